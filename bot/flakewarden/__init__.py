@@ -1,0 +1,1 @@
+"""A self-hosted bot that keeps CI green without losing tests."""
