@@ -1,0 +1,100 @@
+"""CTRF, the Common Test Report Format: JSON, decoded one test at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from flakewarden.reports.entries import PASS, SKIP, Findings
+from flakewarden.reports.limits import Unreadable, check_item_size
+from flakewarden.reports.text import failure_message, storable
+from flakewarden.triage.results import Result
+
+_FORMAT = re.compile(r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tests"\s*:\s*\[\s*\{')
+_RESULTS = re.compile(r'"results"\s*:\s*\{')
+_TOOL = re.compile(r'"tool"\s*:\s*\{')
+_TESTS = re.compile(r'"tests"\s*:\s*\[')  # the summary's "tests" is a number
+_SEPARATOR = re.compile(r"[\s,]*")
+_MAX_RETRIES = 1000
+
+
+def recognises(head: str) -> bool:
+    # Reports older than version 1.0 do not name their format.
+    return head.lstrip().startswith("{") and bool(
+        _FORMAT.search(head) or (_RESULTS.search(head) and _TOOL.search(head))
+    )
+
+
+def read(texts: Iterator[str], findings: Findings) -> None:
+    batch = findings.new_batch()
+    try:
+        for test in _tests(texts):
+            batch.add((_suite(test), _text(test, "name").strip()), _result(test))
+    finally:
+        batch.settle(one_test=False)
+
+
+def _tests(texts: Iterator[str]) -> Iterator[dict[str, Any]]:
+    """`json.load` would hold every test's output at once, and keep nothing of a cut file."""
+    buffer = ""
+    while not (opening := _TESTS.search(buffer)):
+        buffer = _extend(buffer, texts)
+    decoder, position = json.JSONDecoder(strict=False), opening.end()
+    while True:
+        separator = _SEPARATOR.match(buffer, position)
+        assert separator
+        position = separator.end()
+        if buffer.startswith("]", position):
+            return
+        try:
+            test, position = decoder.raw_decode(buffer, position)
+        except (ValueError, RecursionError):
+            buffer, position = _extend(buffer[position:], texts), 0
+            continue
+        if not isinstance(test, dict):
+            raise Unreadable("has a test that is not a JSON object")
+        yield test
+
+
+def _extend(buffer: str, texts: Iterator[str]) -> str:
+    check_item_size(len(buffer), "test")
+    text = next(texts, None)
+    if text is None:
+        raise Unreadable("is cut short or damaged")
+    return buffer + text
+
+
+def _text(record: dict[str, Any], name: str) -> str:
+    value = record.get(name)
+    return storable(value) if isinstance(value, str) else ""
+
+
+def _suite(test: dict[str, Any]) -> str:
+    if isinstance(path := test.get("suite"), list) and path:
+        return storable(" > ".join(part for part in path if isinstance(part, str)))
+    return _text(test, "suite").strip() or _text(test, "filePath")
+
+
+def _result(test: dict[str, Any]) -> Result:
+    status = _text(test, "status").lower()
+    if status in ("skipped", "pending", "other"):
+        return SKIP
+    attempts = test.get("retryAttempts")
+    failed = [
+        attempt
+        for attempt in (attempts if isinstance(attempts, list) else ())
+        if isinstance(attempt, dict) and attempt.get("status") == "failed"
+    ]
+    retries = test.get("retries")
+    retries = int(retries) if isinstance(retries, int) and 0 < retries <= _MAX_RETRIES else 0
+    # Some reporters list the last attempt among the retries, and some do not.
+    if status == "passed":
+        passes, failures = 1, len(failed) or retries or int(test.get("flaky") is True)
+    else:
+        passes, failures = 0, max(len(failed), retries + 1)
+    if not failures:
+        return PASS
+    messages = (
+        failure_message(_text(record, "message"), _text(record, "trace")) for record in [*failed, test]
+    )
+    return Result(passes, failures, message=next(filter(None, messages), ""), file=_text(test, "filePath"))

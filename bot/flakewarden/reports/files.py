@@ -1,0 +1,156 @@
+"""The files in folders and zips. Nothing is ever unpacked to a path that an archive chose."""
+
+import os
+import struct
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO
+
+from flakewarden.reports import limits
+from flakewarden.reports.limits import MIB, Budget, OverBudget, Unreadable
+
+_HEAD_BYTES = 64 * 1024
+_ZIP_END = b"PK\x05\x06"
+_ZIP_STARTS = (b"PK\x03\x04", _ZIP_END)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str  # what warnings call it
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    size: int
+    head: bytes  # enough to tell the format
+    rest: IO[bytes]
+    named: bool  # by the caller, and not just found in a folder or a zip
+
+    def chunks(self) -> Iterator[bytes]:
+        yield self.head
+        with _reading():
+            while chunk := self.rest.read(MIB):
+                yield chunk
+
+
+class Walker:
+    """Hands each file to `visit`, and each reason why one could not be read to `refuse`."""
+
+    def __init__(
+        self, budget: Budget, visit: Callable[[File], None], refuse: Callable[[str, Unreadable], None]
+    ) -> None:
+        self._budget = budget
+        self._visit = visit
+        self._refuse = refuse
+        self._stopped = False
+
+    def walk(self, source: Source) -> None:
+        if self._stopped:
+            return
+        with self._guard(source.name):
+            if source.path.is_dir():
+                self._folder(source.path, source.name.rstrip("/"))
+            else:
+                self._path(source.path, source.name, named=True)
+
+    @contextmanager
+    def _guard(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Unreadable as error:
+            self._refuse(name, error)
+            self._stopped |= isinstance(error, OverBudget)
+        except OSError as error:
+            self._refuse(name, Unreadable(f"cannot be read: {error.strerror or error}"))
+
+    def _folder(self, folder: Path, name: str) -> None:
+        children = sorted(folder.iterdir())
+        self._budget.spend_files(len(children))
+        for child in children:
+            if self._stopped:
+                return
+            with self._guard(f"{name}/{child.name}"):
+                if child.is_file():
+                    self._path(child, f"{name}/{child.name}", named=False)
+                elif child.is_dir() and not child.is_symlink():  # a link may lead back up
+                    self._folder(child, f"{name}/{child.name}")
+
+    def _path(self, path: Path, name: str, *, named: bool) -> None:
+        with path.open("rb") as stream:
+            file = File(name, os.fstat(stream.fileno()).st_size, stream.read(_HEAD_BYTES), stream, named)
+            if _is_archive(file):
+                self._zip(stream, name, depth=1)
+            else:
+                self._visit(file)
+
+    def _zip(self, stream: IO[bytes], name: str, depth: int) -> None:
+        _check_index_size(stream)
+        with _reading():
+            archive = zipfile.ZipFile(stream)
+        with archive:
+            self._budget.spend_files(len(archive.infolist()))
+            for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+                if self._stopped:
+                    return
+                if entry.filename and not entry.is_dir():
+                    with self._guard(f"{name}/{entry.filename}"):
+                        self._entry(archive, entry, f"{name}/{entry.filename}", depth)
+
+    def _entry(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str, depth: int) -> None:
+        # zipfile keeps deflate to the size that an entry declares, but unpacks the other methods unbounded.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Unreadable("is packed with a method other than deflate")
+        if entry.flag_bits & 1:
+            raise Unreadable("is encrypted")
+        with _reading():
+            stream = archive.open(entry)
+            head = stream.read(_HEAD_BYTES)
+        with stream:
+            file = File(name, entry.file_size, head, stream, named=False)
+            if _is_archive(file):
+                self._inner_zip(file, depth + 1)
+            else:
+                self._visit(file)
+
+    def _inner_zip(self, file: File, depth: int) -> None:
+        if depth > limits.MAX_ZIP_DEPTH:
+            raise Unreadable(f"passes the limit of {limits.MAX_ZIP_DEPTH} zips inside one another")
+        self._budget.spend_bytes(file.size)
+        # A zip is read by seeking, and each seek back in a packed stream would unpack it again.
+        with tempfile.TemporaryFile() as copy:
+            copy.writelines(file.chunks())
+            self._zip(copy, file.name, depth)
+
+
+def _is_archive(file: File) -> bool:
+    """Jars, wheels and documents are zips too, but hold no report of this job."""
+    return file.head.startswith(_ZIP_STARTS) and (
+        file.named or PurePath(file.name).suffix.lower() in ("", ".zip")
+    )
+
+
+def _check_index_size(stream: IO[bytes]) -> None:
+    """zipfile builds an object for every entry before we could count them."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(max(0, size - 2**16 - 22))  # the end record, and the longest comment after it
+    _, found, record = stream.read().rpartition(_ZIP_END)
+    if found and len(record) >= 12:
+        (index_size,) = struct.unpack_from("<I", record, 8)
+        if min(index_size, size) > limits.MAX_ZIP_INDEX_BYTES:
+            raise Unreadable(f"passes the limit of {limits.MAX_ZIP_INDEX_BYTES // MIB} MiB for a zip's index")
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """zipfile has no single error for bad input."""
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError) as error:
+        raise Unreadable(f"is a cut or damaged zip ({error})") from error

@@ -1,0 +1,155 @@
+"""The events of `go test -json`, one to a line."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from flakewarden.reports.entries import PASS, SKIP, Findings
+from flakewarden.reports.limits import Unreadable, check_item_size
+from flakewarden.reports.text import Excerpt, failure_message, storable
+from flakewarden.triage.results import Result
+
+_EVENT = re.compile(
+    r'^\{(?=.{0,500}"Action": ?"(start|run|output|pass|fail|skip|build-output|build-fail)")'
+    r'(?=.{0,500}"(Package|ImportPath|Test)":)',
+    re.MULTILINE,
+)
+_TEST_NAME = re.compile(r"(Test|Example|Fuzz|Benchmark)\w*(/|$)")
+_PANIC = re.compile(r"\n(panic|fatal error): ")
+_WHOLE_PACKAGE = "TestMain"  # gotestsum's name for it too, so both of Go's formats agree
+
+
+def recognises(head: str) -> bool:
+    return _EVENT.search(head) is not None
+
+
+def is_go_test(name: str) -> bool:
+    return _TEST_NAME.match(name) is not None
+
+
+class GoOutput(Excerpt):
+    """Watches for a panic, which ends the package's process, even in the part that is not kept."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.panicked = False
+        self._overlap = "\n"
+
+    def add(self, piece: str) -> None:
+        super().add(piece)
+        recent = self._overlap + piece
+        self.panicked = self.panicked or _PANIC.search(recent) is not None
+        self._overlap = recent[-20:]
+
+
+@dataclass
+class _Package:
+    output: GoOutput = field(default_factory=GoOutput)
+    running: dict[str, GoOutput] = field(default_factory=dict)
+    started: bool = False  # a package that is only built, and warns, has no end
+    has_failed_test: bool = False
+
+
+def read(texts: Iterator[str], findings: Findings) -> None:
+    log = _Log(findings)
+    try:
+        for event in _events(texts):
+            log.add(event)
+    finally:
+        log.close()
+
+
+def _events(texts: Iterable[str]) -> Iterator[dict[str, str]]:
+    """Other lines are passed over: the compiler and the tests write to the same stream."""
+    last, damaged = "", False
+    for line in _lines(texts):
+        last = line if line.strip() else last
+        if not line.startswith("{"):
+            continue
+        try:
+            event = json.loads(line, strict=False)
+        except (ValueError, RecursionError):
+            damaged = damaged or '"Action"' in line
+            continue
+        last = ""
+        yield {name: value for name, value in event.items() if isinstance(value, str)}
+    if last.startswith("{"):
+        raise Unreadable("is cut short in its last line")
+    if damaged:
+        raise Unreadable("has a damaged event")
+
+
+def _lines(texts: Iterable[str]) -> Iterator[str]:
+    rest = ""
+    for text in texts:
+        *lines, rest = (rest + text).split("\n")
+        yield from lines
+        check_item_size(len(rest), "line")
+    yield rest
+
+
+class _Log:
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self._batch = findings.new_batch()
+        self._batch.may_be_rerun = True
+        self._packages: dict[str, _Package] = {}  # those that have not ended
+
+    def add(self, event: dict[str, str]) -> None:
+        action = event.get("Action")
+        if action not in ("start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail"):
+            return
+        self._findings.started = self._findings.started or event.get("Time", "")
+        # A build names its package as "example.com/a [example.com/a.test]".
+        suite = storable(event.get("Package") or event.get("ImportPath", "").partition(" ")[0])
+        if suite not in self._packages:
+            self._findings.budget.spend_entry()
+            self._packages[suite] = _Package()
+        package, name = self._packages[suite], storable(event.get("Test", ""))
+        package.started |= "Package" in event
+        match action:
+            case "output" | "build-output":
+                package.running.get(name, package.output).add(event.get("Output", ""))
+            case "run" if name and not name.startswith("Benchmark"):  # a sound benchmark has no end
+                if name in package.running:
+                    self._abandon(suite, name)
+                package.running[name] = GoOutput()
+            case "pass" | "skip" if name:
+                package.running.pop(name, None)
+                self._batch.add((suite, name), PASS if action == "pass" else SKIP)
+            case "fail" if name:
+                self._fail(suite, name)
+            case "pass" | "skip" | "fail" | "build-fail":
+                self._end_package(suite, failed=action in ("fail", "build-fail"))
+
+    def _fail(self, suite: str, name: str) -> None:
+        package = self._packages[suite]
+        package.has_failed_test = True
+        output = package.running.pop(name, package.output)
+        if output.panicked:
+            self._findings.crash = f"{name} panicked"
+        self._batch.add((suite, name), Result(failures=1, message=failure_message("", str(output))))
+
+    def _abandon(self, suite: str, name: str) -> None:
+        self._findings.crash = f"{name} never ended"
+        self._fail(suite, name)
+
+    def _end_package(self, suite: str, *, failed: bool) -> None:
+        package = self._packages[suite]
+        for name in list(package.running):
+            self._abandon(suite, name)
+        if failed and not package.has_failed_test:
+            self._fail(suite, _WHOLE_PACKAGE)
+        elif failed and package.output.panicked:
+            self._findings.crash = f"{suite} panicked"
+        del self._packages[suite]
+
+    def close(self) -> None:
+        try:
+            for suite, package in list(self._packages.items()):
+                if package.started:
+                    self._findings.crash = f"{suite} never ended"
+                self._end_package(suite, failed=False)
+        finally:
+            self._batch.settle(one_test=True)

@@ -1,0 +1,140 @@
+"""JUnit XML: suites and their testcases, streamed. `testcase` says what the children of one mean."""
+
+from collections.abc import Iterator
+
+from flakewarden.reports import limits, xmlstream
+from flakewarden.reports.entries import PASS, Findings, Key
+from flakewarden.reports.gotest import GoOutput, is_go_test
+from flakewarden.reports.retries import Suite
+from flakewarden.reports.testcase import FAILURE_TAGS, Case, is_telling
+from flakewarden.reports.text import Excerpt
+
+_OUTPUT_TAGS = ("system-out", "system-err")
+
+
+def read(texts: Iterator[str], findings: Findings) -> None:
+    reader = _Reader(findings)
+    try:
+        xmlstream.feed(reader.parser, texts)
+    finally:
+        reader.close_cut_suites()
+
+
+class _Reader:
+    def __init__(self, findings: Findings) -> None:
+        self.parser = xmlstream.new_parser()
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self._findings = findings
+        self._suites: list[Suite] = []
+        self._depth = 0
+        # The open testcase. It gets a Case only when it shows itself to be more than a clean pass.
+        self._attributes: dict[str, str] | None = None
+        self._case_depth = 0
+        self._case: Case | None = None
+        # Text is heard only inside the element at this depth, so captured output costs no memory.
+        self._listening_depth = 0
+        self._heard = Excerpt()
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > limits.MAX_XML_DEPTH:
+            raise xmlstream.too_deep()
+        if self._attributes is not None:
+            self._start_in_case(tag, attributes, self._attributes)
+        elif tag == "testcase" and self._suites:
+            self._attributes, self._case_depth = attributes, self._depth
+        elif tag in ("testsuite", "testsuites"):
+            self._open_suite(tag, attributes)
+        elif self._suites:
+            self._start_in_suite(tag, attributes, self._suites[-1])
+
+    def _end(self, tag: str) -> None:
+        if self._depth == self._listening_depth:
+            self._stop_listening()
+        if self._attributes is None:
+            if tag in ("testsuite", "testsuites"):
+                self._close_suite(whole=True)
+        elif self._depth == self._case_depth:
+            self._close_case(self._attributes)
+        self._depth -= 1
+
+    def _open_suite(self, tag: str, attributes: dict[str, str]) -> None:
+        outer = self._suites[-1] if self._suites else None
+        self._suites.append(Suite(tag, attributes, outer, self._findings.budget))
+        self._findings.started = self._findings.started or attributes.get("timestamp", "")
+
+    def _start_in_suite(self, tag: str, attributes: dict[str, str], suite: Suite) -> None:
+        if tag == "property":
+            self._suite_property(suite, attributes.get("name", ""), attributes.get("value", ""))
+        elif tag in ("failure", "error"):
+            # A failure outside any test belongs to a nameless one, which is a pseudo-test.
+            self._attributes, self._case_depth = {"name": ""}, self._depth
+            self._start_in_case(tag, attributes, self._attributes)
+        elif tag in _OUTPUT_TAGS and suite.has_failed_go_test:
+            self._listen(GoOutput())  # go-junit-report leaves a panic here
+        suite.note_child(tag)
+
+    def _suite_property(self, suite: Suite, name: str, value: str) -> None:
+        match name:
+            case "go.version":
+                suite.is_go = True
+            case "flakewarden.version":
+                suite.has_plugin = True
+            case "flakewarden.mode" if value == "rerun-disabled":
+                self._findings.rerun_disabled = True
+            case "flakewarden.platforms":
+                self._findings.platforms.update(filter(None, map(str.strip, value.split(","))))
+            case "flakewarden.job_id" if value.isdecimal() and len(value) <= 18:
+                self._findings.job_ids.add(int(value))
+
+    def _close_suite(self, *, whole: bool) -> None:
+        suite = self._suites.pop()
+        suite.settle(whole=whole, rerun_disabled=self._findings.rerun_disabled)
+        if suite.batch.tests:
+            self._findings.batches.append(suite.batch)
+
+    def close_cut_suites(self) -> None:
+        while self._suites:
+            self._close_suite(whole=False)
+
+    def _start_in_case(self, tag: str, attributes: dict[str, str], testcase: dict[str, str]) -> None:
+        if tag in _OUTPUT_TAGS:
+            self._stop_listening()  # Surefire puts an attempt's output inside its failure
+        elif is_telling(tag, attributes):
+            case = self._case = self._case or Case(testcase)
+            if tag in FAILURE_TAGS and case.trace is None:
+                case.trace = GoOutput() if is_go_test(testcase.get("name", "")) else Excerpt()
+                self._listen(case.trace)
+            case.add_child(tag, attributes)
+
+    def _listen(self, excerpt: Excerpt) -> None:
+        self._heard, self._listening_depth = excerpt, self._depth
+        self.parser.CharacterDataHandler = excerpt.add
+
+    def _stop_listening(self) -> None:
+        self._listening_depth = 0
+        self.parser.CharacterDataHandler = None
+        if isinstance(self._heard, GoOutput) and self._heard.panicked:
+            self._findings.crash = "a test panicked"
+
+    def _close_case(self, attributes: dict[str, str]) -> None:
+        suite, case = self._suites[-1], self._case
+        self._attributes = self._case = None
+        name = attributes.get("name")
+        key = (attributes.get("classname", "").strip() or suite.name, name.strip() if name else "")
+        if case is not None:
+            self._add(suite, key, case)
+        elif "status" in attributes or "result" in attributes:
+            self._add(suite, key, Case(attributes))
+        elif name is None and suite.is_pytest:
+            self._findings.crash = "pytest was interrupted"  # the running test's entry is left blank
+        else:
+            suite.batch.add(key, PASS)
+
+    def _add(self, suite: Suite, key: Key, case: Case) -> None:
+        if isinstance(case.trace, GoOutput):
+            suite.has_failed_go_test = True
+            if case.summary == "No test result found":
+                self._findings.crash = f"{key[1]} never ended"
+        suite.add(key, case)

@@ -1,0 +1,124 @@
+"""What the children of a JUnit `testcase` say about its attempts."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+
+from flakewarden.reports.entries import PASS, SKIP
+from flakewarden.reports.text import Excerpt, failure_message
+from flakewarden.triage.results import Doubt, Result
+
+FAILURE_TAGS = frozenset(
+    {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"}
+)
+_SKIPPED = frozenset({"notrun", "disabled", "skipped", "suppressed", "ignored", "pending", "untested"})
+_FAILED = frozenset({"fail", "failed", "failure", "error", "errored", "timedout"})
+_MAX_COUNT = 1_000_000  # a larger count is no count, and might not fit a database column
+
+
+def is_telling(tag: str, attributes: dict[str, str]) -> bool:
+    """Whether this child can make its testcase anything but one clean pass."""
+    if tag != "property":
+        return tag in FAILURE_TAGS or tag == "skipped"
+    name = attributes.get("name", "")
+    return name.startswith("flakewarden.") or (name == "invocations" and attributes.get("value") != "1")
+
+
+class Case:
+    def __init__(self, attributes: dict[str, str]) -> None:
+        self._attributes = attributes
+        self._properties: dict[str, str] = {}
+        self._skip: dict[str, str] | None = None
+        self._failures: list[str] = []  # their tags
+        self.summary = ""  # of the first failure, like the trace
+        self.trace: Excerpt | None = None
+
+    def add_child(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "property":
+            self._properties[attributes["name"]] = attributes.get("value", "")
+        elif tag == "skipped":
+            self._skip = attributes
+        elif attributes.get("type") != "flaky failure":  # nextest's verdict on a test that passed in the end
+            if not self._failures:
+                self.summary = attributes.get("message", "")
+            self._failures.append(tag)
+
+    @property
+    def failed_in_call(self) -> bool:
+        return "failure" in self._failures
+
+    @property
+    def failed_in_teardown(self) -> bool:
+        return self._failures == ["error"] and self.summary.startswith("failed on teardown")
+
+    def recorded(self) -> Result | None:
+        """The attempts that our pytest plugin recorded, which outrank the children."""
+        if "flakewarden.attempts" not in self._properties:
+            return None
+        attempts = Counter(map(str.strip, self._properties["flakewarden.attempts"].split(",")))
+        if not attempts.keys() <= {"passed", "failed", "skipped"}:
+            return None
+        result = self._describe(attempts["passed"], attempts["failed"], attempts["skipped"])
+        if self._properties.get("flakewarden.muted") == "true":
+            return replace(result, muted=True)
+        return result
+
+    def result(self) -> Result:
+        return self._describe(*self._attempts())
+
+    def _attempts(self) -> tuple[int, int, int]:
+        """Passes, failures and skips."""
+        # One attempt may have many `failure` children: one for each assertion or subtest.
+        retries = sum(tag not in ("failure", "error") for tag in self._failures)
+        states = {self._attributes.get("status", "").lower(), self._attributes.get("result", "").lower()}
+        invocations = _count(self._properties.get("invocations")) or 1
+        if self._skip is not None and self._skip.get("type") == "todo":
+            return 0, 0, 1  # node --test runs these, and expects them to fail
+        if retries < len(self._failures) or (states & _FAILED and not retries):
+            return 0, max(1 + retries, invocations), 0
+        if self._skip is not None or states & _SKIPPED:
+            return _rerun_counts(self._skip or {}) or (0, retries, 1)
+        if "rerunFailure" in self._failures or "rerunError" in self._failures:
+            return 0, retries, 0
+        return 1, max(retries, invocations - 1), 0
+
+    def _describe(self, passes: int, failures: int, skips: int) -> Result:
+        if not failures and passes + skips == 1:
+            return PASS if passes else SKIP
+        recorded_failure = self._properties.get("flakewarden.failure")
+        texts = (recorded_failure, "") if recorded_failure else (self.summary, str(self.trace or ""))
+        return Result(
+            passes,
+            failures,
+            skips,
+            doubt=Doubt.PSEUDO_TEST if self._stands_for_many() else None,
+            message=failure_message(*texts) if failures else "",
+            file=self._properties.get("flakewarden.file") or self._attributes.get("file", ""),
+            node_id=self._properties.get("flakewarden.nodeid", ""),
+        )
+
+    def _stands_for_many(self) -> bool:
+        """pytest's entry for a module that it could not import, or Bazel's for a whole target."""
+        return self.summary == "collection failure" or (
+            "classname" not in self._attributes and self.summary.startswith("exited with error code")
+        )
+
+
+def _rerun_counts(skip: dict[str, str]) -> tuple[int, int, int] | None:
+    """PyTorch's older harness repeats a disabled test itself, then skips it with the score as the reason."""
+    message = skip.get("message", "")
+    if "num_red" not in message:
+        return None
+    try:
+        score, _ = json.JSONDecoder().raw_decode(message, message.index("{"))
+    except (ValueError, RecursionError):
+        return None
+    passes, failures = _count(score.get("num_green")), _count(score.get("num_red"))
+    if passes is None or failures is None or not passes + failures:
+        return None
+    return passes, failures, 0
+
+
+def _count(value: object) -> int | None:
+    text = str(value)
+    return int(text) if text.isdecimal() and len(text) < len(str(_MAX_COUNT)) else None
