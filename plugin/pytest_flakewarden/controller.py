@@ -1,0 +1,98 @@
+"""The main pytest process: it reads the list once, for itself and any xdist workers, and reports."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+from _pytest.junitxml import xml_key
+
+from pytest_flakewarden import WORKER_INPUT_KEY, disabled_list
+from pytest_flakewarden.disabled_list import DisabledList, ListError
+from pytest_flakewarden.junit import JUnitReport
+from pytest_flakewarden.ledger import Ledger
+from pytest_flakewarden.options import Options, is_url
+from pytest_flakewarden.plan import Plan
+from pytest_flakewarden.pull_request import fixed_issues
+from pytest_flakewarden.selection import Selection
+from pytest_flakewarden.summary import summarize
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter
+
+
+class Controller:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        # Not Python's warnings: under `-W error` a list that is missing would stop the run.
+        self._warnings: list[str] = []
+        listed = self._read_list()
+        repeat = options.repeat if options.rerun_disabled else None
+        self._plan = Plan(listed.entries, fixed=self._read_fixed_issues(listed), repeat=repeat)
+        self._ledger = Ledger()
+
+    def _read_list(self) -> DisabledList:
+        if source := self._options.list_source:
+            try:
+                return disabled_list.parse(_fetch(source), self._options.platforms)
+            except ListError as error:
+                effect = "no test is rerun" if self._options.rerun_disabled else "every test runs"
+                self._warnings.append(
+                    f"the list {_without_secrets(source)} is not used, so {effect}: {error}."
+                )
+        return DisabledList(repository="", entries=[])
+
+    def _read_fixed_issues(self, listed: DisabledList) -> set[int]:
+        if listed.entries and (event_file := os.environ.get("GITHUB_EVENT_PATH")):
+            try:
+                return fixed_issues(Path(event_file), listed.repository)
+            except (OSError, ValueError) as error:
+                self._warnings.append(
+                    f"GITHUB_EVENT_PATH is unreadable, so `Fixes #N` has no effect: {error}."
+                )
+        return set()
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config = session.config
+        if writer := config.stash.get(xml_key, None):
+            self._ledger.junit = JUnitReport(writer, self._options, config.rootpath)
+        config.pluginmanager.register(self._ledger)
+        config.pluginmanager.register(Selection(self._plan))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        # Workers that each read the list might get different ones, and then collect different tests.
+        node.workerinput[WORKER_INPUT_KEY] = self._plan.to_json()
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._options.rerun_disabled and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK
+
+    def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
+        lines = list(summarize(self._ledger.histories, verbose=terminalreporter.verbosity > 0))
+        if self._options.rerun_disabled and not lines:
+            lines = [f"No disabled test ran on {', '.join(self._options.platforms)}."]
+        if lines or self._warnings:
+            terminalreporter.section("flakewarden")
+        for warning in self._warnings:
+            terminalreporter.line(f"warning: {warning}", yellow=True)
+        for line in lines:
+            terminalreporter.line(line)
+
+
+def _fetch(source: str) -> bytes:
+    if is_url(source):
+        from pytest_flakewarden.download import download  # brings in ssl, which is slow to import
+
+        return download(source)
+    try:
+        return Path(source).read_bytes()
+    except OSError as error:
+        raise ListError(f"it cannot be read ({error.strerror}). Check the path") from None
+
+
+def _without_secrets(source: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@|\?.*", "", source) if is_url(source) else source

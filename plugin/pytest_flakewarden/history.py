@@ -1,0 +1,59 @@
+"""What one test did, on its way from the process that ran it to the one that reports."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+
+import pytest
+
+MAX_FAILURE_CHARACTERS = 4000
+_MAX_MESSAGE_CHARACTERS = 1000
+_REPORT_ATTRIBUTE = "flakewarden_history"
+
+
+@dataclass
+class History:
+    """Kept only for a listed test, or one that did more than pass or skip once."""
+
+    node_id: str
+    action: str | None = None  # the plan's, if the test is listed
+    url: str = ""
+    attempts: list[str] = field(default_factory=list)
+    failure: str = ""  # the first one
+    muted_failure: bool = False
+    real_failure: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether pytest's own report tells all of it."""
+        return self.attempts in (["passed"], ["skipped"])
+
+    def note_failure(self, report: pytest.TestReport, *, muted: bool) -> None:
+        self.failure = self.failure or _describe(report)
+        self.muted_failure |= muted
+        self.real_failure |= not muted
+
+    def attach_to(self, report: pytest.TestReport) -> None:
+        # xdist carries a report's extra attributes, as long as they are plain data.
+        setattr(report, _REPORT_ATTRIBUTE, asdict(self))
+
+    @classmethod
+    def attached_to(cls, report: pytest.TestReport) -> History | None:
+        fields = getattr(report, _REPORT_ATTRIBUTE, None)
+        return cls(**fields) if fields else None
+
+
+HISTORY = pytest.StashKey[History]()
+
+
+def _describe(report: pytest.TestReport) -> str:
+    """The message, then as much as fits of the end of the trace, where the error was raised."""
+    trace = str(report.longrepr)
+    crash = getattr(report.longrepr, "reprcrash", None)
+    if crash is None:
+        text = trace[:MAX_FAILURE_CHARACTERS]
+    else:
+        message = crash.message[:_MAX_MESSAGE_CHARACTERS] + "\n\n"
+        text = message + trace[len(message) - MAX_FAILURE_CHARACTERS :]
+    # xdist cannot send a lone surrogate.
+    return text.encode(errors="replace").decode()

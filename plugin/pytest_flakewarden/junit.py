@@ -1,0 +1,75 @@
+"""Adds flakewarden's properties to the report that pytest writes for `--junitxml`.
+
+This goes through pytest's private writer. The public ways fall short: suite properties are lost under xdist,
+and a testcase's are fixed at its teardown, before it is known whether a retry will follow.
+"""
+
+from __future__ import annotations
+
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import pytest
+from _pytest.junitxml import LogXML, _NodeReporter, bin_xml_escape
+
+from pytest_flakewarden.history import History
+from pytest_flakewarden.options import Options
+
+VERSION = 1
+
+
+class JUnitReport:
+    def __init__(self, writer: LogXML, options: Options, rootdir: Path) -> None:
+        self._writer = writer
+        self._options = options
+        self._rootdir = _from_repository_root(rootdir)
+        self._testcases: dict[int, _NodeReporter] = {}
+
+    def claim_testcase(self, position: int, report: pytest.TestReport) -> None:
+        """Choose the testcase that `report` is about to close as the one to carry history `position`."""
+        self._testcases[position] = self._writer.node_reporter(report)
+
+    def annotate(self, histories: list[History]) -> None:
+        for name, value in self._suite_properties().items():
+            self._writer.add_global_property(f"flakewarden.{name}", value)
+        for position, testcase in self._testcases.items():
+            if not histories[position].is_plain:
+                _add_properties(testcase, self._test_properties(histories[position]))
+
+    def _suite_properties(self) -> dict[str, str]:
+        properties = {
+            "version": str(VERSION),
+            "platforms": ",".join(self._options.platforms),
+            "mode": "rerun-disabled" if self._options.rerun_disabled else "regular",
+        }
+        if self._options.job_id:
+            properties["job_id"] = str(self._options.job_id)
+        return properties
+
+    def _test_properties(self, history: History) -> dict[str, str]:
+        properties = {
+            "attempts": ",".join(history.attempts),
+            "nodeid": history.node_id,
+            "file": (self._rootdir / history.node_id.partition("::")[0]).as_posix(),
+        }
+        if history.muted_failure and not history.real_failure:
+            properties["muted"] = "true"
+        if history.failure:
+            properties["failure"] = history.failure
+        return properties
+
+
+def _add_properties(testcase: _NodeReporter, properties: dict[str, str]) -> None:
+    # Only a finalized testcase keeps its element, and one whose worker crashed is still open.
+    testcase.finalize()
+    element = testcase.to_xml()
+    holder = element.find("properties")
+    if holder is None:
+        element.insert(0, holder := ET.Element("properties"))
+    for name, value in properties.items():
+        ET.SubElement(holder, "property", name=f"flakewarden.{name}", value=bin_xml_escape(value))
+
+
+def _from_repository_root(rootdir: Path) -> Path:
+    root = next((folder for folder in (rootdir, *rootdir.parents) if (folder / ".git").exists()), rootdir)
+    return rootdir.relative_to(root)

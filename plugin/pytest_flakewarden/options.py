@@ -1,0 +1,110 @@
+"""The plugin's options. Each comes from its flag, else its variable, else its ini key."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import NamedTuple
+
+import pytest
+
+DEFAULT_REPEAT = 50
+
+_SYSTEMS = {"linux": "linux", "darwin": "macos", "win32": "windows", "cygwin": "windows"}
+_SWITCH = {"1": True, "true": True, "yes": True, "on": True}
+_SWITCH |= {"0": False, "false": False, "no": False, "off": False}
+
+
+class Options(NamedTuple):
+    list_source: str | None  # a URL or an absolute path
+    platforms: tuple[str, ...]
+    rerun_disabled: bool
+    repeat: int
+    job_id: int | None
+
+
+class _Setting(NamedTuple):
+    text: str
+    origin: str  # the flag, variable or key, for messages
+
+
+def declare(parser: pytest.Parser) -> None:
+    group = parser.getgroup("flakewarden", "flakewarden (each also as a variable, such as FLAKEWARDEN_LIST)")
+
+    def add(name: str, ini_type: str, description: str, **flag: str | None) -> None:
+        group.addoption(f"--flakewarden-{name}", help=description, default=None, **flag)
+        key = f"flakewarden_{name.replace('-', '_')}"
+        parser.addini(key, description, type=ini_type, default=None)  # type: ignore[arg-type]
+
+    number = "int" if pytest.version_tuple >= (8, 4) else "string"
+    add("list", "string", "Skip and mute the tests on this disabled list.", metavar="FILE|URL")
+    add("platform", "args", "A platform besides the operating system.", metavar="NAME", action="append")
+    add("rerun-disabled", "bool", "Run only the disabled tests, many times each.", action="store_true")
+    add("repeat", number, f"How many times a disabled test is rerun (default {DEFAULT_REPEAT}).", metavar="N")
+    add("job-id", number, "The job's id for the report: ${{ job.check_run_id }}.", metavar="ID")
+
+
+def read(config: pytest.Config) -> Options | None:
+    """None if no option is set."""
+    settings = [_find(config, name) for name in ("list", "platform", "rerun_disabled", "repeat", "job_id")]
+    if not any(settings):
+        return None
+    source, platforms, rerun_disabled, repeat, job_id = settings
+    options = Options(
+        list_source=_locate(config, source) if source else None,
+        platforms=_platforms(platforms.text if platforms else ""),
+        rerun_disabled=_switch(rerun_disabled) if rerun_disabled else False,
+        repeat=_positive(repeat) if repeat else DEFAULT_REPEAT,
+        job_id=_positive(job_id) if job_id else None,
+    )
+    if options.rerun_disabled and not source:
+        raise pytest.UsageError(
+            "--flakewarden-rerun-disabled needs the disabled list. Add --flakewarden-list=FILE|URL."
+        )
+    return options
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def _find(config: pytest.Config, name: str) -> _Setting | None:
+    key = f"flakewarden_{name}"
+    try:
+        configured = config.getini(key)
+    except (TypeError, ValueError) as error:
+        raise pytest.UsageError(f"{key} in {config.inipath} has a wrong value: {error}") from None
+    for value, origin in (
+        (config.getoption(key), f"--{key.replace('_', '-')}"),
+        (os.environ.get(key.upper()), key.upper()),
+        (configured, key),
+    ):
+        text = ",".join(value) if isinstance(value, list) else str(value).strip()
+        # A workflow expression with no value arrives as an empty string.
+        if value is not None and text:
+            return _Setting(text, origin)
+    return None
+
+
+def _locate(config: pytest.Config, source: _Setting) -> str:
+    if is_url(source.text):
+        return source.text
+    ini_file = config.inipath if source.origin == "flakewarden_list" else None
+    return str((ini_file.parent if ini_file else config.invocation_params.dir) / source.text)
+
+
+def _platforms(text: str) -> tuple[str, ...]:
+    names = [*text.lower().split(","), _SYSTEMS.get(sys.platform, "")]
+    return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
+
+
+def _switch(setting: _Setting) -> bool:
+    if setting.text.lower() not in _SWITCH:
+        raise pytest.UsageError(f"{setting.origin} is {setting.text!r}. Use true or false.")
+    return _SWITCH[setting.text.lower()]
+
+
+def _positive(setting: _Setting) -> int:
+    if not setting.text.isdecimal() or int(setting.text) == 0:
+        raise pytest.UsageError(f"{setting.origin} is {setting.text!r}. Use a whole number, 1 or more.")
+    return int(setting.text)

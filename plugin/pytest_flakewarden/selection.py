@@ -1,0 +1,39 @@
+"""Applies the plan to the collected tests, in whichever process runs them."""
+
+from __future__ import annotations
+
+import pytest
+
+from pytest_flakewarden.attempts import AttemptRecorder
+from pytest_flakewarden.history import HISTORY, History
+from pytest_flakewarden.names import suite_and_name
+from pytest_flakewarden.plan import Plan
+from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater
+
+
+class Selection:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+
+    # Last, so that a plugin which splits tests into shards sees the same tests in either kind of job.
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+        prefix = config.getoption("junitprefix", None)
+        for item in items:
+            if treatment := self._plan.treatment(*suite_and_name(item.nodeid, prefix)):
+                item.stash[HISTORY] = History(item.nodeid, treatment.action, treatment.url)
+                if treatment.action == "skip":
+                    item.add_marker(pytest.mark.skip(reason=f"disabled by flakewarden: {treatment.url}"))
+        if self._plan.repeat:
+            config.hook.pytest_deselected(items=[item for item in items if HISTORY not in item.stash])
+            items[:] = [item for item in items if HISTORY in item.stash]
+
+    # By now every conftest.py is loaded, so hooks registered here wrap theirs and see final outcomes.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> None:
+        plugins = session.config.pluginmanager
+        plugins.register(AttemptRecorder(fixtures_are_shared=not self._plan.repeat))
+        if self._plan.repeat:
+            plugins.register(Repeater(self._plan.repeat))
+        elif hasattr(session.config.option, "reruns"):
+            plugins.register(MutedWithoutRetries())

@@ -1,0 +1,43 @@
+"""The plugin's section in pytest's terminal summary."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pytest_flakewarden.history import History
+from pytest_flakewarden.plan import ACTIONS
+
+MAX_TESTS = 20  # of each kind, unless pytest is verbose
+
+_HEADINGS = {
+    "enforce": "run for real, as this pull request closes the issue",
+    "skip": "skipped",
+    "mute": "muted",
+}
+
+
+def summarize(histories: list[History], *, verbose: bool) -> Iterator[str]:
+    for action in ACTIONS:
+        tests = [history for history in histories if history.action == action]
+        if not tests:
+            continue
+        # Failures first, so that the limit does not cut them off.
+        tests.sort(key=lambda test: (not test.failure, test.node_id))
+        shown = tests if verbose else tests[:MAX_TESTS]
+        yield f"{len(tests)} {_HEADINGS[action]}:"
+        for test in shown:
+            yield f"  {test.node_id}{_result(test)}  {test.url}".rstrip()
+        if len(shown) < len(tests):
+            yield f"  and {len(tests) - len(shown)} more (-v lists them)"
+
+
+def _result(test: History) -> str:
+    if test.action == "skip":
+        return ""
+    if len(test.attempts) == 1:
+        result = test.attempts[0]
+    else:
+        result = ", ".join(f"{test.attempts.count(kind)} {kind}" for kind in sorted(set(test.attempts)))
+    if test.action == "mute" and test.real_failure:
+        result += "; a shared fixture's error is never muted"
+    return f" ({result})"
