@@ -23,4 +23,4 @@ def pytest_configure(config: pytest.Config) -> None:
     elif chosen := options.read(config):
         from pytest_flakewarden.controller import Controller
 
-        config.pluginmanager.register(Controller(chosen))
+        config.pluginmanager.register(Controller(config, chosen))

@@ -25,14 +25,14 @@ if TYPE_CHECKING:
 
 
 class Controller:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, config: pytest.Config, options: Options) -> None:
         self._options = options
         # Not Python's warnings: under `-W error` a list that is missing would stop the run.
         self._warnings: list[str] = []
         listed = self._read_list()
         repeat = options.repeat if options.rerun_disabled else None
         self._plan = Plan(listed.entries, fixed=self._read_fixed_issues(listed), repeat=repeat)
-        self._ledger = Ledger()
+        self._check_rootdir(config)
 
     def _read_list(self) -> DisabledList:
         if source := self._options.list_source:
@@ -55,10 +55,26 @@ class Controller:
                 )
         return set()
 
+    def _check_rootdir(self, config: pytest.Config) -> None:
+        # pytest picks its rootdir before it knows our flags, and takes a value that exists for a test path.
+        source = self._options.list_source
+        if (
+            "--flakewarden-list" in config.invocation_params.args
+            and source
+            and not is_url(source)
+            and config.inipath is None
+            and config.rootpath != config.invocation_params.dir
+            and config.option.rootdir is None
+        ):
+            self._warnings.append(
+                f"the list's path may have moved pytest's rootdir to {config.rootpath}, which renames every "
+                "test. Write --flakewarden-list=FILE, with the equals sign."
+            )
+
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
-        if writer := config.stash.get(xml_key, None):
-            self._ledger.junit = JUnitReport(writer, self._options, config.rootpath)
+        writer = config.stash.get(xml_key, None)
+        self._ledger = Ledger(JUnitReport(writer, self._options, config.rootpath) if writer else None)
         config.pluginmanager.register(self._ledger)
         config.pluginmanager.register(Selection(self._plan))
 
@@ -72,7 +88,8 @@ class Controller:
             session.exitstatus = pytest.ExitCode.OK
 
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
-        lines = list(summarize(self._ledger.histories, verbose=terminalreporter.verbosity > 0))
+        verbose = terminalreporter.verbosity > 0
+        lines = list(summarize(self._ledger.histories, repeat=self._plan.repeat, verbose=verbose))
         if self._options.rerun_disabled and not lines:
             lines = [f"No disabled test ran on {', '.join(self._options.platforms)}."]
         if lines or self._warnings:

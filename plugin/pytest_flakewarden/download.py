@@ -15,6 +15,8 @@ TOKEN_VARIABLE = "FLAKEWARDEN_LIST_TOKEN"
 TIMEOUT_SECONDS = 10.0
 MAX_MEGABYTES = 64
 
+_CURE = f"Check the URL and {TOKEN_VARIABLE}"
+
 
 def download(url: str) -> bytes:
     deadline = time.monotonic() + TIMEOUT_SECONDS
@@ -27,14 +29,14 @@ def download(url: str) -> bytes:
             return _read(response, deadline)
     except HTTPError as error:
         error.close()
-        cure = f"Check the URL and {TOKEN_VARIABLE}" if error.code < 500 else "Check the server"
+        cure = _CURE if error.code < 500 else "Check the server"
         raise ListError(f"the server answered {error.code}. {cure}") from None
     except OSError as error:
         cause = error.reason if isinstance(error, URLError) else error
         raise ListError(f"the request failed ({cause}). Check the URL and the server") from None
     except (HTTPException, ValueError) as error:
-        # The text of these quotes the URL, and with it any secret in there.
-        raise ListError(f"the request failed ({type(error).__name__}). Check the URL") from None
+        # Their text may quote the URL or the token.
+        raise ListError(f"the request failed ({type(error).__name__}). {_CURE}") from None
 
 
 def _token() -> str:

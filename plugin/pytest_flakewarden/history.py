@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pytest
 
@@ -33,9 +33,18 @@ class History:
         self.muted_failure |= muted
         self.real_failure |= not muted
 
+    def followed_by(self, later: History) -> History:
+        return replace(
+            later,
+            attempts=self.attempts + later.attempts,
+            failure=self.failure or later.failure,
+            muted_failure=self.muted_failure or later.muted_failure,
+            real_failure=self.real_failure or later.real_failure,
+        )
+
     def attach_to(self, report: pytest.TestReport) -> None:
         # xdist carries a report's extra attributes, as long as they are plain data.
-        setattr(report, _REPORT_ATTRIBUTE, asdict(self))
+        setattr(report, _REPORT_ATTRIBUTE, vars(self) | {"attempts": list(self.attempts)})
 
     @classmethod
     def attached_to(cls, report: pytest.TestReport) -> History | None:

@@ -72,8 +72,8 @@ def _find(config: pytest.Config, name: str) -> _Setting | None:
     key = f"flakewarden_{name}"
     try:
         configured = config.getini(key)
-    except (TypeError, ValueError) as error:
-        raise pytest.UsageError(f"{key} in {config.inipath} has a wrong value: {error}") from None
+    except (TypeError, ValueError, pytest.UsageError) as error:  # which one depends on the version
+        raise pytest.UsageError(f"The ini key {key} has a wrong value: {error}") from None
     for value, origin in (
         (config.getoption(key), f"--{key.replace('_', '-')}"),
         (os.environ.get(key.upper()), key.upper()),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 from collections.abc import Generator
 
 import pytest
@@ -59,7 +60,7 @@ def _fresh_copy(item: pytest.Item) -> pytest.Item:
     fresh.user_properties = list(item.user_properties)
     fresh._report_sections = []
     if isinstance(fresh, pytest.Function):
-        if fresh.cls:
+        if inspect.ismethod(fresh.obj):
             # Without these pytest makes a new `self`.
             vars(fresh).pop("_instance", None)
             fresh._obj = None

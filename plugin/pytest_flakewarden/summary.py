@@ -16,7 +16,8 @@ _HEADINGS = {
 }
 
 
-def summarize(histories: list[History], *, verbose: bool) -> Iterator[str]:
+def summarize(histories: list[History], *, repeat: int | None, verbose: bool) -> Iterator[str]:
+    headings = _HEADINGS | {"mute": f"rerun {repeat} times"} if repeat else _HEADINGS
     for action in ACTIONS:
         tests = [history for history in histories if history.action == action]
         if not tests:
@@ -24,7 +25,7 @@ def summarize(histories: list[History], *, verbose: bool) -> Iterator[str]:
         # Failures first, so that the limit does not cut them off.
         tests.sort(key=lambda test: (not test.failure, test.node_id))
         shown = tests if verbose else tests[:MAX_TESTS]
-        yield f"{len(tests)} {_HEADINGS[action]}:"
+        yield f"{len(tests)} {headings[action]}:"
         for test in shown:
             yield f"  {test.node_id}{_result(test)}  {test.url}".rstrip()
         if len(shown) < len(tests):
