@@ -8,7 +8,6 @@ import json
 from pathlib import Path
 
 import pytest
-from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
 from flakewarden.triage.identity import Matching, TestId
 from pytest_flakewarden.disabled_list import Entry
@@ -29,9 +28,6 @@ def test_the_bot_covers_the_tests_that_a_person_means(case):
 
 def test_the_plugin_covers_the_same_tests(case):
     plan = Plan([Entry(*case["entry"], action="skip", issue=12, url="")], fixed=(), repeat=None)
-    assert bool(plan.treatment(*suite_and_name(case["node_id"]))) == case["covers"]
-
-
-def test_the_plugin_names_a_test_as_pytests_report_does(case):
-    *suite, name = mangle_test_address(case["node_id"])
-    assert list(suite_and_name(case["node_id"])) == [".".join(suite), bin_xml_escape(name)] == case["test"]
+    test = suite_and_name(case["node_id"])
+    assert list(test) == case["test"]
+    assert bool(plan.treatment(*test)) == case["covers"]

@@ -5,18 +5,14 @@ The bot has the same rules. tests/matching_cases.json holds the two to each othe
 
 from __future__ import annotations
 
-from _pytest.junitxml import bin_xml_escape
+from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
 ANY_MODULE = "__main__."
 
 
 def suite_and_name(node_id: str, prefix: str | None = None) -> tuple[str, str]:
     """The `classname` and `name` of a test in pytest's report, under `--junit-prefix=prefix`."""
-    # Parameters may hold "::" and "/" themselves.
-    address, bracket, parameters = node_id.partition("[")
-    parts = address.split("::")
-    parts[0] = parts[0].replace("/", ".").removesuffix(".py")
-    name = parts.pop() + bracket + parameters
+    *parts, name = mangle_test_address(node_id)
     suite = ".".join([prefix, *parts] if prefix else parts)
     return suite, name if name.isprintable() else bin_xml_escape(name)
 

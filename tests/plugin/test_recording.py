@@ -12,9 +12,12 @@ RETRIED = """
         assert count("start") > 1
 
     def test_clean(): pass
-    def test_third_time(): assert (n := count("third")) == 3, f"try {n}"
     def test_broken(): assert False
     def test_setup(slow_start): pass
+
+    def test_third_time():
+        n = count("third")
+        assert n == 3, f"try {n}"
 """
 
 
