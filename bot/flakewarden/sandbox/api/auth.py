@@ -1,0 +1,54 @@
+"""Who is calling: the holder of a token, or an App with a JWT."""
+
+import time
+
+import jwt
+
+from ..messages import Refusal, Request
+from ..state.apps import App
+from ..state.hub import Hub, Token
+
+MAX_JWT_SECONDS = 600
+
+
+def token_of(request: Request, hub: Hub) -> Token:
+    token = hub.tokens.get(_credential(request))
+    if not token or (token.expires_at and token.expires_at <= hub.now()):
+        raise bad_credentials()
+    if installation := token.installation:
+        if installation not in installation.app.installations:
+            raise bad_credentials()
+        if installation.suspended_at:
+            raise suspended()
+    return token
+
+
+def app_of(request: Request, hub: Hub) -> App:
+    credential = _credential(request)
+    try:
+        issuer = str(jwt.decode(credential, options={"verify_signature": False}).get("iss"))
+        app = next((app for app in hub.apps if issuer in (str(app.id), app.client_id)), None)
+        if not app:
+            raise Refusal(404, "Integration not found")
+        claims = jwt.decode(credential, app.public_key, ["RS256"], options={"require": ["exp", "iat"]})
+    except jwt.InvalidTokenError as error:
+        raise Refusal(401, f"A JSON web token could not be decoded: {error}") from error
+    # Clients sign by the real clock, whatever the sandbox's says.
+    if claims["exp"] > time.time() + MAX_JWT_SECONDS:
+        raise Refusal(401, "'Expiration time' claim ('exp') is too far in the future")
+    return app
+
+
+def bad_credentials() -> Refusal:
+    return Refusal(401, "Bad credentials")
+
+
+def suspended() -> Refusal:
+    return Refusal(403, "This installation has been suspended")
+
+
+def _credential(request: Request) -> str:
+    scheme, _, credential = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() not in ("bearer", "token"):
+        raise Refusal(401, "Requires authentication")
+    return credential

@@ -1,0 +1,39 @@
+"""The caller, a repository, and who may do what in it."""
+
+from ..api import rate_limits
+from ..api.call import Call, not_for_apps
+from ..api.routing import Routes
+from ..messages import Response, json_response
+from ..shapes import accounts as shapes
+from ..state.repository import Repository
+
+routes = Routes("metadata")
+
+
+@routes.on("GET", "/user")
+def get_user(call: Call) -> Response:
+    if call.token.installation:
+        raise not_for_apps()
+    return json_response(shapes.profile(call.hub, call.token.login))
+
+
+@routes.on("GET", "/rate_limit", credential="none")
+def get_rate_limit(call: Call) -> Response:
+    """Asking is free, even when nothing is left."""
+    core = rate_limits.usage(call.hub.quota.window())
+    search = {**core, "limit": 30, "remaining": 30, "used": 0}
+    return json_response({"resources": {"core": core, "search": search}, "rate": core})
+
+
+@routes.on("GET", "/repos/{repo}")
+def get_repository(call: Call, repo: Repository) -> Response:
+    shape = shapes.full_repository(repo)
+    if not call.token.installation:
+        shape["permissions"] = shapes.access(repo, call.token.login)
+    return json_response(shape)
+
+
+@routes.on("GET", "/repos/{repo}/collaborators/{login}/permission")
+def get_permission(call: Call, repo: Repository, login: str) -> Response:
+    call.require_push(repo)
+    return json_response(shapes.collaborator_permission(repo, login))

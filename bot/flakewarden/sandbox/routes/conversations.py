@@ -1,0 +1,71 @@
+"""What the routes of issues, pull requests, comments and labels have in common."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from ..api.call import Call, found
+from ..api.fields import invalid
+from ..api.times import parse_time
+from ..messages import Refusal
+from ..shapes.issues import issue_url
+from ..state.issues import Comment, Issue
+from ..state.repository import Repository
+from ..state.world import whole_seconds
+
+MAX_BODY = 65_536
+MAX_LABEL = 50
+
+IssueT = TypeVar("IssueT", bound=Issue)
+PostT = TypeVar("PostT", bound=Issue | Comment)
+
+
+def open_conversation(call: Call, repo: Repository, number: int) -> Issue:
+    """The issue or pull request with this number, if it is still here and the caller may reach it."""
+    if number in repo.pulls:
+        call.require_permission("pull_requests")
+        return repo.pulls[number]
+    call.require_permission("issues")
+    require_issues(repo)
+    if number not in repo.departed:
+        return found(repo.issues.get(number))
+    moved = repo.departed[number]
+    if not moved:
+        raise Refusal(410, "This issue was deleted")
+    if call.token.installation and moved.repo not in call.token.installation.repos:
+        raise Refusal(404, "Not Found")
+    url = issue_url(moved) + call.request.path.rpartition(f"/issues/{number}")[2]
+    raise Refusal(301, "Moved Permanently", headers={"Location": url}, url=url)
+
+
+def require_issues(repo: Repository) -> None:
+    if not repo.has_issues:
+        raise Refusal(410, "Issues are disabled for this repo")
+
+
+def listed(call: Call, issues: Iterable[IssueT]) -> list[IssueT]:
+    """Filter by `state`, and order by `sort` and `direction`."""
+    state = call.option("state", ("open", "closed", "all"))
+    by_update = call.option("sort", ("created", "updated")) == "updated"
+    return sorted(
+        (issue for issue in issues if state in ("all", issue.state)),
+        key=lambda issue: (whole_seconds(issue.updated_at if by_update else issue.created_at), issue.number),
+        reverse=call.option("direction", ("desc", "asc")) == "desc",
+    )
+
+
+def updated_since(call: Call, posts: list[PostT]) -> list[PostT]:
+    if "since" not in call.request.query:
+        return posts
+    since = parse_time("since", call.request.query["since"])
+    return [post for post in posts if whole_seconds(post.updated_at) >= since]
+
+
+def label_names(labels: object) -> list[str]:
+    """Labels as a write may send them: each a name, or an object with one."""
+    if not isinstance(labels, list):
+        raise invalid("labels", "is not an array")
+    names = [label.get("name") if isinstance(label, dict) else label for label in labels]
+    valid = [name for name in names if isinstance(name, str) and 0 < len(name) <= MAX_LABEL]
+    if valid != names:
+        raise invalid("labels", f"must each have a name of at most {MAX_LABEL} characters")
+    return valid

@@ -1,0 +1,74 @@
+"""Listing, opening and editing issues."""
+
+from ..api.call import Call
+from ..api.paging import page
+from ..api.routing import Routes
+from ..messages import Response, json_response
+from ..shapes import issues as shapes
+from ..state.repository import Repository
+from .conversations import MAX_BODY, label_names, listed, open_conversation, require_issues, updated_since
+
+MAX_TITLE = 256
+
+routes = Routes()
+
+
+@routes.on("GET", "/repos/{repo}/issues")
+def list_issues(call: Call, repo: Repository) -> Response:
+    call.require_permission("issues")
+    query = call.request.query
+    labels = {name.strip().lower() for name in query.get("labels", "").split(",") if name}
+    issues = [
+        issue
+        for issue in updated_since(call, listed(call, repo.issues_and_pulls()))
+        if labels <= {name.lower() for name in issue.labels} and query.get("creator") in (None, issue.author)
+    ]
+    return page(call, issues, shapes.whole_issue)
+
+
+@routes.on("GET", "/repos/{repo}/issues/{number}")
+def get_issue(call: Call, repo: Repository, number: int) -> Response:
+    return json_response(shapes.whole_issue(open_conversation(call, repo, number)))
+
+
+@routes.on("POST", "/repos/{repo}/issues")
+def create_issue(call: Call, repo: Repository) -> Response:
+    call.require_permission("issues")
+    require_issues(repo)
+    issue = repo.open_issue(
+        _title(call), _body(call), author=call.token.login, labels=_labels(call, repo) or ()
+    )
+    return json_response(shapes.whole_issue(issue), 201)
+
+
+@routes.on("PATCH", "/repos/{repo}/issues/{number}")
+def edit_issue(call: Call, repo: Repository, number: int) -> Response:
+    issue = open_conversation(call, repo, number)
+    if issue.author != call.token.login:
+        call.require_push(repo)
+    state = call.fields.choice("state", ("open", "closed"))
+    reason = call.fields.choice("state_reason", ("completed", "not_planned", "duplicate", "reopened"))
+    issue.edit(
+        title=_title(call) if "title" in call.fields.values else None,
+        body=_body(call) if "body" in call.fields.values else None,
+        labels=_labels(call, repo),
+    )
+    if (issue.state, state) == ("open", "closed"):
+        issue.close(reason or "completed", by=call.token.login)
+    elif (issue.state, state) == ("closed", "open"):
+        issue.reopen()
+    return json_response(shapes.whole_issue(issue))
+
+
+def _title(call: Call) -> str:
+    return call.fields.required("title", limit=MAX_TITLE).strip()
+
+
+def _body(call: Call) -> str:
+    return call.fields.text("body", limit=MAX_BODY) or ""
+
+
+def _labels(call: Call, repo: Repository) -> list[str] | None:
+    """GitHub drops, without a word, the labels of a caller who cannot push."""
+    labels = call.fields.values.get("labels")
+    return label_names(labels) if labels is not None and call.can_push(repo) else None

@@ -1,0 +1,27 @@
+"""Finding and reading pull requests."""
+
+from ..api.call import Call, found
+from ..api.paging import page
+from ..api.routing import Routes
+from ..messages import Response, json_response
+from ..shapes import pulls as shapes
+from ..state.repository import Repository
+from .conversations import listed
+
+routes = Routes("pull_requests")
+
+
+@routes.on("GET", "/repos/{repo}/pulls")
+def list_pulls(call: Call, repo: Repository) -> Response:
+    pulls = listed(call, repo.pulls.values())
+    owner, _, branch = call.request.query.get("head", "").partition(":")
+    if branch:  # GitHub ignores a `head` that names no owner
+        pulls = [
+            pull for pull in pulls if (pull.head_repo.owner.lower(), pull.branch) == (owner.lower(), branch)
+        ]
+    return page(call, pulls, shapes.listed_pull)
+
+
+@routes.on("GET", "/repos/{repo}/pulls/{number}")
+def get_pull(call: Call, repo: Repository, number: int) -> Response:
+    return json_response(shapes.whole_pull(found(repo.pulls.get(number))))

@@ -1,0 +1,71 @@
+"""Pull requests, in the three sizes that GitHub gives them."""
+
+from ..state.issues import PullRequest
+from ..state.repository import Repository
+from .accounts import repository, user
+from .issues import conversation, issue_url
+from .scalars import Json, ids, links, timestamp
+
+_RELATIONS = ("comments", "commits", "html", "issue", "review_comment", "review_comments", "statuses")
+
+
+def minimal_pull(pull: PullRequest) -> Json:
+    return {
+        "id": pull.id,
+        "number": pull.number,
+        "url": _url(pull),
+        **{
+            side: {"ref": branch, "sha": sha, "repo": {"id": repo.id, "name": repo.name, "url": repo.url}}
+            for side, (repo, branch, sha) in _sides(pull).items()
+        },
+    }
+
+
+def listed_pull(pull: PullRequest) -> Json:
+    shape = {
+        **ids("PR", pull.id),
+        **conversation(pull),
+        "draft": False,
+        "merged_at": timestamp(pull.closed_at) if pull.merged else None,
+        "merge_commit_sha": None,
+        "auto_merge": None,
+        "url": _url(pull),
+        "issue_url": issue_url(pull),
+        **links(pull.html_url, "diff patch"),
+        **links(_url(pull), "commits review_comment review_comments statuses"),
+    }
+    for side, (repo, branch, sha) in _sides(pull).items():
+        shape[side] = {
+            "label": f"{repo.owner}:{branch}",
+            "ref": branch,
+            "sha": sha,
+            "repo": repository(repo),
+            "user": user(repo.world, repo.owner),
+        }
+    related = {name: {"href": shape[f"{name}_url"]} for name in _RELATIONS}
+    return {**shape, "_links": {"self": {"href": _url(pull)}, **related}}
+
+
+def whole_pull(pull: PullRequest) -> Json:
+    return {
+        **listed_pull(pull),
+        "comments": len(pull.comments),
+        "merged": pull.merged,
+        "merged_by": user(pull.repo.world, pull.closed_by) if pull.merged and pull.closed_by else None,
+        "mergeable": None,
+        "mergeable_state": "unknown",
+        "maintainer_can_modify": False,
+        **dict.fromkeys(("additions", "changed_files", "commits", "deletions", "review_comments"), 0),
+    }
+
+
+def _url(pull: PullRequest) -> str:
+    return f"{pull.repo.url}/pulls/{pull.number}"
+
+
+def _sides(pull: PullRequest) -> dict[str, tuple[Repository, str, str]]:
+    base = pull.repo
+    return {
+        "head": (pull.head_repo, pull.branch, pull.sha),
+        "base": (base, base.default_branch, base.git.branches[base.default_branch].sha),
+    }

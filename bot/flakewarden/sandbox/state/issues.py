@@ -1,0 +1,153 @@
+"""Issues and pull requests, with their comments and labels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .repository import Repository
+
+MAINTAINER = "maintainer"
+"""The person who acts when no other is named. Has write access to every repository."""
+
+
+@dataclass(kw_only=True)
+class Label:
+    id: int
+    name: str
+    color: str = "ededed"
+    description: str | None = None
+
+
+@dataclass(eq=False, kw_only=True)
+class Comment:
+    issue: Issue = field(repr=False)
+    id: int
+    body: str
+    author: str
+    created_at: datetime
+    updated_at: datetime
+
+    def edit(self, body: str) -> None:
+        with self.issue.changing() as now:
+            self.body, self.updated_at = body, now
+
+    def delete(self) -> None:
+        with self.issue.changing():
+            self.issue.comments.remove(self)
+
+
+@dataclass(eq=False, kw_only=True)
+class Issue:
+    """An issue. Its methods act as a person would, and move `updated_at`; setting a field does not."""
+
+    repo: Repository = field(repr=False)
+    id: int
+    number: int
+    title: str
+    body: str
+    author: str
+    labels: list[str]
+    created_at: datetime
+    updated_at: datetime
+    state: str = "open"
+    state_reason: str | None = None
+    closed_at: datetime | None = None
+    closed_by: str | None = None
+    locked: bool = False
+    comments: list[Comment] = field(default_factory=list)
+
+    @property
+    def html_url(self) -> str:
+        return f"{self.repo.html_url}/issues/{self.number}"
+
+    @contextmanager
+    def changing(self) -> Iterator[datetime]:
+        with self.repo.world.lock:
+            self.updated_at = self.repo.world.now()
+            yield self.updated_at
+
+    def edit(
+        self, *, title: str | None = None, body: str | None = None, labels: Iterable[str] | None = None
+    ) -> None:
+        """Change what is given. `labels` replaces the whole set."""
+        with self.changing():
+            if title is not None:
+                self.title = title
+            if body is not None:
+                self.body = body
+            if labels is not None:
+                self.labels = self.repo.ensure_labels(labels)
+
+    def close(self, reason: str = "completed", *, by: str = MAINTAINER) -> None:
+        with self.changing() as now:
+            self.state, self.state_reason, self.closed_at, self.closed_by = "closed", reason, now, by
+
+    def reopen(self) -> None:
+        with self.changing():
+            self.state, self.state_reason, self.closed_at, self.closed_by = "open", "reopened", None, None
+
+    def lock(self) -> None:
+        with self.changing():
+            self.locked = True
+
+    def comment(self, body: str, author: str = MAINTAINER) -> Comment:
+        with self.changing() as now:
+            comment = Comment(
+                issue=self,
+                id=self.repo.world.next_id(),
+                body=body,
+                author=author,
+                created_at=now,
+                updated_at=now,
+            )
+            self.comments.append(comment)
+            return comment
+
+    def delete(self) -> None:
+        """Leave every listing without a trace. The number answers 410 from now on."""
+        with self.changing():
+            del self.repo.issues[self.number]
+            self.repo.departed[self.number] = None
+
+    def transfer(self, to: Repository) -> None:
+        """Move to another repository, under a new number. The old one answers 301 from now on."""
+        with self.changing():
+            del self.repo.issues[self.number]
+            self.repo.departed[self.number] = self
+            self.repo, self.number = to, to.next_number()
+            self.labels = [label.name for name in self.labels if (label := to.label(name))]
+            to.issues[self.number] = self
+
+
+@dataclass(eq=False, kw_only=True)
+class PullRequest(Issue):
+    """An issue that proposes `branch` of `head_repo`."""
+
+    head_repo: Repository = field(repr=False)
+    branch: str
+    commits: list[str]
+    merged: bool = False
+
+    @property
+    def sha(self) -> str:
+        return self.commits[-1]
+
+    @property
+    def html_url(self) -> str:
+        return f"{self.repo.html_url}/pull/{self.number}"
+
+    def push(self) -> str:
+        """Add a commit, and return its sha."""
+        with self.changing():
+            self.commits.append(self.repo.world.next_sha())
+            return self.sha
+
+    def merge(self) -> None:
+        with self.changing():
+            self.merged = True
+            self.close()
