@@ -1,6 +1,31 @@
-"""A stateful GitHub on loopback, for the demo and the tests."""
+"""A stateful GitHub on loopback, for the demo and the tests.
 
-from . import faults
+Play the people and the CI through Python, and point the code under test at the REST API:
+
+    with Sandbox() as github:
+        repo = github.add_repository("acme/widgets")
+        report = Artifact("junit-{job_id}", {"junit.xml": "<testsuite/>"})
+        run = repo.add_run([Job("test", "failure", artifacts=[report])])
+        run.rerun([Job("test", artifacts=[report])])
+        issue = repo.open_issue("DISABLED test_slice (tests.test_views)", labels=["muted"])
+        github.advance(timedelta(days=1))
+
+        ...  # use github.url and github.token
+
+        assert issue.state == "open"
+        assert not github.writes
+
+For an App, see `Sandbox.add_app`, `App.install` and `webhooks`. For trouble, see `Sandbox.fail` and `faults`.
+
+A request passes through `server`, any fault, `api` and one of the `routes`, which reads or changes the
+`state` and answers with one of the `shapes`. Nothing here imports the rest of flakewarden, so that a
+misreading of GitHub is not shared by the code and its test.
+
+It is simpler than GitHub in these ways: all tokens share one rate limit, secondary limits strike only as
+faults, every call needs a token, every login exists, and nothing expires with age but tokens and signed URLs.
+"""
+
+from . import faults, webhooks
 from .sandbox import Sandbox
 from .state.apps import App, Installation
 from .state.issues import Comment, Issue, PullRequest
@@ -19,4 +44,5 @@ __all__ = [
     "Run",
     "Sandbox",
     "faults",
+    "webhooks",
 ]

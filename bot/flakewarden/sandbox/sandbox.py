@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Self
 
+from . import site
 from .api.gateway import Gateway
 from .faults import Fault
 from .messages import Handler, Refusal, Request, Response
@@ -35,8 +36,8 @@ class Sandbox(Hub):
         self._api = Gateway(self, self._storage, ROUTES)
 
     def __enter__(self) -> Self:
-        self._servers = site, storage = Server(self._serve_site, self.now), Server(self._serve_blob, self.now)
-        self.web_url, self.url, self._storage.url = site.url, site.url + self._prefix, storage.url
+        self._servers = main, storage = Server(self._serve_main, self.now), Server(self._serve_blob, self.now)
+        self.web_url, self.url, self._storage.url = main.url, main.url + self._prefix, storage.url
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -62,7 +63,9 @@ class Sandbox(Hub):
         self.faults.append(planned)
         return planned
 
-    def _serve_site(self, request: Request) -> Response:
+    def _serve_main(self, request: Request) -> Response:
+        if page := site.answer(request, self):
+            return page
         if not request.path.startswith(f"{self._prefix}/"):
             return Refusal(404, "Not Found").response
         return self._serve(

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ..messages import Refusal, Request, Response
+from ..state.apps import Installation
 from ..state.hub import Hub
 from ..state.repository import Repository
 from ..storage import Storage
@@ -42,13 +43,13 @@ class Gateway:
         return route.view(call, **arguments)
 
     def _metered(self, call: Call, route: Route, arguments: dict[str, Any]) -> Response:
-        _ = call.token  # a bad token is refused before anything is counted
+        installation = call.token.installation  # a bad token is refused here, before anything is counted
         window = self.hub.quota.window()
         if window.remaining <= 0:
             raise rate_limits.exhausted(window)
         try:
             if "repo" in arguments:
-                arguments["repo"] = self._open_repository(call, arguments["repo"])
+                arguments["repo"] = self._open_repository(call, arguments["repo"], installation)
             if route.permission:
                 call.require_permission(route.permission)
             response = _conditional(call.request, route.view(call, **arguments))
@@ -67,9 +68,9 @@ class Gateway:
         repo = found(next((repo for repo in self.hub.repositories if repo.id == int(by_id[1])), None))
         return replace(request, path=f"/repos/{repo.full_name}{by_id[2]}")
 
-    def _open_repository(self, call: Call, name: str) -> Repository:
+    def _open_repository(self, call: Call, name: str, installation: Installation | None) -> Repository:
         repo = found(self.hub.find_repository(name))
-        if call.token.installation and repo not in call.token.installation.repos:
+        if installation and repo not in installation.repos:
             raise Refusal(404, "Not Found")
         if repo.full_name.lower() != name.lower():
             rest = re.sub("^/repos/[^/]+/[^/]+", "", call.request.path)

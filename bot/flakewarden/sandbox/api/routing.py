@@ -35,7 +35,10 @@ class Routes(list[Route]):
     def on(
         self, method: str, template: str, *, credential: Credential | None = None
     ) -> Callable[[View], View]:
-        """Register a view, which gets each `{name}` of the template as an argument."""
+        """Register a view, which gets each `{name}` of the template as an argument.
+
+        The rest of the template is a regular expression.
+        """
         pattern = re.sub(
             r"{(\w+)}", lambda hole: f"(?P<{hole[1]}>{_PATTERNS.get(hole[1], '[^/]+')})", template
         )

@@ -59,6 +59,8 @@ def repository(repo: Repository) -> Json:
     return {
         **minimal_repository(repo),
         "default_branch": repo.default_branch,
+        "visibility": "public",
+        "topics": [],
         "archived": repo.archived,
         "has_issues": repo.has_issues,
         "open_issues": open_issues,

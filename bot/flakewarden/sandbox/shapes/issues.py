@@ -21,13 +21,12 @@ def label(repo: Repository, label: Label) -> Json:
         "color": label.color,
         "description": label.description,
         "default": False,
-        "archived_by": None,
         "url": f"{repo.url}/labels/{quote(label.name, safe='')}",
     }
 
 
 def whole_label(repo: Repository, record: Label) -> Json:
-    return {**label(repo, record), "archived_at": None}
+    return {**label(repo, record), "archived_at": None, "archived_by": None}
 
 
 def conversation(issue: Issue) -> Json:

@@ -29,11 +29,15 @@ def listed_pull(pull: PullRequest) -> Json:
         "merged_at": timestamp(pull.closed_at) if pull.merged else None,
         "merge_commit_sha": None,
         "auto_merge": None,
+        "requested_reviewers": [],
+        "requested_teams": [],
         "url": _url(pull),
         "issue_url": issue_url(pull),
         **links(pull.html_url, "diff patch"),
         **links(_url(pull), "commits review_comment review_comments statuses"),
     }
+    for label in shape["labels"]:
+        label["archived_by"] = None
     for side, (repo, branch, sha) in _sides(pull).items():
         shape[side] = {
             "label": f"{repo.owner}:{branch}",

@@ -1,0 +1,192 @@
+import hashlib
+import io
+import zipfile
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from flakewarden.sandbox import Artifact, Job
+
+NOON = datetime(2026, 1, 5, 12, tzinfo=UTC)
+MINUTE = timedelta(minutes=1)
+REPORT = Artifact("junit", {"junit.xml": "<testsuite/>"})
+
+
+def run_ids(api, **query):
+    return [run["id"] for run in api.get("/actions/runs", params=query).json()["workflow_runs"]]
+
+
+def artifacts_of(api, run):
+    return api.get(f"/actions/runs/{run.id}/artifacts").json()["artifacts"]
+
+
+def download_url(api, run):
+    return api.get(artifacts_of(api, run)[0]["archive_download_url"]).headers["Location"]
+
+
+@pytest.mark.parametrize(
+    ("created", "days"),
+    [
+        (">=2026-01-06T12:00:00Z", [2, 1]),
+        (">2026-01-06T12:00:00Z", [2]),
+        ("<=2026-01-06T12:00:00Z", [1, 0]),
+        ("<2026-01-06T13:00:00+01:00", [0]),
+        ("2026-01-05T12:00:00Z..2026-01-06T12:00:00Z", [1, 0]),
+        ("2026-01-06..*", [2, 1]),
+        ("*..2026-01-06", [1, 0]),
+        ("2026-01-06", [1]),
+        (">2026-01-06", [2]),
+    ],
+)
+def test_runs_are_filtered_by_the_whole_second_of_their_creation(api, repo, created, days):
+    runs = [repo.add_run(at=NOON + timedelta(days=day, milliseconds=500)) for day in range(3)]
+
+    assert run_ids(api, created=created) == [runs[day].id for day in days]
+
+
+def test_a_range_that_is_no_time_is_refused(api):
+    assert api.get("/actions/runs?created=yesterday").status_code == 422
+
+
+def test_runs_are_filtered_by_what_they_are(api, repo):
+    failed = repo.add_run([Job("test", "failure")], branch="topic")
+    running = repo.add_run([Job("test")], event="schedule", status="in_progress")
+
+    assert run_ids(api, status="failure") == run_ids(api, status="completed") == [failed.id]
+    assert run_ids(api, branch="topic") == run_ids(api, head_sha=failed.sha) == [failed.id]
+    assert run_ids(api, event="schedule") == run_ids(api, status="in_progress") == [running.id]
+
+
+def test_only_a_filtered_listing_stops_at_1000_runs(api, repo):
+    for _ in range(1001):
+        repo.add_run()
+
+    last = api.get("/actions/runs?branch=main&per_page=100&page=10")
+
+    assert (last.json()["total_count"], "next" in last.links) == (1001, False)
+    assert run_ids(api, branch="main", per_page=100, page=11) == []
+    assert len(run_ids(api, per_page=100, page=11)) == 1
+
+
+def test_a_rerun_keeps_the_runs_place_and_its_first_attempt(api, repo):
+    old, new = repo.add_run([Job("test", "failure")], at=NOON), repo.add_run(at=NOON + MINUTE)
+    old.rerun([Job("test")], at=NOON + 5 * MINUTE)
+
+    latest = api.get(f"/actions/runs/{old.id}").json()
+
+    assert run_ids(api) == [new.id, old.id]
+    assert (latest["run_attempt"], latest["conclusion"]) == (2, "success")
+    assert (latest["created_at"], latest["run_started_at"]) == (
+        "2026-01-05T12:00:00Z",
+        "2026-01-05T12:05:00Z",
+    )
+    assert api.get(latest["previous_attempt_url"]).json()["conclusion"] == "failure"
+    assert api.get(f"/actions/runs/{old.id}/attempts/3").status_code == 404
+
+
+def test_a_partial_rerun_copies_the_other_jobs_and_keeps_artifacts(api, repo):
+    run = repo.add_run([Job("lint"), Job("test", "failure", artifacts=[REPORT])], at=NOON, duration=MINUTE)
+    run.rerun([Job("test", artifacts=[REPORT])], at=NOON + 5 * MINUTE)
+
+    jobs = api.get(f"/actions/runs/{run.id}/jobs?filter=all").json()["jobs"]
+    original, copy = (job for job in jobs if job["name"] == "lint")
+
+    assert (copy["run_attempt"], copy["created_at"]) == (2, "2026-01-05T12:05:00Z")
+    assert copy["id"] != original["id"]
+    assert (copy["started_at"], copy["completed_at"]) == (original["started_at"], original["completed_at"])
+    assert api.get(f"/actions/runs/{run.id}/jobs").json()["jobs"] == jobs[2:]
+    assert [artifact["name"] for artifact in artifacts_of(api, run)] == ["junit", "junit"]
+
+
+def test_rerunning_all_jobs_loses_the_earlier_artifacts(api, repo):
+    run = repo.add_run([Job("test", "failure", artifacts=[REPORT])])
+    [lost] = artifacts_of(api, run)
+
+    run.rerun([Job("test")], all_jobs=True)
+
+    assert artifacts_of(api, run) == []
+    assert api.get(lost["archive_download_url"]).status_code == 404
+
+
+def test_an_artifact_is_created_as_its_job_ends_and_may_name_it(github, api, repo):
+    job = Job("test", artifacts=[Artifact("junit-{job_id}", b"")], delay=MINUTE, id=github.next_id())
+
+    [artifact] = artifacts_of(api, repo.add_run([job], at=NOON, duration=2 * MINUTE))
+
+    assert (artifact["name"], artifact["created_at"]) == (f"junit-{job.id}", "2026-01-05T12:03:00Z")
+
+
+def test_a_running_job_shows_no_result_and_no_artifact_until_the_run_finishes(api, repo):
+    slow = Job("slow", "failure", artifacts=[REPORT], duration=60 * MINUTE)
+    run = repo.add_run([Job("quick", artifacts=[REPORT]), slow], status="in_progress")
+
+    def seen():
+        jobs = api.get(f"/actions/runs/{run.id}/jobs").json()["jobs"]
+        conclusion = api.get(f"/actions/runs/{run.id}").json()["conclusion"]
+        return conclusion, [job["conclusion"] for job in jobs], len(artifacts_of(api, run))
+
+    assert seen() == (None, ["success", None], 1)
+    run.finish()
+    assert seen() == ("failure", ["success", "failure"], 2)
+
+
+def test_a_repositorys_artifacts_come_newest_first_whatever_their_ids(api, repo):
+    for name, at in [("new", NOON + MINUTE), ("old", NOON)]:
+        repo.add_run([Job("test", artifacts=[Artifact(name, b"")])], at=at)
+
+    assert [each["name"] for each in api.get("/actions/artifacts").json()["artifacts"]] == ["new", "old"]
+    assert api.get("/actions/artifacts?name=old").json()["total_count"] == 1
+
+
+def test_a_download_is_a_zip_from_another_port_that_matches_its_digest(github, api, repo):
+    run = repo.add_run([Job("test", artifacts=[REPORT])])
+    [artifact] = artifacts_of(api, run)
+
+    reply = api.get(artifact["archive_download_url"], follow_redirects=True)
+
+    assert reply.url.port != api.base_url.port
+    assert zipfile.ZipFile(io.BytesIO(reply.content)).read("junit.xml") == b"<testsuite/>"
+    assert artifact["digest"] == f"sha256:{hashlib.sha256(reply.content).hexdigest()}"
+    assert [download.status for download in github.downloads] == [200]
+
+
+def test_a_signed_url_takes_no_token_no_tampering_and_lasts_a_minute(github, api, repo, connect):
+    url = download_url(api, repo.add_run([Job("test", artifacts=[Artifact("raw.xml", b"<raw/>")])]))
+    anyone = connect()
+
+    assert anyone.get(url).content == b"<raw/>"
+    assert api.get(url).status_code == 400
+    assert anyone.get(url + "0").status_code == 403
+    github.advance(MINUTE)
+    assert anyone.get(url).status_code == 403
+
+
+def test_an_expired_artifact_says_so_and_is_gone(api, repo):
+    [artifact] = artifacts_of(
+        api, repo.add_run([Job("test", artifacts=[Artifact("junit", b"", expired=True)])])
+    )
+
+    assert artifact["expired"]
+    assert api.get(artifact["archive_download_url"]).status_code == 410
+
+
+def test_a_forks_run_names_no_pull_request_but_its_head_finds_it(api, repo):
+    own = repo.open_pull_request("Ours", branch="fix")
+    forked = repo.open_pull_request("Theirs", branch="fix", fork=True)
+
+    ours, theirs = (
+        api.get(f"/actions/runs/{repo.add_run(pull_request=pull).id}").json() for pull in (own, forked)
+    )
+    [found] = api.get("/pulls", params={"head": f"{theirs['head_repository']['owner']['login']}:fix"}).json()
+
+    assert [pull["number"] for pull in ours["pull_requests"]] == [own.number]
+    assert (theirs["event"], theirs["pull_requests"]) == ("pull_request", [])
+    assert theirs["head_repository"]["id"] != repo.id
+    assert (found["number"], found["head"]["sha"]) == (forked.number, theirs["head_sha"])
+
+
+def test_a_push_moves_a_pull_requests_head(api, repo):
+    pull = repo.open_pull_request("Mend it")
+    first, second = pull.sha, pull.push()
+
+    assert api.get("/pulls/1").json()["head"]["sha"] == second != first
