@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
+from flakewarden.reports.entries import Key
 from flakewarden.reports.gotest import is_go_test
 from flakewarden.triage.identity import TestId
-from flakewarden.triage.results import Doubt, Result
+from flakewarden.triage.results import Doubt, Report
 
 _PSEUDO_NAME = re.compile(
     r"""
@@ -28,23 +30,36 @@ _PSEUDO_NAME = re.compile(
 _PSEUDO_SUITE = re.compile(
     r"Test suite failed to run|@setup-script:.*|unittest\.loader\.\w+|vitest unhandled errors"
 )
+_SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
+_MAX_NAME_SEARCHED = 2000  # every prefix of a name is a copy
 
 
 def parents_of(test: TestId) -> list[TestId]:
     """The tests that fail whenever this subtest does. Only Go has them; elsewhere `/` is just a character."""
-    if not is_go_test(test.name):
-        return []
-    return [TestId(test.suite, test.name[: slash.start()]) for slash in re.finditer("/", test.name[:2000])]
+    return _enclosing(test, "/") if is_go_test(test.name) else []
 
 
-def mark_doubts(results: dict[TestId, Result]) -> None:
+def _enclosing(test: Key, separator: str) -> list[TestId]:
+    suite, name = test
+    return [TestId(suite, name[: at.start()]) for at in re.finditer(separator, name[:_MAX_NAME_SEARCHED])]
+
+
+def mark_doubts(report: Report) -> None:
+    results = report.results
     failed = [test for test, result in results.items() if result.failures]
     parents = {parent for test in failed for parent in parents_of(test)}
+    groups = _vitest_groups(report, {test.suite for test in failed if _SCRIPT.search(test.suite)})
     for test in failed:
-        if _is_pseudo_test(test):
+        if _is_pseudo_test(test) or test in groups:
             results[test] = replace(results[test], doubt=Doubt.PSEUDO_TEST)
         elif test in parents and results[test].doubt is None:
             results[test] = replace(results[test], doubt=Doubt.PARENT)
+
+
+def _vitest_groups(report: Report, suites: set[str]) -> set[TestId]:
+    """vitest reports a failed hook as a test with the name of its `describe` block."""
+    tests = chain(report.passed, report.skipped, report.results) if suites else ()
+    return {group for test in tests if test[0] in suites for group in _enclosing(test, " > ")}
 
 
 def _is_pseudo_test(test: TestId) -> bool:

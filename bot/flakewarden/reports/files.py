@@ -23,6 +23,7 @@ _ZIP_STARTS = (b"PK\x03\x04", _ZIP_END)
 class Source:
     path: Path
     name: str  # what warnings call it
+    named: bool = True  # someone meant this very file, so it earns a warning if it is no report
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class File:
     size: int
     head: bytes  # enough to tell the format
     rest: IO[bytes]
-    named: bool  # by the caller, and not just found in a folder or a zip
+    named: bool  # as in Source
 
     def chunks(self) -> Iterator[bytes]:
         yield self.head
@@ -58,7 +59,7 @@ class Walker:
             if source.path.is_dir():
                 self._folder(source.path, source.name.rstrip("/"))
             else:
-                self._path(source.path, source.name, named=True)
+                self._path(source.path, source.name, named=source.named)
 
     @contextmanager
     def _guard(self, name: str) -> Iterator[None]:

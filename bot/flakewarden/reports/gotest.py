@@ -114,6 +114,7 @@ class _Log:
             case "run" if name and not name.startswith("Benchmark"):  # a sound benchmark has no end
                 if name in package.running:
                     self._abandon(suite, name)
+                self._findings.budget.spend_entry()
                 package.running[name] = GoOutput()
             case "pass" | "skip" if name:
                 package.running.pop(name, None)

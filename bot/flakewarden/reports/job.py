@@ -101,7 +101,7 @@ class _Job:
                 report.skipped.append(key)
             else:
                 report.results[TestId(*key)] = result
-        mark_doubts(report.results)
+        mark_doubts(report)
         return report
 
 

@@ -13,7 +13,9 @@ FAILURE_TAGS = frozenset(
 )
 _SKIPPED = frozenset({"notrun", "disabled", "skipped", "suppressed", "ignored", "pending", "untested"})
 _FAILED = frozenset({"fail", "failed", "failure", "error", "errored", "timedout"})
-_MAX_COUNT = 1_000_000  # a larger count is no count, and might not fit a database column
+_PLUGIN_PROPERTIES = frozenset(
+    f"flakewarden.{name}" for name in ("attempts", "muted", "failure", "nodeid", "file")
+)
 
 
 def is_telling(tag: str, attributes: dict[str, str]) -> bool:
@@ -21,7 +23,7 @@ def is_telling(tag: str, attributes: dict[str, str]) -> bool:
     if tag != "property":
         return tag in FAILURE_TAGS or tag == "skipped"
     name = attributes.get("name", "")
-    return name.startswith("flakewarden.") or (name == "invocations" and attributes.get("value") != "1")
+    return name in _PLUGIN_PROPERTIES or (name == "invocations" and attributes.get("value") != "1")
 
 
 class Case:
@@ -29,7 +31,8 @@ class Case:
         self._attributes = attributes
         self._properties: dict[str, str] = {}
         self._skip: dict[str, str] | None = None
-        self._failures: list[str] = []  # their tags
+        self._failures: Counter[str] = Counter()  # by tag
+        self._known_flaky = False
         self.summary = ""  # of the first failure, like the trace
         self.trace: Excerpt | None = None
 
@@ -38,10 +41,12 @@ class Case:
             self._properties[attributes["name"]] = attributes.get("value", "")
         elif tag == "skipped":
             self._skip = attributes
-        elif attributes.get("type") != "flaky failure":  # nextest's verdict on a test that passed in the end
+        elif attributes.get("type") == "flaky failure":
+            self._known_flaky = True  # nextest's verdict on a test that passed in the end
+        else:
             if not self._failures:
                 self.summary = attributes.get("message", "")
-            self._failures.append(tag)
+            self._failures[tag] += 1
 
     @property
     def failed_in_call(self) -> bool:
@@ -49,7 +54,7 @@ class Case:
 
     @property
     def failed_in_teardown(self) -> bool:
-        return self._failures == ["error"] and self.summary.startswith("failed on teardown")
+        return self._failures == {"error": 1} and self.summary.startswith("failed on teardown")
 
     def recorded(self) -> Result | None:
         """The attempts that our pytest plugin recorded, which outrank the children."""
@@ -69,18 +74,19 @@ class Case:
     def _attempts(self) -> tuple[int, int, int]:
         """Passes, failures and skips."""
         # One attempt may have many `failure` children: one for each assertion or subtest.
-        retries = sum(tag not in ("failure", "error") for tag in self._failures)
+        final = self._failures["failure"] + self._failures["error"]
+        retries = self._failures.total() - final
         states = {self._attributes.get("status", "").lower(), self._attributes.get("result", "").lower()}
         invocations = _count(self._properties.get("invocations")) or 1
         if self._skip is not None and self._skip.get("type") == "todo":
             return 0, 0, 1  # node --test runs these, and expects them to fail
-        if retries < len(self._failures) or (states & _FAILED and not retries):
+        if final or (states & _FAILED and not retries):
             return 0, max(1 + retries, invocations), 0
         if self._skip is not None or states & _SKIPPED:
             return _rerun_counts(self._skip or {}) or (0, retries, 1)
         if "rerunFailure" in self._failures or "rerunError" in self._failures:
             return 0, retries, 0
-        return 1, max(retries, invocations - 1), 0
+        return 1, max(retries, invocations - 1, int(self._known_flaky)), 0
 
     def _describe(self, passes: int, failures: int, skips: int) -> Result:
         if not failures and passes + skips == 1:
@@ -120,5 +126,6 @@ def _rerun_counts(skip: dict[str, str]) -> tuple[int, int, int] | None:
 
 
 def _count(value: object) -> int | None:
+    """More than six digits are no count of attempts, and might not fit a database column."""
     text = str(value)
-    return int(text) if text.isdecimal() and len(text) < len(str(_MAX_COUNT)) else None
+    return int(text) if text.isdecimal() and len(text) <= 6 else None

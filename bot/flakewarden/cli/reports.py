@@ -1,0 +1,137 @@
+"""The commands that read reports on this machine, and need neither GitHub nor a database."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flakewarden.cli.output import JsonFlag, print_json, print_table, say, warn
+from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.gate import Verdict, run_gate
+from flakewarden.reports import Source, read_reports
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.results import Outcome, Report, Result
+
+
+def inspect(
+    paths: Annotated[list[Path], typer.Argument(help="Report files, folders or zips, all of one job.")],
+    show_all: Annotated[bool, typer.Option("--all", help="List passed and skipped tests too.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show how reports are read. Stores nothing.
+
+    Example: flakewarden inspect build/test-results
+    """
+    if missing := [path for path in paths if not path.exists()]:
+        raise ConfigError(f"{missing[0]} does not exist. Name a report file, a folder or a zip.")
+    report = read_reports(Source(path, str(path)) for path in paths)
+    if not report.files and not report.warnings:
+        report.warnings.append(f"There is no test report in {', '.join(map(str, paths))}.")
+    results = _every_result(report)
+    if as_json:
+        tests = [_test_json(test, result) for test, result in results.items()]
+        print_json({"tests": tests, "warnings": report.warnings, "incomplete": report.incomplete})
+        return
+    for warning in report.warnings:
+        warn(warning)
+    rows = [
+        [str(test), result.outcome.value, str(result.passes), str(result.failures), _note(result)]
+        for test, result in results.items()
+        if show_all or result.failures or result.doubt
+    ]
+    if rows:
+        print_table(["Test", "Outcome", "Passes", "Failures", "Note"], rows)
+    counts = Counter(result.outcome for result in results.values())
+    totals = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome)
+    say(f"{totals} in {_count(report.files, 'report')}.")
+
+
+def _every_result(report: Report) -> dict[TestId, Result]:
+    results = dict.fromkeys(map(TestId._make, report.passed), Result(passes=1))
+    results |= dict.fromkeys(map(TestId._make, report.skipped), Result(skips=1))
+    return dict(sorted((results | report.results).items()))
+
+
+def _test_json(test: TestId, result: Result) -> dict[str, object]:
+    return {
+        **test._asdict(),
+        "outcome": result.outcome.value,
+        "passes": result.passes,
+        "failures": result.failures,
+        "skips": result.skips,
+        "muted": result.muted,
+        "doubt": result.doubt,
+    }
+
+
+def _note(result: Result) -> str:
+    return ", ".join(filter(None, [result.doubt, "muted" if result.muted else None]))
+
+
+def gate(
+    command: Annotated[list[str], typer.Argument(help="The test command, after --.")],
+    reports: Annotated[
+        list[str],
+        typer.Option(metavar="PATH", help="A file, folder or glob that the command writes. May be repeated."),
+    ],
+    disabled_list: Annotated[
+        str | None,
+        typer.Option("--list", metavar="FILE|URL", envvar="FLAKEWARDEN_LIST", help="The disabled list."),
+    ] = None,
+    platform: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            envvar="FLAKEWARDEN_PLATFORM",
+            help="A platform besides the operating system. May be repeated.",
+        ),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a test command, and succeed if only disabled tests failed.
+
+    Example: flakewarden gate --reports junit.xml --list disabled.json -- npm test
+    """
+    verdict = run_gate(
+        command,
+        reports=reports,
+        disabled_list=disabled_list,
+        platforms=[name.strip() for names in platform or () for name in names.split(",")],
+        environ=os.environ,
+        spare_stdout=as_json,
+    )
+    if as_json:
+        print_json(_verdict_json(verdict))
+    else:
+        _print_verdict(verdict)
+    if not verdict.passed:
+        failures = [f"{_count(len(verdict.failed), 'failure')} cannot be forgiven."] if verdict.failed else []
+        raise FlakewardenError(" ".join(failures + verdict.problems))
+
+
+def _print_verdict(verdict: Verdict) -> None:
+    for warning in verdict.warnings:
+        warn(warning)
+    for test, url in verdict.forgiven.items():
+        say(f"Forgiven: {test} {url}")
+    for test, reason in verdict.failed.items():
+        say(f"Failed: {test}: {reason}")
+    if verdict.passed:
+        say(f"The gate passes, with {_count(len(verdict.forgiven), 'failure')} forgiven.")
+
+
+def _verdict_json(verdict: Verdict) -> dict[str, object]:
+    return {
+        "passed": verdict.passed,
+        "status": verdict.status,
+        "forgiven": [{**test._asdict(), "url": url} for test, url in verdict.forgiven.items()],
+        "failed": [{**test._asdict(), "reason": reason} for test, reason in verdict.failed.items()],
+        "problems": verdict.problems,
+        "warnings": verdict.warnings,
+    }
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

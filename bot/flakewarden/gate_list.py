@@ -1,0 +1,135 @@
+"""Which failures `gate` may forgive: the disabled list, less what the pull request says that it fixes."""
+
+import json
+import re
+import time
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from flakewarden.errors import FlakewardenError
+from flakewarden.reports import decode
+from flakewarden.triage.identity import TestId
+
+_TOKEN = "FLAKEWARDEN_LIST_TOKEN"
+_TIMEOUT_SECONDS = 10.0
+_MAX_BYTES = 64 * 2**20
+_FIX = re.compile(
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::\s*|\s+)"
+    r"(?:GH-|(?:https?://[^/\s]+/)?(?P<repository>[\w.-]+/[\w.-]+)?(?:#|/issues/))(?P<issue>[0-9]{1,10})\b",
+    re.IGNORECASE,
+)
+
+
+class ListUnavailable(FlakewardenError):
+    """It is not known what is disabled."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    test: TestId
+    url: str
+    being_fixed: bool  # the pull request closes its issue, so the test has to pass
+
+
+def load_listings(location: str, platforms: Collection[str], environ: Mapping[str, str]) -> list[Listing]:
+    """The entries of the list at a path or URL that apply on any of `platforms`."""
+    if location.lower().startswith(("http://", "https://")):
+        document = _parse(_download(location, _token(environ)), "The disabled list")
+    else:
+        document = _parse(_read(location, "the disabled list"), f"The disabled list {location}")
+    if document.get("version") != 1 or not _is_list_of_tests(document.get("tests")):
+        raise ListUnavailable(
+            "The disabled list is not in version 1 of the format that `flakewarden export` writes by default."
+        )
+    fixed = _issues_being_fixed(environ, str(document.get("repository", "")))
+    here = {"*", *(platform.lower() for platform in platforms)}
+    return [
+        Listing(TestId(test["suite"], test["name"]), str(test.get("url") or ""), test.get("issue") in fixed)
+        for test in document["tests"]
+        if not here.isdisjoint(platform.lower() for platform in test["platforms"])
+    ]
+
+
+def _is_list_of_tests(tests: object) -> bool:
+    return isinstance(tests, list) and all(
+        isinstance(test, dict)
+        and isinstance(test.get("platforms"), list)
+        and all(isinstance(text, str) for text in (test.get("suite"), test.get("name"), *test["platforms"]))
+        and test.get("action") in ("skip", "mute")
+        and isinstance(test.get("issue", 0), int)
+        for test in tests
+    )
+
+
+def _issues_being_fixed(environ: Mapping[str, str], repository: str) -> set[int]:
+    if not (path := environ.get("GITHUB_EVENT_PATH")) or not Path(path).exists():
+        return set()  # a container often inherits the variable without the file
+    pull_request = _parse(_read(path, "GITHUB_EVENT_PATH"), "GITHUB_EVENT_PATH").get("pull_request")
+    if not isinstance(pull_request, dict):
+        return set()
+    return {
+        int(fix["issue"])
+        for part in ("title", "body")
+        for fix in _FIX.finditer(str(pull_request.get(part)))
+        if fix["repository"] is None or fix["repository"].lower() == repository.lower()
+    }
+
+
+def _token(environ: Mapping[str, str]) -> str:
+    if not environ.get(_TOKEN) and (path := environ.get(f"{_TOKEN}_FILE")):
+        return _read(path, f"{_TOKEN}_FILE").strip()
+    return environ.get(_TOKEN, "").strip()
+
+
+def _read(path: str, what: str) -> str:
+    try:
+        return "".join(decode([Path(path).read_bytes()]))
+    except OSError as error:
+        raise ListUnavailable(f"Cannot read {what} at {path}: {error.strerror}. Check the path.") from error
+
+
+def _parse(text: str, what: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ListUnavailable(f"{what} is not JSON: {error}.") from error
+    if not isinstance(document, dict):
+        raise ListUnavailable(f"{what} is not a JSON object.")
+    return document
+
+
+def _download(url: str, token: str) -> str:
+    import httpx  # too slow to import for a list that is a file
+
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
+    try:
+        # httpx drops the Authorization header when a redirect leaves the origin.
+        with httpx.stream(
+            "GET", url, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=True
+        ) as reply:
+            if not reply.is_success:
+                raise ListUnavailable(
+                    f"The disabled list's server answered {reply.status_code}. Check the URL and {_TOKEN}."
+                )
+            return "".join(decode([_collect(reply.iter_bytes(), deadline)]))
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        # Only the kind of error: its text may quote the URL or the token.
+        raise ListUnavailable(
+            f"Cannot fetch the disabled list ({type(error).__name__}). Check the URL and the server."
+        ) from error
+
+
+def _collect(chunks: Iterable[bytes], deadline: float) -> bytes:
+    body = bytearray()
+    for chunk in chunks:
+        body += chunk
+        if len(body) > _MAX_BYTES:
+            raise ListUnavailable(f"The disabled list passes the limit of {_MAX_BYTES // 2**20} MiB.")
+        if time.monotonic() > deadline:
+            raise ListUnavailable(
+                f"The disabled list took more than {_TIMEOUT_SECONDS:.0f} seconds to arrive."
+            )
+    return bytes(body)

@@ -1,0 +1,126 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from flakewarden.errors import ConfigError
+from tests.gate.build import runner
+from tests.reports.build import FAILURE, SKIPPED, case, element, go_suite, properties, suite
+
+FLAKY_FAILS = suite(case("flaky", FAILURE), case("sound"))
+
+
+def names(tests):
+    return {test.name for test in tests}
+
+
+def test_a_listed_failure_is_forgiven_with_its_issues_link(gate):
+    verdict = gate(runner(FLAKY_FAILS), "flaky")
+    assert verdict.passed
+    assert verdict.forgiven == {("s", "flaky"): "https://git.test/12"}
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_an_unlisted_failure_fails_the_gate_whatever_the_command_says(gate, status):
+    verdict = gate(runner(suite(case("flaky", FAILURE), case("bug", FAILURE)), status), "flaky")
+    assert (verdict.passed, names(verdict.failed)) == (False, {"bug"})
+
+
+def test_a_name_covers_its_parameters_but_not_another_suite(gate):
+    report = suite(case("flaky[gz]", FAILURE), case("flaky", FAILURE, classname="other"))
+    assert list(gate(runner(report), "flaky").failed) == [("other", "flaky")]
+
+
+@pytest.mark.parametrize(("given", "passed"), [([], False), (["cuda"], False), (["ROCm"], True)])
+def test_a_listing_counts_only_on_its_platforms(gate, given, passed):
+    assert (
+        gate(runner(FLAKY_FAILS), {"name": "flaky", "platforms": ["rocm"]}, platforms=given).passed is passed
+    )
+
+
+def test_the_operating_system_is_a_platform(gate):
+    listing = {"name": "flaky", "platforms": ["linux", "macos", "windows"]}
+    assert gate(runner(FLAKY_FAILS), listing).passed
+
+
+def test_a_parent_is_forgiven_with_its_listed_subtest(gate):
+    report = go_suite(*(case(name, FAILURE) for name in ["TestA/b/c", "TestA/b", "TestA"]))
+    assert gate(runner(report), "TestA/b/c").passed
+
+
+def test_a_listed_parent_does_not_excuse_its_subtests(gate):
+    report = go_suite(case("TestA/b", FAILURE), case("TestA", FAILURE))
+    assert names(gate(runner(report), "TestA").failed) == {"TestA/b"}
+
+
+def test_a_parent_that_fails_after_its_subtest_recovered_is_not_forgiven(gate):
+    report = go_suite(case("TestA/b", FAILURE), case("TestA/b"), case("TestA", FAILURE))
+    assert names(gate(runner(report), "TestA/b").failed) == {"TestA"}
+
+
+def test_a_pseudo_test_is_not_forgiven_even_if_listed(gate):
+    assert not gate(runner(suite(case("initializationError", FAILURE))), "initializationError").passed
+
+
+def test_what_the_runner_or_our_plugin_let_off_needs_no_listing(gate):
+    muted = properties({"flakewarden.attempts": "failed", "flakewarden.muted": "true"})
+    assert gate(runner(suite(case("retried", "<flakyFailure/>"), case("muted", muted, SKIPPED)), 0)).passed
+
+
+@pytest.mark.parametrize(
+    ("command", "problem"),
+    [
+        (runner(FLAKY_FAILS, 0, path="elsewhere.xml"), "wrote no report"),
+        (runner("<coverage/>", 0), "wrote no report"),
+        (runner(FLAKY_FAILS[:-20]), "do not cover the whole run"),
+        (runner(go_suite(case("TestFlaky", element("failure", "panic: x")))), "do not cover the whole run"),
+        (runner(suite(case("flaky"))), "no failed test explains it"),
+        (runner(suite(case("flaky", "<flakyFailure/>"))), "no failed test explains it"),
+        (runner(FLAKY_FAILS, 137), "killed"),
+    ],
+    ids=["none", "other XML", "cut", "panic", "all passed", "passed on retry", "killed"],
+)
+def test_a_run_that_its_reports_cannot_vouch_for_fails(gate, command, problem):
+    verdict = gate(command, "flaky", "TestFlaky")
+    assert not verdict.passed
+    assert problem in verdict.problems[0]
+
+
+def test_a_report_from_an_earlier_run_is_ignored(gate):
+    Path("junit.xml").write_text(FLAKY_FAILS)
+    assert "wrote no report" in gate([sys.executable, "-c", "exit(1)"], "flaky").problems[0]
+
+
+@pytest.mark.parametrize("reports", ["app/results", "**/results", "app/*/*.xml"])
+def test_only_what_the_command_wrote_is_read_from_a_folder_or_a_glob(gate, reports):
+    Path("app/results").mkdir(parents=True)
+    Path("app/results/old.xml").write_text(suite(case("bug", FAILURE)))
+    Path("app/results/new.xml").write_text("overwritten")
+    assert gate(runner(FLAKY_FAILS, path="app/results/new.xml"), "flaky", reports=[reports]).passed
+
+
+def test_a_command_that_does_not_exist_is_a_wrong_call(gate):
+    with pytest.raises(ConfigError, match="Cannot run npm test"):
+        gate(["npm test"])
+
+
+def node_writes_junit():
+    probe = "process.exit('junit' in require('node:test/reporters') ? 0 : 1)"
+    return shutil.which("node") and subprocess.run(["node", "-e", probe], capture_output=True).returncode == 0
+
+
+def test_a_real_node_run_is_forgiven_its_listed_failure_but_not_a_file_that_cannot_load(gate):
+    if not node_writes_junit():
+        pytest.skip("needs Node.js 20.8 or later")
+    command = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination=junit.xml"]
+    listing = {"suite": "test", "name": "flaky"}
+    Path("cart.test.mjs").write_text(
+        "import test from 'node:test'; test('sound', () => {}); test('flaky', () => { throw Error('no') });"
+    )
+    verdict = gate(command, listing)
+    assert (verdict.status, verdict.passed, names(verdict.forgiven)) == (1, True, {"flaky"})
+
+    Path("broken.test.mjs").write_text("import 'nothing';")
+    assert not gate(command, listing).passed
