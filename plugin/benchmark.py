@@ -1,11 +1,12 @@
-"""How much CPU time the plugin adds to 10,000 empty tests, 1,000 of them listed.
+"""How much work the plugin adds to 10,000 empty tests, 1,000 of them listed.
 
-Run it with the Python that has the plugin installed: python plugin/benchmark.py [ROUNDS]
+It counts instructions with valgrind, since on a shared machine times vary by more than the plugin costs.
+Run it with the Python that has the plugin installed: python plugin/benchmark.py
 """
 
 import json
 import os
-import statistics
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,11 +14,9 @@ from pathlib import Path
 
 MODULES = TESTS_PER_MODULE = 100
 LISTED_PER_MODULE = 10
-VARIANTS = {
-    "no plugin": [],
-    "no option": ["-ppytest_flakewarden"],
-    "1,000 muted": ["-ppytest_flakewarden", "--flakewarden-list=mute.json"],
-    "1,000 skipped": ["-ppytest_flakewarden", "--flakewarden-list=skip.json"],
+LISTS = {
+    "1,000 muted": "mute.json",
+    "1,000 skipped": "skip.json",
 }
 
 
@@ -34,30 +33,31 @@ def write_project(root: Path) -> None:
         (root / f"{action}.json").write_text(json.dumps({"version": 1, "tests": tests}))
 
 
-def cpu_seconds(root: Path, arguments: list[str]) -> float:
-    command = [sys.executable, "-m", "pytest", "-q", "--junitxml=junit.xml", *arguments]
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    before = os.times()
-    subprocess.run(command, cwd=root, env=environment, check=True, stdout=subprocess.DEVNULL)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+def run_pytest(root: Path, *arguments: str, under: tuple[str, ...] = ()) -> str:
+    command = [*under, sys.executable, "-m", "pytest", "-q", "--junitxml=junit.xml", *arguments]
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
+    return subprocess.run(
+        command, cwd=root, env=environment, check=True, capture_output=True, text=True
+    ).stderr
 
 
-def main(rounds: int = 9) -> None:
+def instructions(root: Path, *arguments: str) -> int:
+    log = run_pytest(root, *arguments, under=("valgrind", "--tool=cachegrind", "--cache-sim=no"))
+    [count] = re.findall(r"I\s+refs:\s+([\d,]+)", log)
+    return int(count.replace(",", ""))
+
+
+def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         write_project(root)
-        cpu_seconds(root, [])  # compiles the modules
-        # In turns, so that a change in the machine's load reaches every variant.
-        samples = [
-            {name: cpu_seconds(root, flags) for name, flags in VARIANTS.items()} for _ in range(rounds)
-        ]
-    for name in VARIANTS:
-        seconds = statistics.median(sample[name] for sample in samples)
-        added = sorted(sample[name] / sample["no plugin"] - 1 for sample in samples)
-        spread = f"{added[0]:+.1%} to {added[-1]:+.1%}"
-        print(f"{name:14} {seconds:5.2f} s  {statistics.median(added):+6.1%}  ({spread})")
+        run_pytest(root, "--collect-only")  # compiles the modules
+        baseline = instructions(root)
+        print(f"{'no plugin':14} {baseline:15,}", flush=True)
+        for name, file in LISTS.items():
+            count = instructions(root, "-ppytest_flakewarden", f"--flakewarden-list={file}")
+            print(f"{name:14} {count:15,} {count / baseline - 1:+6.1%}", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

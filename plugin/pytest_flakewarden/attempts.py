@@ -30,7 +30,7 @@ class AttemptRecorder:
         stash, phase, outcome = item.stash, call.when, report.outcome
         if outcome == "failed":
             stash[_OUTCOME] = outcome
-            self._fail(_history(item), report, call)
+            self._fail(item, report, call)
         elif phase == "setup" or (phase == "call" and stash.get(_OUTCOME, None) != "failed"):
             # Subtests report as calls before their parent does, and it may pass after they failed.
             stash[_OUTCOME] = outcome
@@ -38,10 +38,11 @@ class AttemptRecorder:
             _end_attempt(item, report)
         return report
 
-    def _fail(self, history: History, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+    def _fail(self, item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+        history = _history(item)
         muted = history.action == "mute"
         if muted and self._fixtures_are_shared and call.excinfo:
-            muted = not raised_by_shared_fixture(call.excinfo.value)
+            muted = not raised_by_shared_fixture(item, call.excinfo.value)
         history.note_failure(report, muted=muted)
         if muted:
             # An expected failure, not a pass: pytest would go on to call a test whose set-up "passed".

@@ -60,7 +60,8 @@ def _fresh_copy(item: pytest.Item) -> pytest.Item:
     fresh.user_properties = list(item.user_properties)
     fresh._report_sections = []
     if isinstance(fresh, pytest.Function):
-        if inspect.ismethod(fresh.obj):
+        # Hypothesis fails a method that it sees with a second `self`.
+        if inspect.ismethod(fresh.obj) and not hasattr(fresh.obj, "hypothesis"):
             # Without these pytest makes a new `self`.
             vars(fresh).pop("_instance", None)
             fresh._obj = None

@@ -25,6 +25,7 @@ OWN_FAILURES = """
     def test_call(): assert 1 == 2
     def test_setup(bad_setup): count("body")
     def test_both(bad_teardown): assert False
+    def test_finalizer(request): request.addfinalizer(lambda: 1 / 0)
     def test_passes(): pass
 
     @pytest.mark.xfail(strict=True)
@@ -48,6 +49,7 @@ FAILING = [
     "test_call",
     "test_setup",
     "test_both",
+    "test_finalizer",
     "test_strict_xfail",
     "test_unittest",
     "test_subtests",
@@ -84,7 +86,7 @@ def test_a_muted_test_that_passes_is_a_clean_pass(run):
 
 
 def test_the_summary_says_how_muted_tests_did(run):
-    assert "9 muted:" in run.output
+    assert "10 muted:" in run.output
     assert f"test_it.py::test_call (failed)  {ISSUES}/12" in run.output
     assert f"test_it.py::test_passes (passed)  {ISSUES}/12" in run.output
 

@@ -136,6 +136,22 @@ def test_a_test_is_repeated_fifty_times_by_default_also_under_xdist_and_flaky(pr
     assert (run.status, run.attempts("test_flaky")) == (0, "failed" + ",passed" * 49)
 
 
+def test_repeats_do_not_upset_hypothesis(project):
+    pytest.importorskip("hypothesis")
+    project.write(
+        "test_it.py",
+        """
+        from hypothesis import given, strategies
+
+        class TestIt:
+            @given(strategies.booleans())
+            def test_property(self, flag): pass
+        """,
+    )
+    flag = project.disable(entry("test_property", suite="test_it.TestIt"))
+    assert project.run(flag, RERUN, "--flakewarden-repeat=2").attempts("test_property") == "passed,passed"
+
+
 @pytest.mark.parametrize("workers", ["-n0", "-n1"])
 def test_nothing_to_run_is_a_success_but_a_collection_error_is_not(project, workers):
     project.write("test_it.py", "def test_healthy(): assert False")
