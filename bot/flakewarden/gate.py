@@ -60,7 +60,8 @@ def run_gate(
     status = _run(command, stdout=_STDERR if spare_stdout else None)
     written = [path for path, stamp in _snapshot(reports).items() if before.get(path) != stamp]
 
-    report = read_reports(Source(path, str(path), named=str(path) in reports) for path in written)
+    named = set(map(Path, reports))
+    report = read_reports(Source(path, str(path), named=path in named) for path in written)
     verdict = judge(report, status, listings)
     verdict.warnings[:0] = warnings
     return verdict

@@ -117,7 +117,7 @@ def _join(files: Iterable[Findings]) -> dict[Key, Result]:
     tests: dict[Key, Result] = {}
     for findings in files:
         for batch in findings.batches:
-            earlier = {key: tests[key] for key in batch.tests if key in tests}
+            earlier = {key: tests[key] for key in batch.tests.keys() & tests.keys()}
             rerun = is_rerun(batch, earlier)
             tests.update(batch.tests)
             for key, result in earlier.items():

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from flakewarden.reports import limits, xmlstream
-from flakewarden.reports.entries import PASS, Findings, Key
+from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.gotest import GoOutput, is_go_test
 from flakewarden.reports.retries import Suite
-from flakewarden.reports.testcase import FAILURE_TAGS, Case, is_telling
+from flakewarden.reports.testcase import FAILURE_TAGS, Case, has_telling_status, is_plain_skip, is_telling
 from flakewarden.reports.text import Excerpt
 
 _OUTPUT_TAGS = ("system-out", "system-err")
@@ -28,10 +28,11 @@ class _Reader:
         self._findings = findings
         self._suites: list[Suite] = []
         self._depth = 0
-        # The open testcase. It gets a Case only when it shows itself to be more than a clean pass.
+        # The open testcase. It gets a Case only when it shows itself to be more than a pass or a skip.
         self._attributes: dict[str, str] | None = None
         self._case_depth = 0
         self._case: Case | None = None
+        self._skip: dict[str, str] | None = None
         # Text is heard only inside the element at this depth, so captured output costs no memory.
         self._listening_depth = 0
         self._heard = Excerpt()
@@ -99,7 +100,9 @@ class _Reader:
             self._close_suite(whole=False)
 
     def _start_in_case(self, tag: str, attributes: dict[str, str], testcase: dict[str, str]) -> None:
-        if tag in _OUTPUT_TAGS:
+        if tag == "skipped":
+            self._skip = attributes
+        elif tag in _OUTPUT_TAGS:
             self._stop_listening()  # Surefire puts an attempt's output inside its failure
         elif is_telling(tag, attributes):
             case = self._case = self._case or Case(testcase)
@@ -119,14 +122,17 @@ class _Reader:
             self._findings.crash = "a test panicked"
 
     def _close_case(self, attributes: dict[str, str]) -> None:
-        suite, case = self._suites[-1], self._case
-        self._attributes = self._case = None
+        suite, case, skip = self._suites[-1], self._case, self._skip
+        self._attributes = self._case = self._skip = None
         name = attributes.get("name")
         key = (attributes.get("classname", "").strip() or suite.name, name.strip() if name else "")
-        if case is not None:
+        has_status = "status" in attributes or "result" in attributes
+        if case or (has_status and has_telling_status(attributes)) or (skip and not is_plain_skip(skip)):
+            case = case or Case(attributes)
+            case.skip = skip
             self._add(suite, key, case)
-        elif "status" in attributes or "result" in attributes:
-            self._add(suite, key, Case(attributes))
+        elif skip is not None:
+            suite.batch.add(key, SKIP)
         elif name is None and suite.is_pytest:
             self._findings.crash = "pytest was interrupted"  # the running test's entry is left blank
         else:

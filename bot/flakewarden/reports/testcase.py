@@ -19,18 +19,31 @@ _PLUGIN_PROPERTIES = frozenset(
 
 
 def is_telling(tag: str, attributes: dict[str, str]) -> bool:
-    """Whether this child can make its testcase anything but one clean pass."""
+    """Whether this child tells of failures or attempts."""
     if tag != "property":
-        return tag in FAILURE_TAGS or tag == "skipped"
+        return tag in FAILURE_TAGS
     name = attributes.get("name", "")
     return name in _PLUGIN_PROPERTIES or (name == "invocations" and attributes.get("value") != "1")
+
+
+def has_telling_status(attributes: dict[str, str]) -> bool:
+    states = _states(attributes)
+    return not (states.isdisjoint(_FAILED) and states.isdisjoint(_SKIPPED))
+
+
+def _states(attributes: dict[str, str]) -> set[str]:
+    return {attributes.get("status", "").lower(), attributes.get("result", "").lower()}
+
+
+def is_plain_skip(attributes: dict[str, str]) -> bool:
+    return "num_red" not in attributes.get("message", "")
 
 
 class Case:
     def __init__(self, attributes: dict[str, str]) -> None:
         self._attributes = attributes
         self._properties: dict[str, str] = {}
-        self._skip: dict[str, str] | None = None
+        self.skip: dict[str, str] | None = None  # the attributes of its `skipped` child
         self._failures: Counter[str] = Counter()  # by tag
         self._known_flaky = False
         self.summary = ""  # of the first failure, like the trace
@@ -39,8 +52,6 @@ class Case:
     def add_child(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "property":
             self._properties[attributes["name"]] = attributes.get("value", "")
-        elif tag == "skipped":
-            self._skip = attributes
         elif attributes.get("type") == "flaky failure":
             self._known_flaky = True  # nextest's verdict on a test that passed in the end
         else:
@@ -76,14 +87,14 @@ class Case:
         # One attempt may have many `failure` children: one for each assertion or subtest.
         final = self._failures["failure"] + self._failures["error"]
         retries = self._failures.total() - final
-        states = {self._attributes.get("status", "").lower(), self._attributes.get("result", "").lower()}
+        states = _states(self._attributes)
         invocations = _count(self._properties.get("invocations")) or 1
-        if self._skip is not None and self._skip.get("type") == "todo":
+        if self.skip is not None and self.skip.get("type") == "todo":
             return 0, 0, 1  # node --test runs these, and expects them to fail
         if final or (states & _FAILED and not retries):
             return 0, max(1 + retries, invocations), 0
-        if self._skip is not None or states & _SKIPPED:
-            return _rerun_counts(self._skip or {}) or (0, retries, 1)
+        if self.skip is not None or states & _SKIPPED:
+            return _rerun_counts(self.skip or {}) or (0, retries, 1)
         if "rerunFailure" in self._failures or "rerunError" in self._failures:
             return 0, retries, 0
         return 1, max(retries, invocations - 1, int(self._known_flaky)), 0
@@ -112,9 +123,9 @@ class Case:
 
 def _rerun_counts(skip: dict[str, str]) -> tuple[int, int, int] | None:
     """PyTorch's older harness repeats a disabled test itself, then skips it with the score as the reason."""
-    message = skip.get("message", "")
-    if "num_red" not in message:
+    if is_plain_skip(skip):
         return None
+    message = skip["message"]
     try:
         score, _ = json.JSONDecoder().raw_decode(message, message.index("{"))
     except (ValueError, RecursionError):
