@@ -14,7 +14,7 @@ _PROLOG = re.compile(
     r"(?= < (?P<root> [^\W\d][\w:.-]* ) [\s/>] )",
     re.VERBOSE | re.DOTALL,
 )
-_CONTROL_BYTES = bytes(set(range(0x20)) - set(b"\t\n\r"))
+_LEGAL_BYTES = b"\t\n\r" + bytes(range(0x20, 0x100))
 # The lookahead spares us a call for each line break and quote, which fill most traces.
 _REFERENCE = re.compile(r"&#(?!10;|xA;|3[49];)(?:x([0-9a-fA-F]{1,8})|([0-9]{1,10}));")
 _LONGEST_REFERENCE = 13
@@ -73,12 +73,12 @@ def _whole_references(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _legal(text: str) -> bytes:
-    """Replace the characters that XML forbids. Looking for them is far cheaper, so that comes first."""
+    """Replace the characters that XML forbids, with no call for each: coloured output has millions."""
     if "&#" in text:
-        text = _REFERENCE.sub(_legal_reference, text)
-    data = text.encode()
-    if len(data.translate(None, _CONTROL_BYTES)) < len(data) or "\ufffe" in text or "\uffff" in text:
-        return storable(text).encode()
+        text = _REFERENCE.sub(_legal_reference, text.replace("&#27;", "\x1b").replace("&#x1B;", "\x1b"))
+    data = text.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd").encode()
+    for code in set(data.translate(None, _LEGAL_BYTES)):
+        data = data.replace(bytes([code]), stand_in(code).encode())
     return data
 
 
