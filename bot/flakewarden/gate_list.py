@@ -13,6 +13,7 @@ from flakewarden.reports import decode
 from flakewarden.triage.identity import TestId
 
 _TOKEN = "FLAKEWARDEN_LIST_TOKEN"
+_CURE = "Use what `flakewarden export` writes by default."
 _TIMEOUT_SECONDS = 10.0
 _MAX_BYTES = 64 * 2**20
 _FIX = re.compile(
@@ -39,28 +40,34 @@ def load_listings(location: str, platforms: Collection[str], environ: Mapping[st
         document = _parse(_download(location, _token(environ)), "The disabled list")
     else:
         document = _parse(_read(location, "the disabled list"), f"The disabled list {location}")
-    if document.get("version") != 1 or not _is_list_of_tests(document.get("tests")):
-        raise ListUnavailable(
-            "The disabled list is not in version 1 of the format that `flakewarden export` writes by default."
-        )
+    if document.get("version") != 1 or not isinstance(document.get("tests"), list):
+        raise ListUnavailable(f"The disabled list is not in version 1 of flakewarden's format. {_CURE}")
+    for number, test in enumerate(document["tests"], start=1):
+        if field := _bad_field(test if isinstance(test, dict) else {}):
+            raise ListUnavailable(f'Test {number} of the disabled list has no valid "{field}". {_CURE}')
     fixed = _issues_being_fixed(environ, str(document.get("repository", "")))
     here = {"*", *(platform.lower() for platform in platforms)}
     return [
-        Listing(TestId(test["suite"], test["name"]), str(test.get("url") or ""), test.get("issue") in fixed)
+        Listing(
+            TestId(test["suite"].strip(), test["name"].strip()),
+            str(test.get("url") or ""),
+            test.get("issue") in fixed,
+        )
         for test in document["tests"]
         if not here.isdisjoint(platform.lower() for platform in test["platforms"])
     ]
 
 
-def _is_list_of_tests(tests: object) -> bool:
-    return isinstance(tests, list) and all(
-        isinstance(test, dict)
-        and isinstance(test.get("platforms"), list)
-        and all(isinstance(text, str) for text in (test.get("suite"), test.get("name"), *test["platforms"]))
-        and test.get("action") in ("skip", "mute")
-        and isinstance(test.get("issue", 0), int)
-        for test in tests
-    )
+def _bad_field(test: dict[str, Any]) -> str | None:
+    platforms = test.get("platforms")
+    valid = {
+        "suite": isinstance(test.get("suite"), str),
+        "name": isinstance(test.get("name"), str),
+        "platforms": isinstance(platforms, list) and all(isinstance(name, str) for name in platforms),
+        "action": test.get("action") in ("skip", "mute"),
+        "issue": isinstance(test.get("issue", 0), int),
+    }
+    return next((field for field, is_valid in valid.items() if not is_valid), None)
 
 
 def _issues_being_fixed(environ: Mapping[str, str], repository: str) -> set[int]:

@@ -50,11 +50,17 @@ def test_a_trx_file_cut_before_its_definitions_keeps_its_results_without_a_class
         ({"status": "passed", "retries": 2}, (1, 2, 0)),
         ({"status": "passed", "retryAttempts": [{"status": "failed"}, {"status": "passed"}]}, (1, 1, 0)),
         ({"status": "failed", "retries": 2, "flaky": True}, (0, 3, 0)),
-        ({"status": ["passed"], "retries": "2", "retryAttempts": 1}, (0, 1, 0)),
+        ({"status": "failed", "retries": "2", "retryAttempts": 1}, (0, 1, 0)),
     ],
 )
 def test_ctrf_fields_give_a_tests_attempts(fields, expected):
     assert attempts(read(ctrf({"name": "t", **fields}))) == {"t": expected}
+
+
+def test_an_unknown_ctrf_status_is_not_guessed_at():
+    report = read(ctrf({"name": "t", "status": "broken"}))
+    assert (attempts(report), report.incomplete) == ({}, True)
+    assert "'broken'" in report.warnings[0]
 
 
 def test_a_ctrf_suite_is_a_text_or_a_list_or_else_the_file():

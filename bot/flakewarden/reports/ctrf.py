@@ -76,9 +76,11 @@ def _suite(test: dict[str, Any]) -> str:
 
 
 def _result(test: dict[str, Any]) -> Result:
-    status = _text(test, "status").lower()
+    status = _text(test, "status").strip().lower()
     if status in ("skipped", "pending", "other"):
         return SKIP
+    if status not in ("passed", "failed"):
+        raise Unreadable(f"has a test with the status {status[:40]!r}, which CTRF does not define")
     attempts = test.get("retryAttempts")
     failed = [
         attempt
