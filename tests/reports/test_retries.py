@@ -30,6 +30,10 @@ def test_the_repeats_of_a_rerun_disabled_job_keep_their_true_counts(series):
     assert attempts(report)["t"] == (series.count(""), series.count(FAILURE), series.count(SKIPPED), SHARED)
 
 
+def test_a_skip_in_another_shard_casts_no_doubt_on_a_flake():
+    assert attempts(read(suite(case("t", SKIPPED)), suite(case("t", "<flakyFailure/>")))) == {"t": (1, 1, 1)}
+
+
 def test_go_repeats_are_retries():
     assert attempts(read(go_suite(case("TestA", FAILURE), case("TestA")))) == {"TestA": (1, 1, 0)}
 

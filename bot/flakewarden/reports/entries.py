@@ -17,7 +17,10 @@ def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
     """Join the entries of one name. `one_test` says that they are known to be attempts of a single test."""
     if len(entries) == 1:
         return entries[0]
-    doubts = {entry.doubt for entry in entries} | {None if one_test else Doubt.SHARED_TITLE}
+    doubts = {entry.doubt for entry in entries}
+    # A skipped namesake casts no doubt: shards often skip the tests that another one runs.
+    if not one_test and sum(bool(entry.passes or entry.failures) for entry in entries) > 1:
+        doubts.add(Doubt.SHARED_TITLE)
     return Result(
         passes=sum(entry.passes for entry in entries),
         failures=sum(entry.failures for entry in entries),
