@@ -3,16 +3,17 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from flakewarden.cli.output import JsonFlag, print_json, print_table, say, warn
 from flakewarden.errors import ConfigError, FlakewardenError
-from flakewarden.gate import Verdict, run_gate
-from flakewarden.reports import Source, read_reports
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.results import Outcome, Report, Result
+
+if TYPE_CHECKING:
+    from flakewarden.gate import Verdict
 
 
 def inspect(
@@ -24,6 +25,8 @@ def inspect(
 
     Example: flakewarden inspect build/test-results
     """
+    from flakewarden.reports import Source, read_reports
+
     if missing := [path for path in paths if not path.exists()]:
         raise ConfigError(f"{missing[0]} does not exist. Name a report file, a folder or a zip.")
     report = read_reports(Source(path, str(path)) for path in paths)
@@ -94,6 +97,8 @@ def gate(
 
     Example: flakewarden gate --reports junit.xml --list disabled.json -- npm test
     """
+    from flakewarden.gate import run_gate
+
     verdict = run_gate(
         command,
         reports=reports,
@@ -111,7 +116,7 @@ def gate(
         raise FlakewardenError(" ".join(failures + verdict.problems))
 
 
-def _print_verdict(verdict: Verdict) -> None:
+def _print_verdict(verdict: "Verdict") -> None:
     for warning in verdict.warnings:
         warn(warning)
     for test, url in verdict.forgiven.items():
@@ -122,7 +127,7 @@ def _print_verdict(verdict: Verdict) -> None:
         say(f"The gate passes, with {_count(len(verdict.forgiven), 'failure')} forgiven.")
 
 
-def _verdict_json(verdict: Verdict) -> dict[str, object]:
+def _verdict_json(verdict: "Verdict") -> dict[str, object]:
     return {
         "passed": verdict.passed,
         "status": verdict.status,

@@ -87,6 +87,7 @@ class _Job:
         report = self._report
         files = sorted(self._files.values(), key=lambda file: (file.findings.started, file.name))
         report.files = len(files)
+        report.digest = hashlib.sha256(b"".join(sorted(self._files))).digest()
         for file in files:
             report.platforms |= file.findings.platforms
             report.job_ids |= file.findings.job_ids
