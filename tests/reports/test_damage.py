@@ -1,4 +1,5 @@
 import codecs
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -34,7 +35,8 @@ every_format = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 @every_format
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_a_report_reads_the_same_however_it_was_saved(sample, encoding):
-    assert read(f"\n{sample}\n".replace("\n", "\r\n").encode(encoding)) == read(sample)
+    saved = read(f"\n{sample}\n".replace("\n", "\r\n").encode(encoding))
+    assert saved == replace(read(sample), digest=saved.digest)
 
 
 @pytest.mark.parametrize(

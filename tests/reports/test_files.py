@@ -54,6 +54,11 @@ def test_a_missing_file_stops_nothing_else(tmp_path):
     assert (report.passed, report.incomplete) == ([("s", "a")], True)
 
 
+def test_the_digest_follows_the_reports_but_not_their_order_or_packing():
+    other = suite(case("b"))
+    assert read(REPORT, other).digest == read(zipped({"a": other, "b": REPORT})).digest != read(REPORT).digest
+
+
 def test_the_same_file_twice_counts_once():
     assert read(REPORT, zipped({"a.xml": REPORT, "copy/a.xml": REPORT})) == read(REPORT)
 
