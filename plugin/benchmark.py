@@ -35,7 +35,12 @@ def write_project(root: Path) -> None:
 
 def run_pytest(root: Path, *arguments: str, under: tuple[str, ...] = ()) -> str:
     command = [*under, sys.executable, "-m", "pytest", "-q", "--junitxml=junit.xml", *arguments]
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
+    environment = os.environ | {
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONHASHSEED": "0",
+        "PYTHONPYCACHEPREFIX": str(root / ".bytecode"),
+    }
     return subprocess.run(
         command, cwd=root, env=environment, check=True, capture_output=True, text=True
     ).stderr
@@ -51,7 +56,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         write_project(root)
-        run_pytest(root, "--collect-only")  # compiles the modules
+        run_pytest(root, "-ppytest_flakewarden", "--flakewarden-list=skip.json")  # compiles every module
         baseline = instructions(root)
         print(f"{'no plugin':14} {baseline:15,}", flush=True)
         for name, file in LISTS.items():

@@ -30,4 +30,5 @@ def test_the_plugin_covers_the_same_tests(case):
     plan = Plan([Entry(*case["entry"], action="skip", issue=12, url="")], fixed=(), repeat=None)
     test = suite_and_name(case["node_id"])
     assert list(test) == case["test"]
-    assert bool(plan.treatment(*test)) == case["covers"]
+    own_name = case["node_id"].split("[")[0].split("::")[-1]
+    assert bool(plan.may_cover(own_name) and plan.treatment(*test)) == case["covers"]

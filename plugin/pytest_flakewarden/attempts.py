@@ -12,14 +12,14 @@ import pytest
 from pytest_flakewarden.history import HISTORY, History
 from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture
 
-# The attempt under way, and the first one of a test that has no history so far.
-_OUTCOME = pytest.StashKey[str]()
-_FIRST_OUTCOME = pytest.StashKey[str]()
-
 
 class AttemptRecorder:
     def __init__(self, *, fixtures_are_shared: bool) -> None:
         self._fixtures_are_shared = fixtures_are_shared
+        # Attempts under way that had a failure or a skip. Mostly empty, which keeps a clean pass cheap.
+        self._outcomes: dict[pytest.Item, str] = {}
+        # The last attempt that needed no history, in case its test runs again, as under `flaky`'s min_passes.
+        self._last_plain: tuple[pytest.Item, str] | None = None
 
     # Outermost, so that xfail marks and unittest have had their say.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -27,19 +27,22 @@ class AttemptRecorder:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        stash, phase, outcome = item.stash, call.when, report.outcome
-        if outcome == "failed":
-            stash[_OUTCOME] = outcome
-            self._fail(item, report, call)
-        elif phase == "setup" or (phase == "call" and stash.get(_OUTCOME, None) != "failed"):
-            # Subtests report as calls before their parent does, and it may pass after they failed.
-            stash[_OUTCOME] = outcome
-        if phase == "teardown":
-            _end_attempt(item, report)
+        if self._outcomes or report.outcome != "passed":
+            self._note(item, report, call)
+        if call.when == "teardown":
+            self._end_attempt(item, report)
         return report
 
+    def _note(self, item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+        if report.failed:
+            self._outcomes[item] = "failed"
+            self._fail(item, report, call)
+        elif call.when != "teardown" and self._outcomes.get(item) != "failed":
+            # Subtests report before their parent, whose pass outweighs their skips but not their failures.
+            self._outcomes[item] = report.outcome
+
     def _fail(self, item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
-        history = _history(item)
+        history = self._history(item)
         muted = history.action == "mute"
         if muted and self._fixtures_are_shared and call.excinfo:
             muted = not raised_by_shared_fixture(item, call.excinfo.value)
@@ -49,21 +52,18 @@ class AttemptRecorder:
             report.outcome = "skipped"
             report.wasxfail = f"muted by flakewarden: {history.url}"
 
+    def _end_attempt(self, item: pytest.Item, teardown: pytest.TestReport) -> None:
+        outcome = self._outcomes.pop(item, "passed") if self._outcomes else "passed"
+        if HISTORY in item.stash or (self._last_plain and self._last_plain[0] is item):
+            history = self._history(item)
+            history.attempts.append(outcome)
+            # Whether a retry follows is not known yet, so every teardown carries all attempts so far.
+            history.attach_to(teardown)
+        else:
+            self._last_plain = item, outcome
 
-def _end_attempt(item: pytest.Item, teardown: pytest.TestReport) -> None:
-    stash = item.stash
-    outcome = stash.get(_OUTCOME, "skipped")
-    if HISTORY in stash or _FIRST_OUTCOME in stash:
-        history = _history(item)
-        history.attempts.append(outcome)
-        # Whether a retry follows is not known yet, so every teardown carries all attempts so far.
-        history.attach_to(teardown)
-    else:
-        stash[_FIRST_OUTCOME] = outcome
-
-
-def _history(item: pytest.Item) -> History:
-    if HISTORY not in item.stash:
-        earlier = [item.stash[_FIRST_OUTCOME]] if _FIRST_OUTCOME in item.stash else []
-        item.stash[HISTORY] = History(item.nodeid, attempts=earlier)
-    return item.stash[HISTORY]
+    def _history(self, item: pytest.Item) -> History:
+        if HISTORY not in item.stash:
+            earlier = [self._last_plain[1]] if self._last_plain and self._last_plain[0] is item else []
+            item.stash[HISTORY] = History(item.nodeid, attempts=earlier)
+        return item.stash[HISTORY]

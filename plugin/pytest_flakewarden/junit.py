@@ -33,8 +33,7 @@ class JUnitReport:
         for name, value in self._suite_properties().items():
             self._writer.add_global_property(f"flakewarden.{name}", value)
         for position, testcase in self._testcases.items():
-            if not histories[position].is_plain:
-                _add_properties(testcase, self._test_properties(histories[position]))
+            _add_properties(testcase, self._test_properties(histories[position]))
 
     def _suite_properties(self) -> dict[str, str]:
         properties = {

@@ -57,7 +57,7 @@ class Ledger:
         else:
             position = self._positions[report.nodeid, worker] = len(self.histories)
             self.histories.append(history)
-        if self._junit:
+        if self._junit and not history.is_plain:
             self._junit.claim_testcase(position, report)
 
     @pytest.hookimpl(tryfirst=True)

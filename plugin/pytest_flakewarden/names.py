@@ -5,9 +5,13 @@ The bot has the same rules. tests/matching_cases.json holds the two to each othe
 
 from __future__ import annotations
 
+import re
+
 from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
 ANY_MODULE = "__main__."
+
+_AFTER_FIRST_WORD = re.compile(r"\W.*", re.DOTALL)
 
 
 def suite_and_name(node_id: str, prefix: str | None = None) -> tuple[str, str]:
@@ -25,3 +29,8 @@ def covering_names(name: str) -> tuple[str, ...]:
 
 def covering_suites(suite: str) -> tuple[str, str]:
     return suite, ANY_MODULE + suite.rpartition(".")[2]
+
+
+def first_word(name: str) -> str:
+    """What a name shares with its other spellings and with every name that covers it."""
+    return name if name.isidentifier() else _AFTER_FIRST_WORD.sub("", name)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from pytest_flakewarden.disabled_list import Entry
-from pytest_flakewarden.names import covering_names, covering_suites
+from pytest_flakewarden.names import covering_names, covering_suites, first_word
 
 # The first wins where several entries cover a test. To enforce is to run it as if it were not listed.
 ACTIONS = ("enforce", "skip", "mute")
@@ -26,6 +26,11 @@ class Plan:
         self._by_name: dict[str, list[Entry]] = {}
         for entry in entries:
             self._by_name.setdefault(entry.name, []).append(entry)
+        self._first_words = set(map(first_word, self._by_name))
+
+    def may_cover(self, name: str) -> bool:
+        """A quick no for most tests, which saves working out their names in the report."""
+        return first_word(name) in self._first_words
 
     def treatment(self, suite: str, name: str) -> Treatment | None:
         found = [

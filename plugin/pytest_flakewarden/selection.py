@@ -20,6 +20,8 @@ class Selection:
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         prefix = config.getoption("junitprefix", None)
         for item in items:
+            if not self._plan.may_cover(item.name):
+                continue
             if treatment := self._plan.treatment(*suite_and_name(item.nodeid, prefix)):
                 item.stash[HISTORY] = History(item.nodeid, treatment.action, treatment.url)
                 if treatment.action == "skip":
