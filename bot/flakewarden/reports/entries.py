@@ -1,36 +1,15 @@
 """What a reader finds in one file, before it is joined with the job's other files."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from flakewarden.reports.limits import Budget
-from flakewarden.triage.results import Doubt, Result
+from flakewarden.triage.results import Result, add_up
 
 Key = tuple[str, str]  # suite and name; cheaper than a TestId
 
 # Nearly every entry is one of these two, so they are shared and told apart by identity.
 PASS = Result(passes=1)
 SKIP = Result(skips=1)
-
-
-def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
-    """Join the entries of one name. `one_test` says that they are known to be attempts of a single test."""
-    if len(entries) == 1:
-        return entries[0]
-    doubts = {entry.doubt for entry in entries}
-    # A skipped namesake casts no doubt: shards often skip the tests that another one runs.
-    if not one_test and sum(bool(entry.passes or entry.failures) for entry in entries) > 1:
-        doubts.add(Doubt.SHARED_TITLE)
-    return Result(
-        passes=sum(entry.passes for entry in entries),
-        failures=sum(entry.failures for entry in entries),
-        skips=sum(entry.skips for entry in entries),
-        muted=any(entry.muted for entry in entries) and all(e.muted for e in entries if e.failures),
-        doubt=next((doubt for doubt in (Doubt.PSEUDO_TEST, Doubt.SHARED_TITLE) if doubt in doubts), None),
-        message=next((entry.message for entry in entries if entry.message), ""),
-        file=next((entry.file for entry in entries if entry.file), ""),
-        node_id=next((entry.node_id for entry in entries if entry.node_id), ""),
-    )
 
 
 class Batch:

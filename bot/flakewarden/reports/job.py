@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from flakewarden.reports import ctrf, gotest, junit, trx, xmlstream
 from flakewarden.reports.doubts import mark_doubts
-from flakewarden.reports.entries import PASS, SKIP, Findings, Key, add_up
+from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.files import File, Source, Walker
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.retries import is_rerun
 from flakewarden.reports.text import decode, storable
 from flakewarden.triage.identity import TestId
-from flakewarden.triage.results import Report, Result
+from flakewarden.triage.results import Report, Result, add_up
 
 Reader = Callable[[Iterator[str], Findings], None]
 

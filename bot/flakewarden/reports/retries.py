@@ -7,10 +7,10 @@ So a repeat is another test, unless its producer is known to write retries that 
 import re
 from collections.abc import Mapping, Sequence
 
-from flakewarden.reports.entries import PASS, SKIP, Batch, Key, add_up
+from flakewarden.reports.entries import PASS, SKIP, Batch, Key
 from flakewarden.reports.limits import Budget
 from flakewarden.reports.testcase import Case
-from flakewarden.triage.results import Result
+from flakewarden.triage.results import Result, add_up
 
 _UNSEEN_FAILURE = Result(failures=1)
 _MAX_TRIES = 10  # nobody retries more often; a longer series was repeated on purpose

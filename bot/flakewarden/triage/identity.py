@@ -57,7 +57,9 @@ class Matching:
         suite, name = test
         return listed.name in self._names(name) and self._covers_suite(listed.suite, suite)
 
-    def covered(self, listed: Iterable[TestId], tests: Iterable[tuple[str, str]]) -> dict[TestId, list[TestId]]:
+    def covered(
+        self, listed: Iterable[TestId], tests: Iterable[tuple[str, str]]
+    ) -> dict[TestId, list[TestId]]:
         """For each listed name that covers any of `tests`, those that it covers."""
         by_name = defaultdict(list)
         for entry in set(listed):

@@ -1,5 +1,6 @@
 """What tests did in one job, as its reports tell it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -38,9 +39,32 @@ class Result:
     def outcome(self) -> Outcome:
         if not self.failures:
             return Outcome.PASSED if self.passes else Outcome.SKIPPED
-        if self.passes and self.doubt is not Doubt.SHARED_TITLE:
+        if self.passes and self.doubt in (None, Doubt.PARENT):
             return Outcome.FLAKY
         return Outcome.FAILED
+
+
+def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
+    """Join the entries of one name. `one_test` says that they are known to be attempts of a single test."""
+    if len(entries) == 1:
+        return entries[0]
+    doubts = {entry.doubt for entry in entries}
+    # A skipped namesake casts no doubt: shards often skip the tests that another one runs.
+    if not one_test and sum(bool(entry.passes or entry.failures) for entry in entries) > 1:
+        doubts.add(Doubt.SHARED_TITLE)
+    return Result(
+        passes=sum(entry.passes for entry in entries),
+        failures=sum(entry.failures for entry in entries),
+        skips=sum(entry.skips for entry in entries),
+        muted=any(entry.muted for entry in entries) and all(e.muted for e in entries if e.failures),
+        doubt=next(
+            (doubt for doubt in (Doubt.PSEUDO_TEST, Doubt.SHARED_TITLE, Doubt.PARENT) if doubt in doubts),
+            None,
+        ),
+        message=next((entry.message for entry in entries if entry.message), ""),
+        file=next((entry.file for entry in entries if entry.file), ""),
+        node_id=next((entry.node_id for entry in entries if entry.node_id), ""),
+    )
 
 
 @dataclass
@@ -58,5 +82,10 @@ class Report:
     job_ids: set[int] = field(default_factory=set)
 
     files: int = 0  # those that were reports
+    digest: bytes = b""  # of their bytes, whatever their names and order
     incomplete: bool = False  # a file was cut, damaged or refused, or a crash may have stopped other tests
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return len(self.passed) + len(self.skipped) + len(self.results)

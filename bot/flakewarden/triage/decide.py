@@ -1,0 +1,104 @@
+"""The rules' one entry: from what ran and what is disabled, to what should change."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from flakewarden.triage import upkeep
+from flakewarden.triage.drafts import Draft
+from flakewarden.triage.evidence import Evidence
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.ledger import LONG_AGO, Issue, Memory, State
+from flakewarden.triage.opening import open_due
+from flakewarden.triage.policy import Policy
+from flakewarden.triage.review import Review
+from flakewarden.triage.verdicts import Action, Decision, Kind, Verdict
+
+_DAY = timedelta(days=1)
+
+
+def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: datetime) -> Decision:
+    drafts = [Draft.of(issue) for issue in sorted(issues, key=lambda issue: issue.number)]
+    review = _review(evidence, drafts, policy, now)
+    verdicts = [verdict for draft in drafts for verdict in _verdicts(draft.issue, review).values()]
+
+    def tended() -> list[Draft]:
+        return [draft for draft in drafts if draft.issue.is_open and not draft.issue.held]
+
+    upkeep.drop_duplicates(tended(), now)
+    upkeep.widen(tended(), [draft for draft in drafts if draft.issue.is_open and draft.issue.held], review)
+    for draft in tended():
+        upkeep.recover(draft, review)
+    judged = {verdict.test for verdict in verdicts}
+    verdicts += [verdict for verdict in open_due(drafts, review) if verdict.test not in judged]
+
+    free = [draft for draft in drafts if not draft.issue.held]
+    for draft in free:
+        _catch_up(draft, review)
+    return Decision(_actions(free, review), tuple(sorted(verdicts, key=lambda verdict: verdict.rank)))
+
+
+def settle(drafts: list[Draft], evidence: Evidence, policy: Policy, now: datetime) -> tuple[Action, ...]:
+    """The actions for changes made by hand."""
+    return _actions(drafts, _review(evidence, drafts, policy, now))
+
+
+def counts_from(issues: Iterable[Issue], policy: Policy, now: datetime) -> datetime:
+    """When the oldest job that `decide` may need ended."""
+    memories = [
+        m for issue in issues if not issue.held for m in Draft.of(issue).issue.marker.memories.values()
+    ]
+    return min(
+        [now - policy.disable.window, *(m.progress.as_of for m in memories if m.state is not State.CLOSED)]
+    )
+
+
+def _review(evidence: Evidence, drafts: list[Draft], policy: Policy, now: datetime) -> Review:
+    listed = {test for draft in drafts for test in draft.issue.marker.memories}
+    return Review(evidence, listed | set(map(policy.tests.listed_as, evidence.histories)), policy, now)
+
+
+def _verdicts(issue: Issue, review: Review) -> dict[TestId, Verdict]:
+    tests = [entry.test for entry in issue.entries] if issue.is_open else []
+    return {test: review.of_disabled(issue, test, review.recovery(issue, test)) for test in tests}
+
+
+def _catch_up(draft: Draft, review: Review) -> None:
+    """The quiet part: answer an issue's author, and keep its marker current."""
+    before, issue, now = draft.before, draft.issue, review.now
+    if before is None or not (issue.is_open or (before.adopted and not issue.locked)):
+        return
+    edited = issue.digest != before.marker.seen
+    welcome = issue.is_open and issue.by_person and now - issue.created_at < _DAY
+    spoilt = issue.is_open and issue.problems and before.adopted and before.digest != before.marker.seen
+    if edited and (welcome or spoilt or issue.marker.answered):
+        draft.issue = issue.marked(answered=True)
+        draft.note(Kind.ANSWER, " ".join(issue.problems) or "Its author is told what it disables.")
+    elif draft.changes:
+        return
+    elif edited:
+        draft.note(Kind.UPDATE, "It was changed by hand." if before.adopted else "It is adopted.")
+    elif now - before.marker.written_at >= _DAY and any(
+        _has_moved(before.marker.memories.get(test, Memory()), memory, review.policy)
+        for test, memory in issue.marker.memories.items()
+    ):
+        draft.note(Kind.UPDATE, "Its progress has changed.")
+
+
+def _has_moved(old: Memory, new: Memory, policy: Policy) -> bool:
+    # An old `as_of` makes every sync read that far back, so it moves now and then even if no count does.
+    stale = new.progress.as_of - old.progress.as_of > policy.disable.window
+    return stale or replace(old.progress, as_of=LONG_AGO) != replace(new.progress, as_of=LONG_AGO)
+
+
+def _actions(drafts: list[Draft], review: Review) -> tuple[Action, ...]:
+    return tuple(
+        Action(
+            draft.before,
+            draft.issue.marked(written_at=review.now, seen=draft.issue.digest),
+            tuple(draft.changes),
+            _verdicts(draft.issue, review),
+        )
+        for draft in drafts
+        if draft.changes
+    )

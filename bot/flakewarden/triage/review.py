@@ -1,0 +1,138 @@
+"""Verdicts on single tests. What follows from them is decided elsewhere."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from heapq import nlargest
+
+from pyroaring import BitMap
+
+from flakewarden.triage.evidence import Evidence, History
+from flakewarden.triage.flakes import BROKEN_AFTER, Case, Flake
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.ledger import LONG_AGO, Issue, State
+from flakewarden.triage.platforms import EVERYWHERE
+from flakewarden.triage.policy import Policy
+from flakewarden.triage.recovery import Recovery
+from flakewarden.triage.results import Doubt
+from flakewarden.triage.verdicts import Rate, Status, Verdict
+from flakewarden.triage.wording import counted, span, where
+
+_DOUBTS = {
+    Doubt.SHARED_TITLE: "several tests share its title, so a pass does not clear a failure",
+    Doubt.PSEUDO_TEST: "it stands for an error outside any test",
+    Doubt.PARENT: "it failed through a subtest",
+}
+
+
+class Review:
+    def __init__(self, evidence: Evidence, listed: Iterable[TestId], policy: Policy, now: datetime) -> None:
+        self.evidence, self.policy, self.now = evidence, policy, now
+        timeline = evidence.timeline
+        self.window = timeline.started_since(now - policy.disable.window) & timeline.sound
+        self._regular = self.window & timeline.regular
+        self.cases = {test: Case(test, evidence, self.window) for test in evidence.histories}
+        self._covered = policy.tests.matching.covered(listed, self.cases)
+
+    def covered_by(self, listed: TestId) -> list[TestId]:
+        return sorted(self._covered.get(listed) or {listed} & self.cases.keys())
+
+    def recovery(self, issue: Issue, test: TestId) -> Recovery:
+        return Recovery(issue.memory(test), self._history(test), self.evidence, self.policy, self.now)
+
+    def of_enabled(self, test: TestId, closed_at: datetime = LONG_AGO) -> Verdict:
+        """The verdict on a test that runs, and whose issue, if it had one, closed at `closed_at`."""
+        flakes = self.cases[test].flakes
+        if closed_at != LONG_AGO:
+            # Branches go on running the code from before the fix.
+            flakes = [flake for flake in flakes if flake.on_trunk and flake.job.run.created_at >= closed_at]
+        return self.weigh(test, flakes, "since its issue closed" if closed_at != LONG_AGO else "")
+
+    def weigh(self, test: TestId, flakes: Sequence[Flake], since: str = "") -> Verdict:
+        """Whether `flakes`, all of `test`, make it due."""
+        case, rules = self.cases[test], self.policy.disable
+        if flakes and (start := self._start_of_last_runs(case)):
+            flakes = [flake for flake in flakes if flake.job.run.created_at >= start]
+            since = f"in the last {rules.within_runs} trunk runs"
+        since = since or f"in the last {span(rules.window)}"
+        named = self.policy.platforms.in_order(flake.platform for flake in flakes if flake.on_trunk)
+        verdict = self._described(test, case.history, case.count(flakes))
+        tally = f"{verdict.score:g} of {counted(rules.min_flakes, 'flake')} {since}"
+
+        if case.broken_in:
+            status = Status.BROKEN
+            reason = (
+                f"Broken, so left on: its last {BROKEN_AFTER} trunk results in {case.broken_in.name} failed."
+            )
+        elif not flakes:
+            status, reason = Status.HEALTHY, self._no_flake(case, since)
+        elif verdict.score < rules.min_flakes:
+            halved = any(flake.weight < 1 for flake in verdict.flakes)
+            status = Status.SUSPECT
+            reason = f"{tally}." + (" Its blips count half, as it was also really broken." if halved else "")
+        elif not any(flake.on_trunk for flake in flakes):
+            status, reason = Status.SUSPECT, f"{tally}, but none on trunk."
+        elif rules.require_red and all(flake.result.passes for flake in flakes):
+            status, reason = Status.SUSPECT, f"{tally}, but none failed its job (disable.require_red)."
+        else:
+            platforms = named or (EVERYWHERE,)
+            reason = f"{counted(verdict.score, 'flake')} {since}, on {where(platforms)}."
+            return replace(verdict, status=Status.DUE, reason=reason, platforms=platforms)
+        return replace(verdict, status=status, reason=reason, platforms=named)
+
+    def of_disabled(self, issue: Issue, test: TestId, recovery: Recovery) -> Verdict:
+        cases = [self.cases[covered] for covered in self.covered_by(test)]
+        flakes = sorted(
+            (flake for case in cases for flake in case.count(case.flakes)), key=lambda f: f.position
+        )
+        hold = " The issue is on hold, so the bot leaves it as it is." if issue.held else ""
+        return replace(
+            self._described(test, self._history(test), flakes),
+            status=Status.MUTED if issue.state is State.MUTED else Status.SKIPPED,
+            reason=recovery.reason + hold,
+            platforms=issue.memory(test).platforms,
+            needs=tuple(recovery.needs),
+            notices=tuple(recovery.notices.values()),
+            issue=issue.number or None,
+        )
+
+    def is_rerun_on(self, platforms: Sequence[str]) -> bool:
+        """Whether rerun-disabled jobs on trunk would go on running a test that is skipped on `platforms`."""
+        timeline = self.evidence.timeline
+        reruns = (self.window & timeline.trunk & timeline.tied) - timeline.regular
+        return all(reruns.intersect(timeline.on([platform])) for platform in platforms)
+
+    def _history(self, listed: TestId) -> History:
+        return History.of_all([self.cases[test].history for test in self.covered_by(listed)])
+
+    def _described(self, test: TestId, history: History, flakes: Sequence[Flake]) -> Verdict:
+        timeline = self.evidence.timeline
+        ran, failed = history.ran & self._regular, history.failed & self._regular
+        rates = tuple(
+            Rate(platform, failed.intersection_cardinality(jobs), ran.intersection_cardinality(jobs))
+            for platform, jobs in sorted(timeline.by_platform.items())
+            if ran.intersect(jobs)
+        )
+        verdict = Verdict(test, Status.HEALTHY, "", flakes=tuple(flakes), rates=rates)
+        if not failed:
+            return verdict
+        message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
+        return replace(verdict, last_failure=timeline.jobs[failed.max()], message=message)
+
+    def _start_of_last_runs(self, case: Case) -> datetime | None:
+        """When the last `disable.within_runs` trunk runs that ran the test began, if there were so many."""
+        timeline, limit = self.evidence.timeline, self.policy.disable.within_runs
+        jobs: BitMap = case.history.ran & self._regular & timeline.trunk
+        if len(jobs) < limit:
+            return None
+        runs = {(run := timeline.jobs[position].run).id: run.created_at for position in jobs}
+        return nlargest(limit, runs.values())[-1] if len(runs) >= limit else None
+
+    def _no_flake(self, case: Case, since: str) -> str:
+        if not case.failures:
+            return f"No failure in a regular job {since}, outages aside."
+        if case.flakes:
+            return f"No flake {since}."
+        doubt = case.history.results[case.failures.max()].doubt
+        cause = _DOUBTS[doubt] if doubt else "nothing shows that the same code can pass there"
+        return f"Not known to be flaky: it failed in {counted(len(case.failures), 'job')}, but {cause}."
