@@ -1,0 +1,1 @@
+"""The text of issues, read and written. Pure."""

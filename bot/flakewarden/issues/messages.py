@@ -1,0 +1,151 @@
+"""All that the bot says in an issue."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from flakewarden.issues.raw import HOLD, MUTED
+from flakewarden.issues.untrusted import block, code, link, prose
+from flakewarden.triage.flakes import Flake, Proof
+from flakewarden.triage.ledger import Issue, State
+from flakewarden.triage.policy import Policy
+from flakewarden.triage.verdicts import Action, Change, Kind, Verdict
+from flakewarden.triage.wording import platform_name, where
+
+ANSWER_TAG = "<!-- flakewarden:answer -->"
+
+_MAX_ROWS = 25
+_MAX_FLAKES = 8
+_PROOFS = {
+    Proof.RETRY: "passed on a retry",
+    Proof.RERUN: "passed on a re-run",
+    Proof.BLIP: "passed on the commits before and after",
+}
+_HEADLINES = {
+    Kind.REOPEN: "Disabled again",
+    Kind.WIDEN: "Disabled more widely",
+    Kind.NARROW: "Enabled in part",
+    Kind.SKIP: "Skipped",
+    Kind.MUTE: "Muted: it runs in regular jobs, but cannot fail them",
+    Kind.LEAVE: "Left this group",
+    Kind.CLOSE: "Enabled: it runs again, and its failures count",
+    Kind.DUPLICATE: "Closed as a duplicate",
+    Kind.HOLD: "On hold",
+    Kind.NOTICE: "This needs a look",
+}
+
+
+def opening(action: Action) -> str:
+    """Why the issue was opened. It stands outside the bot's section, so it outlasts the evidence."""
+    first, follows = action.changes[0], action.after.marker.follows
+    why = "These tests flaked in CI." if action.after.group else prose(first.reason, 5000)
+    return f"{why} This follows #{follows}, which cannot be reopened." if follows else why
+
+
+def section(action: Action, policy: Policy) -> str:
+    """The bot's part of the body."""
+    issue, verdicts = action.after, sorted(action.verdicts.values(), key=lambda verdict: verdict.rank)
+    if not issue.is_open:
+        return "This issue disables nothing while it is closed."
+    parts = [f"> [!WARNING]\n> {prose(problem)}" for problem in issue.problems[:_MAX_ROWS]]
+    if verdicts:
+        parts += _group_status(verdicts) if issue.group else _status(verdicts[0])
+        parts += [*_evidence(verdicts[0], named=issue.group), _how_to_enable(issue, policy)]
+    return "\n\n".join(parts)
+
+
+def comment(action: Action) -> str:
+    """What changed, or nothing where no one need hear of it."""
+    parts = []
+    for kind, headline in _HEADLINES.items():
+        changes = [change for change in action.changes if change.kind is kind]
+        if changes and action.before:
+            parts.append(f"**{headline}.**{_reasons(changes, named=action.after.group)}")
+    if any(change.kind in (Kind.REOPEN, Kind.WIDEN) for change in action.changes):
+        flakes = [flake for verdict in action.verdicts.values() for flake in verdict.flakes]
+        parts += _flakes(sorted(flakes, key=lambda flake: flake.position)[-3:])
+    return "\n\n".join(parts)
+
+
+def answer(action: Action) -> str:
+    """Tells an author what their issue does."""
+    issue = action.after
+    verb = "mutes" if issue.state is State.MUTED else "skips"
+    lines = [f"- **Problem:** {prose(problem)}" for problem in issue.problems]
+    if issue.is_open and issue.job:
+        lines.append(f"- It marks the job {code(issue.job.name)} as {issue.job.state}.")
+    for entry in issue.entries if issue.is_open else ():
+        test = code(str(entry.test))
+        if not entry.platforms:
+            lines.append(f"- It does **not** disable {test}, for want of a valid platform.")
+            continue
+        lines.append(f"- It {verb} {test} on {prose(where(entry.platforms))}.")
+        if not entry.test.suite:
+            lines[-1] += " That names no suite, so it may match nothing: write `name (suite)` or a node id."
+        elif not action.verdicts[entry.test].rates and not issue.job:
+            lines[-1] += " No recent report shows that test running, so check the name."
+    lines = _capped(lines) or ["- It disables nothing."]
+    return "\n".join(["How flakewarden reads this issue:", "", *lines, "", ANSWER_TAG])
+
+
+def _status(verdict: Verdict) -> Iterator[str]:
+    yield f"### Status\n\n{prose(verdict.reason)}"
+    yield from (f"> [!WARNING]\n> {prose(notice)}" for notice in verdict.notices)
+
+
+def _group_status(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    rows = [f"- {code(str(v.test), 150)}: {prose(' '.join((v.reason, *v.notices)), 500)}" for v in verdicts]
+    yield "\n".join(["### Status", "", *_capped(rows)])
+
+
+def _evidence(verdict: Verdict, *, named: bool) -> Iterator[str]:
+    if not verdict.last_failure:
+        return
+    yield f"### Evidence{' on ' + code(str(verdict.test), 150) if named else ''}"
+    rows = [
+        f"| {prose(platform_name(it.platform))} | {it.failed} | {it.ran} | {it.failed / it.ran:.1%} |"
+        for it in verdict.rates[:_MAX_ROWS]
+    ]
+    yield "\n".join(["| Platform | Failed in | Of jobs | Rate |", "|---|--:|--:|--:|", *rows])
+    yield from _flakes(verdict.flakes[-_MAX_FLAKES:])
+    if verdict.message.strip():
+        yield block(verdict.message)
+
+
+def _flakes(flakes: Sequence[Flake]) -> list[str]:
+    rows = [
+        f"- {flake.job.ended_at:%Y-%m-%d %H:%M} UTC: "
+        f"failed in {link(code(flake.job.name, 150), flake.job.url)} "
+        f"on {code(flake.job.run.branch, 80)} at {code(flake.job.run.sha[:8])}, and "
+        f"{link(_PROOFS[flake.proof], '' if flake.proof is Proof.RETRY else flake.passed_in.url)}"
+        for flake in reversed(flakes)
+    ]
+    return ["\n".join(rows)] if rows else []
+
+
+def _how_to_enable(issue: Issue, policy: Policy) -> str:
+    narrow = "edit its line in the list" if issue.group else "remove the platform from the first line"
+    ways = [
+        "Fix the test: this issue closes by itself once it has proved sound.",
+        "To try a fix, write `Fixes` and this issue's number in the pull request, which then runs it.",
+        f"To enable it now, close this issue. To enable it on one platform, {narrow}.",
+        f"To keep this issue as it is, add the label `{HOLD}`.",
+    ]
+    if issue.state is State.SKIPPED and policy.recover.probation:
+        ways.insert(2, f"To run it without failing CI, add the label `{MUTED}`.")
+    return "\n".join(["### What you can do", "", *(f"- {way}" for way in ways)])
+
+
+def _reasons(changes: Sequence[Change], *, named: bool) -> str:
+    # Only a twin's reason is wholly ours, and its issue number should link.
+    reasons = [c.reason if re.fullmatch(r"#\d+ [a-z ]+\.", c.reason) else prose(c.reason) for c in changes]
+    if not named:
+        return " " + " ".join(reasons)
+    rows = [
+        f"- {code(str(change.test), 150)}: {reason}" if change.test else f"- {reason}"
+        for change, reason in zip(changes, reasons, strict=True)
+    ]
+    return "\n\n" + "\n".join(_capped(rows))
+
+
+def _capped(rows: list[str]) -> list[str]:
+    return rows if len(rows) <= _MAX_ROWS else [*rows[:_MAX_ROWS], f"- and {len(rows) - _MAX_ROWS} more"]

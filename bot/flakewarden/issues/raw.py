@@ -1,0 +1,34 @@
+"""An issue as GitHub holds it, and the labels that mean something to us."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+SKIPPED = "skipped"
+MUTED = "muted"
+HOLD = "flakewarden: hold"
+
+MAX_TITLE = 256
+MAX_BODY = 65_536
+
+
+@dataclass(frozen=True)
+class RawIssue:
+    number: int
+    url: str
+    title: str
+    body: str
+    labels: tuple[str, ...]
+    author: str
+    is_open: bool
+    locked: bool
+    created_at: datetime
+    updated_at: datetime
+    closed_at: datetime | None = None
+
+    def has_label(self, label: str) -> bool:
+        return label.lower() in (own.lower() for own in self.labels)
+
+    def says_the_same_as(self, other: "RawIssue") -> bool:
+        """A comment moves `updated_at`, and changes nothing that a decision rests on."""
+        mine, theirs = ((it.title, it.body, set(it.labels), it.is_open, it.locked) for it in (self, other))
+        return mine == theirs

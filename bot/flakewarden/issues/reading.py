@@ -1,0 +1,90 @@
+"""From an issue's title, body and labels to what it disables. What is visible outranks the marker."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from flakewarden.issues import marker, names
+from flakewarden.issues.body import GROUP_LINE, Body, split_platforms
+from flakewarden.issues.raw import HOLD, MUTED, RawIssue
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.ledger import Entry, Issue, JobEntry, Marker, State
+from flakewarden.triage.platforms import EVERYWHERE, Platforms
+
+_TITLE = re.compile(r"\s*(DISABLED|UNSTABLE)(?::?\s+(.*?))?\s*", re.DOTALL)
+_GROUP_TITLE = re.compile(r"MULTIPLE(\s|$)")
+# Names hold colons too, but a list of platforms holds none, and no bracket.
+_MEMBER = re.compile(r"(?P<name>.*[^:]):(?P<platforms>(?:(?<=\):)|\s|$)[^:()\[\]]*)")
+
+
+def is_ours(title: str) -> bool:
+    return bool(_TITLE.fullmatch(title))
+
+
+def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Issue:
+    """`raw` has a title that `is_ours` and a trusted author."""
+    title = _TITLE.fullmatch(raw.title)
+    assert title
+    word, subject, body = title[1], title[2] or "", Body.parse(raw.body)
+    try:
+        remembered, problems = marker.read(body.section), []
+    except marker.NewerMarkerError as error:
+        remembered, problems = Marker(), [str(error)]
+    state = State.MUTED if raw.has_label(MUTED) else State.SKIPPED
+    issue = Issue(
+        state if raw.is_open else State.CLOSED,
+        entries=(),
+        number=raw.number,
+        url=raw.url,
+        created_at=raw.created_at,
+        changed_at=raw.updated_at if raw.is_open else raw.closed_at or raw.updated_at,
+        marker=remembered,
+        held=raw.has_label(HOLD) or bool(problems),
+        locked=raw.locked,
+        by_person=not remembered.by_bot and not raw.author.endswith("[bot]"),
+        own=own,
+    )
+
+    known = {names.shown(test): test for test in remembered.memories}
+    if not subject:
+        problems.append(f"The title names nothing. Write {word} and then the name.")
+    elif word == "UNSTABLE":
+        issue = replace(issue, job=JobEntry(subject, "unstable"))
+    elif _GROUP_TITLE.match(subject):
+        entries = [read_member(line, known, body.platforms, platforms) for line in body.members or ()]
+        issue = replace(issue, entries=_merged(entries), group=True)
+        if not entries:
+            problems.append(f'A group needs the line "{GROUP_LINE}" and a code block with one test a line.')
+    else:
+        test = known.get(subject) or TestId.parse(subject.strip("`"))
+        if " / " in subject and not (remembered.by_bot and subject in known):
+            issue = replace(issue, job=JobEntry(subject, "disabled"))
+        if test.suite or not issue.job:
+            issue = replace(issue, entries=(_entry(test, body.platforms, platforms),))
+
+    typed = dict.fromkeys(word for entry in issue.entries for word in entry.spelling)
+    problems += [platforms.complaint(word) for word in typed if not platforms.named(word)]
+    return replace(issue, problems=tuple(problems))
+
+
+def read_member(
+    line: str, known: Mapping[str, TestId], default: tuple[str, ...], platforms: Platforms
+) -> Entry:
+    """One line of a group: `name (suite): platform, platform`."""
+    parts = None if line in known else _MEMBER.fullmatch(line)
+    name = parts["name"] if parts else line
+    spelling = split_platforms(parts["platforms"]) if parts else ()
+    return _entry(known.get(name) or TestId.parse(name), spelling or default, platforms)
+
+
+def _entry(test: TestId, spelling: tuple[str, ...], platforms: Platforms) -> Entry:
+    meant = platforms.meant_by(spelling)
+    return Entry(test, meant, () if EVERYWHERE in meant else spelling)
+
+
+def _merged(entries: list[Entry]) -> tuple[Entry, ...]:
+    by_test: dict[TestId, Entry] = {}
+    for entry in entries:
+        first = by_test.setdefault(entry.test, entry)
+        by_test[entry.test] = first.widened(entry.platforms)
+    return tuple(by_test.values())

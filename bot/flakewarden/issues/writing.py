@@ -1,0 +1,92 @@
+"""From an action to the title, body and labels that its issue should have."""
+
+from dataclasses import dataclass, replace
+
+from flakewarden.errors import FlakewardenError
+from flakewarden.issues import marker, messages, names, untrusted
+from flakewarden.issues.body import BEGIN, Body
+from flakewarden.issues.raw import HOLD, MAX_BODY, MUTED, SKIPPED, RawIssue
+from flakewarden.issues.reading import read_member
+from flakewarden.triage.ledger import Entry, Issue, Progress, State
+from flakewarden.triage.policy import Policy
+from flakewarden.triage.verdicts import Action, Kind
+
+
+@dataclass(frozen=True)
+class Text:
+    title: str
+    body: str
+    labels: tuple[str, ...]
+
+
+def write_issue(action: Action, raw: RawIssue | None, policy: Policy) -> Text:
+    """`raw` is the issue as it stands. Only what the action changes is touched."""
+    body = _listing(action, Body.parse(raw.body if raw else ""), policy)
+    if action.before is None and (story := messages.opening(action)):
+        body = Body((*body.lines, f"{story}\n"), body.section_at + 1, "")
+    title = raw.title if raw else _title(action.after)
+    return Text(title, _fitted(action, body, policy), _labels(action, raw.labels if raw else (), policy))
+
+
+def _title(issue: Issue) -> str:
+    if not issue.group:
+        return f"DISABLED {names.shown(issue.entries[0].test)}"
+    suites = {entry.test.suite for entry in issue.entries}
+    place = untrusted.cut(untrusted.line(min(suites)), 100) if len(suites) == 1 else f"{len(suites)} suites"
+    return f"DISABLED MULTIPLE flaky tests in {place}" if place else "DISABLED MULTIPLE flaky tests"
+
+
+def _listing(action: Action, body: Body, policy: Policy) -> Body:
+    before, after = action.before, action.after
+    if not after.entries or (before and before.entries == after.entries):
+        return body
+    if not after.group:
+        return body.with_platforms(after.entries[0].spelling)
+    known = {names.shown(test): test for test in after.marker.memories}
+    typed = {read_member(line, known, body.platforms, policy.platforms): line for line in body.members or ()}
+    return body.with_members([typed.get(entry) or _member(entry) for entry in after.entries])
+
+
+def _member(entry: Entry) -> str:
+    return f"{names.shown(entry.test)}: {', '.join(entry.spelling) or 'all'}"
+
+
+def _fitted(action: Action, body: Body, policy: Policy) -> str:
+    """A person's text is never cut. Ours gives way: first what is shown, then the marker's counts."""
+    full = action.after.marker
+    bare = {
+        test: replace(m, progress=Progress(m.progress.as_of, m.progress.quiet_since))
+        for test, m in full.memories.items()
+    }
+    for shown, hidden in (
+        (messages.section(action, policy), full),
+        ("", full),
+        ("", replace(full, memories=bare)),
+    ):
+        text = str(body.with_section("\n\n".join(filter(None, (BEGIN, shown, marker.write(hidden))))))
+        if len(text.encode("utf-16-le", errors="replace")) // 2 <= MAX_BODY:
+            return text
+    raise FlakewardenError(
+        f"Its body leaves no room for the bot's marker in {MAX_BODY:,} characters. Shorten it."
+    )
+
+
+def _labels(action: Action, labels: tuple[str, ...], policy: Policy) -> tuple[str, ...]:
+    before, after = action.before, action.after
+    wanted, unwanted = [], []
+    if before is None:
+        wanted += [*policy.issues.labels, *(policy.issues.group_labels if after.group else ())]
+    if after.is_open and (before is None or before.state is not after.state):
+        mine, other = (MUTED, SKIPPED) if after.state is State.MUTED else (SKIPPED, MUTED)
+        wanted, unwanted = [*wanted, mine], [other]
+    if after.held and not (before and before.held):
+        wanted.append(HOLD)
+    if any(change.kind in (Kind.OPEN, Kind.REOPEN, Kind.WIDEN, Kind.NARROW) for change in action.changes):
+        # A platform's labels route the issue to its team, so they apply only when all platforms agree.
+        named = {platform for entry in after.entries for platform in entry.platforms}
+        by_platform = {rule.name: set(rule.labels) for rule in policy.platforms.rules}
+        shared = set.intersection(*(by_platform.get(name, set()) for name in named)) if named else set()
+        wanted += sorted(shared)
+        unwanted += set().union(*by_platform.values()) - shared if after.marker.by_bot else ()
+    kept = [label for label in labels if label.lower() not in map(str.lower, unwanted)]
+    return tuple({label.lower(): label for label in (*kept, *wanted, *kept)}.values())
