@@ -1,0 +1,1 @@
+"""The only code that knows SQL. One schema serves SQLite and PostgreSQL."""

@@ -1,0 +1,75 @@
+"""The number that stands for each test in bitmaps."""
+
+import threading
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, select
+
+from flakewarden.db.database import Database
+from flakewarden.db.schema import repositories, tests
+
+Name = tuple[str, str]
+
+
+class Catalog:
+    """One repository's tests, kept in memory. Numbers never change, so only new ones are ever read."""
+
+    def __init__(self, database: Database, repository_id: int) -> None:
+        self._database, self._repository_id = database, repository_id
+        self._names: list[Name] = []
+        self._numbers: dict[Name, int] = {}
+        self._suites: dict[str, str] = {}
+        self._lock = threading.Lock()
+
+    def names(self, connection: Connection) -> Sequence[Name]:
+        """Every test, at the index of its number."""
+        self._catch_up(connection)
+        return self._names
+
+    def number(self, name: Name) -> int:
+        return self._numbers[name]
+
+    def numbers(self, names: Sequence[Name]) -> list[int]:
+        """New tests are numbered in the order given, which keeps a job's bitmap small."""
+        try:
+            return list(map(self._numbers.__getitem__, names))
+        except KeyError:
+            self._add(names)
+            return list(map(self._numbers.__getitem__, names))
+
+    def _add(self, names: Sequence[Name]) -> None:
+        # Writers take turns, in short transactions. Side by side they deadlock and burn numbers.
+        with self._database.writing() as connection:
+            turn = select(repositories.c.id).filter_by(id=self._repository_id).with_for_update(key_share=True)
+            connection.execute(turn)
+            first = len(self.names(connection))
+            new = [name for name in dict.fromkeys(names) if name not in self._numbers]
+            self._insert(connection, [(self._repository_id, first + i, *name) for i, name in enumerate(new)])
+        self._learn(first, new)
+
+    def _insert(self, connection: Connection, rows: list[tuple[int, int, str, str]]) -> None:
+        # Straight to the driver: a first job may bring 100,000 rows.
+        if not rows:
+            return
+        if self._database.is_sqlite:
+            connection.exec_driver_sql("INSERT INTO tests VALUES (?, ?, ?, ?)", rows)
+        else:
+            arrays = tuple(map(list, zip(*rows, strict=True)))
+            sql = "INSERT INTO tests SELECT * FROM unnest(%b::int[], %b::int[], %b::text[], %b::text[])"
+            connection.exec_driver_sql(sql, arrays)
+
+    def _catch_up(self, connection: Connection) -> None:
+        first = len(self._names)
+        query = (
+            select(tests.c.suite, tests.c.name)
+            .where(tests.c.repository_id == self._repository_id, tests.c.number >= first)
+            .order_by(tests.c.number)
+        )
+        self._learn(first, connection.execute(query).all())
+
+    def _learn(self, first: int, names: Sequence[Name]) -> None:
+        with self._lock:
+            known, shared = len(self._names), self._suites.setdefault
+            new = [(shared(suite, suite), name) for suite, name in names[known - first :]]
+            self._names += new
+            self._numbers.update(zip(new, range(known, known + len(new)), strict=True))

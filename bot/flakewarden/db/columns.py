@@ -1,0 +1,63 @@
+"""Column types that behave alike on SQLite and PostgreSQL."""
+
+import json
+from datetime import UTC, datetime
+
+from pyroaring import BitMap
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, LargeBinary, Text, TypeDecorator
+
+# SQLite numbers rows only for a plain INTEGER key.
+RowId = BigInteger().with_variant(Integer(), "sqlite")
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and neither driver takes a lone surrogate."""
+    return text.replace("\x00", "\ufffd").encode(errors="replace").decode()
+
+
+class AnyText(TypeDecorator[str]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and storable(value)
+
+
+class Moment(TypeDecorator[datetime]):
+    """SQLite would drop an offset without converting."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class Strings(TypeDecorator[tuple[str, ...]]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: tuple[str, ...] | None, dialect: Dialect) -> str:
+        return json.dumps(value or ())
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> tuple[str, ...]:
+        return tuple(json.loads(value or "[]"))
+
+
+class Numbers(TypeDecorator[BitMap]):
+    """A set of small numbers in Roaring's portable format. An empty one is NULL."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: BitMap | None, dialect: Dialect) -> bytes | None:
+        if not value:
+            return None
+        value.run_optimize()
+        return value.serialize()
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> BitMap:
+        return BitMap.deserialize(value) if value else BitMap()

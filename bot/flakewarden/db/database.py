@@ -1,0 +1,131 @@
+"""Connections, transactions and locks."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+
+from flakewarden.errors import ConfigError, FlakewardenError
+
+_EXAMPLES = "such as sqlite:///flakewarden.db or postgresql://user:password@host/flakewarden"
+
+
+class StorageError(FlakewardenError):
+    """The database cannot be reached, read or written."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = _parse(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self._engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
+
+    def __str__(self) -> str:
+        """Without its password, which may also stand in the query."""
+        return self.url.set(query={}).render_as_string(hide_password=True)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Every query in it sees the same moment."""
+        options: dict[str, Any] = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        with self._connection(**options) as connection, connection.begin():
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self._connection(writes=True) as connection, connection.begin():
+            yield connection
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Waits for whoever holds `name`, in any process. A killed holder lets go at once."""
+        if self.is_sqlite:
+            with self._explained(), FileLock(f"{Path(self.url.database or '').resolve()}.{name}.lock"):
+                yield
+            return
+        key = zlib.crc32(f"flakewarden {name}".encode())
+        with self._connection(isolation_level="AUTOCOMMIT") as connection:
+            try:
+                connection.execute(select(func.pg_advisory_lock(key)))
+                yield
+            finally:
+                connection.invalidate()  # ending the session frees the lock, whatever state it is in
+
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that can say ON CONFLICT."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    @contextmanager
+    def _connection(self, **options: Any) -> Iterator[Connection]:
+        with self._explained(), self._engine.connect() as connection:
+            yield connection.execution_options(**options)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            if isinstance(error, IntegrityError | ProgrammingError) and "permission denied" not in str(
+                error.orig
+            ):
+                raise  # our mistake, not the user's
+            cause = " ".join(str(error.orig).split("\n")[0].split()).rstrip(".")
+            cure = (
+                "its folder exists, can be written and has room"
+                if self.is_sqlite
+                else "the server is running"
+            )
+            raise StorageError(
+                f"The database {self} failed: {cause}. Check FLAKEWARDEN_DATABASE_URL, and that {cure}."
+            ) from None
+
+
+def _parse(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise ConfigError(f"FLAKEWARDEN_DATABASE_URL is not a URL. Write one {_EXAMPLES}.") from None
+    backend = url.get_backend_name()
+    if backend in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if backend == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(drivername="sqlite")
+    raise ConfigError(
+        f"FLAKEWARDEN_DATABASE_URL must name a SQLite file or a PostgreSQL database, {_EXAMPLES}."
+    )
+
+
+def _postgresql(url: URL) -> Engine:
+    return create_engine(url, pool_pre_ping=True, max_overflow=-1, connect_args={"connect_timeout": 10})
+
+
+def _sqlite(url: URL) -> Engine:
+    engine = create_engine(url, max_overflow=-1, connect_args={"timeout": 60})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.isolation_level = None
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+            # The switch ignores the busy timeout, so two processes that start together must take turns.
+            with FileLock(f"{url.database}.wal.lock"):
+                connection.execute("PRAGMA journal_mode = WAL")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A transaction that reads and then writes fails at once, unless it took the write lock first.
+        writes = connection.get_execution_options().get("writes")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+    return engine

@@ -1,0 +1,47 @@
+"""The copy of a repository's issues, and who may write them."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Select, Table, select
+
+from flakewarden.db.database import Database
+from flakewarden.db.schema import authors, issues
+from flakewarden.issues.raw import RawIssue
+
+
+@dataclass(frozen=True)
+class Author:
+    login: str
+    can_write: bool
+    checked_at: datetime
+
+
+class Issues:
+    def __init__(self, database: Database, repository_id: int) -> None:
+        self._database, self._repository_id = database, repository_id
+
+    def all(self) -> tuple[dict[int, RawIssue], dict[str, Author]]:
+        def query(table: Table, record: type[RawIssue | Author]) -> Select[*tuple[Any, ...]]:
+            columns = (table.c[field.name] for field in fields(record))
+            return select(*columns).where(table.c.repository_id == self._repository_id)
+
+        with self._database.reading() as connection:
+            return (
+                {row.number: RawIssue(*row) for row in connection.execute(query(issues, RawIssue))},
+                {row.login: Author(*row) for row in connection.execute(query(authors, Author))},
+            )
+
+    def save(self, changed: Iterable[RawIssue], checked: Iterable[Author] = ()) -> None:
+        """In one transaction, so that a reader never finds an issue without its author."""
+        with self._database.writing() as connection:
+            for table, records in ((issues, changed), (authors, checked)):
+                rows = [{"repository_id": self._repository_id, **asdict(record)} for record in records]
+                if rows:
+                    insert = self._database.insert(table)
+                    upsert = insert.on_conflict_do_update(
+                        index_elements=list(table.primary_key), set_=dict(insert.excluded.items())
+                    )
+                    connection.execute(upsert, rows)

@@ -1,0 +1,133 @@
+"""Which runs exist, and which of their attempts have been read."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, case, func, or_, select, update
+
+from flakewarden.db.database import Database
+from flakewarden.db.schema import runs, sources
+from flakewarden.triage.jobs import Run, RunStatus
+
+# GitHub gives up on a queued job after a day. A run that is still going then holds nothing back.
+STUCK_AFTER = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Unread:
+    status: RunStatus
+    read: int
+    failing_since: datetime | None
+
+
+class Runs:
+    def __init__(self, database: Database, repository_id: int) -> None:
+        self._database, self._repository_id = database, repository_id
+        self._own = runs.c.repository_id == repository_id
+
+    def note(self, statuses: Iterable[RunStatus]) -> None:
+        """Record what a listing shows. A stale one moves nothing back."""
+        listed = {status.run.id: status for status in statuses}
+        with self._database.reading() as connection:
+            known = {row.id: _status(row) for row in connection.execute(self._where(runs.c.id.in_(listed)))}
+        rows = [self._row(listed[run_id]) for run_id in sorted(listed) if listed[run_id] != known.get(run_id)]
+        if not rows:
+            return
+        insert = self._database.insert(runs)
+        new = insert.excluded
+        changed = {name: new[name] for name in rows[0] if name not in ("read", "unread_since")}
+        unread_since = func.coalesce(runs.c.unread_since, case((new.attempt > runs.c.read, new.started_at)))
+        statement = insert.on_conflict_do_update(
+            index_elements=["repository_id", "id"],
+            set_=changed | {"unread_since": unread_since},
+            where=(new.attempt >= runs.c.attempt) & (new.finished >= runs.c.finished),
+        )
+        with self._database.writing() as connection:
+            connection.execute(statement, rows)
+
+    def add(self, run: Run, url: str) -> None:
+        """A run that no listing has shown, and may never: its reports were handed to us."""
+        row = self._row(RunStatus(run, 0, 0, run.created_at, run.created_at, url)) | {"unread_since": None}
+        statement = self._database.insert(runs).on_conflict_do_update(
+            index_elements=["repository_id", "id"],
+            set_={"created_at": run.created_at},
+            # Its earliest report dates it, in whichever order they come.
+            where=(runs.c.attempt == 0) & (runs.c.created_at > run.created_at),
+        )
+        with self._database.writing() as connection:
+            connection.execute(statement, row)
+
+    def unread(self, since: datetime) -> list[Unread]:
+        """Newest first: they say what is true now, and a re-run may erase their artifacts."""
+        query = self._where(
+            runs.c.unread_since.is_not(None), runs.c.read < runs.c.finished, runs.c.created_at >= since
+        )
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.id.desc()))
+            return [Unread(_status(row), row.read, row.failing_since) for row in rows]
+
+    def unfinished(self, now: datetime) -> list[RunStatus]:
+        query = self._where(runs.c.unread_since.is_not(None), _running(now))
+        with self._database.reading() as connection:
+            return [_status(row) for row in connection.execute(query)]
+
+    def among(self, ids: Collection[int]) -> list[RunStatus]:
+        with self._database.reading() as connection:
+            return [_status(row) for row in connection.execute(self._where(runs.c.id.in_(ids)))]
+
+    def unread_since(self, connection: Connection, since: datetime, now: datetime) -> datetime | None:
+        """When the oldest attempt that has results still to give began."""
+        waiting = or_(runs.c.read < runs.c.finished, _running(now) & ~runs.c.idle)
+        query = select(func.min(runs.c.unread_since)).where(
+            self._own, runs.c.unread_since.is_not(None), runs.c.created_at >= since, waiting
+        )
+        moment: datetime | None = connection.scalar(query)
+        return moment
+
+    def mark_read(self, status: RunStatus) -> None:
+        later = case((runs.c.attempt > status.finished, runs.c.started_at))
+        self._update(
+            status,
+            runs.c.read < status.finished,
+            read=status.finished,
+            unread_since=later,
+            failing_since=None,
+        )
+
+    def mark_failing(self, status: RunStatus, now: datetime) -> None:
+        self._update(status, runs.c.failing_since.is_(None), failing_since=now)
+
+    def sources(self, run: Run) -> set[str]:
+        query = select(sources.c.key).filter_by(repository_id=self._repository_id, run_id=run.id)
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
+
+    def _where(self, *conditions: ColumnElement[bool]) -> Any:
+        return select(runs).where(self._own, *conditions)
+
+    def _update(self, status: RunStatus, condition: ColumnElement[bool], **values: Any) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                update(runs).where(self._own, runs.c.id == status.run.id, condition).values(values)
+            )
+
+    def _row(self, status: RunStatus) -> dict[str, Any]:
+        row = asdict(status)
+        own = {"repository_id": self._repository_id, "read": 0, "unread_since": status.run.created_at}
+        return dict(row.pop("run")) | row | own
+
+
+def run_of(row: Row[Any]) -> Run:
+    return Run(row.id, row.workflow, row.event, row.branch, row.sha, row.created_at, row.from_fork)
+
+
+def _status(row: Row[Any]) -> RunStatus:
+    return RunStatus(
+        run_of(row), row.attempt, row.finished, row.started_at, row.updated_at, row.url, row.idle
+    )
+
+
+def _running(now: datetime) -> ColumnElement[bool]:
+    return (runs.c.finished < runs.c.attempt) & (runs.c.started_at > now - STUCK_AFTER)

@@ -1,0 +1,177 @@
+"""The tables. They hold facts; verdicts are derived."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    UniqueConstraint,
+)
+
+from flakewarden.db.columns import AnyText, Moment, Numbers, RowId, Strings
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(referred_table_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _repository_key() -> Column[int]:
+    return Column(
+        "repository_id", Integer, ForeignKey("repositories.id", ondelete="CASCADE"), primary_key=True
+    )
+
+
+def _belongs_to_run() -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(
+        ["repository_id", "run_id"], ["runs.repository_id", "runs.id"], ondelete="CASCADE"
+    )
+
+
+repositories = Table(
+    "repositories",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", AnyText, nullable=False, unique=True),  # the name in lower case
+    Column("name", AnyText, nullable=False),
+    Column("github_id", BigInteger, unique=True),
+    Column("default_branch", AnyText),
+    Column("own_policy", LargeBinary),  # the last valid one
+    Column("bots", Strings, nullable=False),  # the Apps that flakewarden has opened issues as
+    Column("runs_listed_at", Moment),
+    Column("listed_from", Moment),  # every run created since has been listed
+    Column("sweep_at", Moment),  # where the search for re-runs goes on
+    Column("issues_read_at", Moment),
+    Column("issues_listed_at", Moment),  # when all open ones last were
+    Column("open_numbers", Numbers),  # of all issues and pull requests, ours or not
+    Column("open_unlisted", Integer),  # how many more GitHub counted then
+    Column("synced_at", Moment),
+)
+
+# Bitmaps point here, so numbers are dense and a row is never deleted.
+tests = Table(
+    "tests",
+    metadata,
+    _repository_key(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("suite", AnyText, nullable=False),
+    Column("name", AnyText, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    _repository_key(),
+    Column("id", BigInteger, primary_key=True, autoincrement=False),  # GitHub's; negative for other CI
+    Column("workflow", AnyText, nullable=False),
+    Column("event", AnyText, nullable=False),
+    Column("branch", AnyText, nullable=False),
+    Column("sha", AnyText, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("from_fork", Boolean, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("finished", Integer, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Column("url", AnyText, nullable=False),
+    Column("idle", Boolean, nullable=False),
+    Column("read", Integer, nullable=False),  # the last attempt that was read
+    Column("unread_since", Moment),  # when the first attempt after it began
+    Column("failing_since", Moment),
+    Index(None, "repository_id", "created_at"),
+    Index(None, "repository_id", "unread_since"),
+)
+
+# The artifacts and uploads that have been dealt with, so that each counts once.
+sources = Table(
+    "sources",
+    metadata,
+    Column("repository_id", Integer, primary_key=True),
+    Column("run_id", BigInteger, primary_key=True),
+    Column("key", AnyText, primary_key=True),  # an artifact's id, or a digest of an upload
+    Column("problem", AnyText, nullable=False),
+    _belongs_to_run(),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("repository_id", Integer, nullable=False),
+    Column("run_id", BigInteger, nullable=False),
+    Column("digest", AnyText, nullable=False),  # of attempt, name and key: a name may be too long to index
+    Column("attempt", Integer, nullable=False),
+    Column("name", AnyText, nullable=False),
+    Column("key", AnyText, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("ended_at", Moment, nullable=False),
+    Column("labels", Strings, nullable=False),
+    Column("url", AnyText, nullable=False),
+    Column("conclusion", AnyText, nullable=False),
+    Column("tied", Boolean, nullable=False),
+    Column("ran", Integer),  # NULL: no report
+    Column("failed", Integer),
+    Column("platforms", Strings),
+    Column("rerun_disabled", Boolean),
+    Column("incomplete", Boolean),
+    Column("passed", Numbers),  # one clean pass each
+    Column("skipped", Numbers),
+    UniqueConstraint("repository_id", "run_id", "digest"),
+    Index(None, "repository_id", "ended_at"),
+    _belongs_to_run(),
+)
+
+# All that a bit cannot say.
+results = Table(
+    "results",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("job_id", BigInteger, ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False),
+    Column("test", Integer, nullable=False),
+    Column("passes", Integer, nullable=False),
+    Column("failures", Integer, nullable=False),
+    Column("skips", Integer, nullable=False),
+    Column("muted", Boolean, nullable=False),
+    Column("doubt", AnyText),
+    Column("file", AnyText, nullable=False),
+    Column("node_id", AnyText, nullable=False),
+    Column("message", AnyText, nullable=False),
+    UniqueConstraint("job_id", "test"),
+)
+
+# A copy of GitHub's DISABLED and UNSTABLE issues, to spare requests. GitHub's are the truth.
+issues = Table(
+    "issues",
+    metadata,
+    _repository_key(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("url", AnyText, nullable=False),
+    Column("title", AnyText, nullable=False),
+    Column("body", AnyText, nullable=False),
+    Column("labels", Strings, nullable=False),
+    Column("author", AnyText, nullable=False),
+    Column("is_open", Boolean, nullable=False),
+    Column("locked", Boolean, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Column("closed_at", Moment),
+)
+
+authors = Table(
+    "authors",
+    metadata,
+    _repository_key(),
+    Column("login", AnyText, primary_key=True),
+    Column("can_write", Boolean, nullable=False),
+    Column("checked_at", Moment, nullable=False),
+)

@@ -1,0 +1,68 @@
+"""One repository's part of the database."""
+
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Any
+
+from flakewarden.db.catalog import Catalog, Name
+from flakewarden.db.database import Database
+from flakewarden.db.evidence import load_evidence
+from flakewarden.db.issues import Issues
+from flakewarden.db.jobs import Jobs
+from flakewarden.db.repositories import Repositories, Repository
+from flakewarden.db.runs import Runs
+from flakewarden.triage.evidence import Evidence
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.policy import Policy
+
+
+class Store:
+    """Safe to share between threads, and worth keeping: it remembers the tests' numbers."""
+
+    def __init__(self, database: Database, repository_id: int) -> None:
+        self._database, self._id = database, repository_id
+        self._catalog = Catalog(database, repository_id)
+        self.runs = Runs(database, repository_id)
+        self.jobs = Jobs(database, repository_id, self._catalog)
+        self.issues = Issues(database, repository_id)
+
+    def repository(self) -> Repository:
+        return Repositories(self._database).get(self._id)
+
+    def update(self, **values: Any) -> None:
+        Repositories(self._database).update(self._id, **values)
+
+    def writer_lock(self) -> AbstractContextManager[None]:
+        """Held from reading the issues to the last write, so that two writers never act on one state."""
+        return self._database.lock(f"repository-{self._id}")
+
+    def tests(self) -> Sequence[Name]:
+        with self._database.reading() as connection:
+            return self._catalog.names(connection)
+
+    def evidence(
+        self,
+        policy: Policy,
+        listed: Collection[TestId],
+        *,
+        since: datetime,
+        now: datetime,
+        failing: bool = True,
+    ) -> Evidence:
+        repository, start = self.repository(), now - policy.reach
+        with self._database.reading() as connection:
+            unread_since = self.runs.unread_since(connection, start, now)
+            if repository.listed_from and repository.listed_from > start:
+                unread_since = start  # older runs have not even been listed
+            return load_evidence(
+                connection,
+                self._id,
+                self._catalog,
+                policy,
+                since=since,
+                now=now,
+                listed=listed,
+                unread_since=unread_since,
+                failing=failing,
+            )
