@@ -1,0 +1,174 @@
+"""Runs, jobs and artifacts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter
+
+from flakewarden.github.api import PAGE, Api
+from flakewarden.github.downloads import Downloader, too_large
+from flakewarden.triage.artifacts import Artifact
+from flakewarden.triage.jobs import Job, Run, RunStatus
+
+_NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
+_UNENDING = timedelta(days=3650)
+
+
+class _Id(BaseModel):
+    id: int | None = None
+
+
+class _Run(BaseModel):
+    id: int
+    name: str | None = None
+    path: str = ""
+    event: str
+    status: str | None = None
+    conclusion: str | None = None
+    head_branch: str | None = None
+    head_sha: str
+    run_attempt: int | None = None
+    created_at: datetime
+    updated_at: datetime
+    run_started_at: datetime | None = None
+    html_url: str = ""
+    repository: _Id
+    head_repository: _Id | None = None  # null once a fork is deleted
+
+    def status_of_run(self) -> RunStatus:
+        attempt = self.run_attempt or 1
+        from_fork = not self.head_repository or self.head_repository.id != self.repository.id
+        # `name` follows `run-name`, and so may differ in every run. The file's path does not.
+        workflow = self.path.partition("@")[0] or self.name or ""
+        run = Run(
+            self.id, workflow, self.event, self.head_branch or "", self.head_sha, self.created_at, from_fork
+        )
+        return RunStatus(
+            run,
+            attempt,
+            finished=attempt if self.status == "completed" else attempt - 1,
+            started_at=self.run_started_at or self.created_at,
+            updated_at=self.updated_at,
+            url=self.html_url,
+            idle=self.status in _NOT_RUNNING or self.conclusion in _NOT_RUNNING,
+        )
+
+
+class _Runs(BaseModel):
+    workflow_runs: list[_Run]
+
+
+class _Job(BaseModel):
+    id: int
+    name: str
+    run_attempt: int | None = None
+    conclusion: str | None = None
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
+    labels: list[str] = []
+    html_url: str | None = None
+
+
+class _Jobs(BaseModel):
+    jobs: list[_Job]
+
+
+class _Artifact(BaseModel):
+    id: int
+    name: str
+    size_in_bytes: int = 0
+    expired: bool = False
+    created_at: datetime | None = None
+    digest: str | None = None
+    workflow_run: _Id | None = None
+
+
+class _Artifacts(BaseModel):
+    artifacts: list[_Artifact]
+
+
+_RUNS, _JOBS, _ARTIFACTS = TypeAdapter(_Runs), TypeAdapter(_Jobs), TypeAdapter(_Artifacts)
+
+
+def stamp(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
+
+
+class Actions:
+    def __init__(self, api: Api, downloader: Downloader, repository: str) -> None:
+        self._api, self._downloader, self._path = api, downloader, f"/repos/{repository}/actions"
+
+    def runs(self, since: datetime, until: datetime | None = None) -> Iterator[tuple[list[RunStatus], bool]]:
+        """Pages of the runs created in that span, newest first, each with whether more follow.
+
+        Each page narrows the span, so neither the cap of 1,000 results nor a shifting list loses a run.
+        """
+        page, more = 1, True
+        while more:
+            created = f"{stamp(since)}..{stamp(until)}" if until else f">={stamp(since)}"
+            reply = self._api.get(f"{self._path}/runs", {"created": created, "per_page": PAGE, "page": page})
+            runs = [run.status_of_run() for run in reply.as_(_RUNS).workflow_runs]
+            more = reply.has_next and bool(runs)
+            yield runs, more
+            oldest = min((status.run.created_at for status in runs), default=None)
+            page, until = page + 1 if oldest == until else 1, oldest
+
+    def jobs(self, run: Run) -> dict[int, Job]:
+        """The jobs that started, in every attempt, by id."""
+        replies = self._api.pages(f"{self._path}/runs/{run.id}/jobs", {"filter": "all"})
+        listed = {job.id: job for reply in replies for job in reply.as_(_JOBS).jobs}
+        jobs = {}
+        first_attempt: dict[object, int] = {}
+        namesakes: Counter[tuple[int, str]] = Counter()
+        for job in sorted(listed.values(), key=lambda job: (job.run_attempt or 1, job.id)):
+            attempt = job.run_attempt or 1
+            # "Re-run failed jobs" copies the other jobs into the new attempt, old times and all.
+            original = first_attempt.setdefault(
+                (job.name, job.started_at, job.completed_at, job.conclusion), attempt
+            )
+            if original != attempt or not job.started_at or job.conclusion == "skipped":
+                continue
+            jobs[job.id] = Job(
+                run,
+                attempt,
+                job.name,
+                job.started_at,
+                job.completed_at or job.started_at + (timedelta(0) if job.conclusion else _UNENDING),
+                key=str(namesakes[attempt, job.name] or ""),
+                labels=tuple(job.labels),
+                url=job.html_url or "",
+                conclusion=job.conclusion or "",
+            )
+            namesakes[attempt, job.name] += 1
+        return jobs
+
+    def artifacts(self, run: Run) -> list[Artifact]:
+        """Oldest first. Ids do not follow time."""
+        found = {
+            it.id: Artifact(
+                it.id, it.name, it.created_at or run.created_at, it.size_in_bytes, it.expired, it.digest
+            )
+            for reply in self._api.pages(f"{self._path}/runs/{run.id}/artifacts")
+            for it in reply.as_(_ARTIFACTS).artifacts
+        }
+        return sorted(found.values(), key=lambda artifact: (artifact.created_at, artifact.id))
+
+    def uploads(self, since: datetime, *, pages: int) -> dict[int, datetime]:
+        """For each run with an artifact made after `since`, when it made its last."""
+        latest: dict[int, datetime] = {}
+        for _, reply in zip(range(pages), self._api.pages(f"{self._path}/artifacts"), strict=False):
+            artifacts = reply.as_(_ARTIFACTS).artifacts
+            for it in artifacts:
+                if it.created_at and it.created_at > since and it.workflow_run and it.workflow_run.id:
+                    latest[it.workflow_run.id] = max(it.created_at, latest.get(it.workflow_run.id, since))
+            if any(it.created_at and it.created_at <= since for it in artifacts):
+                break
+        return latest
+
+    def download(self, artifact: Artifact, target: Path, *, limit: int) -> None:
+        if artifact.size > limit:
+            raise too_large(limit)
+        path = f"{self._path}/artifacts/{artifact.id}/zip"
+        self._downloader.fetch(path, target, limit=limit, digest=artifact.digest)

@@ -1,0 +1,175 @@
+"""Requests to GitHub. Reads are retried, and writes are paced and never repeated blindly."""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar
+
+import requests
+from github import Auth, Github, GithubException
+from pydantic import TypeAdapter, ValidationError
+
+from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError, UnavailableError
+
+API_VERSION = "2022-11-28"
+PAGE = 100
+
+T = TypeVar("T")
+Query = Mapping[str, str | int]
+
+
+@dataclass(frozen=True)
+class Patience:
+    """In seconds. By default a failing read is given up within 30."""
+
+    timeout: int = 8
+    pauses: tuple[float, ...] = (0.5, 2.0)
+    rate_limit: float = 10.0  # a longer wait is left to the next sync
+    download: float = 1800.0
+
+
+@dataclass(frozen=True)
+class Reply:
+    request: str
+    status: int
+    headers: Mapping[str, str]
+    text: str
+
+    @property
+    def has_next(self) -> bool:
+        return 'rel="next"' in self.headers.get("link", "")
+
+    def as_(self, shape: TypeAdapter[T]) -> T:
+        try:
+            return shape.validate_json(self.text)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            detail = f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()
+            raise UnavailableError(
+                f"The answer to {self.request} is not GitHub's ({detail}). Check GITHUB_API_URL."
+            ) from None
+
+
+class Api:
+    """One connection with one identity. Like the PyGithub client in it, it is for one thread."""
+
+    def __init__(self, url: str, auth: Auth.Auth, *, write_interval: float, patience: Patience) -> None:
+        self.url, self.auth, self.patience = url.rstrip("/"), auth, patience
+        self.remaining: int | None = None  # of the hourly limit, if there is one
+        self._write_interval, self._next_write = write_interval, 0.0
+        # PyGithub's own retries repeat a POST, which would open an issue twice.
+        self._client = Github(
+            base_url=self.url,
+            auth=auth,
+            retry=None,
+            timeout=patience.timeout,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+            user_agent="flakewarden",
+            api_version=API_VERSION,
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def get(self, path: str, query: Query | None = None) -> Reply:
+        for pause in self.patience.pauses:
+            try:
+                return self._send("GET", path, query)
+            except UnavailableError:
+                time.sleep(pause)
+        return self._send("GET", path, query)
+
+    def pages(self, path: str, query: Query | None = None) -> Iterator[Reply]:
+        number, more = 0, True
+        while more:
+            number += 1
+            reply = self.get(path, {**(query or {}), "per_page": PAGE, "page": number})
+            more = reply.has_next
+            yield reply
+
+    def write(self, method: str, path: str, body: Mapping[str, Any]) -> Reply:
+        self.wait_to_write()
+        try:
+            return self._send(method, path, body=body)
+        finally:
+            self._next_write = time.monotonic() + self._write_interval
+
+    def wait_to_write(self) -> None:
+        time.sleep(max(self._next_write - time.monotonic(), 0))
+
+    def check(self, reply: Reply) -> Reply:
+        """`reply`, or the error that it stands for."""
+        if (remaining := reply.headers.get("x-ratelimit-remaining", "")).isdigit():
+            self.remaining = int(remaining)
+        if reply.status < 300:
+            return reply
+        if until := _limited_until(reply):
+            raise RateLimitedError(until)
+        said = f"GitHub answered {reply.request} with {reply.status}{_message(reply)}."
+        if reply.status == 401:
+            raise BlockedError(f"{said} The token or key is wrong or has expired: set a valid one.", 401)
+        if reply.status in (404, 410):
+            raise GoneError(said, reply.status)
+        if reply.status >= 500:
+            raise UnavailableError(f"{said} Try again later.", reply.status)
+        cures = {
+            307: " The repository has moved; the next sync follows it.",
+            403: " Check that the repository is not archived, and that the token may do this.",
+        }
+        raise GitHubError(said + cures.get(reply.status, ""), reply.status)
+
+    def _send(
+        self, method: str, path: str, query: Query | None = None, body: Mapping[str, Any] | None = None
+    ) -> Reply:
+        try:
+            return self.check(self._exchange(method, path, query, body))
+        except RateLimitedError as limit:
+            wait = (limit.until - datetime.now(UTC)).total_seconds()
+            if wait > self.patience.rate_limit:
+                raise
+        # A refused write has not landed, so it is safe to send again.
+        time.sleep(max(wait, 0))
+        return self.check(self._exchange(method, path, query, body))
+
+    def _exchange(self, method: str, path: str, query: Query | None, body: Mapping[str, Any] | None) -> Reply:
+        request = f"{method} {path}"
+        try:
+            status, headers, text = self._client.requester.requestJson(
+                method, path, dict(query or {}), {"Accept": "application/vnd.github+json"}, body
+            )
+        except GithubException as error:  # from a token's renewal
+            status, headers, text = error.status, error.headers or {}, json.dumps(error.data)
+        except (requests.RequestException, RuntimeError) as error:  # the second is a redirect off the host
+            raise UnavailableError(
+                f"No answer from {self.url} to {request} ({type(error).__name__}). "
+                "Check GITHUB_API_URL and the network."
+            ) from None
+        return Reply(request, status, headers, text)
+
+
+def _message(reply: Reply) -> str:
+    try:
+        data = json.loads(reply.text)
+        details = [error.get("message") or error.get("code") for error in data.get("errors", ())]
+        return f" ({'; '.join(filter(None, [data['message'], *details]))[:300].rstrip('.')})"
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return ""
+
+
+def _limited_until(reply: Reply) -> datetime | None:
+    if reply.status not in (403, 429):
+        return None
+    now, headers = datetime.now(UTC), reply.headers
+    if (seconds := headers.get("retry-after", "")).isdigit():
+        return now + timedelta(seconds=int(seconds))
+    if (
+        headers.get("x-ratelimit-remaining") == "0"
+        and (reset := headers.get("x-ratelimit-reset", "")).isdigit()
+    ):
+        return datetime.fromtimestamp(int(reset) + 1, UTC)
+    if reply.status == 429 or "rate limit" in reply.text.lower():
+        return now + timedelta(minutes=1)
+    return None

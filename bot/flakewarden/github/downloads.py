@@ -1,0 +1,82 @@
+"""Artifact downloads: streamed to a file, with a cap and a deadline."""
+
+import hashlib
+import logging
+import time
+from pathlib import Path
+
+import httpx
+
+from flakewarden.github.api import API_VERSION, Api, Reply
+from flakewarden.github.errors import TooLargeError, UnavailableError
+
+# It logs whole URLs at INFO, and a download's URL is a credential.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+class Downloader:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._client: httpx.Client | None = None
+
+    def close(self) -> None:
+        if self._client:
+            self._client.close()
+
+    def fetch(self, path: str, target: Path, *, limit: int, digest: str | None) -> None:
+        for pause in self._api.patience.pauses:
+            try:
+                return self._fetch(path, target, limit, digest)
+            except UnavailableError:
+                time.sleep(pause)
+        return self._fetch(path, target, limit, digest)
+
+    def _fetch(self, path: str, target: Path, limit: int, digest: str | None) -> None:
+        # Made on first use: loading the system's certificates is most of an idle sync's time.
+        self._client = self._client or httpx.Client(timeout=self._api.patience.timeout)
+        try:
+            response = self._follow(self._client, path)
+            try:
+                received = self._save(response, target, limit)
+            finally:
+                response.close()
+        except httpx.HTTPError as error:  # its text may quote the signed URL
+            raise UnavailableError(f"The download failed ({type(error).__name__}).") from None
+        if digest and digest.startswith("sha256:") and digest != f"sha256:{received}":
+            raise UnavailableError("The download does not match GitHub's checksum.")
+
+    def _follow(self, client: httpx.Client, path: str) -> httpx.Response:
+        """httpx drops the token from a redirect to another host or port, so storage never sees it."""
+        headers = {"User-Agent": "flakewarden", "X-GitHub-Api-Version": API_VERSION}
+        self._api.auth.authentication(headers)
+        request = client.build_request("GET", self._api.url + path, headers=headers)
+        response = client.send(request, stream=True, follow_redirects=True)
+        if response.history:
+            self._api.check(Reply(f"GET {path}", 200, response.history[0].headers, ""))
+        if response.is_success:
+            return response
+        try:
+            if not response.history:
+                text = response.read().decode(errors="replace")
+                self._api.check(Reply(f"GET {path}", response.status_code, response.headers, text))
+            raise UnavailableError(f"The artifact store answered with {response.status_code}.")
+        finally:
+            response.close()
+
+    def _save(self, response: httpx.Response, target: Path, limit: int) -> str:
+        deadline = time.monotonic() + self._api.patience.download
+        checksum, size = hashlib.sha256(), 0
+        with target.open("wb") as file:
+            for chunk in response.iter_bytes():
+                size += len(chunk)
+                if size > limit:
+                    raise too_large(limit)
+                if time.monotonic() > deadline:
+                    raise UnavailableError("The download took too long.")
+                checksum.update(chunk)
+                file.write(chunk)
+        return checksum.hexdigest()
+
+
+def too_large(limit: int) -> TooLargeError:
+    return TooLargeError(f"It passes the download limit of {limit:,} bytes. Upload the reports on their own.")

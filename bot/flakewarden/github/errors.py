@@ -1,0 +1,35 @@
+"""GitHub's refusals, sorted by what a caller can do about them."""
+
+from datetime import datetime
+
+from flakewarden.errors import FlakewardenError
+
+
+class GitHubError(FlakewardenError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class GoneError(GitHubError):
+    """It does not exist, no longer does, or is hidden from this token."""
+
+
+class UnavailableError(GitHubError):
+    """No clear answer. If the request was a write, it may have landed."""
+
+
+class BlockedError(GitHubError):
+    """Every other request would be refused too."""
+
+
+class RateLimitedError(BlockedError):
+    def __init__(self, until: datetime) -> None:
+        super().__init__(
+            f"GitHub's rate limit is used up until {until:%H:%M:%S} UTC. A sync after that resumes."
+        )
+        self.until = until
+
+
+class TooLargeError(GitHubError):
+    """A download passes our limit."""

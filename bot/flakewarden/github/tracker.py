@@ -1,0 +1,158 @@
+"""Issues, their comments and labels."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import quote
+
+from pydantic import BaseModel, TypeAdapter
+
+from flakewarden.github.actions import stamp
+from flakewarden.github.api import PAGE, Api
+from flakewarden.github.errors import GitHubError, GoneError
+from flakewarden.issues.raw import HOLD, MUTED, SKIPPED, RawIssue
+
+_COLOURS = {SKIPPED: "d93f0b", MUTED: "fbca04", HOLD: "5319e7"}
+
+
+class _User(BaseModel):
+    login: str
+
+
+class _Label(BaseModel):
+    name: str = ""
+
+
+class _Issue(BaseModel):
+    number: int
+    html_url: str
+    repository_url: str | None = None
+    title: str
+    body: str | None = None
+    labels: list[_Label | str] = []
+    user: _User | None = None
+    state: str
+    locked: bool = False
+    created_at: datetime
+    updated_at: datetime
+    closed_at: datetime | None = None
+    pull_request: dict[str, Any] | None = None
+
+    def raw(self) -> RawIssue:
+        return RawIssue(
+            self.number,
+            self.html_url,
+            # Anyone can title a pull request DISABLED. Without its title it is only a number.
+            "" if self.pull_request is not None else self.title,
+            self.body or "",
+            tuple(label if isinstance(label, str) else label.name for label in self.labels),
+            self.user.login if self.user else "ghost",
+            self.state == "open",
+            self.locked,
+            self.created_at,
+            self.updated_at,
+            self.closed_at,
+        )
+
+
+class _Comment(BaseModel):
+    id: int
+    body: str | None = None
+    user: _User | None = None
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    body: str
+    author: str
+
+
+_ISSUE, _ISSUES, _COMMENTS = TypeAdapter(_Issue), TypeAdapter(list[_Issue]), TypeAdapter(list[_Comment])
+
+
+class Tracker:
+    def __init__(self, api: Api, repository: str) -> None:
+        self._api, self._path = api, f"/repos/{repository}"
+        self._labels: set[str] = set()
+
+    def issues(self, state: str, since: datetime | None = None) -> Iterator[RawIssue]:
+        """Issues and pull requests, by time of update; some may come twice.
+
+        Each page starts where the last ended. Otherwise one closed meanwhile would hide another.
+        """
+        page, more = 1, True
+        while more:
+            query = {
+                "state": state,
+                "sort": "updated",
+                "direction": "asc",
+                "per_page": str(PAGE),
+                "page": str(page),
+            }
+            reply = self._api.get(f"{self._path}/issues", query | ({"since": stamp(since)} if since else {}))
+            issues = reply.as_(_ISSUES)
+            yield from (issue.raw() for issue in issues)
+            if more := reply.has_next and bool(issues):
+                reached = issues[-1].updated_at - timedelta(seconds=1)
+                page, since = (page + 1, since) if since and reached <= since else (1, reached)
+
+    def newest(self) -> list[RawIssue]:
+        query = {"state": "all", "sort": "created", "direction": "desc", "per_page": str(PAGE)}
+        return [issue.raw() for issue in self._api.get(f"{self._path}/issues", query).as_(_ISSUES)]
+
+    def issue(self, number: int) -> RawIssue | None:
+        """None if it was deleted, or transferred to another repository."""
+        try:
+            issue = self._api.get(f"{self._path}/issues/{number}").as_(_ISSUE)
+        except GoneError:
+            return None
+        here = (issue.repository_url or self._path).lower().endswith(self._path.lower())
+        return issue.raw() if here and issue.number == number else None
+
+    def create(self, title: str, body: str, labels: Iterable[str]) -> RawIssue:
+        fields = {"title": title, "body": body, "labels": list(labels)}
+        try:
+            return self._api.write("POST", f"{self._path}/issues", fields).as_(_ISSUE).raw()
+        except GoneError as error:
+            raise GitHubError(f"{error} Turn issues on in the repository's settings.", error.status) from None
+
+    def edit(self, number: int, **fields: str | list[str]) -> RawIssue:
+        return self._api.write("PATCH", f"{self._path}/issues/{number}", fields).as_(_ISSUE).raw()
+
+    def comments(self, number: int) -> Iterator[Comment]:
+        for reply in self._api.pages(f"{self._path}/issues/{number}/comments"):
+            for it in reply.as_(_COMMENTS):
+                yield Comment(it.id, it.body or "", it.user.login if it.user else "ghost")
+
+    def comment(self, number: int, body: str) -> None:
+        self._api.write("POST", f"{self._path}/issues/{number}/comments", {"body": body})
+
+    def keep_comment(self, number: int, body: str, *, tag: str, author: str) -> None:
+        """Make `author`'s one comment that holds `tag` say `body`. Safe to repeat."""
+        old = next((it for it in self.comments(number) if it.author == author and tag in it.body), None)
+        if old is None:
+            self.comment(number, body)
+        elif old.body != body:
+            self._api.write("PATCH", f"{self._path}/issues/comments/{old.id}", {"body": body})
+
+    def ensure_labels(self, labels: Iterable[str]) -> None:
+        """GitHub does not always create a label that an issue names."""
+        for label in sorted(set(labels) - self._labels):
+            try:
+                self._api.get(f"{self._path}/labels/{quote(label, safe='')}")
+            except GoneError:
+                self._create_label(label)
+            self._labels.add(label)
+
+    def _create_label(self, label: str) -> None:
+        try:
+            self._api.write(
+                "POST", f"{self._path}/labels", {"name": label, "color": _COLOURS.get(label, "ededed")}
+            )
+        except GoneError:
+            raise GitHubError(f"The token may not create the label {label}. Give it write access.") from None
+        except GitHubError as error:
+            if error.status != 422:  # someone was quicker
+                raise
