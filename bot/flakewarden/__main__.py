@@ -1,0 +1,3 @@
+from flakewarden.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""The service commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The setup commands."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,80 @@
+"""The commands that work on the database alone: `ingest` and `db`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flakewarden.cli.options import Repo, open_warden
+from flakewarden.cli.output import JsonFlag, print_json, say, warn
+from flakewarden.errors import ConfigError
+
+db = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    help="Look after the database.\n\nExample: flakewarden db upgrade",
+)
+
+
+def ingest(
+    paths: Annotated[list[Path], typer.Argument(help="Report files, folders or zips, all of one job.")],
+    job: Annotated[str, typer.Option(metavar="NAME", help="The job's name, which gives its platforms.")],
+    sha: Annotated[str, typer.Option("--sha", metavar="SHA", help="The commit that was tested.")],
+    branch: Annotated[str | None, typer.Option(metavar="NAME", help="Default: trunk.")] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When the job ended, in ISO 8601. Default: now.")
+    ] = None,
+    run: Annotated[str | None, typer.Option(metavar="ID", help="The run. Default: one of its own.")] = None,
+    attempt: Annotated[int, typer.Option(help="Which attempt of that run.")] = 1,
+    url: Annotated[str, typer.Option("--url", "--link", metavar="URL", help="A link to the job.")] = "",
+    repo: Repo = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Store reports from another CI system, or from anywhere. Needs no token.
+
+    Example: flakewarden ingest junit.xml --job "test (linux)" --sha 4f2a9c1
+    """
+    from flakewarden import ingest as ingesting
+    from flakewarden.reports import Source
+    from flakewarden.triage.wording import counted
+    from flakewarden.workspace import LOCAL_REPOSITORY
+
+    if missing := [path for path in paths if not path.exists()]:
+        raise ConfigError(f"{missing[0]} does not exist. Name a report file, a folder or a zip.")
+    upload = ingesting.Upload(job, sha, branch, _moment(at) if at else None, run, attempt, url)
+    with open_warden() as warden:
+        space = warden.offline(warden.repository(repo, default=LOCAL_REPOSITORY), create=True)
+        ingested = ingesting.ingest(space, [Source(path, str(path)) for path in paths], upload)
+    report = ingested.report
+    if as_json:
+        counts = {"reports": report.files, "results": report.size, "warnings": report.warnings}
+        print_json({"repository": space.name, "stored": ingested.stored, **counts})
+        return
+    for warning in report.warnings:
+        warn(warning)
+    what = f"{counted(report.size, 'result')} from {counted(report.files, 'report')} in {space.name}"
+    say(f"Stored {what}." if ingested.stored else f"Already stored: {what}.")
+
+
+@db.command()
+def upgrade(as_json: JsonFlag = False) -> None:
+    """Create the database, or migrate it. Every other command does this too, when it starts.
+
+    Example: flakewarden db upgrade
+    """
+    from flakewarden.db.migrate import revision
+
+    with open_warden() as warden:
+        database, schema = str(warden.database), revision(warden.database)
+    if as_json:
+        print_json({"database": database, "schema": schema})
+    else:
+        say(f"The database {database} is up to date, at schema {schema}.")
+
+
+def _moment(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise ConfigError(f'--at cannot be "{text}". Write a time such as 2026-01-05T09:00:00Z.') from None

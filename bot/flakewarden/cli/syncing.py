@@ -1,0 +1,41 @@
+"""`sync`."""
+
+from typing import Annotated
+
+import typer
+
+from flakewarden.cli.options import DryRun, open_warden
+from flakewarden.cli.output import JsonFlag, fail, print_json, progress_bar, say
+
+
+def sync(
+    repos: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--repo",
+            metavar="OWNER/NAME",
+            help="May be repeated. Default: GITHUB_REPOSITORY or the policy's.",
+        ),
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Pull new results, decide, and open, change or close issues.
+
+    Example: flakewarden sync --repo acme/widgets --dry-run
+    """
+    from flakewarden import sync as syncing
+    from flakewarden.views import summary
+
+    results = []
+    with open_warden() as warden:
+        for name in warden.to_sync(repos or ()):
+            with progress_bar(f"Reading the runs of {name}") as on_progress:
+                results.append(synced := syncing.sync(warden, name, dry_run=dry_run, on_progress=on_progress))
+            if not as_json and synced.pulled:
+                say(summary.as_text(synced))
+    for message in dict.fromkeys(message for synced in results for message in summary.failures(synced)):
+        fail(message)
+    if as_json:
+        print_json({"repositories": [summary.as_json(synced) for synced in results]})
+    raise typer.Exit(max(synced.exit_status for synced in results))

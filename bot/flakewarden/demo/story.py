@@ -1,0 +1,170 @@
+"""What happens in the demo. Each step goes on until the bot's own decision ends it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from pydantic import SecretStr
+
+from flakewarden import mirror, queries
+from flakewarden.demo.ci import Ci, Ran
+from flakewarden.demo.terminal import Terminal
+from flakewarden.errors import FlakewardenError
+from flakewarden.reports import Source, read_reports
+from flakewarden.sandbox import Sandbox
+from flakewarden.settings import Settings
+from flakewarden.sync import Synced, sync
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.policy_file import parse_policy
+from flakewarden.triage.verdicts import Kind, Verdict
+from flakewarden.views import summary, verdicts
+from flakewarden.workspace import Warden
+
+REPOSITORY = "acme/shop"
+POLICY = b"""
+platforms = [{ name = "gpu" }, { name = "cpu" }]
+github.write_interval = 0
+recover.min_streak = 5
+"""
+_FLAKY = "test_thumbnails"
+_MOST_STEPS = 30
+
+
+@contextmanager
+def stage(folder: Path) -> Iterator[tuple[Sandbox, Warden]]:
+    """A sandbox and a bot that know only each other, whatever the environment says."""
+    with Sandbox() as github:
+        database = SecretStr(f"sqlite:///{folder / 'demo.db'}")
+        settings = Settings.model_construct(
+            database_url=database, token=SecretStr(github.token), api_url=github.url
+        )
+        with closing(Warden(settings, parse_policy(POLICY, "The demo's policy"), clock=github.now)) as warden:
+            yield github, warden
+
+
+class Story:
+    def __init__(self, folder: Path, github: Sandbox, warden: Warden, screen: Terminal) -> None:
+        self._github, self._warden, self._screen = github, warden, screen
+        self._repository = github.add_repository(REPOSITORY)
+        self._ci = Ci(folder, github, self._repository)
+        self._synced = self._sync()
+
+    def tell(self) -> None:
+        self._screen.chapter(
+            "flakewarden demo",
+            "Real: pytest, the plugin, the reports, SQLite, and the sync that production runs.\n"
+            "Simulated: GitHub (a local sandbox), the platforms' names (cpu and gpu) and the clock.\n"
+            "Shortened: the least streak that closes an issue is 5 jobs, not 30.",
+        )
+        self._find()
+        self._skip()
+        self._fix()
+        self._close()
+
+    def _find(self) -> None:
+        self._screen.chapter(
+            "1. A flaky test and a broken one",
+            f"{_FLAKY} fails now and then on gpu. The second commit really breaks test_discount.",
+        )
+        self._ci.nightly(self._disabled())
+        self._push()
+        self._ci.edit("(100 - percent)", "(100 + percent)")
+        self._until(self._push, lambda: any(it.score == 2 for it in self._decided()))
+        self._show_sync()
+        self._until(self._push, lambda: self._did(Kind.OPEN))
+        self._show_sync()
+        issue = self._repository.issues[1]
+        self._screen.issue(f"#1 {issue.title}  [{', '.join(issue.labels)}]", issue.body)
+
+    def _skip(self) -> None:
+        self._screen.chapter(
+            "2. Skipped on gpu, and still watched",
+            "The broken test was left on, so someone mends it. The flaky one still runs on cpu,\n"
+            "and each night a rerun-disabled job repeats it on gpu.",
+        )
+        self._ci.edit("(100 + percent)", "(100 - percent)")
+        self._push()
+        self._nightly()
+        self._show_why()
+
+    def _fix(self) -> None:
+        self._screen.chapter("3. The fix lands", "No one touches the issue.")
+        self._ci.edit("done.reverse()", "done.sort()")
+        self._push()
+        self._until(self._nightly, lambda: self._did(Kind.MUTE))
+        self._show_sync()
+
+    def _close(self) -> None:
+        self._screen.chapter(
+            "4. Muted, then let back in",
+            "Some flakes pass whenever they run alone. So it now runs in regular jobs, but cannot fail them.",
+        )
+        self._until(self._push, lambda: self._did(Kind.CLOSE))
+        self._show_sync()
+        issue = self._repository.issues[1]
+        self._screen.line(
+            f"Issue #1 is {issue.state}, and {len(self._disabled()['tests'])} tests are disabled."
+        )
+        self._screen.chapter(
+            "Try it on your own repository",
+            "GITHUB_TOKEN=… flakewarden sync --repo OWNER/NAME --dry-run",
+        )
+
+    def _until(self, step: Callable[[], None], reached: Callable[[], bool]) -> None:
+        for _ in range(_MOST_STEPS):
+            step()
+            if reached():
+                return
+        raise FlakewardenError(f"The demo lost its way, which is a bug.\n{summary.as_text(self._synced)}")
+
+    def _push(self) -> None:
+        self._github.advance(timedelta(hours=3))
+        jobs = self._ci.push(self._disabled())
+        self._ran(f"commit {self._ci.commits}", jobs)
+
+    def _nightly(self) -> None:
+        self._github.advance(timedelta(days=1))
+        self._ran("nightly", self._ci.nightly(self._disabled()))
+
+    def _ran(self, label: str, jobs: list[Ran]) -> None:
+        self._screen.line(f"  {label:10} " + "".join(f"{_described(job):36}" for job in jobs).rstrip())
+        self._synced = self._sync()
+
+    def _sync(self) -> Synced:
+        synced = sync(self._warden, REPOSITORY)
+        if failures := summary.failures(synced):
+            raise FlakewardenError(failures[0])
+        return synced
+
+    def _disabled(self) -> dict[str, Any]:
+        space = self._warden.offline(REPOSITORY)
+        return queries.export(space, mirror.stored_ledger(space))
+
+    def _decided(self) -> tuple[Verdict, ...]:
+        return self._synced.reconciled.decision.verdicts if self._synced.reconciled else ()
+
+    def _did(self, kind: Kind) -> bool:
+        return bool(
+            self._synced.reconciled and any(it.action.kind is kind for it in self._synced.reconciled.applied)
+        )
+
+    def _show_sync(self) -> None:
+        self._screen.command("flakewarden sync", summary.as_text(self._synced))
+
+    def _show_why(self) -> None:
+        space = self._warden.offline(REPOSITORY)
+        ledger = mirror.stored_ledger(space)
+        text = verdicts.as_text(queries.why(space, ledger.issues, _FLAKY).verdicts[0], ledger)
+        self._screen.command(f"flakewarden why {_FLAKY} | head -3", "\n".join(text.splitlines()[:3]))
+
+
+def _described(job: Ran) -> str:
+    report = read_reports([Source(job.report, job.name)])
+    if report.rerun_disabled:
+        counts = (f"{it.passes} passed, {it.failures} failed" for it in report.results.values())
+        return f"{job.name}: {'; '.join(counts)}"
+    notes = [test.name for test, result in report.results.items() if result.failures]
+    notes += [f"skips {TestId(*test).name}" for test in report.skipped]
+    return f"{job.platform} {'green' if job.green else 'RED'}{': ' if notes else ''}{', '.join(notes)}"

@@ -1,0 +1,142 @@
+"""Keeps the database's copy of the issues in step with GitHub, and reads it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from pyroaring import BitMap
+
+from flakewarden.db.issues import Author
+from flakewarden.issues.raw import RawIssue
+from flakewarden.issues.reading import is_ours, read_issue
+from flakewarden.triage.ledger import Issue
+from flakewarden.workspace import Online, Workspace
+
+_OVERLAP = timedelta(minutes=10)  # listings lag, and clocks differ
+_RELIST_AFTER = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Ledger:
+    issues: list[Issue]  # by trusted authors, open and closed
+    ignored: list[RawIssue]  # open ones by anyone else
+    raw: Mapping[int, RawIssue]
+
+
+def stored_ledger(space: Workspace) -> Ledger:
+    """The issues as they were when last read whole."""
+    raws, authors = space.store.issues.all()
+    own, listed = _own(space), _listed_authors(space)
+    issues, ignored = [], []
+    for _, raw in sorted(raws.items()):
+        author = authors.get(raw.author)
+        if raw.author.lower() in listed or (author and author.can_write):
+            issues.append(read_issue(raw, space.policy.platforms, own=raw.author.lower() in own))
+        elif raw.is_open:
+            ignored.append(raw)
+    return Ledger(issues, ignored, raws)
+
+
+def refresh(space: Online, *, thorough: bool = False) -> Ledger:
+    """Read what has changed; with `thorough`, every open issue and permission. Any failure stores nothing."""
+    state, now, tracker = space.store.repository(), space.clock(), space.remote.tracker
+    known, authors = space.store.issues.all()
+    copy = _Copy(space, known, state.open_numbers)
+
+    if state.issues_read_at:
+        copy.take(tracker.issues("all", state.issues_read_at - _OVERLAP))
+    # No listing shows that an issue was deleted or transferred, but GitHub's count of open ones does.
+    count = space.remote.info.open_issues_count
+    drifted = count is not None and count - len(copy.open_numbers) != state.open_unlisted
+    learnt: dict[str, object] = {}
+    if thorough or drifted or not state.issues_listed_at or now - state.issues_listed_at > _RELIST_AFTER:
+        copy.relist()
+        learnt = {"issues_listed_at": now, "open_unlisted": (count or 0) - len(copy.open_numbers)}
+    if not state.issues_read_at:
+        copy.take(tracker.issues("closed", now - space.policy.reach))
+
+    changed = [raw for number, raw in copy.issues.items() if raw != known.get(number)]
+    logins = _to_check(space, copy.issues.values(), changed, authors, thorough=thorough)
+    space.store.issues.save(changed, [Author(login, space.remote.can_write(login), now) for login in logins])
+    if any(raw.author == space.login for raw in changed):
+        claim_account(space)
+    space.store.update(issues_read_at=now, open_numbers=copy.open_numbers, **learnt)
+    return stored_ledger(space)
+
+
+def remember(space: Online, fresh: RawIssue | None, old: RawIssue | None) -> None:
+    """Store what GitHub has just said of one issue."""
+    if kept := _kept(fresh, old, space.clock()):
+        space.store.issues.save([kept])
+
+
+def claim_account(space: Online) -> None:
+    """Readers with another token, or none, must know this account's issues for ours."""
+    if not space.login.endswith("[bot]"):
+        # A person may lose their access, so other readers go on checking it.
+        space.store.issues.save([], [Author(space.login, can_write=True, checked_at=space.clock())])
+    elif space.login not in (bots := space.store.repository().bots):
+        space.store.update(bots=(*bots, space.login))
+
+
+class _Copy:
+    def __init__(self, space: Online, known: Mapping[int, RawIssue], open_numbers: BitMap) -> None:
+        self._space, self.issues, self.open_numbers = space, dict(known), open_numbers
+
+    def take(self, listing: Iterable[RawIssue]) -> None:
+        for raw in listing:
+            old = self.issues.get(raw.number)
+            if old and raw.updated_at < old.updated_at:
+                continue  # a stale page
+            if old and raw.updated_at == old.updated_at and not raw.says_the_same_as(old):
+                self._get(raw.number)  # two edits in one second, and no telling which is the later
+            else:
+                self._keep(raw.number, raw)
+
+    def relist(self) -> None:
+        self.open_numbers = BitMap()
+        self.take(self._space.remote.tracker.issues("open"))
+        for number, raw in list(self.issues.items()):
+            if raw.is_open and number not in self.open_numbers:
+                self._get(number)  # absence from a listing proves nothing
+
+    def _get(self, number: int) -> None:
+        self._keep(number, self._space.remote.tracker.issue(number))
+
+    def _keep(self, number: int, raw: RawIssue | None) -> None:
+        (self.open_numbers.add if raw and raw.is_open else self.open_numbers.discard)(number)
+        if kept := _kept(raw, self.issues.get(number), self._space.clock()):
+            self.issues[number] = kept
+
+
+def _kept(fresh: RawIssue | None, old: RawIssue | None, now: datetime) -> RawIssue | None:
+    """To delete or retitle an issue is to close it for good: the old flakes must not bring it back."""
+    if fresh and is_ours(fresh.title):
+        return fresh
+    return old and replace(old, is_open=False, locked=True, closed_at=now if old.is_open else old.closed_at)
+
+
+def _own(space: Workspace) -> set[str]:
+    logins = [*space.store.repository().bots, *([space.login] if isinstance(space, Online) else [])]
+    return {login.lower() for login in logins}
+
+
+def _listed_authors(space: Workspace) -> set[str]:
+    return _own(space) | {login.lower().removeprefix("@") for login in space.policy.issues.trusted_authors}
+
+
+def _to_check(
+    space: Online,
+    issues: Iterable[RawIssue],
+    changed: Iterable[RawIssue],
+    authors: Mapping[str, Author],
+    *,
+    thorough: bool,
+) -> list[str]:
+    """New authors, those whose issue changed and, so that a lost permission is noticed, the stalest."""
+    listed = _listed_authors(space)
+    asked = [raw for raw in issues if raw.author.lower() not in listed]
+    active = {raw.author for raw in asked if raw.is_open}
+    due = {raw.author for raw in asked} - authors.keys() | active & {raw.author for raw in changed}
+    rest = sorted(active - due, key=lambda login: authors[login].checked_at)
+    return sorted(due) + (rest if thorough else rest[:1])

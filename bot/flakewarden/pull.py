@@ -1,0 +1,201 @@
+"""Reads finished attempts from GitHub Actions into the database."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flakewarden.db.runs import Unread
+from flakewarden.discover import discover
+from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError, TooLargeError
+from flakewarden.ingest import store_report
+from flakewarden.reports import MAX_DOWNLOAD_BYTES, Source, read_reports
+from flakewarden.triage.artifacts import Artifact, candidates, tie
+from flakewarden.triage.jobs import Job
+from flakewarden.triage.results import Report
+from flakewarden.workspace import Online
+
+OnProgress = Callable[[int, int], None]
+
+GIVE_UP_AFTER = timedelta(days=1)  # an unread run holds back every streak
+_RESERVE = 100  # requests kept for the issues
+_OUTAGE_AFTER = 3  # runs that fail in a row
+_HOW_TO_NAME = "Put ${{ job.check_run_id }}, or the job's matrix values, in the artifact's name."
+
+
+@dataclass
+class Pulled:
+    """What a pull read, and what it did not and why."""
+
+    runs: int = 0
+    reports: int = 0
+    results: int = 0
+    unread: int = 0
+    stopped: str = ""
+    ignored_artifacts: set[str] = field(default_factory=set)
+    warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
+    silent_jobs: list[Job] = field(default_factory=list)
+    known_to_report: bool = False  # some job of the window has had a report
+
+    def warn(self, text: str, url: str) -> None:
+        self.warnings.setdefault(text, []).append(url)
+
+
+def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> Pulled:
+    """Read every finished attempt that is still unread, as far as the rate limit allows."""
+    api, pulled = space.remote.api, Pulled()
+    reserve = min(_RESERVE, (api.remaining or 0) // 5)
+
+    def may_go_on() -> bool:
+        return api.remaining is None or api.remaining > reserve
+
+    discover(space, may_go_on=may_go_on)
+    start = space.clock() - space.policy.reach
+    unread, failures = space.store.runs.unread(start), 0
+    for done, run in enumerate(unread):
+        on_progress(done, len(unread))
+        if not may_go_on():
+            pulled.stopped = "GitHub's rate limit is nearly used up. The next sync resumes."
+            break
+        try:
+            failures = 0 if pull_run(space, run, pulled) else failures + 1
+        except RateLimitedError as error:
+            pulled.stopped = str(error)
+            break
+        if failures >= _OUTAGE_AFTER and not run.failing_since:
+            pulled.stopped = "GitHub keeps failing. The next sync resumes."
+            break
+    on_progress(len(unread), len(unread))
+    pulled.unread = len(unread) - pulled.runs
+    _report_gaps(space, pulled)
+    return pulled
+
+
+def pull_run(space: Online, run: Unread, pulled: Pulled) -> bool:
+    """Whether the run is dealt with. If not, what was stored stays, and the next sync tries the rest."""
+    status, now = run.status, space.clock()
+    try:
+        if not (status.idle and status.attempt == 1):
+            _RunReader(space, run, pulled).read()
+    except BlockedError:
+        raise
+    except GoneError:
+        pulled.warn("A run was deleted before it was read, so it is a gap.", status.url)
+    except GitHubError as error:
+        if not run.failing_since or now - run.failing_since < GIVE_UP_AFTER:
+            pulled.warn(f"A run is not fully read yet. {error}", status.url)
+            space.store.runs.mark_failing(status, now)
+            return False
+        pulled.warn(f"A run has been unreadable for a day, so it is a gap. {error}", status.url)
+    space.store.runs.mark_read(status)
+    pulled.runs += 1
+    return True
+
+
+def _report_gaps(space: Online, pulled: Pulled) -> None:
+    reporting = space.store.jobs.reporting(space.clock() - space.policy.reach) if pulled.runs else set()
+    pulled.known_to_report = bool(reporting)
+    for job in pulled.silent_jobs:
+        if (job.run.workflow, job.name) in reporting:
+            pulled.warn(
+                f'Job "{job.name}" has no report, so it is a gap. Either it wrote none, or its artifact '
+                'expired or was erased by "Re-run all jobs".',
+                job.url,
+            )
+
+
+class _RunReader:
+    def __init__(self, space: Online, run: Unread, pulled: Pulled) -> None:
+        self._space, self._status, self._read, self._pulled = space, run.status, run.read, pulled
+        self._jobs = space.remote.actions.jobs(run.status.run)
+        self._accounted: set[Job] = set()  # jobs that an artifact may have come from
+
+    def read(self) -> None:
+        new = [job for job in self._jobs.values() if self._read < job.attempt <= self._status.finished]
+        self._space.store.jobs.note(new)
+        failure = None
+        for artifacts in self._batches():
+            try:
+                self._read_batch(artifacts)
+            except BlockedError:
+                raise
+            except GitHubError as error:
+                failure = GitHubError(f'Artifact "{artifacts[0].name}": {error}')
+        if failure:
+            raise failure
+        ended = (job for job in new if job.conclusion != "cancelled")
+        self._pulled.silent_jobs += [job for job in ended if job not in self._accounted]
+
+    def _batches(self) -> list[list[Artifact]]:
+        """The new artifacts, those of one job together: a test's attempts may lie in several."""
+        space, run = self._space, self._status.run
+        stored, batches = space.store.runs.sources(run), defaultdict(list)
+        for artifact in space.remote.actions.artifacts(run):
+            if not space.policy.jobs.holds_reports(artifact.name):
+                self._pulled.ignored_artifacts.add(artifact.name)
+                continue
+            possible = candidates(artifact, self._jobs, space.policy)
+            self._accounted.update(possible)
+            if str(artifact.id) not in stored and all(
+                job.attempt <= self._status.finished for job in possible
+            ):
+                batches[possible[0] if len(possible) == 1 else artifact].append(artifact)
+        return list(batches.values())
+
+    def _read_batch(self, artifacts: list[Artifact]) -> None:
+        with TemporaryDirectory(prefix="flakewarden-") as folder:
+            files = {it: source for it in artifacts if (source := self._download(it, Path(folder)))}
+            report = read_reports(files.values())
+            if len(report.job_ids) > 1 and len(files) > 1:  # they were not of one job after all
+                for artifact, source in files.items():
+                    self._store([artifact], read_reports([source]))
+            elif files:
+                self._store(list(files), report)
+
+    def _download(self, artifact: Artifact, folder: Path) -> Source | None:
+        target, problem = (
+            folder / str(artifact.id),
+            "It has expired. Sync more often, or keep artifacts longer.",
+        )
+        try:
+            if not artifact.expired:
+                self._space.remote.actions.download(artifact, target, limit=MAX_DOWNLOAD_BYTES)
+                return Source(target, artifact.name)
+        except GoneError:
+            pass
+        except TooLargeError as error:
+            problem = str(error)
+        self._give_up([artifact], [f'Artifact "{artifact.name}" is a gap. {problem}'])
+        return None
+
+    def _store(self, artifacts: list[Artifact], report: Report) -> None:
+        policy, first = self._space.policy, artifacts[0]
+        if not report.files:
+            self._give_up(artifacts, report.warnings)
+            return
+        possible = candidates(first, self._jobs, policy, report)
+        self._accounted.update(possible)
+        # An artifact that holds the reports of several jobs has mixed them beyond telling.
+        job = tie(first, possible, policy, report) if len(report.job_ids) <= 1 else None
+        if job is None:
+            problem = f'Artifact "{first.name}" is no evidence: it cannot be tied to a job. {_HOW_TO_NAME}'
+            self._give_up(artifacts, [problem])
+            return
+        problems = list(report.warnings)
+        if not job.tied:
+            problems.append(
+                f'Artifact "{first.name}" fits several jobs, so it proves only retries. {_HOW_TO_NAME}'
+            )
+        if store_report(self._space, job, report, self._noted(artifacts, problems)):
+            self._pulled.reports += len(artifacts)
+            self._pulled.results += report.size
+
+    def _give_up(self, artifacts: list[Artifact], problems: list[str]) -> None:
+        self._space.store.jobs.add_problems(self._status.run, self._noted(artifacts, problems))
+
+    def _noted(self, artifacts: list[Artifact], problems: list[str]) -> dict[str, str]:
+        for problem in problems:
+            self._pulled.warn(problem, self._status.url)
+        return {str(artifact.id): " ".join(problems[:3]) for artifact in artifacts}

@@ -1,0 +1,93 @@
+"""Questions about a repository. Verdicts are `decide`'s own, so an answer cannot disagree with a sync."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
+from typing import Any
+
+from flakewarden import mirror
+from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.issues.disabled_list import disabled_list
+from flakewarden.issues.list_format import Format
+from flakewarden.mirror import Ledger
+from flakewarden.reconcile import judge
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.ledger import Issue
+from flakewarden.triage.verdicts import Decision, Status, Verdict
+from flakewarden.workspace import LOCAL_REPOSITORY, Online, Warden, Workspace
+
+
+@contextmanager
+def look_at(warden: Warden, name: str) -> Iterator[tuple[Workspace, Ledger]]:
+    """With a token, the issues are read afresh. Without one, they are as the last sync left them."""
+    if not warden.has_credentials or name == LOCAL_REPOSITORY:
+        space = warden.offline(name)
+        yield space, mirror.stored_ledger(space)
+        return
+    with warden.online(name) as online:
+        yield online, fresh_ledger(online)
+
+
+def fresh_ledger(space: Online, *, thorough: bool = False) -> Ledger:
+    with space.store.writer_lock():  # the copy of the issues has one writer too
+        return mirror.refresh(space, thorough=thorough)
+
+
+def export(space: Workspace, ledger: Ledger, form: Format = Format.FLAKEWARDEN) -> dict[str, Any]:
+    return disabled_list(space.name, ledger.issues, space.policy.platforms, space.clock(), form)
+
+
+def worst(decision: Decision) -> list[Verdict]:
+    return [verdict for verdict in decision.verdicts if verdict.flakes or verdict.status is Status.BROKEN]
+
+
+def why(space: Workspace, issues: Sequence[Issue], text: str) -> Decision:
+    """The verdicts on the tests that `text` names, and the actions that they wait for."""
+    tests = find_tests(space, issues, text)
+    if not tests:
+        raise FlakewardenError(f"No stored report or open issue has the test {text}. {_hint(space, text)}")
+    decision, covers = judge(space, issues, also=tests), space.policy.tests.matching.covers
+
+    def is_asked(listed: TestId) -> bool:
+        return any(covers(listed, test) for test in tests)
+
+    return Decision(
+        tuple(
+            it
+            for it in decision.actions
+            if any(change.test and is_asked(change.test) for change in it.changes)
+        ),
+        tuple(verdict for verdict in decision.verdicts if is_asked(verdict.test)),
+    )
+
+
+def find_tests(space: Workspace, issues: Sequence[Issue], text: str) -> list[TestId]:
+    """The known tests that a person may mean. A bare name means that name in any suite."""
+    asked, literal, matching = TestId.parse(text), text.strip(), space.policy.tests.matching
+    known = [
+        *space.store.tests(),
+        *(entry.test for issue in issues if issue.is_open for entry in issue.entries),
+    ]
+    near = [TestId(*test) for test in known if test[1].startswith(asked.name) or test[1] == literal]
+    found = {test for test in near if matching.covers(TestId(asked.suite or test.suite, asked.name), test)}
+    return sorted(found or {test for test in near if test.name == literal})
+
+
+def one_test(space: Workspace, issues: Sequence[Issue], text: str) -> TestId:
+    """The test to write in an issue. It needs a suite, which a bare name gets from what is stored."""
+    asked = TestId.parse(text)
+    if asked.suite and asked.name:
+        return asked
+    suites = sorted({test.suite for test in find_tests(space, issues, text)})
+    if len(suites) == 1:
+        return TestId(suites[0], asked.name)
+    cause = f"is in several suites ({', '.join(suites[:5])})" if suites else "is in no stored report"
+    raise ConfigError(f'The test "{text}" {cause}. Write "name (suite)" or a pytest node id.')
+
+
+def _hint(space: Workspace, text: str) -> str:
+    name = TestId.parse(text).name
+    # difflib is slow, so it sees only names of about the right length.
+    near = {test[1]: test for test in space.store.tests() if abs(len(test[1]) - len(name)) <= 2}
+    nearest = get_close_matches(name, list(near)[:20_000], n=1, cutoff=0.8)
+    return f"Did you mean {TestId(*near[nearest[0]])}?" if nearest else "Check the name, or sync first."

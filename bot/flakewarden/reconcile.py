@@ -1,0 +1,61 @@
+"""Read the state, decide, act. Cron, webhooks and the CLI all change issues through here."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from flakewarden import mirror, writer
+from flakewarden.mirror import Ledger
+from flakewarden.triage.decide import counts_from, decide, settle
+from flakewarden.triage.drafts import Draft
+from flakewarden.triage.evidence import Evidence
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.ledger import Issue
+from flakewarden.triage.verdicts import Decision
+from flakewarden.workspace import Online, Workspace
+from flakewarden.writer import Applied
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    ledger: Ledger  # before the actions
+    decision: Decision
+    applied: list[Applied]
+
+
+def reconcile(space: Online, *, dry_run: bool = False) -> Reconciled:
+    with space.store.writer_lock():
+        ledger = mirror.refresh(space)
+        decision = judge(space, ledger.issues)
+        # What a wrong policy file meant to say may be just what would forbid an action.
+        hold_back = dry_run or space.policy_error is not None
+        return Reconciled(
+            ledger, decision, writer.apply(space, decision.actions, ledger.raw, dry_run=hold_back)
+        )
+
+
+def by_hand(space: Online, change: Callable[[Sequence[Issue], datetime], list[Draft]]) -> list[Applied]:
+    with space.store.writer_lock():
+        ledger, now = mirror.refresh(space), space.clock()
+        drafts = change(ledger.issues, now)
+        evidence = _evidence(space, [draft.issue for draft in drafts], now, failing=False)
+        return writer.apply(space, settle(drafts, evidence, space.policy, now), ledger.raw)
+
+
+def judge(space: Workspace, issues: Sequence[Issue], also: Collection[TestId] = ()) -> Decision:
+    """What the rules make of the stored results. Tests in `also` get a verdict even if they never failed."""
+    now = space.clock()
+    return decide(_evidence(space, issues, now, also=also), issues, space.policy, now)
+
+
+def _evidence(
+    space: Workspace,
+    issues: Sequence[Issue],
+    now: datetime,
+    *,
+    also: Collection[TestId] = (),
+    failing: bool = True,
+) -> Evidence:
+    listed = {entry.test for issue in issues if issue.is_open for entry in issue.entries} | set(also)
+    since = counts_from(issues, space.policy, now)
+    return space.store.evidence(space.policy, listed, since=since, now=now, failing=failing)

@@ -1,0 +1,59 @@
+"""One sync of one repository: pull, then reconcile."""
+
+from dataclasses import dataclass, field
+
+from flakewarden.errors import FlakewardenError
+from flakewarden.github.errors import GitHubError, RateLimitedError
+from flakewarden.publish import publish
+from flakewarden.pull import OnProgress, Pulled, pull
+from flakewarden.reconcile import Reconciled, reconcile
+from flakewarden.workspace import Online, Warden
+from flakewarden.writer import Fate
+
+
+@dataclass
+class Synced:
+    repository: str
+    dry_run: bool = False
+    pulled: Pulled | None = None
+    reconciled: Reconciled | None = None
+    published: bool = False
+    errors: list[FlakewardenError] = field(default_factory=list)
+
+    @property
+    def exit_status(self) -> int:
+        applied = self.reconciled.applied if self.reconciled else []
+        failed = any(it.fate is Fate.FAILED for it in applied)
+        return max([int(failed), *(error.exit_status for error in self.errors)])
+
+
+def sync(
+    warden: Warden, name: str, *, dry_run: bool = False, on_progress: OnProgress = lambda done, total: None
+) -> Synced:
+    """Never raises an expected failure, so that one repository cannot stop another."""
+    synced = Synced(name, dry_run)
+    try:
+        with warden.online(name) as space:
+            synced.repository = space.name
+            synced.errors += [space.policy_error] if space.policy_error else []
+            _sync(space, synced, on_progress)
+    except FlakewardenError as error:
+        synced.errors.append(error)
+    return synced
+
+
+def _sync(space: Online, synced: Synced, on_progress: OnProgress) -> None:
+    synced.pulled = pull(space, on_progress)
+    try:
+        synced.reconciled = reconcile(space, dry_run=synced.dry_run or space.remote.info.archived)
+    except RateLimitedError:
+        if not synced.pulled.stopped:  # else the summary already says so, and reading made headway
+            raise
+    if space.remote.info.archived:
+        synced.errors.append(
+            GitHubError(f"{space.name} is archived, so its issues cannot change. Stop syncing it.")
+        )
+    elif synced.reconciled and not synced.dry_run:
+        synced.published = publish(space)
+    if synced.reconciled and not synced.exit_status:
+        space.store.update(synced_at=space.clock())

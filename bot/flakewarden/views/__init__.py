@@ -1,0 +1,1 @@
+"""Results of use cases as text and as JSON, for every way in."""

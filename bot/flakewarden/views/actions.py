@@ -1,0 +1,51 @@
+"""Actions on issues, and what became of them."""
+
+from typing import Any
+
+from flakewarden.triage.verdicts import Kind
+from flakewarden.triage.wording import counted
+from flakewarden.writer import Applied, Fate
+
+_VERBS = {
+    Kind.OPEN: ("open", "Opened"),
+    Kind.REOPEN: ("reopen", "Reopened"),
+    Kind.WIDEN: ("widen", "Widened"),
+    Kind.NARROW: ("narrow", "Narrowed"),
+    Kind.SKIP: ("skip", "Skipped"),
+    Kind.MUTE: ("mute", "Muted"),
+    Kind.LEAVE: ("let tests out of", "Let tests out of"),
+    Kind.CLOSE: ("close", "Closed"),
+    Kind.DUPLICATE: ("close the duplicate", "Closed the duplicate"),
+    Kind.HOLD: ("hold", "Held"),
+    Kind.NOTICE: ("post a notice in", "Posted a notice in"),
+    Kind.ANSWER: ("answer", "Answered"),
+    Kind.UPDATE: ("update", "Updated"),
+}
+
+
+def as_text(applied: Applied) -> str:
+    action, issue = applied.action, applied.action.after
+    verb, done = _VERBS[action.kind]
+    lead = {Fate.DONE: done, Fate.PLANNED: f"Would {verb}"}.get(applied.fate, f"Did not {verb}")
+    tests = [entry.test for entry in issue.entries]
+    subject = counted(len(tests), "test") if issue.group else str(tests[0]) if tests else ""
+    number = f"#{applied.issue.number}" if applied.issue else "an issue"
+    starts = f" ({issue.state})" if action.kind in (Kind.OPEN, Kind.REOPEN) else ""
+    cause = "Someone changed it meanwhile." if applied.fate is Fate.DROPPED else applied.error
+    details = [action.changes[0].reason, cause, applied.issue.url if applied.issue else ""]
+    head = f"{lead} {number}{starts}{': ' + subject if subject else ''}"
+    return "\n  ".join([head, *filter(None, details)])
+
+
+def as_json(applied: Applied) -> dict[str, Any]:
+    action = applied.action
+    return {
+        "action": action.kind,
+        "result": applied.fate,
+        "issue": applied.issue.number if applied.issue else None,
+        "url": applied.issue.url if applied.issue else None,
+        "state": action.after.state,
+        "tests": [{**it.test._asdict(), "platforms": it.platforms} for it in action.after.entries],
+        "reasons": [change.reason for change in action.changes],
+        "error": applied.error or None,
+    }

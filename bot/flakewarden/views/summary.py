@@ -1,0 +1,96 @@
+"""What a sync read, what it did not and why, what it did, and whom it suspects."""
+
+from collections.abc import Iterator
+from textwrap import indent
+from typing import Any
+
+from flakewarden.pull import Pulled
+from flakewarden.sync import Synced
+from flakewarden.triage.verdicts import Kind, Status, Verdict
+from flakewarden.triage.wording import counted
+from flakewarden.views import actions, ledger, verdicts
+from flakewarden.writer import Fate
+
+_MOST = 10
+_WATCHED = {"withheld": Status.WITHHELD, "suspects": Status.SUSPECT, "broken": Status.BROKEN}
+
+
+def as_text(synced: Synced) -> str:
+    pulled, applied = synced.pulled or Pulled(), synced.reconciled.applied if synced.reconciled else []
+    shown = [it for it in applied if it.action.kind is not Kind.UPDATE or it.fate is Fate.FAILED]
+    lines = [f"{synced.repository}{' (dry run)' if synced.dry_run else ''}: {_read(pulled)}"]
+    lines += _section("Warnings", _warnings(synced))
+    lines += _section("Actions", list(map(actions.as_text, shown)), most=None)
+    for name, status in _WATCHED.items():
+        lines += _section(name.capitalize(), [f"{it.test}\n  {it.reason}" for it in _with(synced, status)])
+    if quiet := len(applied) - len(shown):
+        lines.append(
+            f"{'Would bring' if synced.dry_run else 'Brought'} {counted(quiet, 'issue')} up to date."
+        )
+    elif synced.reconciled and not shown:
+        lines.append("No issue needs a change.")
+    return "\n".join(lines + (["Published the list."] if synced.published else []))
+
+
+def as_json(synced: Synced) -> dict[str, Any]:
+    pulled = synced.pulled or Pulled()
+    return {
+        "repository": synced.repository,
+        "dry_run": synced.dry_run,
+        "read": {"runs": pulled.runs, "reports": pulled.reports, "results": pulled.results},
+        "unread_runs": pulled.unread,
+        "warnings": _warnings(synced),
+        "actions": [actions.as_json(it) for it in synced.reconciled.applied] if synced.reconciled else [],
+        **{name: list(map(verdicts.as_json, _with(synced, status))) for name, status in _WATCHED.items()},
+        "published": synced.published,
+        "errors": failures(synced),
+    }
+
+
+def failures(synced: Synced) -> list[str]:
+    applied = synced.reconciled.applied if synced.reconciled else []
+    failed = dict.fromkeys(it.error for it in applied if it.fate is Fate.FAILED)
+    return [
+        *map(str, synced.errors),
+        *(f"An action in {synced.repository} failed. {error}" for error in failed),
+    ]
+
+
+def _read(pulled: Pulled) -> str:
+    if not pulled.runs and not pulled.reports:
+        return "no run could be read." if pulled.unread else "no new runs."
+    return (
+        f"read {counted(pulled.runs, 'run')}, with {counted(pulled.results, 'result')} "
+        f"in {counted(pulled.reports, 'artifact')}."
+    )
+
+
+def _warnings(synced: Synced) -> list[str]:
+    pulled = synced.pulled or Pulled()
+    found = list(_reading_warnings(pulled))
+    for text, urls in sorted(pulled.warnings.items(), key=lambda item: -len(item[1])):
+        found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
+    return found + (ledger.warnings(synced.reconciled.ledger) if synced.reconciled else [])
+
+
+def _reading_warnings(pulled: Pulled) -> Iterator[str]:
+    if pulled.unread or pulled.stopped:
+        yield f"Unread: {counted(pulled.unread, 'run')}. {pulled.stopped or 'The next sync tries again.'}"
+    if pulled.runs and not pulled.reports and not pulled.warnings and not pulled.known_to_report:
+        names = ", ".join(sorted(pulled.ignored_artifacts)[:5])
+        yield "No run had a test report. " + (
+            f"If these artifacts hold some, name them in jobs.artifacts: {names}."
+            if names
+            else 'Have test jobs upload JUnit XML in an artifact named "junit-…", even when they fail.'
+        )
+
+
+def _with(synced: Synced, status: Status) -> list[Verdict]:
+    return (
+        [it for it in synced.reconciled.decision.verdicts if it.status is status] if synced.reconciled else []
+    )
+
+
+def _section(title: str, items: list[str], most: int | None = _MOST) -> list[str]:
+    more = [f"and {len(items) - most:,} more; --json lists them all"] if most and len(items) > most else []
+    return [f"{title}:", *(indent(item, "  ") for item in items[:most] + more)] if items else []

@@ -1,0 +1,80 @@
+"""Verdicts on tests."""
+
+from typing import Any
+
+from flakewarden.mirror import Ledger
+from flakewarden.triage.flakes import Flake, Proof
+from flakewarden.triage.verdicts import Decision, Verdict
+from flakewarden.triage.wording import platform_name
+
+COLUMNS = ("Test", "Status", "Flakes", "Failed in", "Why")
+
+_MOST_FLAKES = 10
+_MOST_LINES = 12
+
+
+def row(verdict: Verdict) -> tuple[str, ...]:
+    failing = (f"{it.failed}/{it.ran} {platform_name(it.platform)}" for it in verdict.rates if it.failed)
+    return str(verdict.test), verdict.status, f"{verdict.score:g}", ", ".join(failing), verdict.reason
+
+
+def as_text(verdict: Verdict, ledger: Ledger) -> str:
+    lines = [f"{verdict.test}: {verdict.status}", f"  {verdict.reason}"]
+    lines += [f"  {notice}" for notice in verdict.notices]
+    if verdict.issue:
+        lines.append(f"  Issue: {ledger.raw[verdict.issue].url}")
+    if verdict.rates:
+        lines += ["", "  Regular jobs in the window:"]
+        lines += [
+            f"    {platform_name(it.platform)}: failed in {it.failed} of {it.ran}" for it in verdict.rates
+        ]
+    if verdict.flakes:
+        lines += ["", "  Flakes, newest first:", *map(_flake_text, reversed(verdict.flakes[-_MOST_FLAKES:]))]
+    if verdict.last_failure:
+        lines += ["", f"  Last failure: {verdict.last_failure.url or verdict.last_failure.name}"]
+        lines += [f"    {line}" for line in verdict.message.splitlines()[:_MOST_LINES]]
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def as_json(verdict: Verdict) -> dict[str, Any]:
+    return {
+        **verdict.test._asdict(),
+        "status": verdict.status,
+        "reason": verdict.reason,
+        "issue": verdict.issue,
+        "platforms": verdict.platforms,
+        "flakes": verdict.score,
+        "rates": [{"platform": it.platform, "failed": it.failed, "jobs": it.ran} for it in verdict.rates],
+        "evidence": [_flake_json(flake) for flake in verdict.flakes],
+        "needs": [{"have": it.have, "want": it.want, "text": it.text} for it in verdict.needs],
+        "notices": verdict.notices,
+        "failure": verdict.message,
+    }
+
+
+def next_steps(decision: Decision) -> list[str]:
+    return list(dict.fromkeys(change.kind for action in decision.actions for change in action.changes))
+
+
+def _flake_text(flake: Flake) -> str:
+    job = flake.job
+    commit = f"{job.run.branch} at {job.run.sha[:8]}"
+    text = f"    {job.ended_at:%Y-%m-%d %H:%M}  {flake.proof:6}  {job.name}, {commit}"
+    proof = flake.passed_in.url if flake.proof is not Proof.RETRY else ""
+    links = [f"{label}: {url}" for label, url in (("failed", job.url), ("passed", proof)) if url]
+    return "\n      ".join([text, *links])
+
+
+def _flake_json(flake: Flake) -> dict[str, Any]:
+    job = flake.job
+    return {
+        "proof": flake.proof,
+        "weight": flake.weight,
+        "at": job.ended_at.isoformat(),
+        "job": job.name,
+        "platform": flake.platform,
+        "branch": job.run.branch,
+        "sha": job.run.sha,
+        "url": job.url,
+        "passed_url": flake.passed_in.url,
+    }

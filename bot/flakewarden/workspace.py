@@ -1,0 +1,163 @@
+"""Joins the settings, the database and GitHub for the work on one repository."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache, cached_property
+
+from github import Auth
+
+from flakewarden.db.database import Database
+from flakewarden.db.migrate import upgrade
+from flakewarden.db.repositories import Repositories, Repository
+from flakewarden.db.store import Store
+from flakewarden.errors import ConfigError
+from flakewarden.github.api import Api, Patience
+from flakewarden.github.remote import Remote
+from flakewarden.settings import Settings
+from flakewarden.triage.policy import Policy, repository_name
+from flakewarden.triage.policy_file import REPOSITORY_POLICY, override_policy
+
+Clock = Callable[[], datetime]
+
+# Where reports go when nothing names a repository: a try with no account.
+LOCAL_REPOSITORY = "local/project"
+_NAME_ONE = "Pass --repo OWNER/NAME, or set GITHUB_REPOSITORY."
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """One repository, as it is stored."""
+
+    name: str
+    store: Store
+    policy: Policy
+    clock: Clock
+    public_url: str | None  # of the dashboard
+
+
+@dataclass(frozen=True)
+class Online(Workspace):
+    """One repository, with a connection to GitHub. It is for one thread."""
+
+    remote: Remote
+    login: str
+    # Set while the repository's own policy file is wrong. `policy` is then its last valid one.
+    policy_error: ConfigError | None = None
+
+
+class Warden:
+    """One for the process. It hands out workspaces."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        policy: Policy,
+        *,
+        clock: Clock = lambda: datetime.now(UTC),
+        patience: Patience | None = None,
+    ) -> None:
+        self.settings, self.policy, self.clock = settings, policy, clock
+        self._patience = patience or Patience()
+        self._store = cache(lambda repository_id: Store(self.database, repository_id))
+
+    @classmethod
+    def from_environment(cls) -> "Warden":
+        settings = Settings.from_environment()
+        return cls(settings, settings.policy())
+
+    @cached_property
+    def database(self) -> Database:
+        database = Database(self.settings.database_url.get_secret_value())
+        upgrade(database)
+        return database
+
+    def close(self) -> None:
+        if "database" in self.__dict__:
+            self.database.close()
+
+    @property
+    def has_credentials(self) -> bool:
+        return self.settings.token is not None
+
+    def repositories(self, asked: Sequence[str] = ()) -> list[str]:
+        """Those asked for, else the environment's, else the policy's, else those in the database."""
+        names = asked or [name for name in [self.settings.repository] if name] or self.policy.repositories
+        try:
+            named = list({name.lower(): repository_name(name.strip()) for name in names}.values())
+        except ValueError as error:
+            raise ConfigError(f"{error}.") from None
+        return named or [it.name for it in Repositories(self.database).all() if "~" not in it.name]
+
+    def to_sync(self, asked: Sequence[str] = ()) -> list[str]:
+        self._require_credentials()
+        names = [name for name in self.repositories(asked) if name != LOCAL_REPOSITORY]
+        if not names:
+            raise ConfigError(f"No repository is named. {_NAME_ONE}")
+        return names
+
+    def repository(self, asked: str | None, *, default: str | None = None) -> str:
+        """The one repository that a command is about."""
+        names = self.repositories([asked] if asked else []) or ([default] if default else [])
+        if len(names) == 1:
+            return names[0]
+        cause = (
+            f"There are several repositories ({', '.join(names[:5])})" if names else "No repository is named"
+        )
+        raise ConfigError(f"{cause}. {_NAME_ONE}")
+
+    def offline(self, name: str, *, create: bool = False) -> Workspace:
+        repositories = Repositories(self.database)
+        repository = repositories.ensure(name) if create else repositories.find(name)
+        if repository is None:
+            raise ConfigError(
+                f"Nothing is stored for {name}. Run `flakewarden sync` or `flakewarden ingest` first."
+            )
+        policy = self._policy(repository, repository.own_policy, repository.default_branch)
+        return Workspace(
+            repository.name, self._store(repository.id), policy, self.clock, self.settings.public_url
+        )
+
+    @contextmanager
+    def online(self, name: str) -> Iterator[Online]:
+        with closing(self._api()) as api, closing(Remote(api, name)) as remote:
+            yield self._connect(remote, remote.login())
+
+    def _require_credentials(self) -> None:
+        if not self.has_credentials:
+            raise ConfigError(
+                "There is no GitHub token. Set GITHUB_TOKEN to one that can read Actions and write issues."
+            )
+
+    def _api(self) -> Api:
+        self._require_credentials()
+        assert self.settings.token
+        auth = Auth.Token(self.settings.token.get_secret_value())
+        interval = self.policy.github.write_interval
+        return Api(self.settings.api_url, auth, write_interval=interval, patience=self._patience)
+
+    def _connect(self, remote: Remote, login: str) -> Online:
+        info, file, error = remote.info, remote.contents.file(REPOSITORY_POLICY), None
+        own_policy = file.content if file else None
+        repository = Repositories(self.database).ensure(info.full_name, info.id)
+        try:
+            policy = self._policy(repository, own_policy, info.default_branch)
+        except ConfigError as found:
+            if repository.default_branch is None:
+                raise  # no valid policy is known, and the wrong platforms would give a wrong list
+            own_policy, error = repository.own_policy, found
+            policy = self._policy(repository, own_policy, info.default_branch)
+
+        learnt = {"default_branch": info.default_branch, "own_policy": own_policy}
+        store = self._store(repository.id)
+        if any(getattr(repository, key) != value for key, value in learnt.items()):
+            store.update(**learnt)
+        return Online(
+            info.full_name, store, policy, self.clock, self.settings.public_url, remote, login, error
+        )
+
+    def _policy(self, repository: Repository, own: bytes | None, default_branch: str | None) -> Policy:
+        source = f"{REPOSITORY_POLICY} in {repository.name}"
+        policy = override_policy(self.policy, own, source) if own else self.policy
+        return policy.with_default_branch(default_branch)

@@ -1,0 +1,118 @@
+"""The one path that writes to issues. Any step may be cut short and done again."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from flakewarden import mirror
+from flakewarden.errors import FlakewardenError
+from flakewarden.github.errors import BlockedError, GitHubError, UnavailableError
+from flakewarden.issues import marker, messages
+from flakewarden.issues.raw import MUTED, RawIssue
+from flakewarden.issues.writing import Text, write_issue
+from flakewarden.triage.verdicts import Action, Kind
+from flakewarden.workspace import Online
+
+
+class Fate(StrEnum):
+    DONE = "done"
+    PLANNED = "planned"  # a dry run
+    DROPPED = "dropped"  # the issue changed meanwhile; the next sync decides again
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Applied:
+    action: Action
+    fate: Fate
+    issue: RawIssue | None = None
+    error: str = ""
+
+
+def apply(
+    space: Online, actions: Sequence[Action], raws: Mapping[int, RawIssue], *, dry_run: bool = False
+) -> list[Applied]:
+    """The caller holds the writer's lock. One failed action does not stop the rest."""
+    applied, blocked = [], ""
+    # Bookkeeping goes last, so that a rate limit falls on it and not on a change of state.
+    for action in sorted(actions, key=lambda action: action.kind is Kind.UPDATE):
+        raw = raws.get(action.after.number)
+        if dry_run or blocked:
+            applied.append(Applied(action, Fate.PLANNED if dry_run else Fate.FAILED, raw, blocked))
+            continue
+        try:
+            applied.append(_edit(space, action, raw) if raw else _create(space, action))
+        except FlakewardenError as error:
+            blocked = str(error) if isinstance(error, BlockedError) else ""
+            applied.append(Applied(action, Fate.FAILED, raw, str(error)))
+    return applied
+
+
+def _create(space: Online, action: Action) -> Applied:
+    tracker, text = space.remote.tracker, write_issue(action, None, space.policy)
+    tracker.ensure_labels(text.labels)
+    mirror.claim_account(space)
+    try:
+        created = tracker.create(text.title, text.body, text.labels)
+    except UnavailableError:
+        time.sleep(max(space.remote.api.patience.pauses, default=0))
+        landed = [raw for raw in tracker.newest() if raw.author == space.login and _has_marker(raw, text)]
+        if not landed:
+            raise
+        created = landed[0]
+    mirror.remember(space, created, None)
+    return _done(action, created, text)
+
+
+def _edit(space: Online, action: Action, raw: RawIssue) -> Applied:
+    tracker, text = space.remote.tracker, write_issue(action, raw, space.policy)
+    tracker.ensure_labels(set(text.labels) - set(raw.labels))
+    if any(change.kind is Kind.ANSWER for change in action.changes) and not raw.locked:
+        # Before the marker says that it was given. Giving it again changes nothing.
+        tracker.keep_comment(raw.number, messages.answer(action), tag=messages.ANSWER_TAG, author=space.login)
+
+    space.remote.api.wait_to_write()  # not between the look and the edit, where a person's edit could land
+    fresh = tracker.issue(raw.number)
+    if fresh is None or not fresh.says_the_same_as(raw):
+        mirror.remember(space, fresh, raw)
+        return Applied(action, Fate.DROPPED, raw)
+    try:
+        edited = tracker.edit(raw.number, **_differences(action, raw, text))
+    except UnavailableError:
+        after = tracker.issue(raw.number)
+        if not after or not _has_marker(after, text):
+            raise
+        edited = after
+    mirror.remember(space, edited, raw)
+
+    if (comment := messages.comment(action)) and not raw.locked:
+        try:
+            tracker.comment(raw.number, comment)
+        except GitHubError as error:
+            return Applied(action, Fate.DONE, edited, f"Its comment may be missing. {error}")
+    return _done(action, edited, text)
+
+
+def _differences(action: Action, raw: RawIssue, text: Text) -> dict[str, str | list[str]]:
+    fields: dict[str, str | list[str]] = {"body": text.body}
+    if set(text.labels) != set(raw.labels):
+        fields["labels"] = list(text.labels)
+    if action.after.is_open and not raw.is_open:
+        fields["state"] = "open"
+    elif raw.is_open and not action.after.is_open:
+        duplicate = any(change.kind is Kind.DUPLICATE for change in action.changes)
+        fields |= {"state": "closed", "state_reason": "not_planned" if duplicate else "completed"}
+    return fields
+
+
+def _has_marker(raw: RawIssue, text: Text) -> bool:
+    """A marker holds the time of its writing, so no other write has the same one."""
+    return marker.PATTERN.findall(raw.body)[-1:] == marker.PATTERN.findall(text.body)[-1:]
+
+
+def _done(action: Action, raw: RawIssue, text: Text) -> Applied:
+    if MUTED in text.labels and not raw.has_label(MUTED):
+        cause = f"GitHub dropped the label {MUTED}, so the issue skips. Give the token write access."
+        return Applied(action, Fate.FAILED, raw, cause)
+    return Applied(action, Fate.DONE, raw)
