@@ -1,0 +1,45 @@
+# Every target sets up what it needs, from Python 3.11+ alone.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test lint format wheel-check plugin-check clean
+
+demo: .venv/.product
+	@$(BIN)/flakewarden demo
+
+test: .venv/.tools
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.tools
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+# The wheel, built from the sdist and installed alone, must run the demo away from this checkout.
+wheel-check: .venv/.tools
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(BIN)/python -m build --outdir "$$scratch" . >/dev/null; \
+	$(PYTHON) -m venv "$$scratch/venv"; \
+	"$$scratch/venv/bin/pip" install --quiet "$$scratch"/*.whl; \
+	cd "$$scratch"; venv/bin/flakewarden demo >demo.txt; grep "Issue #1 is closed" demo.txt
+
+clean:
+	rm -rf .venv dist .*_cache .hypothesis
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.tools: pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/.product

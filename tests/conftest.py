@@ -1,0 +1,87 @@
+import os
+import shutil
+import uuid
+from contextlib import closing
+
+import psycopg
+import pytest
+from hypothesis import HealthCheck, settings
+
+from flakewarden.db.database import Database
+from flakewarden.db.migrate import upgrade
+from flakewarden.sandbox import Sandbox
+from tests import postgres
+from tests.bot import Bot
+from tests.needs import need
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases"):
+        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_world(monkeypatch):
+    """Whatever the developer's shell holds, no test can reach their GitHub or their database."""
+    for name in list(os.environ):
+        if name.startswith(("FLAKEWARDEN_", "GITHUB_", "GH_")) and name != postgres.SHARED_URL:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GITHUB_API_URL", "http://127.0.0.1:9")
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+
+
+@pytest.fixture
+def github():
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def repo(github):
+    return github.add_repository("acme/widgets")
+
+
+@pytest.fixture
+def bot(github, repo, database_url, tmp_path, monkeypatch):
+    return Bot(github, database_url, tmp_path, monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def _migrated_sqlite(tmp_path_factory):
+    path = tmp_path_factory.mktemp("template") / "flakewarden.db"
+    with closing(Database(f"sqlite:///{path}")) as database:
+        upgrade(database)
+    return path
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if url := os.environ.get(postgres.SHARED_URL):
+        yield url
+        return
+    need(postgres.binaries(), postgres.MISSING)
+    with postgres.Postgres() as server:
+        yield server.url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """An empty database."""
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(postgres_server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield f"{postgres_server.rpartition('/')[0]}/{name}"
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def database_url(request, tmp_path):
+    """SQLite; under the mark `both_databases`, PostgreSQL too."""
+    if getattr(request, "param", "sqlite") == "postgresql":
+        return request.getfixturevalue("postgres_url")
+    return f"sqlite:///{shutil.copy(request.getfixturevalue('_migrated_sqlite'), tmp_path)}"
