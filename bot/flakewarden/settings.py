@@ -1,10 +1,14 @@
 """The environment: where things are, and the secrets."""
 
 import os
+import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -18,6 +22,11 @@ _DEFAULT_POLICY = Path("flakewarden.toml")
 _SECRETS = {
     "database_url": ("FLAKEWARDEN_DATABASE_URL",),
     "token": ("GITHUB_TOKEN", "GH_TOKEN"),
+    "app_id": ("FLAKEWARDEN_APP_ID",),
+    "private_key": ("FLAKEWARDEN_PRIVATE_KEY",),
+    "webhook_secret": ("FLAKEWARDEN_WEBHOOK_SECRET",),
+    "api_token": ("FLAKEWARDEN_API_TOKEN",),
+    "upload_token": ("FLAKEWARDEN_UPLOAD_TOKEN",),
 }
 
 
@@ -32,16 +41,41 @@ class Settings(BaseSettings):
     api_url: str = Field("https://api.github.com", validation_alias="GITHUB_API_URL")
     public_url: str | None = None  # of the dashboard
     repository: str | None = Field(None, validation_alias="GITHUB_REPOSITORY")
+    app_id: str | None = None  # or the App's client id
+    private_key: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+    api_token: SecretStr | None = None
+    upload_token: SecretStr | None = None
+    log_format: Literal["text", "json"] = "text"
 
     @field_validator("api_url")
     @classmethod
     def _is_http(cls, url: str) -> str:
-        parts = urlsplit(url := url.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        if not _is_base_url(url := url.strip()):
             raise ValueError("write a URL such as https://api.github.com or https://HOST/api/v3")
         return url
 
-    @field_validator("token")
+    @field_validator("public_url")
+    @classmethod
+    def _is_a_link(cls, url: str | None) -> str | None:
+        if url and not _is_base_url(url.strip()):
+            raise ValueError("write the address that people open, such as https://flakewarden.example.com")
+        return url and url.strip().rstrip("/")
+
+    @field_validator("app_id")
+    @classmethod
+    def _is_an_id(cls, text: str | None) -> str | None:
+        if text and not re.fullmatch(r"\d+|Iv[\w.]+", text.strip(), re.ASCII):
+            raise ValueError('copy the number after "App ID" on the App\'s settings page')
+        return text and text.strip()
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _is_not_blank(cls, secret: SecretStr | None) -> SecretStr | None:
+        text = secret.get_secret_value().strip() if secret else ""
+        return SecretStr(text) if text else None
+
+    @field_validator("token", "api_token", "upload_token")
     @classmethod
     def _is_one_word(cls, token: SecretStr | None) -> SecretStr | None:
         text = token.get_secret_value().strip() if token else ""
@@ -59,7 +93,7 @@ class Settings(BaseSettings):
             if os.environ.get(f"{name}_FILE")
         }
         try:
-            return cls(**in_files)
+            settings = cls(**in_files)
         except ValidationError as error:
             problem = error.errors()[0]
             field = str(problem["loc"][0])
@@ -67,6 +101,26 @@ class Settings(BaseSettings):
             raise ConfigError(
                 f"{name} is not valid: {problem['msg'].removeprefix('Value error, ')}."
             ) from None
+        if bool(settings.app_id) != bool(settings.private_key):
+            raise ConfigError(
+                "An App needs both FLAKEWARDEN_APP_ID and FLAKEWARDEN_PRIVATE_KEY, and only one is set. "
+                "Set the other, or neither."
+            )
+        return settings
+
+    def signing_key(self) -> RSAPrivateKey:
+        text = self.private_key.get_secret_value() if self.private_key else ""
+        try:
+            # Where a variable must be one line, people write the line ends as \n.
+            key = load_pem_private_key(text.replace("\\n", "\n").encode(), password=None)
+        except (ValueError, TypeError, UnsupportedAlgorithm):
+            key = None
+        if not isinstance(key, RSAPrivateKey):
+            raise ConfigError(
+                "FLAKEWARDEN_PRIVATE_KEY is not an App's private key. Give it the text of the .pem file "
+                "from GitHub, or give the file's path in FLAKEWARDEN_PRIVATE_KEY_FILE."
+            )
+        return key
 
     def policy(self) -> Policy:
         path = self.config or _DEFAULT_POLICY
@@ -80,10 +134,24 @@ class Settings(BaseSettings):
             ) from None
 
 
+def _is_base_url(url: str) -> bool:
+    """It ends up in messages and issues, so it holds no password and nothing that would end a link."""
+    if re.search(r"""[\s@?#<>()"'`]""", url):
+        return False
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 def _read(variable: str) -> str:
     try:
-        return "".join(decode([Path(os.environ[variable]).read_bytes()])).strip()
+        text = "".join(decode([Path(os.environ[variable]).read_bytes()])).strip()
     except OSError as error:
         raise ConfigError(
             f"{variable} names a file that cannot be read: {error.strerror}. Check the path."
         ) from None
+    if not text:  # taking it for unset could open the dashboard, or start a new database
+        raise ConfigError(f"{variable} names an empty file. Fill it, or unset the variable.")
+    return text

@@ -13,7 +13,9 @@ from flakewarden.db.migrate import upgrade
 from flakewarden.db.repositories import Repositories, Repository
 from flakewarden.db.store import Store
 from flakewarden.errors import ConfigError
-from flakewarden.github.api import Api, Patience
+from flakewarden.github.api import Api, Patience, Renewable
+from flakewarden.github.app import App
+from flakewarden.github.errors import GoneError
 from flakewarden.github.remote import Remote
 from flakewarden.settings import Settings
 from flakewarden.triage.policy import Policy, repository_name
@@ -73,25 +75,42 @@ class Warden:
         upgrade(database)
         return database
 
+    @cached_property
+    def app(self) -> App | None:
+        """The GitHub App, if one is set. It goes before a token."""
+        if not self.settings.app_id:
+            return None
+        return App(self.settings.api_url, self.settings.app_id, self.settings.signing_key(), self._patience)
+
     def close(self) -> None:
         if "database" in self.__dict__:
             self.database.close()
 
     @property
     def has_credentials(self) -> bool:
-        return self.settings.token is not None
+        return bool(self.settings.token or self.settings.app_id)
 
-    def repositories(self, asked: Sequence[str] = ()) -> list[str]:
-        """Those asked for, else the environment's, else the policy's, else those in the database."""
+    def named(self, asked: Sequence[str] = ()) -> list[str]:
+        """The repositories asked for, else the environment's, else the policy's."""
         names = asked or [name for name in [self.settings.repository] if name] or self.policy.repositories
         try:
-            named = list({name.lower(): repository_name(name.strip()) for name in names}.values())
+            return list({name.lower(): repository_name(name.strip()) for name in names}.values())
         except ValueError as error:
             raise ConfigError(f"{error}.") from None
-        return named or [it.name for it in Repositories(self.database).all() if "~" not in it.name]
+
+    def repositories(self, asked: Sequence[str] = ()) -> list[str]:
+        """Those named, else those in the database. GitHub is not asked."""
+        return self.named(asked) or [
+            it.name for it in Repositories(self.database).all() if "~" not in it.name
+        ]
 
     def to_sync(self, asked: Sequence[str] = ()) -> list[str]:
-        self._require_credentials()
+        """Those named, else all that the App is installed on, else those in the database."""
+        self.require_credentials()
+        if self.app and not self.named(asked):
+            if installed := self.app.repositories():
+                return installed
+            raise ConfigError("The App is installed on no repository. Install it from its page on GitHub.")
         names = [name for name in self.repositories(asked) if name != LOCAL_REPOSITORY]
         if not names:
             raise ConfigError(f"No repository is named. {_NAME_ONE}")
@@ -100,6 +119,8 @@ class Warden:
     def repository(self, asked: str | None, *, default: str | None = None) -> str:
         """The one repository that a command is about."""
         names = self.repositories([asked] if asked else []) or ([default] if default else [])
+        if not names and self.app:
+            names = self.app.repositories()
         if len(names) == 1:
             return names[0]
         cause = (
@@ -121,19 +142,21 @@ class Warden:
 
     @contextmanager
     def online(self, name: str) -> Iterator[Online]:
-        with closing(self._api()) as api, closing(Remote(api, name)) as remote:
-            yield self._connect(remote, remote.login())
+        with closing(self.api(name)) as api, closing(_remote(api, name)) as remote:
+            yield self._connect(remote, self.app.login if self.app else remote.login())
 
-    def _require_credentials(self) -> None:
+    def require_credentials(self) -> None:
         if not self.has_credentials:
             raise ConfigError(
-                "There is no GitHub token. Set GITHUB_TOKEN to one that can read Actions and write issues."
+                "There is no GitHub token. Set GITHUB_TOKEN to one that can read Actions and write issues, "
+                "or FLAKEWARDEN_APP_ID and FLAKEWARDEN_PRIVATE_KEY for an App."
             )
 
-    def _api(self) -> Api:
-        self._require_credentials()
-        assert self.settings.token
-        auth = Auth.Token(self.settings.token.get_secret_value())
+    def api(self, name: str) -> Api:
+        """A new connection, with the credentials for that repository."""
+        self.require_credentials()
+        token = self.settings.token.get_secret_value() if self.settings.token else ""
+        auth = self.app.auth(name) if self.app else Auth.Token(token)
         interval = self.policy.github.write_interval
         return Api(self.settings.api_url, auth, write_interval=interval, patience=self._patience)
 
@@ -161,3 +184,12 @@ class Warden:
         source = f"{REPOSITORY_POLICY} in {repository.name}"
         policy = override_policy(self.policy, own, source) if own else self.policy
         return policy.with_default_branch(default_branch)
+
+
+def _remote(api: Api, name: str) -> Remote:
+    try:
+        return Remote(api, name)
+    except GoneError:
+        if isinstance(api.auth, Renewable):
+            api.auth.renew()  # the repository may now belong to another installation
+        raise

@@ -2,13 +2,14 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 import requests
-from github import Auth, Github, GithubException
+from github import Auth, Github
 from pydantic import TypeAdapter, ValidationError
 
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError, UnavailableError
@@ -28,6 +29,13 @@ class Patience:
     pauses: tuple[float, ...] = (0.5, 2.0)
     rate_limit: float = 10.0  # a longer wait is left to the next sync
     download: float = 1800.0
+
+
+class Renewable(Auth.Auth):
+    """Credentials that GitHub may end before their time."""
+
+    @abstractmethod
+    def renew(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -121,18 +129,31 @@ class Api:
         }
         raise GitHubError(said + cures.get(reply.status, ""), reply.status)
 
+    def renewing(self, send: Callable[[], T]) -> T:
+        """`send()`, once more with a new token if GitHub refused the old one."""
+        try:
+            return send()
+        except BlockedError as error:
+            if error.status != 401 or not isinstance(self.auth, Renewable):
+                raise
+            self.auth.renew()
+        return send()
+
     def _send(
         self, method: str, path: str, query: Query | None = None, body: Mapping[str, Any] | None = None
     ) -> Reply:
-        try:
+        def send() -> Reply:
             return self.check(self._exchange(method, path, query, body))
+
+        try:
+            return self.renewing(send)
         except RateLimitedError as limit:
             wait = (limit.until - datetime.now(UTC)).total_seconds()
             if wait > self.patience.rate_limit:
                 raise
         # A refused write has not landed, so it is safe to send again.
         time.sleep(max(wait, 0))
-        return self.check(self._exchange(method, path, query, body))
+        return self.renewing(send)
 
     def _exchange(self, method: str, path: str, query: Query | None, body: Mapping[str, Any] | None) -> Reply:
         request = f"{method} {path}"
@@ -140,8 +161,6 @@ class Api:
             status, headers, text = self._client.requester.requestJson(
                 method, path, dict(query or {}), {"Accept": "application/vnd.github+json"}, body
             )
-        except GithubException as error:  # from a token's renewal
-            status, headers, text = error.status, error.headers or {}, json.dumps(error.data)
         except (requests.RequestException, RuntimeError) as error:  # the second is a redirect off the host
             raise UnavailableError(
                 f"No answer from {self.url} to {request} ({type(error).__name__}). "

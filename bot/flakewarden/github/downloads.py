@@ -33,9 +33,9 @@ class Downloader:
 
     def _fetch(self, path: str, target: Path, limit: int, digest: str | None) -> None:
         # Made on first use: loading the system's certificates is most of an idle sync's time.
-        self._client = self._client or httpx.Client(timeout=self._api.patience.timeout)
+        client = self._client = self._client or httpx.Client(timeout=self._api.patience.timeout)
         try:
-            response = self._follow(self._client, path)
+            response = self._api.renewing(lambda: self._follow(client, path))
             try:
                 received = self._save(response, target, limit)
             finally:

@@ -1,0 +1,1 @@
+"""The HTTP server: webhooks, the API, metrics and the dashboard."""
