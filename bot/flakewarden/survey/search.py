@@ -1,0 +1,35 @@
+"""Finds tests by any words of their names, and disabled ones by owner, platform and issue too."""
+
+from flakewarden.survey.overview import Overview
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.ledger import Issue
+from flakewarden.triage.verdicts import Status
+from flakewarden.workspace import Workspace
+
+MAX_LENGTH = 500
+
+
+class Search:
+    def __init__(self, text: str) -> None:
+        self.text = text.strip()[:MAX_LENGTH]
+        # So that a pasted node id or `name (suite)` finds its test.
+        self._words = set(" ".join(TestId.parse(self.text)).lower().split())
+
+    def finds(self, test: TestId, issue: Issue | None = None) -> bool:
+        text = " ".join(test)
+        if issue:
+            entry = issue.entry(test)
+            text = " ".join(
+                [text, f"#{issue.number}", *issue.marker.owners, *(entry.platforms if entry else ())]
+            )
+        return all(word in text.lower() for word in self._words)
+
+    def others(self, space: Workspace, overview: Overview) -> list[tuple[str, str]]:
+        """The stored tests that it finds, but for those that the overview lists."""
+        if not self._words:
+            return []
+        found = list(space.store.tests())
+        for word in self._words:
+            found = [test for test in found if word in test[1].lower() or word in test[0].lower()]
+        listed = {verdict.test for verdict in overview.verdicts if verdict.status is not Status.HEALTHY}
+        return [test for test in found if test not in listed]

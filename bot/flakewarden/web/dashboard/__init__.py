@@ -1,0 +1,49 @@
+"""The dashboard: pages rendered on the server, from the database alone, with no script."""
+
+from collections.abc import Callable
+
+from fastapi import FastAPI, Request, Response
+
+from flakewarden.errors import FlakewardenError
+from flakewarden.web.dashboard import login
+from flakewarden.web.dashboard.access import Access, is_loopback
+from flakewarden.web.dashboard.pages import NotFoundError, Pages
+from flakewarden.web.dashboard.rendering import ASSETS, asset, refusal
+from flakewarden.workspace import Warden
+
+View = Callable[[Request], Response]
+
+
+def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> None:
+    """With no token it is open, but only to a browser that asks for a loopback address."""
+    pages = Pages(warden)
+    access = Access(token, warden.clock, warden.settings.public_url) if token else None
+    for path, view in (
+        ("/", pages.home),
+        ("/repos/{owner}/{repo}", pages.repository),
+        ("/repos/{owner}/{repo}/test", pages.test),
+    ):
+        app.add_route(path, _guarded(view, access), include_in_schema=False)
+    for name in ASSETS:
+        app.add_route(f"/static/{name}", asset, include_in_schema=False)
+    if access:
+        app.include_router(login.routes(access))
+
+
+def _guarded(view: View, access: Access | None) -> View:
+    def answer(request: Request) -> Response:
+        if access and not access.admits(request):
+            return login.prompt(request)
+        # Any site can point a name of its own at 127.0.0.1, and then read what is served there.
+        if not access and not is_loopback(request):
+            cure = "Open it as localhost or 127.0.0.1, or set FLAKEWARDEN_API_TOKEN to give it a login."
+            return refusal(request, 403, "This dashboard is for its own machine", cure)
+        request.state.signed_in = access is not None
+        try:
+            return view(request)
+        except NotFoundError as error:
+            return refusal(request, 404, "Not found", str(error))
+        except FlakewardenError as error:
+            return refusal(request, 503, "This page cannot be shown", str(error))
+
+    return answer

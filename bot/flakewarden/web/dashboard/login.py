@@ -1,0 +1,62 @@
+"""Signing in and out."""
+
+import re
+from typing import Annotated
+from urllib.parse import parse_qsl, quote
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from flakewarden.web.dashboard.access import COOKIE, Access
+from flakewarden.web.dashboard.rendering import redirect, refusal, render
+
+MAX_FORM_BYTES = 100_000  # it holds the address to return to, and so a test's name
+_OWN_PAGE = re.compile(r"repos/[\w.~-]+/[\w.~-]+(/test)?(\?[!-~]*)?", re.ASCII)
+
+
+def prompt(request: Request) -> Response:
+    """The login page, in the place of the page that was asked for."""
+    query = request.scope["query_string"].decode("latin-1")
+    return _form(request, quote(request.scope["path"][1:]) + (f"?{query}" if query else ""))
+
+
+def routes(access: Access) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get("/login")
+    def show(request: Request) -> Response:
+        return redirect(request, "") if access.admits(request) else _form(request, "", status=200)
+
+    @router.post("/login")
+    def sign_in(request: Request, form: Annotated[dict[str, str] | None, Depends(_fields)]) -> Response:
+        if form is None:
+            return refusal(request, 413, "That is too long for a token", "Go back and paste it again.")
+        target = form.get("next", "")
+        if not access.is_token(form.get("token", "")):
+            return _form(request, target, wrong=True)
+        response = redirect(request, target if _OWN_PAGE.fullmatch(target) else "")
+        access.start_session(request, response)
+        return response
+
+    @router.post("/logout")
+    def sign_out(request: Request) -> Response:
+        response = redirect(request, "login")
+        if COOKIE in request.cookies:  # another site's form comes without it, and so signs no one out
+            response.delete_cookie(COOKIE, httponly=True)
+        return response
+
+    return router
+
+
+def _form(request: Request, target: str, *, wrong: bool = False, status: int = 401) -> Response:
+    response = render(request, "login.html", {"target": target, "wrong": wrong}, status)
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+async def _fields(request: Request) -> dict[str, str] | None:
+    """None if the form is too long. FastAPI's own `Form` would take a stranger's upload of any size."""
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > MAX_FORM_BYTES:
+            return None
+    return dict(parse_qsl(body.decode(errors="replace")))

@@ -1,0 +1,96 @@
+"""What goes on each page."""
+
+from itertools import groupby
+
+from fastapi import Request, Response
+
+from flakewarden import mirror
+from flakewarden.db.repositories import Repositories, Repository
+from flakewarden.errors import FlakewardenError
+from flakewarden.survey import grid
+from flakewarden.survey.dossier import dossier
+from flakewarden.survey.overview import Overviews
+from flakewarden.survey.search import Search
+from flakewarden.triage.identity import TestId
+from flakewarden.web.dashboard.paging import page_of
+from flakewarden.web.dashboard.rendering import redirect, render
+from flakewarden.workspace import Warden, Workspace
+
+ROWS = 20
+COMMITS = 30
+
+
+class NotFoundError(FlakewardenError):
+    pass
+
+
+class Pages:
+    def __init__(self, warden: Warden) -> None:
+        self._warden, self._overviews = warden, Overviews(warden)
+
+    def home(self, request: Request) -> Response:
+        stored = [it for it in Repositories(self._warden.database).all() if "~" not in it.name]
+        if len(stored) == 1:
+            return redirect(request, f"repos/{stored[0].name}")
+        page = page_of(request, "repositories", stored, ROWS)
+        disabled = {it.name: self._count_disabled(it) for it in page.items}
+        return render(request, "home.html", {"page": page, "disabled": disabled, "now": self._warden.clock()})
+
+    def repository(self, request: Request) -> Response:
+        space = self._space(request)
+        overview, search = self._overviews.of(space), Search(request.query_params.get("q", ""))
+        lists = {
+            "disabled": [it for it in overview.disabled if search.finds(it.verdict.test, it.issue)],
+            "suspects": [it for it in overview.suspects if search.finds(it.test)],
+            "broken": [it for it in overview.broken if search.finds(it.test)],
+            "jobs": [
+                it for it in overview.job_issues if it.job and search.finds(TestId("", it.job.name), it)
+            ],
+            "others": search.others(space, overview),
+            "problems": overview.health.problems,
+        }
+        values = {"overview": overview, "search": search, "synced_at": space.store.repository().synced_at}
+        pages = {key: page_of(request, key, items, ROWS) for key, items in lists.items()}
+        return render(request, "repository.html", _about(space) | values | pages)
+
+    def test(self, request: Request) -> Response:
+        space, query = self._space(request), request.query_params
+        test = TestId(query.get("suite", ""), query.get("name", ""))
+        found = dossier(space, self._overviews.of(space), test)
+        if found is None:
+            raise NotFoundError(
+                f'No stored report or open issue of {space.name} has the test "{test}". '
+                "Search for it on the repository's page."
+            )
+        history, timeline = found.history, found.timeline
+        trunk = found.jobs & timeline.trunk
+        branches = "branches" in query or not (history.ran | history.skipped) & trunk
+        jobs = found.jobs if branches else trunk
+        commits = page_of(request, "commits", grid.commits(history, timeline, jobs), COMMITS)
+        values = {
+            "dossier": found,
+            "branches": branches,
+            "commits": commits,
+            "dates": [
+                (day, len(list(runs)))
+                for day, runs in groupby(run.created_at.date() for run in commits.items)
+            ],
+            "flakes": page_of(request, "flakes", found.verdicts[0].flakes[::-1], ROWS),
+            "rows": grid.rows(history, timeline, jobs, commits.items),
+            "variants": page_of(request, "variants", [it for it in found.covered if it != test], ROWS),
+        }
+        return render(request, "test.html", _about(space) | values)
+
+    def _space(self, request: Request) -> Workspace:
+        name = "{owner}/{repo}".format_map(request.path_params)
+        if Repositories(self._warden.database).find(name) is None:
+            raise NotFoundError(f"Nothing is stored for {name}. Check the name, or wait for its first sync.")
+        return self._warden.offline(name)
+
+    def _count_disabled(self, repository: Repository) -> int:
+        issues = mirror.stored_ledger(self._warden.offline(repository.name)).issues
+        return sum(bool(entry.platforms) for issue in issues if issue.is_open for entry in issue.entries)
+
+
+def _about(space: Workspace) -> dict[str, object]:
+    return {"repository": space.name, "policy": space.policy, "now": space.clock()}
