@@ -8,9 +8,11 @@ from enum import StrEnum
 from flakewarden import mirror
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import BlockedError, GitHubError, UnavailableError
-from flakewarden.issues import marker, messages
+from flakewarden.issues import links, marker, messages
 from flakewarden.issues.raw import MUTED, RawIssue
-from flakewarden.issues.writing import Text, write_issue
+from flakewarden.issues.writing import Text, owned, write_issue
+from flakewarden.owners import OwnerFinder
+from flakewarden.triage.identity import TestId
 from flakewarden.triage.verdicts import Action, Kind
 from flakewarden.workspace import Online
 
@@ -34,7 +36,7 @@ def apply(
     space: Online, actions: Sequence[Action], raws: Mapping[int, RawIssue], *, dry_run: bool = False
 ) -> list[Applied]:
     """The caller holds the writer's lock. One failed action does not stop the rest."""
-    applied, blocked = [], ""
+    applied, blocked, finder = [], "", OwnerFinder(space)
     # Bookkeeping goes last, so that a rate limit falls on it and not on a change of state.
     for action in sorted(actions, key=lambda action: action.kind is Kind.UPDATE):
         raw = raws.get(action.after.number)
@@ -42,15 +44,27 @@ def apply(
             applied.append(Applied(action, Fate.PLANNED if dry_run else Fate.FAILED, raw, blocked))
             continue
         try:
-            applied.append(_edit(space, action, raw) if raw else _create(space, action))
+            text = _text(space, action, raw, finder)
+            applied.append(_edit(space, action, raw, text) if raw else _create(space, action, text))
         except FlakewardenError as error:
             blocked = str(error) if isinstance(error, BlockedError) else ""
             applied.append(Applied(action, Fate.FAILED, raw, str(error)))
     return applied
 
 
-def _create(space: Online, action: Action) -> Applied:
-    tracker, text = space.remote.tracker, write_issue(action, None, space.policy)
+def _text(space: Online, action: Action, raw: RawIssue | None, finder: OwnerFinder) -> Text:
+    def dashboard(test: TestId) -> str:
+        return links.test_page(space.public_url, space.name, test) if space.public_url else ""
+
+    arrivals = (
+        change.test for change in action.changes if change.kind in (Kind.OPEN, Kind.REOPEN, Kind.JOIN)
+    )
+    owners = finder.of({test: action.clues[test] for test in arrivals if test})
+    return write_issue(owned(action, owners), raw, space.policy, dashboard)
+
+
+def _create(space: Online, action: Action, text: Text) -> Applied:
+    tracker = space.remote.tracker
     tracker.ensure_labels(text.labels)
     mirror.claim_account(space)
     try:
@@ -65,8 +79,8 @@ def _create(space: Online, action: Action) -> Applied:
     return _done(action, created, text)
 
 
-def _edit(space: Online, action: Action, raw: RawIssue) -> Applied:
-    tracker, text = space.remote.tracker, write_issue(action, raw, space.policy)
+def _edit(space: Online, action: Action, raw: RawIssue, text: Text) -> Applied:
+    tracker = space.remote.tracker
     tracker.ensure_labels(set(text.labels) - set(raw.labels))
     if any(change.kind is Kind.ANSWER for change in action.changes) and not raw.locked:
         # Before the marker says that it was given. Giving it again changes nothing.
@@ -86,9 +100,9 @@ def _edit(space: Online, action: Action, raw: RawIssue) -> Applied:
         edited = after
     mirror.remember(space, edited, raw)
 
-    if (comment := messages.comment(action)) and not raw.locked:
+    if text.comment and not raw.locked:
         try:
-            tracker.comment(raw.number, comment)
+            tracker.comment(raw.number, text.comment)
         except GitHubError as error:
             return Applied(action, Fate.DONE, edited, f"Its comment may be missing. {error}")
     return _done(action, edited, text)

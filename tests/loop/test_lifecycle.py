@@ -98,6 +98,7 @@ def test_three_passes_are_not_recovery(bot, github, repo):
 
 
 def test_a_month_of_skips_is_not_recovery_and_the_issue_says_so_once(bot, github, repo):
+    bot.policy('issues.remind_after = "0d"')
     issue = repo.open_issue(TITLE, "Platforms: linux", at=github.now() - 2 * DAY)
     for _ in range(10):
         bot.sync()

@@ -99,6 +99,7 @@ class Body:
 
 
 def split_platforms(text: str) -> tuple[str, ...]:
+    text = re.sub(r"(?i)\ball platforms\b", "all", text)
     text = re.sub(r"<!--.*?(-->|$)", "", text).strip()
     words = (word.strip("`*_'\"[].").lower() or word.strip("`") for word in re.split(r"[\s,;]+", text))
     return tuple(dict.fromkeys(word for word in words if word not in ("and", "&") and word.strip("[].'\"_")))

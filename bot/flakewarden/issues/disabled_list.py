@@ -49,7 +49,7 @@ def _pytorch(issues: list[Issue], platforms: Platforms, *, condensed: bool) -> d
     found: dict[str, tuple[Issue, list[str]]] = {}
     for issue in (issue for issue in issues if issue.state is State.SKIPPED):
         for entry in (entry for entry in issue.entries if entry.platforms):
-            words = [word for word in entry.spelling if platforms.named(word)]
+            words = [word for word in entry.spelling if platforms.named(word) in entry.platforms]
             first, earlier = found.setdefault(str(entry.test), (issue, words))
             found[str(entry.test)] = first, list(dict.fromkeys(earlier + words)) if earlier and words else []
     return {

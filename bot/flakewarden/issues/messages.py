@@ -1,20 +1,25 @@
 """All that the bot says in an issue."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from flakewarden.issues.raw import HOLD, MUTED
+from flakewarden.issues.repeat import repeat_command
 from flakewarden.issues.untrusted import block, code, link, prose
 from flakewarden.triage.flakes import Flake, Proof
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.jobs import Job
 from flakewarden.triage.ledger import Issue, State
 from flakewarden.triage.policy import Policy
-from flakewarden.triage.verdicts import Action, Change, Kind, Verdict
+from flakewarden.triage.verdicts import Action, Change, Clues, Kind, Verdict
 from flakewarden.triage.wording import platform_name, where
 
 ANSWER_TAG = "<!-- flakewarden:answer -->"
 
 _MAX_ROWS = 25
 _MAX_FLAKES = 8
+_MAX_FAILURES = 3
+_MENTION = re.compile(r"@[\w-]+(/[\w.-]+)?", re.ASCII)
 _PROOFS = {
     Proof.RETRY: "passed on a retry",
     Proof.RERUN: "passed on a re-run",
@@ -22,6 +27,7 @@ _PROOFS = {
 }
 _HEADLINES = {
     Kind.REOPEN: "Disabled again",
+    Kind.JOIN: "Joined this group",
     Kind.WIDEN: "Disabled more widely",
     Kind.NARROW: "Enabled in part",
     Kind.SKIP: "Skipped",
@@ -31,39 +37,53 @@ _HEADLINES = {
     Kind.DUPLICATE: "Closed as a duplicate",
     Kind.HOLD: "On hold",
     Kind.NOTICE: "This needs a look",
+    Kind.REMIND: "Reminder",
 }
 
 
-def opening(action: Action) -> str:
+def opening(action: Action, mentions: Sequence[str]) -> str:
     """Why the issue was opened. It stands outside the bot's section, so it outlasts the evidence."""
-    first, follows = action.changes[0], action.after.marker.follows
-    why = "These tests flaked in CI." if action.after.group else prose(first.reason, 5000)
-    return f"{why} This follows #{follows}, which cannot be reopened." if follows else why
+    issue, first = action.after, action.changes[0]
+    why = prose(first.reason, 5000)
+    if issue.group:
+        why = f"These tests flaked {'together, with the same failure' if issue.marker.cause else 'in CI'}."
+    if issue.marker.follows:
+        why += f" This follows #{issue.marker.follows}, which cannot be reopened."
+    clues = action.clues[first.test] if first.test else Clues()
+    if clues.first_flaky:
+        why += f" The first flake on trunk was at {_commit(clues.first_flaky)}"
+        why += (
+            f", and the last clean commit before it {_commit(clues.last_clean)}." if clues.last_clean else "."
+        )
+    return "\n\n".join([why, *_cc(mentions)])
 
 
-def section(action: Action, policy: Policy) -> str:
+def section(action: Action, policy: Policy, dashboard: Callable[[TestId], str]) -> str:
     """The bot's part of the body."""
     issue, verdicts = action.after, sorted(action.verdicts.values(), key=lambda verdict: verdict.rank)
     if not issue.is_open:
         return "This issue disables nothing while it is closed."
     parts = [f"> [!WARNING]\n> {prose(problem)}" for problem in issue.problems[:_MAX_ROWS]]
     if verdicts:
-        parts += _group_status(verdicts) if issue.group else _status(verdicts[0])
-        parts += [*_evidence(verdicts[0], named=issue.group), _how_to_enable(issue, policy)]
+        worst = verdicts[0]
+        parts += _group_status(verdicts, dashboard) if issue.group else _status(worst, dashboard(worst.test))
+        parts += _evidence(worst, action.clues[worst.test], named=issue.group)
+        parts += [*_how_to_repeat(worst.test, action.clues[worst.test]), _how_to_enable(issue, policy)]
     return "\n\n".join(parts)
 
 
-def comment(action: Action) -> str:
+def comment(action: Action, mentions: Sequence[str]) -> str:
     """What changed, or nothing where no one need hear of it."""
-    parts = []
+    if not action.before:
+        return ""
+    parts, kinds = [], {change.kind for change in action.changes}
     for kind, headline in _HEADLINES.items():
-        changes = [change for change in action.changes if change.kind is kind]
-        if changes and action.before:
+        if changes := [change for change in action.changes if change.kind is kind]:
             parts.append(f"**{headline}.**{_reasons(changes, named=action.after.group)}")
-    if any(change.kind in (Kind.REOPEN, Kind.WIDEN) for change in action.changes):
+    if kinds & {Kind.REOPEN, Kind.WIDEN}:
         flakes = [flake for verdict in action.verdicts.values() for flake in verdict.flakes]
         parts += _flakes(sorted(flakes, key=lambda flake: flake.position)[-3:])
-    return "\n\n".join(parts)
+    return "\n\n".join(parts + (_cc(mentions) if kinds & {Kind.REOPEN, Kind.JOIN, Kind.REMIND} else []))
 
 
 def answer(action: Action) -> str:
@@ -87,17 +107,20 @@ def answer(action: Action) -> str:
     return "\n".join(["How flakewarden reads this issue:", "", *lines, "", ANSWER_TAG])
 
 
-def _status(verdict: Verdict) -> Iterator[str]:
-    yield f"### Status\n\n{prose(verdict.reason)}"
+def _status(verdict: Verdict, page: str) -> Iterator[str]:
+    yield f"### Status\n\n{prose(verdict.reason)}" + (f" {link('See its history', page)}." if page else "")
     yield from (f"> [!WARNING]\n> {prose(notice)}" for notice in verdict.notices)
 
 
-def _group_status(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    rows = [f"- {code(str(v.test), 150)}: {prose(' '.join((v.reason, *v.notices)), 500)}" for v in verdicts]
+def _group_status(verdicts: Sequence[Verdict], dashboard: Callable[[TestId], str]) -> Iterator[str]:
+    rows = []
+    for verdict in verdicts:
+        name = link(code(str(verdict.test), 150), dashboard(verdict.test))
+        rows.append(f"- {name}: {prose(' '.join((verdict.reason, *verdict.notices)), 500)}")
     yield "\n".join(["### Status", "", *_capped(rows)])
 
 
-def _evidence(verdict: Verdict, *, named: bool) -> Iterator[str]:
+def _evidence(verdict: Verdict, clues: Clues, *, named: bool) -> Iterator[str]:
     if not verdict.last_failure:
         return
     yield f"### Evidence{' on ' + code(str(verdict.test), 150) if named else ''}"
@@ -107,8 +130,36 @@ def _evidence(verdict: Verdict, *, named: bool) -> Iterator[str]:
     ]
     yield "\n".join(["| Platform | Failed in | Of jobs | Rate |", "|---|--:|--:|--:|", *rows])
     yield from _flakes(verdict.flakes[-_MAX_FLAKES:])
+    if clues.failures:
+        rows = [
+            f"| {count} | {code(text, 200, in_table=True)} |"
+            for text, count in clues.failures[:_MAX_FAILURES]
+        ]
+        yield "\n".join(["| Times | Latest failures |", "|--:|---|", *rows])
     if verdict.message.strip():
-        yield block(verdict.message)
+        yield f"<details><summary>One in full</summary>\n\n{block(verdict.message)}\n\n</details>"
+
+
+def _how_to_repeat(test: TestId, clues: Clues) -> Iterator[str]:
+    command = repeat_command(test, clues)
+    if command or clues.passes_alone:
+        yield "### To reproduce it"
+    if clues.passes_alone:
+        yield (
+            "It passes when repeated alone but fails in the suite, so it probably depends on the order of "
+            "tests, on state that another leaves behind, or on load. Run it with its neighbours."
+        )
+    if command:
+        yield block(command)
+
+
+def _commit(job: Job) -> str:
+    return link(code(job.run.sha[:8]), job.url)
+
+
+def _cc(mentions: Sequence[str]) -> list[str]:
+    valid = [name for name in mentions if _MENTION.fullmatch(name)]
+    return [f"cc {' '.join(valid)}"] if valid else []
 
 
 def _flakes(flakes: Sequence[Flake]) -> list[str]:
@@ -138,7 +189,7 @@ def _how_to_enable(issue: Issue, policy: Policy) -> str:
 def _reasons(changes: Sequence[Change], *, named: bool) -> str:
     # Only a twin's reason is wholly ours, and its issue number should link.
     reasons = [c.reason if re.fullmatch(r"#\d+ [a-z ]+\.", c.reason) else prose(c.reason) for c in changes]
-    if not named:
+    if not named or not any(change.test for change in changes):
         return " " + " ".join(reasons)
     rows = [
         f"- {code(str(change.test), 150)}: {reason}" if change.test else f"- {reason}"

@@ -19,7 +19,8 @@ def shown(test: TestId) -> str:
     safe = untrusted.line(text).replace("<!--", "<! --").replace("```", "'''").strip()
     # GitHub may count a title in UTF-16 units.
     fits = len(safe.encode("utf-16-le")) // 2 <= _ROOM
-    if safe == text and fits and test.name and TestId.parse(text) == test and not text.startswith("MULTIPLE"):
+    misleads = text.startswith("MULTIPLE") or text.endswith(":")  # as a title, or as a group's line
+    if safe == text and fits and test.name and TestId.parse(text) == test and not misleads:
         return text
     likeness = safe.encode("utf-16-le")[: 2 * (_ROOM - 13)].decode("utf-16-le", errors="ignore")
     return f"{likeness.replace('MULTIPLE', 'Multiple')}… {fingerprint(test)}"

@@ -7,6 +7,7 @@ SKIPPED = "skipped"
 MUTED = "muted"
 HOLD = "flakewarden: hold"
 
+MAX_LABEL = 50
 MAX_TITLE = 256
 MAX_BODY = 65_536
 

@@ -21,9 +21,11 @@ def line(text: str) -> str:
     return re.sub(r"[\t\n]", " ", _printable(text))
 
 
-def code(text: str, limit: int = 300) -> str:
-    """Inline code, safe in a table too."""
-    text = _FORGERY.sub(_GAP, cut(line(text), limit)).replace("\\|", f"\\{_GAP}|").replace("|", "\\|")
+def code(text: str, limit: int = 300, *, in_table: bool = False) -> str:
+    """Inline code. A table needs its bars escaped even there, and elsewhere the backslash would show."""
+    text = _FORGERY.sub(_GAP, cut(line(text), limit))
+    if in_table:
+        text = text.replace("\\|", f"\\{_GAP}|").replace("|", "\\|")
     ticks = fence(text, least=1)
     padding = " " if "`" in text or not text.strip() else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"

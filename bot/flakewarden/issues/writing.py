@@ -1,15 +1,19 @@
 """From an action to the title, body and labels that its issue should have."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from flakewarden.errors import FlakewardenError
 from flakewarden.issues import marker, messages, names, untrusted
 from flakewarden.issues.body import BEGIN, Body
-from flakewarden.issues.raw import HOLD, MAX_BODY, MUTED, SKIPPED, RawIssue
+from flakewarden.issues.raw import HOLD, MAX_BODY, MAX_LABEL, MUTED, SKIPPED, RawIssue
 from flakewarden.issues.reading import read_member
+from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Entry, Issue, Progress, State
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.verdicts import Action, Kind
+
+_MOST_OWNERS = 20
 
 
 @dataclass(frozen=True)
@@ -17,15 +21,34 @@ class Text:
     title: str
     body: str
     labels: tuple[str, ...]
+    comment: str
 
 
-def write_issue(action: Action, raw: RawIssue | None, policy: Policy) -> Text:
+def owned(action: Action, owners: Sequence[str]) -> Action:
+    """With `owners` in the marker: "@user" and "@org/team" are people, and the rest labels."""
+    names = dict.fromkeys((*action.after.marker.owners, *owners))
+    return replace(action, after=action.after.marked(owners=tuple(names)[:_MOST_OWNERS]))
+
+
+def write_issue(
+    action: Action, raw: RawIssue | None, policy: Policy, dashboard: Callable[[TestId], str] = lambda test: ""
+) -> Text:
     """`raw` is the issue as it stands. Only what the action changes is touched."""
+    labels = _labels(action, raw.labels if raw else (), policy)
+    mentions = _mentions(action.after, labels, policy)
     body = _listing(action, Body.parse(raw.body if raw else ""), policy)
-    if action.before is None and (story := messages.opening(action)):
-        body = Body((*body.lines, f"{story}\n"), body.section_at + 1, "")
+    if raw is None:
+        body = Body((*body.lines, f"{messages.opening(action, mentions)}\n"), body.section_at + 1, "")
     title = raw.title if raw else _title(action.after)
-    return Text(title, _fitted(action, body, policy), _labels(action, raw.labels if raw else (), policy))
+    text = _fitted(action, body, messages.section(action, policy, dashboard))
+    return Text(title, text, labels, messages.comment(action, mentions))
+
+
+def _mentions(issue: Issue, labels: Sequence[str], policy: Policy) -> list[str]:
+    owners = [name for name in issue.marker.owners if name.startswith("@") and policy.issues.mention_owners]
+    cc = {label.lower(): people for label, people in policy.issues.cc.items()}
+    copied = [f"@{name.removeprefix('@')}" for label in labels for name in cc.get(label.lower(), ())]
+    return list(dict.fromkeys(owners + copied))
 
 
 def _title(issue: Issue) -> str:
@@ -51,7 +74,7 @@ def _member(entry: Entry) -> str:
     return f"{names.shown(entry.test)}: {', '.join(entry.spelling) or 'all'}"
 
 
-def _fitted(action: Action, body: Body, policy: Policy) -> str:
+def _fitted(action: Action, body: Body, section: str) -> str:
     """A person's text is never cut. Ours gives way: first what is shown, then the marker's counts."""
     full = action.after.marker
     bare = {
@@ -59,7 +82,7 @@ def _fitted(action: Action, body: Body, policy: Policy) -> str:
         for test, m in full.memories.items()
     }
     for shown, hidden in (
-        (messages.section(action, policy), full),
+        (section, full),
         ("", full),
         ("", replace(full, memories=bare)),
     ):
@@ -76,12 +99,22 @@ def _labels(action: Action, labels: tuple[str, ...], policy: Policy) -> tuple[st
     wanted, unwanted = [], []
     if before is None:
         wanted += [*policy.issues.labels, *(policy.issues.group_labels if after.group else ())]
+    known = before.marker.owners if before else ()
+    owners = [
+        f"owner: {it[1:]}" if it.startswith("@") else it for it in after.marker.owners if it not in known
+    ]
+    wanted += [label for label in owners if len(label) <= MAX_LABEL]
+    if before is None and not owners:
+        wanted += policy.issues.unowned_labels
     if after.is_open and (before is None or before.state is not after.state):
         mine, other = (MUTED, SKIPPED) if after.state is State.MUTED else (SKIPPED, MUTED)
         wanted, unwanted = [*wanted, mine], [other]
     if after.held and not (before and before.held):
         wanted.append(HOLD)
-    if any(change.kind in (Kind.OPEN, Kind.REOPEN, Kind.WIDEN, Kind.NARROW) for change in action.changes):
+    if any(
+        change.kind in (Kind.OPEN, Kind.REOPEN, Kind.JOIN, Kind.WIDEN, Kind.NARROW)
+        for change in action.changes
+    ):
         # A platform's labels route the issue to its team, so they apply only when all platforms agree.
         named = {platform for entry in after.entries for platform in entry.platforms}
         by_platform = {rule.name: set(rule.labels) for rule in policy.platforms.rules}

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from flakewarden.decoding import as_text, decode
 from flakewarden.reports import ctrf, gotest, junit, trx, xmlstream
 from flakewarden.reports.doubts import mark_doubts
 from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.files import File, Source, Walker
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.retries import is_rerun
-from flakewarden.reports.text import decode, storable
+from flakewarden.reports.text import storable
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.results import Report, Result, add_up
 
@@ -44,7 +45,7 @@ class _Job:
         self._files: dict[bytes, _ReportFile] = {}  # by digest, so that a copy counts once
 
     def read(self, file: File) -> None:
-        head = "".join(decode([file.head]))
+        head = as_text(file.head)
         reader = _reader_for(head)
         if reader is None:
             self._pass_over(file, head)

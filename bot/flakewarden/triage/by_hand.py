@@ -1,14 +1,14 @@
 """`disable` and `enable`: a person's word, under no cap and needing no evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from flakewarden.errors import ConfigError
 from flakewarden.triage.drafts import Draft
+from flakewarden.triage.grouping import MAX_NAME_BYTES, fit
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Entry, Issue, State
-from flakewarden.triage.opening import MAX_NAME_BYTES
 from flakewarden.triage.platforms import EVERYWHERE, covers
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.verdicts import Kind
@@ -24,7 +24,7 @@ def disable(
     reason: str = "",
     hold: bool = False,
 ) -> list[Draft]:
-    if len(str(entry.test).encode(errors="replace")) > MAX_NAME_BYTES:
+    if not fit([entry.test]):
         raise ConfigError(
             f"That name passes {MAX_NAME_BYTES:,} bytes, too long for an issue. Rename the test."
         )
@@ -50,21 +50,30 @@ def enable(
     issues: Sequence[Issue], test: TestId, platforms: tuple[str, ...], policy: Policy, now: datetime
 ) -> list[Draft]:
     drafts = []
-    for issue in issues:
-        if not issue.is_open or not (listed := issue.entry(test)):
-            continue
+    for issue, listed in _entries_for(issues, test, policy):
         everywhere = EVERYWHERE in listed.platforms
         named = [rule.name for rule in policy.platforms.rules] if everywhere else listed.platforms
         rest = tuple(platform for platform in named if not covers(platforms, [platform]))
         draft = Draft.of(issue)
         if not rest:
-            draft.release({test: "Enabled by hand."}, now)
+            draft.release({listed.test: "Enabled by hand."}, now)
         elif len(rest) < len(named):
             kept = tuple(word for word in listed.spelling if policy.platforms.named(word) in rest)
-            draft.issue = draft.issue.listing(Entry(test, rest, rest if everywhere else kept), now)
-            draft.note(Kind.NARROW, f"Enabled on {where(platforms)} by hand.", test)
+            draft.issue = draft.issue.listing(Entry(listed.test, rest, rest if everywhere else kept), now)
+            draft.note(Kind.NARROW, f"Enabled on {where(platforms)} by hand.", listed.test)
         drafts.append(draft)
     return drafts
+
+
+def _entries_for(issues: Sequence[Issue], test: TestId, policy: Policy) -> Iterator[tuple[Issue, Entry]]:
+    for issue in (issue for issue in issues if issue.is_open):
+        covering = [entry for entry in issue.entries if policy.tests.matching.covers(entry.test, test)]
+        if wider := next((entry for entry in covering if entry.test.name != test.name), None):
+            raise ConfigError(
+                f"Issue {issue.number} disables it as {wider.test}, with others. Enable that name."
+            )
+        if covering:
+            yield issue, issue.entry(test) or covering[0]
 
 
 def _issue_for(issues: Sequence[Issue], test: TestId, state: State) -> Draft:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from flakewarden.triage import upkeep
+from flakewarden.triage.clues import find_clues
 from flakewarden.triage.drafts import Draft
 from flakewarden.triage.evidence import Evidence
 from flakewarden.triage.identity import TestId
@@ -29,6 +30,7 @@ def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: dat
     upkeep.widen(tended(), [draft for draft in drafts if draft.issue.is_open and draft.issue.held], review)
     for draft in tended():
         upkeep.recover(draft, review)
+        upkeep.remind(draft, review)
     judged = {verdict.test for verdict in verdicts}
     verdicts += [verdict for verdict in open_due(drafts, review) if verdict.test not in judged]
 
@@ -92,13 +94,16 @@ def _has_moved(old: Memory, new: Memory, policy: Policy) -> bool:
 
 
 def _actions(drafts: list[Draft], review: Review) -> tuple[Action, ...]:
-    return tuple(
-        Action(
-            draft.before,
-            draft.issue.marked(written_at=review.now, seen=draft.issue.digest),
-            tuple(draft.changes),
-            _verdicts(draft.issue, review),
-        )
-        for draft in drafts
-        if draft.changes
+    return tuple(_action(draft, review) for draft in drafts if draft.changes)
+
+
+def _action(draft: Draft, review: Review) -> Action:
+    issue, verdicts = draft.issue, _verdicts(draft.issue, review)
+    after = issue.marked(
+        written_at=review.now,
+        seen=issue.digest,
+        open_since=(issue.marker.open_since or review.now) if issue.is_open else None,
+        reminded=issue.marker.reminded and issue.is_open,
     )
+    clues = {test: find_clues(test, review) for test in verdicts}
+    return Action(draft.before, after, tuple(draft.changes), verdicts, clues)

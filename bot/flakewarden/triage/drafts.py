@@ -14,6 +14,7 @@ class Draft:
     before: Issue | None
     issue: Issue
     changes: list[Change] = field(default_factory=list)
+    opens: bool = False
 
     @classmethod
     def of(cls, issue: Issue) -> Self:
@@ -31,9 +32,12 @@ class Draft:
     def disable(self, entry: Entry, state: State, reason: str, now: datetime) -> None:
         """List a test. `state` is for an issue that is not open; an open group keeps its own."""
         if not self.issue.is_open:
+            self.opens = True
             self.issue = replace(self.issue, state=state, entries=(), job=None)
+            self.issue = self.issue.marked(open_since=None, reminded=False)
         self.issue = self.issue.listing(entry, now)
-        self.note(Kind.REOPEN if self.before else Kind.OPEN, reason, entry.test)
+        kind = Kind.JOIN if not self.opens else Kind.REOPEN if self.before else Kind.OPEN
+        self.note(kind, reason, entry.test)
 
     def move(self, state: State, now: datetime) -> None:
         self.issue = replace(self.issue, state=state).noticing(now)

@@ -1,22 +1,22 @@
 """Which due tests get an issue, and which issue: their old one, a group's or a new one."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from flakewarden.triage.causes import cause_of
 from flakewarden.triage.drafts import Draft
+from flakewarden.triage.grouping import MAX_NAME_BYTES, fit, grouped, shared_cause
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import LONG_AGO, Entry, Memory, State
 from flakewarden.triage.platforms import EVERYWHERE
 from flakewarden.triage.review import Review
+from flakewarden.triage.upkeep import keep_watched
 from flakewarden.triage.verdicts import Status, Verdict
 from flakewarden.triage.wording import counted
 
 ALWAYS_ALLOWED = 20
-# An issue holds each name in its text and perhaps in its marker, within GitHub's 65,536 characters.
-MAX_NAME_BYTES = 16_000
-MAX_GROUP = 100
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,10 @@ class _Past:
         return self.listed.name == test.name and (issue.group or bool(issue.entry(self.listed)))
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Opening:
     draft: Draft
-    members: list[tuple[Verdict, _Past | None]]
+    members: list[Verdict]
 
 
 def open_due(drafts: list[Draft], review: Review) -> list[Verdict]:
@@ -44,36 +44,28 @@ def open_due(drafts: list[Draft], review: Review) -> list[Verdict]:
     listed = {entry.test for draft in drafts if draft.issue.is_open for entry in draft.issue.entries}
     disabled = {test for entry in listed for test in review.covered_by(entry) or [entry]}
     pasts = _pasts(drafts, review)
-    verdicts = {}
-    for test in review.cases.keys() - disabled:
-        past = pasts.get(test)
-        verdict = review.of_enabled(test, past.memory.since(EVERYWHERE) if past else LONG_AGO)
-        verdicts[test] = _vetted(
-            replace(verdict, issue=past.draft.issue.number if past else None), past, review
-        )
+    verdicts = {test: _judged(test, pasts.get(test), review) for test in review.cases.keys() - disabled}
+    due = sorted((it for it in verdicts.values() if it.status is Status.DUE), key=lambda it: it.rank)
+    pasts = {test: past for test, past in pasts.items() if past.is_for(test)}
 
-    due = sorted((v for v in verdicts.values() if v.status is Status.DUE), key=lambda verdict: verdict.rank)
     rules = review.policy.disable
     allowed = max(ALWAYS_ALLOWED, int(rules.max_share * review.evidence.test_count))
-    room = allowed - len(disabled)
-    today = rules.max_issues_per_day - sum(
-        review.now - draft.issue.marker.opened_at < timedelta(days=1) for draft in drafts
-    )
-    for opening in _openings(due, pasts, review):
-        fitting = opening.members[: max(room, 0)] if today > 0 else []
-        cap = (
-            f"the limit is {counted(allowed, 'disabled test')} (disable.max_share)"
-            if today > 0
-            else f"the limit is {counted(rules.max_issues_per_day, 'issue')} a day "
-            "(disable.max_issues_per_day)"
-        )
-        for verdict, _ in opening.members[len(fitting) :]:
-            verdicts[verdict.test] = _withheld(verdict, cap)
+    room = max(allowed - len(disabled), 0)
+    opened = sum(review.now - draft.issue.marker.opened_at < timedelta(days=1) for draft in drafts)
+    for opening in _openings(due, drafts, pasts, review):
+        draft, members = opening.draft, opening.members
+        if not draft.issue.is_open and opened >= rules.max_issues_per_day:
+            fitting, cap = (
+                [],
+                f"{counted(rules.max_issues_per_day, 'issue')} a day (disable.max_issues_per_day)",
+            )
+        else:
+            fitting, cap = members[:room], f"{counted(allowed, 'disabled test')} (disable.max_share)"
+        verdicts |= {it.test: _withheld(it, f"the limit is {cap}") for it in members[len(fitting) :]}
         if fitting:
-            room, today = room - len(fitting), today - 1
-            _disable(_Opening(opening.draft, fitting), review)
-            if not opening.draft.before:
-                drafts.append(opening.draft)
+            room, opened = room - len(fitting), opened + (not draft.issue.is_open)
+            _disable(draft, fitting, pasts, review)
+            drafts += [] if draft.before else [draft]
     return list(verdicts.values())
 
 
@@ -88,14 +80,16 @@ def _pasts(drafts: Sequence[Draft], review: Review) -> dict[TestId, _Past]:
     return {test: past for past in pasts for test in review.covered_by(past.listed)}
 
 
-def _vetted(verdict: Verdict, past: _Past | None, review: Review) -> Verdict:
+def _judged(test: TestId, past: _Past | None, review: Review) -> Verdict:
+    verdict = review.of_enabled(test, past.memory.since(EVERYWHERE) if past else LONG_AGO)
+    verdict = replace(verdict, issue=past.draft.issue.number) if past else verdict
     if verdict.status is not Status.DUE:
         return verdict
-    if review.policy.disable.protects(verdict.test):
+    if review.policy.disable.protects(test):
         return _withheld(verdict, "disable.never matches it")
     if past and past.draft.issue.held:
         return _withheld(verdict, f"issue {past.draft.issue.number} is on hold")
-    if _size(verdict.test) > MAX_NAME_BYTES:
+    if not fit([test]):
         return _withheld(verdict, f"its name passes {MAX_NAME_BYTES:,} bytes, too long for an issue")
     return verdict
 
@@ -104,49 +98,48 @@ def _withheld(verdict: Verdict, why: str) -> Verdict:
     return replace(verdict, status=Status.WITHHELD, reason=f"{verdict.reason} Left on: {why}.")
 
 
-def _openings(due: Sequence[Verdict], pasts: dict[TestId, _Past], review: Review) -> list[_Opening]:
-    """One for each issue to open or reopen, worst first."""
-    again: dict[int, _Opening] = {}
-    by_suite: defaultdict[str, list[tuple[Verdict, _Past | None]]] = defaultdict(list)
+def _openings(
+    due: Sequence[Verdict], drafts: Sequence[Draft], pasts: Mapping[TestId, _Past], review: Review
+) -> list[_Opening]:
+    """One for each issue that takes tests in, worst first."""
+    by_cause = {it.issue.marker.cause: it for it in drafts if it.issue.is_open and not it.issue.held}
+    by_cause.pop("", None)
+    existing: dict[int, _Opening] = {}
+    homeless = []
     for verdict in due:
         past = pasts.get(verdict.test)
-        if past and past.is_for(verdict.test):
-            old = past.draft.issue
-            draft = Draft.new(group=old.group, follows=old.number) if old.locked else past.draft
-            again.setdefault(old.number, _Opening(draft, [])).members.append((verdict, past))
-        else:
-            by_suite[verdict.test.suite].append((verdict, None))
+        home = past.draft if past else by_cause.get(_digest(cause_of(verdict)))
+        if home is None:
+            homeless.append(verdict)
+            continue
+        old = home.issue
+        draft = Draft.new(group=old.group, follows=old.number) if old.locked and not old.is_open else home
+        members = existing.setdefault(old.number, _Opening(draft, [])).members
+        has_room = past or fit([*old.marker.memories, *(it.test for it in (*members, verdict))])
+        (members if has_room else homeless).append(verdict)
 
-    openings = list(again.values())
-    for members in by_suite.values():
-        if len(members) >= review.policy.disable.group_at:
-            openings += [_Opening(Draft.new(group=True), part) for part in _split(members)]
-        else:
-            openings += [_Opening(Draft.new(), [member]) for member in members]
-    return sorted(openings, key=lambda opening: opening.members[0][0].rank)
-
-
-def _split(members: list[tuple[Verdict, _Past | None]]) -> Iterator[list[tuple[Verdict, _Past | None]]]:
-    start = size = 0
-    for index, (verdict, _) in enumerate(members):
-        size += _size(verdict.test)
-        if size > MAX_NAME_BYTES or index - start == MAX_GROUP:
-            yield members[start:index]
-            start, size = index, _size(verdict.test)
-    yield members[start:]
+    openings = [opening for opening in existing.values() if opening.members]
+    for members in grouped(homeless, review.policy.disable.group_at):
+        draft = Draft.new(group=len(members) > 1)
+        draft.issue = draft.issue.marked(cause=_digest(shared_cause(members)) if members[1:] else "")
+        openings.append(_Opening(draft, members))
+    return sorted(openings, key=lambda opening: opening.members[0].rank)
 
 
-def _size(test: TestId) -> int:
-    return len(str(test).encode(errors="replace"))
+def _digest(cause: str) -> str:
+    return cause and hashlib.sha256(ascii(cause).encode()).hexdigest()[:12]
 
 
-def _disable(opening: _Opening, review: Review) -> None:
-    draft, policy = opening.draft, review.policy
-    watched = all(review.is_rerun_on(verdict.platforms) for verdict, _ in opening.members)
-    auto_skips = policy.disable.action == "auto" and (watched or not policy.recover.probation)
+def _disable(draft: Draft, members: Sequence[Verdict], pasts: Mapping[TestId, _Past], review: Review) -> None:
+    policy = review.policy
+    platforms = tuple(sorted({platform for verdict in members for platform in verdict.platforms}))
+    auto_skips = policy.disable.action == "auto" and (
+        review.is_rerun_on(platforms) or not policy.recover.probation
+    )
     state = State.SKIPPED if policy.disable.action == "skip" or auto_skips else State.MUTED
 
-    for verdict, past in opening.members:
+    for verdict in members:
+        past = pasts.get(verdict.test)
         test = past.listed if past else policy.tests.listed_as(verdict.test)
         first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
         memory = replace(past.memory if past else Memory(), first_flake=first_flake)
@@ -155,4 +148,7 @@ def _disable(opening: _Opening, review: Review) -> None:
         draft.disable(Entry.on(test, verdict.platforms), state, verdict.reason, review.now)
         progress = review.recovery(draft.issue, test).progress
         draft.issue = draft.issue.remembering(test, replace(draft.issue.memory(test), progress=progress))
-    draft.issue = draft.issue.marked(opened_at=review.now)
+    if draft.opens:
+        draft.issue = draft.issue.marked(opened_at=review.now)
+    else:
+        keep_watched(draft, platforms, review)

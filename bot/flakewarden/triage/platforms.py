@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 EVERYWHERE = "*"
+_NEGATIONS = {"but", "except", "excluding", "no", "non", "not", "other", "without"}
 
 # A word ends unless a letter meets a letter or a digit a digit: `rocm6.1` is rocm, `py3.12` is not py3.1.
 _EDGE = r"(?!(?<=[a-z])[a-z])(?!(?<=\d)\d)"
@@ -71,9 +72,11 @@ class Platforms:
     def meant_by(self, spelling: Sequence[str]) -> tuple[str, ...]:
         """The platforms of a list that a person typed: all for an empty one, none if all are misspelt."""
         names = [self.named(word) for word in spelling]
-        if not names or EVERYWHERE in names:
+        if not names or (EVERYWHERE in names and all(names)):
             return (EVERYWHERE,)
-        return tuple(dict.fromkeys(name for name in names if name))
+        if _NEGATIONS.intersection(spelling):
+            return ()  # "all but linux" must not disable on linux
+        return tuple(dict.fromkeys(name for name in names if name and name != EVERYWHERE))
 
     def complaint(self, word: str) -> str:
         """What to tell a person who typed `word`, which is no platform."""

@@ -1,12 +1,12 @@
 """A policy from the bytes of a TOML file, or a message that says what to mend."""
 
-import codecs
 import tomllib
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from flakewarden.decoding import as_text
 from flakewarden.errors import ConfigError
 from flakewarden.triage.policy import Policy
 
@@ -15,12 +15,6 @@ if TYPE_CHECKING:
 
 REPOSITORY_POLICY = ".github/flakewarden.toml"
 _OPERATORS_KEYS = ("repositories", "schedule", "github", "storage")
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def parse_policy(content: bytes, source: str) -> Policy:
@@ -40,17 +34,9 @@ def override_policy(base: Policy, content: bytes, source: str) -> Policy:
 
 def _tables(content: bytes, source: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(_decode(content).replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(as_text(content).replace("\r\n", "\n").replace("\r", "\n"))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{source} is not valid TOML: {error}. Mend that line.") from None
-
-
-def _decode(content: bytes) -> str:
-    encoding = next((name for bom, name in _BOMS if content.startswith(bom)), "utf-8-sig")
-    try:
-        return content.decode(encoding)
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")  # what Windows editors call ANSI
 
 
 def _validate(tables: dict[str, Any], source: str) -> Policy:

@@ -10,7 +10,7 @@ from flakewarden.triage.ledger import Entry, State
 from flakewarden.triage.platforms import EVERYWHERE, covers
 from flakewarden.triage.review import Review
 from flakewarden.triage.verdicts import Kind, Status
-from flakewarden.triage.wording import where
+from flakewarden.triage.wording import span, where
 
 
 def drop_duplicates(drafts: Sequence[Draft], now: datetime) -> None:
@@ -41,7 +41,7 @@ def widen(drafts: Sequence[Draft], held: Sequence[Draft], review: Review) -> Non
                 if platforms := _newly_flaky(draft, entry, test, tuple(disabled_on[test]), review):
                     disabled_on[test].update(platforms)
                     _widen(draft, entry.test, platforms, "it flaked there on trunk", review.now)
-                    _keep_watched(draft, platforms, review)
+                    keep_watched(draft, platforms, review)
 
 
 def recover(draft: Draft, review: Review) -> None:
@@ -66,6 +66,22 @@ def recover(draft: Draft, review: Review) -> None:
         draft.move(State.MUTED, review.now)
         for test, recovery in ready.items():
             draft.note(Kind.MUTE, f"It passes when repeated: {recovery.shown}.", test)
+
+
+def remind(draft: Draft, review: Review) -> None:
+    """Once, and counted from adoption, so that taking over old issues wakes no one."""
+    marker, age = draft.issue.marker, review.policy.issues.remind_after
+    overdue = age and marker.open_since and review.now - marker.open_since >= age
+    if (
+        overdue
+        and not marker.reminded
+        and draft.issue.is_open
+        and any(it.platforms for it in draft.issue.entries)
+    ):
+        draft.issue = draft.issue.marked(reminded=True)
+        draft.note(
+            Kind.REMIND, f"It has been disabled for {span(age)}. Fix it, or delete it if it is not needed."
+        )
 
 
 def _newly_flaky(
@@ -95,7 +111,7 @@ def _widen(draft: Draft, test: TestId, platforms: tuple[str, ...], why: str, now
         draft.note(Kind.WIDEN, f"Now disabled on {where(new)} too: {why}.", test)
 
 
-def _keep_watched(draft: Draft, platforms: tuple[str, ...], review: Review) -> None:
+def keep_watched(draft: Draft, platforms: tuple[str, ...], review: Review) -> None:
     """`auto` never skips a test where nothing would run it."""
     policy, issue = review.policy, draft.issue
     automatic = issue.marker.by_bot and policy.disable.action == "auto" and policy.recover.probation

@@ -54,9 +54,20 @@ class Verdict:
         return -self.score, -sum(rate.failed for rate in self.rates), self.test
 
 
+@dataclass(frozen=True)
+class Clues:
+    failures: tuple[tuple[str, int], ...] = ()  # of the latest: one example of each kind, and its count
+    first_flaky: Job | None = None
+    last_clean: Job | None = None  # on the commit before
+    passes_alone: bool = False
+    file: str = ""
+    node_id: str = ""
+
+
 class Kind(StrEnum):
     OPEN = "open"
     REOPEN = "reopen"
+    JOIN = "join"  # tests are added to an open group
     WIDEN = "widen"
     NARROW = "narrow"
     SKIP = "skip"
@@ -66,6 +77,7 @@ class Kind(StrEnum):
     DUPLICATE = "duplicate"
     HOLD = "hold"
     NOTICE = "notice"
+    REMIND = "remind"
     ANSWER = "answer"  # tell a person what their issue disables
     UPDATE = "update"  # only the bot's part of the body changes
 
@@ -85,6 +97,7 @@ class Action:
     after: Issue
     changes: tuple[Change, ...]
     verdicts: Mapping[TestId, Verdict] = field(default_factory=dict)  # on its tests, once it is done
+    clues: Mapping[TestId, Clues] = field(default_factory=dict)
 
     @property
     def kind(self) -> Kind:

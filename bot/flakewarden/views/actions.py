@@ -9,6 +9,7 @@ from flakewarden.writer import Applied, Fate
 _VERBS = {
     Kind.OPEN: ("open", "Opened"),
     Kind.REOPEN: ("reopen", "Reopened"),
+    Kind.JOIN: ("add tests to", "Added tests to"),
     Kind.WIDEN: ("widen", "Widened"),
     Kind.NARROW: ("narrow", "Narrowed"),
     Kind.SKIP: ("skip", "Skipped"),
@@ -18,6 +19,7 @@ _VERBS = {
     Kind.DUPLICATE: ("close the duplicate", "Closed the duplicate"),
     Kind.HOLD: ("hold", "Held"),
     Kind.NOTICE: ("post a notice in", "Posted a notice in"),
+    Kind.REMIND: ("post a reminder in", "Posted a reminder in"),
     Kind.ANSWER: ("answer", "Answered"),
     Kind.UPDATE: ("update", "Updated"),
 }

@@ -1,0 +1,122 @@
+"""Issues as people type them."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from flakewarden.issues.raw import RawIssue
+from flakewarden.issues.reading import is_ours, read_issue
+from flakewarden.triage.ledger import Marker, State
+from flakewarden.triage.policy import Policy
+
+NOW = datetime(2026, 3, 1, tzinfo=UTC)
+
+
+def read(title="DISABLED test_a (suite)", body="", labels=()):
+    return read_issue(RawIssue(1, "", title, body, labels, "ana", True, False, NOW, NOW), Policy().platforms)
+
+
+@pytest.mark.parametrize(
+    "title", ["Disabled test_a (s)", "disabled test_a (s)", "DISABLEDtest", "Fix DISABLED x"]
+)
+def test_only_a_title_that_starts_with_the_word_in_capitals_counts(title):
+    assert not is_ours(title)
+
+
+@pytest.mark.parametrize(
+    ("subject", "suite", "name"),
+    [
+        ("test_a (a.B)", "a.B", "test_a"),
+        (" test_a   (a.B) ", "a.B", "test_a"),
+        ("`test_a (a.B)`", "a.B", "test_a"),
+        ("adds (1, 2) (Sums (slow))", "Sums (slow)", "adds (1, 2)"),
+        ("tests/test_io.py::TestRead::test_big[gz]", "tests.test_io.TestRead", "test_big[gz]"),
+        ("test_io.py::test_big[a::b/c (d)]", "test_io", "test_big[a::b/c (d)]"),
+        ("test_2d/3d,x (__main__.T)", "__main__.T", "test_2d/3d,x"),
+    ],
+)
+def test_a_title_names_a_test(subject, suite, name):
+    issue = read(f"DISABLED {subject}")
+    assert ([entry.test for entry in issue.entries], issue.job) == ([(suite, name)], None)
+
+
+@pytest.mark.parametrize(
+    ("title", "tests", "state"),
+    [
+        ("DISABLED CI / docs", 0, "disabled"),
+        ("DISABLED CI / test (mac)", 1, "disabled"),
+        ("UNSTABLE a / b (c)", 0, "unstable"),
+    ],
+)
+def test_a_title_that_could_be_a_job_or_a_test_is_both(title, tests, state):
+    issue = read(title)
+    assert (len(issue.entries), issue.job.name, issue.job.state) == (tests, title.partition(" ")[2], state)
+
+
+@pytest.mark.parametrize(
+    ("body", "platforms"),
+    [
+        ("", ("*",)),
+        ("Platforms:\nlinux is fine", ("*",)),
+        ("Platforms: all", ("*",)),
+        ("PLATFORMS: Win, OSX", ("windows", "macos")),
+        ("It hangs.\r\n\r\n  platforms : mac,macos\r\n", ("macos",)),
+        ("\ufeff**Platforms:** `linux` and win.", ("linux", "windows")),
+        ("- Platform: linux; mac", ("linux", "macos")),
+        ("Platforms:\u00a0linux <!-- or mac -->", ("linux",)),
+        ("<!--\nPlatforms: mac\n-->\n```\nPlatforms: win\n```\nPlatforms: linux", ("linux",)),
+        ("> Platforms: mac\n\nPlatforms: linux", ("linux",)),
+        ("Platforms: linux, widnows", ("linux",)),
+        ("Platforms: linxu", ()),
+        ("Platforms: all but linux", ()),
+    ],
+)
+def test_the_platforms_line(body, platforms):
+    assert read(body=body).entries[0].platforms == platforms
+
+
+def test_the_label_muted_mutes_in_any_letter_case():
+    assert (read().state, read(labels=("Muted", "skipped")).state) == (State.SKIPPED, State.MUTED)
+
+
+def test_a_group_lists_a_test_a_line():
+    lines = [
+        "a (s): linux, mac",
+        "",
+        "b (s):",
+        "c[x: y] (s)",
+        "t.py::T::d[x (y): z]: win",
+        "t.py::e",
+        "a (s): win",
+    ]
+    issue = read(
+        "DISABLED MULTIPLE x",
+        "\r\n".join(["Disable the following tests:", "", "```text", *lines, "```", "f (s)"]),
+    )
+    assert {str(entry.test): entry.platforms for entry in issue.entries} == {
+        "a (s)": ("linux", "macos", "windows"),
+        "b (s)": ("*",),
+        "c[x: y] (s)": ("*",),
+        "d[x (y): z] (t.T)": ("windows",),
+        "e (t)": ("*",),
+    }
+
+
+@pytest.mark.parametrize(
+    ("title", "problem"), [("DISABLED", "names nothing"), ("DISABLED MULTIPLE x", "A group needs")]
+)
+def test_an_issue_that_names_no_test_says_what_it_lacks(title, problem):
+    issue = read(title)
+    assert not issue.entries
+    assert problem in issue.problems[0]
+
+
+@pytest.mark.parametrize("payload", ["", "AAAA", "eJyrrgUAAXUA+Q=="])
+def test_a_damaged_marker_reads_as_none(payload):
+    assert read(body=f"<!-- flakewarden:v1 {payload} -->").marker == Marker()
+
+
+def test_an_issue_with_a_newer_marker_is_obeyed_but_not_touched():
+    issue = read(body="Platforms: mac\n<!-- flakewarden:v2 AAAA -->")
+    assert (issue.entries[0].platforms, issue.held) == (("macos",), True)
+    assert "Upgrade" in issue.problems[0]
