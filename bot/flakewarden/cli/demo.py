@@ -1,18 +1,26 @@
 """`demo`."""
 
-import os
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from flakewarden.errors import ConfigError
 
 
-def demo() -> None:
+def demo(
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Then add two invented weeks, and leave the dashboard running.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, show_default="any free one", help="The dashboard's port.")
+    ] = 0,
+) -> None:
     """Watch the whole loop on this machine. Needs no account and leaves nothing behind.
 
-    Example: flakewarden demo
+    Example: flakewarden demo --serve
     """
-    from flakewarden.demo.story import Story, stage
-    from flakewarden.demo.terminal import Terminal
+    if port and not serve:
+        raise ConfigError("--port is the dashboard's port. Add --serve.")
+    from flakewarden.demo.stage import run_demo
 
-    os.environ["no_proxy"] = "127.0.0.1"  # a proxy could not reach the sandbox
-    with TemporaryDirectory(prefix="flakewarden-demo-") as folder, stage(Path(folder)) as (github, warden):
-        Story(Path(folder), github, warden, Terminal()).tell()
+    run_demo(serve=serve, port=port)

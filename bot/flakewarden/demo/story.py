@@ -1,47 +1,27 @@
 """What happens in the demo. Each step goes on until the bot's own decision ends it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from pydantic import SecretStr
-
 from flakewarden import mirror, queries
 from flakewarden.demo.ci import Ci, Ran
+from flakewarden.demo.fortnight import DAYS, Fortnight
 from flakewarden.demo.terminal import Terminal
 from flakewarden.errors import FlakewardenError
 from flakewarden.reports import Source, read_reports
 from flakewarden.sandbox import Sandbox
-from flakewarden.settings import Settings
 from flakewarden.sync import Synced, sync
 from flakewarden.triage.identity import TestId
-from flakewarden.triage.policy_file import parse_policy
 from flakewarden.triage.verdicts import Kind, Verdict
+from flakewarden.triage.wording import counted
 from flakewarden.views import summary, verdicts
 from flakewarden.workspace import Warden
 
 REPOSITORY = "acme/shop"
-POLICY = b"""
-platforms = [{ name = "gpu" }, { name = "cpu" }]
-github.write_interval = 0
-recover.min_streak = 5
-"""
 _FLAKY = "test_thumbnails"
 _MOST_STEPS = 30
-
-
-@contextmanager
-def stage(folder: Path) -> Iterator[tuple[Sandbox, Warden]]:
-    """A sandbox and a bot that know only each other, whatever the environment says."""
-    with Sandbox() as github:
-        database = SecretStr(f"sqlite:///{folder / 'demo.db'}")
-        settings = Settings.model_construct(
-            database_url=database, token=SecretStr(github.token), api_url=github.url
-        )
-        with closing(Warden(settings, parse_policy(POLICY, "The demo's policy"), clock=github.now)) as warden:
-            yield github, warden
 
 
 class Story:
@@ -62,6 +42,32 @@ class Story:
         self._skip()
         self._fix()
         self._close()
+
+    def fill_dashboard(self) -> None:
+        self._screen.chapter(
+            "5. Two busier weeks",
+            "Invented, to fill the dashboard: more tests, on four platforms, whose reports come from dice.\n"
+            "The same sync reads them each day, and every issue and verdict is its own.",
+        )
+        fortnight = Fortnight(self._github, self._repository)
+        for day in range(DAYS):
+            fortnight.play_day(self._disabled())
+            self._synced = self._sync()
+            disabled = counted(len(self._disabled()["tests"]), "test")
+            self._screen.line(f"  day {day + 1:<6} {disabled} disabled")
+
+    def part(self) -> None:
+        self._screen.chapter(
+            "Try it on your own repository",
+            "GITHUB_TOKEN=… flakewarden sync --repo OWNER/NAME --dry-run",
+        )
+
+    def invite(self, dashboard: str) -> None:
+        self._screen.chapter(
+            "Look around",
+            f"Dashboard: {dashboard}\nIssues:    {self._repository.html_url}/issues\n"
+            "Press Ctrl-C to stop. Nothing is left behind.",
+        )
 
     def _find(self) -> None:
         self._screen.chapter(
@@ -106,10 +112,6 @@ class Story:
         issue = self._repository.issues[1]
         self._screen.line(
             f"Issue #1 is {issue.state}, and {len(self._disabled()['tests'])} tests are disabled."
-        )
-        self._screen.chapter(
-            "Try it on your own repository",
-            "GITHUB_TOKEN=… flakewarden sync --repo OWNER/NAME --dry-run",
         )
 
     def _until(self, step: Callable[[], None], reached: Callable[[], bool]) -> None:

@@ -1,8 +1,9 @@
 """One test's results, by job and commit."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 from pyroaring import BitMap
@@ -59,21 +60,21 @@ def rows(history: History, timeline: Timeline, jobs: BitMap, columns: Sequence[R
             elif not job.reading and job.conclusion != "cancelled":
                 gaps[lane.workflow, lane.name, run.sha].append(position)
 
+    failures = Counter(timeline.lanes[position] for position in failed)
+
     def cell(lane: Lane, sha: str) -> list[Mark]:
         positions = found[lane][sha] or gaps[lane.workflow, lane.name, sha][-1:]
         return [_mark(history, timeline, position) for position in _telling(positions, failed)]
 
     def order(lane: Lane) -> tuple[bool, int, str, str]:
-        failures = sum(position in failed for cell in found[lane].values() for position in cell)
-        return lane.rerun_disabled, -failures, lane.workflow, lane.name
+        return lane.rerun_disabled, -failures[lane], lane.workflow, lane.name
 
     return [Row(lane, [cell(lane, run.sha) for run in columns]) for lane in sorted(found, key=order)]
 
 
-def _telling(positions: list[int], failed: Collection[int]) -> list[int]:
-    """Of too many for a cell: the last one, and before it failures rather than passes."""
-    earlier = sorted(positions[:-1], key=lambda position: (position in failed, position))
-    return sorted(earlier[1 - MARKS_PER_CELL :]) + positions[-1:]
+def _telling(positions: list[int], failed: BitMap) -> list[int]:
+    """The last job on a commit, and the latest failures before it."""
+    return [it for it in positions[:-1] if it in failed][1 - MARKS_PER_CELL :] + positions[-1:]
 
 
 def _mark(history: History, timeline: Timeline, position: int) -> Mark:
@@ -91,5 +92,5 @@ def _mark(history: History, timeline: Timeline, position: int) -> Mark:
     return Mark(job, sign, result)
 
 
-def _age(run: Run) -> tuple[object, ...]:
+def _age(run: Run) -> tuple[datetime, int]:
     return run.created_at, run.id

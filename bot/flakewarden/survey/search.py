@@ -3,7 +3,6 @@
 from flakewarden.survey.overview import Overview
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Issue
-from flakewarden.triage.verdicts import Status
 from flakewarden.workspace import Workspace
 
 MAX_LENGTH = 500
@@ -31,5 +30,8 @@ class Search:
         found = list(space.store.tests())
         for word in self._words:
             found = [test for test in found if word in test[1].lower() or word in test[0].lower()]
-        listed = {verdict.test for verdict in overview.verdicts if verdict.status is not Status.HEALTHY}
+        listed = {
+            it.test
+            for it in [*(it.verdict for it in overview.disabled), *overview.suspects, *overview.broken]
+        }
         return [test for test in found if test not in listed]

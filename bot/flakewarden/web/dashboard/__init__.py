@@ -6,9 +6,10 @@ from fastapi import FastAPI, Request, Response
 
 from flakewarden.errors import FlakewardenError
 from flakewarden.web.dashboard import login
-from flakewarden.web.dashboard.access import Access, is_loopback
+from flakewarden.web.dashboard.access import Access, host_of
 from flakewarden.web.dashboard.pages import NotFoundError, Pages
 from flakewarden.web.dashboard.rendering import ASSETS, asset, refusal
+from flakewarden.web.server import is_loopback
 from flakewarden.workspace import Warden
 
 View = Callable[[Request], Response]
@@ -35,7 +36,7 @@ def _guarded(view: View, access: Access | None) -> View:
         if access and not access.admits(request):
             return login.prompt(request)
         # Any site can point a name of its own at 127.0.0.1, and then read what is served there.
-        if not access and not is_loopback(request):
+        if not access and not is_loopback(host_of(request)):
             cure = "Open it as localhost or 127.0.0.1, or set FLAKEWARDEN_API_TOKEN to give it a login."
             return refusal(request, 403, "This dashboard is for its own machine", cure)
         request.state.signed_in = access is not None

@@ -2,9 +2,7 @@
 
 import hashlib
 import hmac
-from contextlib import suppress
 from datetime import timedelta
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import jwt
@@ -33,7 +31,7 @@ class Access:
 
     def start_session(self, request: Request, response: Response) -> None:
         # A proxy that ends TLS may not say so.
-        public = self._public.scheme == "https" and self._public.hostname == _host(request)
+        public = self._public.scheme == "https" and self._public.hostname == host_of(request)
         response.set_cookie(
             COOKIE,
             jwt.encode({"until": (self._clock() + SESSION).timestamp()}, self._key, "HS256"),
@@ -51,13 +49,7 @@ class Access:
         return bool(self._clock().timestamp() < session["until"])
 
 
-def is_loopback(request: Request) -> bool:
-    with suppress(ValueError):
-        return ip_address(_host(request)).is_loopback
-    return _host(request) == "localhost"
-
-
-def _host(request: Request) -> str:
+def host_of(request: Request) -> str:
     try:
         return urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
     except ValueError:

@@ -7,6 +7,7 @@ from fastapi import Request, Response
 from flakewarden import mirror
 from flakewarden.db.repositories import Repositories, Repository
 from flakewarden.errors import FlakewardenError
+from flakewarden.issues.repeat import repeat_command
 from flakewarden.survey import grid
 from flakewarden.survey.dossier import dossier
 from flakewarden.survey.overview import Overviews
@@ -63,21 +64,22 @@ class Pages:
                 "Search for it on the repository's page."
             )
         history, timeline = found.history, found.timeline
-        trunk = found.jobs & timeline.trunk
+        trunk = found.window & timeline.trunk
         branches = "branches" in query or not (history.ran | history.skipped) & trunk
-        jobs = found.jobs if branches else trunk
+        jobs = found.window if branches else trunk
         commits = page_of(request, "commits", grid.commits(history, timeline, jobs), COMMITS)
         values = {
             "dossier": found,
+            "repeat": repeat_command(test, found.clues),
             "branches": branches,
             "commits": commits,
             "dates": [
                 (day, len(list(runs)))
                 for day, runs in groupby(run.created_at.date() for run in commits.items)
             ],
-            "flakes": page_of(request, "flakes", found.verdicts[0].flakes[::-1], ROWS),
+            "flakes": page_of(request, "flakes", found.verdict.flakes[::-1], ROWS),
             "rows": grid.rows(history, timeline, jobs, commits.items),
-            "variants": page_of(request, "variants", [it for it in found.covered if it != test], ROWS),
+            "variants": page_of(request, "variants", found.variants, ROWS),
         }
         return render(request, "test.html", _about(space) | values)
 

@@ -1,0 +1,110 @@
+"""Two busier weeks, for the dashboard. The reports are invented; what the bot makes of them is not."""
+
+import random
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from flakewarden.demo.cast import CODEOWNERS, SOUND, TROUBLES, Trouble
+from flakewarden.sandbox import Artifact, Job, Repository, Sandbox
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.policy import RecoverPolicy
+from flakewarden.triage.policy_file import REPOSITORY_POLICY
+
+DAYS = 14
+_SEED = 1
+_MINUTES = {"linux": 9, "windows": 17, "macos": 13, "gpu": 22}
+_REPEATS = 50
+_LOST_REPORT = (12, "macos")  # the day and the platform
+
+
+class Fortnight:
+    def __init__(self, github: Sandbox, repository: Repository) -> None:
+        self._github, self._repository = github, repository
+        self._luck = random.Random(_SEED)
+        self._day = 0
+        self._listed: dict[TestId, Mapping[str, Any]] = {}
+        repository.put_file(REPOSITORY_POLICY, f"recover.min_streak = {RecoverPolicy().min_streak}\n")
+        repository.put_file("CODEOWNERS", CODEOWNERS)
+        for trouble in TROUBLES:
+            repository.put_file(trouble.file, "# Invented for the demo.\n")
+        repository.open_issue("UNSTABLE CI / docs", "The link checker keeps timing out.")
+
+    def play_day(self, disabled: Mapping[str, Any]) -> None:
+        self._listed = {TestId(it["suite"], it["name"]): it for it in disabled["tests"]}
+        end = self._github.now() + timedelta(days=1)
+        self._nightly()
+        pushes = self._luck.randint(3, 6)
+        for number in range(pushes):
+            self._github.advance((end - self._github.now()) / (pushes - number) - timedelta(hours=1))
+            self._push(lose_report=number == 0)
+        self._day += 1
+
+    def _nightly(self) -> None:
+        jobs = []
+        for platform in _MINUTES:
+            listed = [it for it in TROUBLES if self._action(it, platform)]
+            cases = [self._case(it, platform, tries=_REPEATS) for it in listed]
+            jobs.append(_job("rerun-disabled", platform, cases))
+        self._repository.add_run(jobs, event="schedule", workflow="Nightly", sha=self._last_commit())
+
+    def _push(self, *, lose_report: bool) -> None:
+        jobs = {platform: self._tests(platform) for platform in _MINUTES}
+        day, platform = _LOST_REPORT
+        if lose_report and self._day == day:
+            jobs[platform] = Job(jobs[platform].name, "failure")
+        run = self._repository.add_run(list(jobs.values()))
+        self._github.advance(timedelta(minutes=30))
+        # Someone presses "Re-run failed jobs".
+        if again := [self._tests(platform) for platform, job in jobs.items() if job.conclusion == "failure"]:
+            run.rerun(again)
+        self._github.advance(timedelta(minutes=30))
+
+    def _tests(self, platform: str) -> Job:
+        cases = [self._regular_case(trouble, platform) for trouble in TROUBLES]
+        return _job("test", platform, [*map(_testcase, SOUND), *cases])
+
+    def _regular_case(self, trouble: Trouble, platform: str) -> ET.Element:
+        if self._action(trouble, platform) != "skip":
+            return self._case(trouble, platform, tries=1)
+        ET.SubElement(case := _testcase(trouble.test), "skipped")
+        return case
+
+    def _case(self, trouble: Trouble, platform: str, *, tries: int) -> ET.Element:
+        """As the plugin would report it."""
+        chance = trouble.chance if platform in trouble.platforms and self._day in trouble.days else 0
+        attempts = ["failed" if self._luck.random() < chance else "passed" for _ in range(tries)]
+        case, facts = _testcase(trouble.test), {"attempts": ",".join(attempts), "file": trouble.file}
+        if "failed" in attempts:
+            message = trouble.message.format(n=self._luck.randint(2000, 9000))
+            facts["failure"] = f"{message}\n\n{trouble.file}:42: in {trouble.test.name}"
+            if self._action(trouble, platform):
+                facts["muted"] = "true"
+            ET.SubElement(case, "skipped" if "muted" in facts else "failure")
+        properties = ET.SubElement(case, "properties")
+        for name, value in facts.items():
+            ET.SubElement(properties, "property", name=f"flakewarden.{name}", value=value)
+        return case
+
+    def _action(self, trouble: Trouble, platform: str) -> str | None:
+        entry = self._listed.get(trouble.test)
+        return entry["action"] if entry and platform in entry["platforms"] else None
+
+    def _last_commit(self) -> str:
+        return next(reversed(self._repository.runs.values())).sha
+
+
+def _testcase(test: TestId) -> ET.Element:
+    return ET.Element("testcase", classname=test.suite, name=test.name)
+
+
+def _job(kind: str, platform: str, cases: Sequence[ET.Element]) -> Job:
+    suite = ET.Element("testsuite", name="pytest")
+    suite.extend(cases)
+    return Job(
+        f"{kind} ({platform})",
+        "failure" if suite.findall("*/failure") else "success",
+        artifacts=[Artifact("junit-{job_id}", {"junit.xml": ET.tostring(suite)})],
+        duration=timedelta(minutes=_MINUTES[platform]),
+    )
