@@ -1,6 +1,7 @@
 """Keeps the disabled list on a branch, where CI can fetch it with no server."""
 
 import json
+import re
 from typing import Any
 
 from flakewarden import mirror
@@ -10,14 +11,15 @@ from flakewarden.workspace import Online
 
 FILE = "disabled.json"
 
+# Narrower than git's rules, so that it can stand in a URL. `refs/heads/main` would be trunk in disguise.
+_BRANCH = re.compile(r"(?!refs/|heads/|HEAD$)\w[\w-]*(?:[./]\w[\w-]*)*(?<!\.lock)", re.ASCII)
+
 
 def publish(space: Online) -> bool:
     """Commit the list as it was last read whole, if the policy asks and it has changed."""
-    branch, contents = space.policy.publish.branch, space.remote.contents
+    branch, contents = branch_to_publish(space), space.remote.contents
     if not branch:
         return False
-    if branch == space.remote.info.default_branch or space.policy.jobs.is_trunk(branch):
-        raise ConfigError(f'publish.branch cannot be {branch}, which is trunk. Write "flakewarden-data".')
     with space.store.writer_lock():  # or an older list could land on a newer one
         current, old = export(space, mirror.stored_ledger(space)), contents.file(FILE, branch)
         if old and _is_the_same(old.content, current):
@@ -25,6 +27,18 @@ def publish(space: Online) -> bool:
         text = json.dumps(current, indent=1) + "\n"
         contents.put(FILE, text, branch=branch, message="Update the disabled list [skip ci]", replaces=old)
     return True
+
+
+def branch_to_publish(space: Online) -> str | None:
+    if not (branch := space.policy.publish.branch):
+        return None
+    if branch == space.remote.info.default_branch or space.policy.jobs.is_trunk(branch):
+        raise ConfigError(f'publish.branch cannot be {branch}, which is trunk. Write "flakewarden-data".')
+    if not _BRANCH.fullmatch(branch):
+        raise ConfigError(
+            f'publish.branch cannot be "{branch}". Write a plain name, such as "flakewarden-data".'
+        )
+    return branch
 
 
 def _is_the_same(published: bytes, current: dict[str, Any]) -> bool:

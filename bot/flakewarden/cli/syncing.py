@@ -1,11 +1,12 @@
 """`sync`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from flakewarden.cli.options import DryRun, open_warden
-from flakewarden.cli.output import JsonFlag, fail, print_json, progress_bar, say
+from flakewarden.cli.output import JsonFlag, fail, print_json, progress_bar, say, warn
 
 
 def sync(
@@ -18,6 +19,12 @@ def sync(
         ),
     ] = None,
     dry_run: DryRun = False,
+    step_summary: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="GITHUB_STEP_SUMMARY", metavar="FILE", help="Add the summary to this file, as Markdown."
+        ),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Pull new results, decide, and open, change or close issues.
@@ -26,6 +33,7 @@ def sync(
     """
     from flakewarden import sync as syncing
     from flakewarden.views import summary
+    from flakewarden.views.step_summary import as_markdown
 
     results = []
     with open_warden() as warden:
@@ -36,6 +44,16 @@ def sync(
                 say(summary.as_text(synced))
     for message in dict.fromkeys(message for synced in results for message in summary.failures(synced)):
         fail(message)
+    if step_summary:
+        _append(step_summary, as_markdown(results))
     if as_json:
         print_json({"repositories": [summary.as_json(synced) for synced in results]})
     raise typer.Exit(max(synced.exit_status for synced in results))
+
+
+def _append(path: Path, text: str) -> None:
+    try:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:  # the sync itself is done
+        warn(f"The summary cannot be added to {path}: {error.strerror}. Check GITHUB_STEP_SUMMARY.")

@@ -4,18 +4,26 @@ import base64
 from dataclasses import dataclass
 from urllib.parse import quote
 
+import httpx
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import Api
-from flakewarden.github.errors import GitHubError, GoneError
+from flakewarden.github.api import API_VERSION, Api, Reply
+from flakewarden.github.errors import BlockedError, GitHubError, GoneError, UnavailableError
 
 
 class _Object(BaseModel):
     sha: str
-    content: str = ""  # empty past 1 MB
+    content: str = ""
+    encoding: str = "base64"  # "none" past 1 MB, and then there is no content
 
 
 _OBJECT = TypeAdapter(_Object)
+_CURES = {
+    **dict.fromkeys((403, 404), "It needs the permission contents: write."),
+    **dict.fromkeys(
+        (409, 422), "The next sync tries again. If it fails too, exempt the branch from your rules."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -33,10 +41,23 @@ class Contents:
             found = self._api.get(self._url(path), {"ref": branch} if branch else None).as_(_OBJECT)
         except GoneError:
             return None
+        if found.encoding == "none":
+            return File(self._api.renewing(lambda: self._raw(path, branch)), found.sha)
         return File(base64.b64decode(found.content), found.sha)
 
     def put(self, path: str, text: str, *, branch: str, message: str, replaces: File | None) -> None:
         """Commit one file. A branch that does not exist starts with no history."""
+        try:
+            self._commit(path, text, branch, message, replaces)
+        except (BlockedError, UnavailableError):
+            raise
+        except GitHubError as error:
+            cure = _CURES.get(error.status or 0, "")
+            raise GitHubError(
+                f"{path} was not written to {branch}. {error} {cure}".strip(), error.status
+            ) from None
+
+    def _commit(self, path: str, text: str, branch: str, message: str, replaces: File | None) -> None:
         if replaces or self._has_branch(branch):
             fields = {
                 "message": message,
@@ -46,14 +67,32 @@ class Contents:
             self._api.write("PUT", self._url(path), fields | ({"sha": replaces.sha} if replaces else {}))
             return
         entry = {"path": path, "mode": "100644", "type": "blob", "content": text}
-        try:
-            tree = self._create("trees", tree=[entry])
-        except GoneError as error:
-            raise GitHubError(
-                f"{error} Let the token write the repository's contents.", error.status
-            ) from None
+        tree = self._create("trees", tree=[entry])
         commit = self._create("commits", message=message, tree=tree, parents=[])
         self._api.write("POST", f"{self._path}/git/refs", {"ref": f"refs/heads/{branch}", "sha": commit})
+
+    def _raw(self, path: str, branch: str | None) -> bytes:
+        """As bytes, which PyGithub cannot give."""
+        url = self._url(path)
+        headers = {
+            "Accept": "application/vnd.github.raw+json",
+            "User-Agent": "flakewarden",
+            "X-GitHub-Api-Version": API_VERSION,
+        }
+        self._api.auth.authentication(headers)
+        try:
+            response = httpx.get(
+                self._api.url + url,
+                params={"ref": branch} if branch else None,
+                headers=headers,
+                timeout=self._api.patience.timeout,
+            )
+        except httpx.HTTPError as error:
+            raise UnavailableError(
+                f"{path} did not arrive ({type(error).__name__}). Try again later."
+            ) from None
+        self._api.check(Reply(f"GET {url}", response.status_code, response.headers, response.text))
+        return response.content
 
     def _has_branch(self, branch: str) -> bool:
         try:

@@ -1,0 +1,122 @@
+"""The order of the checks. One that cannot be made stops those after it, which depend on it."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from flakewarden import mirror, queries
+from flakewarden.db.migrate import revision
+from flakewarden.db.repositories import Repositories
+from flakewarden.doctor import jobs, permissions, sample
+from flakewarden.doctor.findings import Finding, Level
+from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.mirror import Ledger
+from flakewarden.publish import FILE, branch_to_publish
+from flakewarden.pull import OnProgress
+from flakewarden.triage.policy_file import REPOSITORY_POLICY, parse_policy
+from flakewarden.triage.wording import counted
+from flakewarden.workspace import LOCAL_REPOSITORY, Online, Warden
+
+
+class _StopError(Exception):
+    def __init__(self, finding: Finding) -> None:
+        self.finding = finding
+
+
+@contextmanager
+def _checking(check: str, *, if_misconfigured: str = "") -> Iterator[None]:
+    try:
+        yield
+    except FlakewardenError as error:
+        name = if_misconfigured if if_misconfigured and isinstance(error, ConfigError) else check
+        raise _StopError(Finding(name, Level.PROBLEM, str(error))) from None
+
+
+def examine(asked: str | None, *, runs: int, on_progress: OnProgress) -> Iterator[Finding]:
+    yield from _unpushed_policy()
+    try:
+        with _checking("settings"), closing(Warden.from_environment()) as warden:
+            with _checking("database"):
+                schema = revision(warden.database)
+            yield Finding("database", Level.OK, f"{warden.database} is at schema {schema}.")
+            if not warden.has_credentials:
+                yield from _without_github(warden, asked)
+            with _checking("token"):
+                warden.require_credentials()
+                name = warden.repository(asked)
+                warden.api(name).close()  # an App's key is read here
+            yield from _with_github(warden, name, runs, on_progress)
+    except _StopError as stop:
+        yield stop.finding
+
+
+def _unpushed_policy() -> Iterator[Finding]:
+    """The bot reads the default branch's copy, but a mistake is cheaper to find before it is there."""
+    try:
+        parse_policy(Path(REPOSITORY_POLICY).read_bytes(), f"{REPOSITORY_POLICY} in this folder")
+    except ConfigError as error:
+        yield Finding("policy", Level.PROBLEM, str(error))
+    except OSError:
+        return
+
+
+def _without_github(warden: Warden, asked: str | None) -> Iterator[Finding]:
+    name = warden.repository(asked, default=LOCAL_REPOSITORY)
+    if Repositories(warden.database).find(name):
+        space = warden.offline(name)
+        issues = mirror.stored_ledger(space).issues
+        yield from jobs.check(sample.stored(space, issues), space.policy, issues)
+
+
+def _with_github(warden: Warden, name: str, runs: int, on_progress: OnProgress) -> Iterator[Finding]:
+    with ExitStack() as stack:
+        with _checking("token", if_misconfigured="policy"):
+            space = stack.enter_context(warden.online(name))
+        yield Finding("token", Level.OK, f"It acts as {space.login} in {space.name}.")
+        with _checking("permissions"):
+            yield from permissions.check(space, warden.app)
+        with _checking("list"):
+            yield _policy(space)
+            yield _published_list(space)
+        with _checking("issues"):
+            ledger = queries.fresh_ledger(space)
+        yield from _issues(ledger)
+        with _checking("reports"):
+            recent = sample.fresh(space, ledger.issues, runs=runs, on_progress=on_progress)
+        yield from jobs.check(recent, space.policy, ledger.issues)
+
+
+def _policy(space: Online) -> Finding:
+    if space.policy_error:
+        return Finding("policy", Level.PROBLEM, str(space.policy_error), "Until then, no issue changes.")
+    own = "with" if space.store.repository().own_policy is not None else "with no"
+    where = f"{REPOSITORY_POLICY} on {space.remote.info.default_branch}"
+    return Finding("policy", Level.OK, f"It is valid, {own} {where}.")
+
+
+def _published_list(space: Online) -> Finding:
+    try:
+        branch = branch_to_publish(space)
+    except ConfigError as error:
+        return Finding("list", Level.PROBLEM, str(error))
+    if not branch:
+        return Finding(
+            "list", Level.OK, "publish.branch is not set, so jobs need `serve` or `export` for it."
+        )
+    if not space.remote.contents.file(FILE, branch):
+        return Finding("list", Level.WARNING, f"There is no {FILE} on {branch} yet.", "Run a sync.")
+    return Finding("list", Level.OK, f"It is published as {FILE} on {branch}.")
+
+
+def _issues(ledger: Ledger) -> Iterator[Finding]:
+    if ignored := ledger.ignored:
+        yield Finding(
+            "issues",
+            Level.WARNING,
+            f"The list leaves out {counted(len(ignored), 'issue')} by authors with no write access, "
+            f"such as {ignored[0].author}.",
+            "If you trust an author, add them to issues.trusted_authors.",
+            ignored[0].url,
+        )
+    for issue in (issue for issue in ledger.issues if issue.is_open and issue.problems):
+        yield Finding("issues", Level.WARNING, " ".join(issue.problems), "Edit the issue.", issue.url)

@@ -1,0 +1,71 @@
+"""The runs that `doctor` judges by."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+from tempfile import TemporaryDirectory
+
+from flakewarden.db.database import Database
+from flakewarden.db.migrate import upgrade
+from flakewarden.db.repositories import Repositories
+from flakewarden.db.runs import Unread
+from flakewarden.db.store import Store
+from flakewarden.pull import OnProgress, Pulled, pull_run
+from flakewarden.setup.scaffold import SYNC_WORKFLOW
+from flakewarden.triage.evidence import Evidence
+from flakewarden.triage.jobs import RunStatus
+from flakewarden.triage.ledger import Issue
+from flakewarden.workspace import Online, Workspace
+
+_PAGES = 5
+
+
+@dataclass(frozen=True)
+class Sample:
+    recent: Evidence  # shows how jobs are set up now
+    stored: Evidence  # reaches further back, for what is rare: failures and retries
+    pulled: Pulled
+
+
+def stored(space: Workspace, issues: Sequence[Issue]) -> Sample:
+    evidence = _evidence(space, issues)
+    return Sample(evidence, evidence, Pulled())
+
+
+def fresh(space: Online, issues: Sequence[Issue], *, runs: int, on_progress: OnProgress) -> Sample:
+    """Read as a sync does, but into an empty database: a sync never looks at an artifact twice."""
+    newest, pulled = _newest(space, runs), Pulled()
+    with (
+        TemporaryDirectory(prefix="flakewarden-") as folder,
+        closing(Database(f"sqlite:///{folder}/sample.db")) as database,
+    ):
+        upgrade(database)
+        scratch = replace(space, store=Store(database, Repositories(database).ensure(space.name).id))
+        scratch.store.runs.note(newest)
+        for done, status in enumerate(newest):
+            on_progress(done, len(newest))
+            pull_run(scratch, Unread(status, read=0, failing_since=None), pulled)
+        recent = _evidence(scratch, issues)
+    known = _evidence(space, issues)
+    # Reports that are uploaded to us are in no artifact.
+    is_uploaded = not pulled.reports and any(not job.run.workflow for job in known.timeline.jobs)
+    return Sample(known if is_uploaded else recent, known, pulled)
+
+
+def _newest(space: Online, count: int) -> list[RunStatus]:
+    """Workflows take turns, so that a busy one with no tests cannot hide the others."""
+    by_workflow: defaultdict[str, dict[int, RunStatus]] = defaultdict(dict)
+    for page, _ in islice(space.remote.actions.runs(space.clock() - space.policy.reach), _PAGES):
+        for status in page:
+            if status.run.trusted and status.finished and not status.idle:
+                by_workflow[status.run.workflow][status.run.id] = status
+    by_workflow.pop(SYNC_WORKFLOW, None)
+    turns = zip_longest(*(statuses.values() for statuses in by_workflow.values()))
+    return [status for turn in turns for status in turn if status][:count]
+
+
+def _evidence(space: Workspace, issues: Sequence[Issue]) -> Evidence:
+    listed, now = {entry.test for issue in issues if issue.is_open for entry in issue.entries}, space.clock()
+    return space.store.evidence(space.policy, listed, since=now - space.policy.reach, now=now)

@@ -1,0 +1,1 @@
+"""First steps: the files for a repository, and the GitHub App."""

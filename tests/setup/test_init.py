@@ -1,0 +1,166 @@
+"""`init`, and the workflows that it writes."""
+
+import json
+import re
+import tomllib
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from flakewarden.packaged import packaged
+from flakewarden.setup import source
+from flakewarden.triage.policy import Policy
+from flakewarden.triage.policy_file import parse_policy
+
+POLICY, SYNC = ".github/flakewarden.toml", ".github/workflows/flakewarden.yml"
+RERUN = ".github/workflows/rerun-disabled.yml"
+URL = "https://github.com/acme/flakewarden@4f2a9c1"
+
+
+@pytest.fixture
+def checkout(bot):
+    (bot.folder / ".git").mkdir()
+    (bot.folder / ".github/workflows").mkdir(parents=True)
+    return bot.folder
+
+
+def load(path):
+    return yaml.load(path.read_text(encoding="utf-8"), yaml.BaseLoader)
+
+
+def followed(checkout):
+    return load(checkout / SYNC)["on"]["workflow_run"]["workflows"]
+
+
+def test_it_writes_three_files_and_prints_the_steps_for_the_test_job(bot, github, checkout):
+    out = bot("init", "--source", URL).out
+    assert all(f"wrote {path}" in out for path in (POLICY, SYNC, RERUN))
+    assert "flakewarden-data/disabled.json" in out
+    assert "if: ${{ !cancelled() }}" in out
+    assert not github.requests
+
+
+def test_it_overwrites_nothing(bot, checkout):
+    (checkout / SYNC).write_text("on: schedule # mine")
+    (checkout / RERUN).symlink_to(checkout / "elsewhere")
+    made = bot("init", "--json").json
+    assert (made["written"], made["kept"]) == ([POLICY], [SYNC, RERUN])
+    assert (checkout / SYNC).read_text() == "on: schedule # mine"
+    assert not (checkout / "elsewhere").exists()
+    assert bot("init", "--json").json["written"] == []
+
+
+def test_from_a_subfolder_it_writes_at_the_root(bot, checkout):
+    (checkout / "src").mkdir()
+    bot("init", "src")
+    assert (checkout / SYNC).exists()
+
+
+def test_it_follows_the_workflows_that_run_for_new_code_and_reruns_on_their_systems(bot, checkout):
+    files = {
+        "a.yml": 'name: "C++ *" # native\non: [push]\njobs: {test: {runs-on: windows-2025}}',
+        "b.yaml": "on:\n  pull_request:\njobs: {test: {runs-on: ubuntu-latest}}",
+        "c.yml": "name: Stale\non: schedule\njobs: {close: {runs-on: macos-latest}}",
+        "d.yml": "name: flakewarden\non: push",
+        "e.yml": "on: [",
+    }
+    for name, text in files.items():
+        (checkout / ".github/workflows" / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert "Mend .github/workflows/e.yml" in bot("init").out
+    rerun = load(checkout / RERUN)
+    assert followed(checkout) == [r"C\+\+ \*", ".github/workflows/b.yaml", rerun["name"]]
+    assert rerun["jobs"]["rerun-disabled"]["strategy"]["matrix"]["os"] == ["ubuntu-latest", "windows-latest"]
+
+
+def test_a_project_in_another_language_gets_gate_and_no_rerun_workflow(bot, checkout):
+    (checkout / "go.mod").touch()
+    made = bot("init", "--json", "--workflow", "Go: tests").json
+    assert made["written"] == [POLICY, SYNC]
+    assert "flakewarden gate" in made["steps"]
+    assert followed(checkout) == ["Go: tests"]
+
+
+def test_the_steps_fetch_from_the_branch_that_an_existing_policy_names(bot, checkout):
+    (checkout / POLICY).write_text('publish.branch = "ci/list"')
+    assert "/ci/list/disabled.json" in bot("init").out
+    (checkout / POLICY).write_text("")
+    assert 'Add branch = "flakewarden-data" under [publish]' in bot("init").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        ((), "${{ vars.FLAKEWARDEN_SOURCE }}"),
+        (("--source", f"git+{URL}"), URL),
+        (("--source", "git@github.com:acme/flakewarden.git"), "ssh://git@github.com/acme/flakewarden.git"),
+    ],
+)
+def test_flakewarden_is_installed_from_git_and_never_by_name(bot, checkout, arguments, expected):
+    steps = yaml.safe_load(bot("init", "--json", *arguments).json["steps"])
+    steps += [
+        step for it in (SYNC, RERUN) for job in load(checkout / it)["jobs"].values() for step in job["steps"]
+    ]
+    installs = [step for step in steps if '"git+$' in step.get("run", "")]
+    assert [step["env"]["SOURCE"] for step in installs] == [expected] * 3
+    assert not any(re.search(r"install.* \S*flakewarden", step.get("run", "")) for step in steps)
+
+
+@pytest.mark.parametrize(("host", "expected"), [("github.com", URL), ("me:secret@github.com", None)])
+def test_a_copy_installed_from_git_names_its_own_commit_but_no_password(monkeypatch, host, expected):
+    origin = {"url": f"https://{host}/acme/flakewarden", "vcs_info": {"commit_id": "4f2a9c1"}}
+    monkeypatch.setattr(
+        source, "distribution", lambda _: SimpleNamespace(read_text=lambda _: json.dumps(origin))
+    )
+    assert source.git_url(None) == expected
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("--source", "flakewarden"),
+        ("--source", "https://me:secret@github.com/acme/flakewarden"),
+        ("--source", f"{URL} $(id)"),
+        ("--workflow", "flakewarden"),
+        ("missing",),
+    ],
+)
+def test_a_wrong_call_writes_nothing(bot, checkout, arguments):
+    error = bot("init", *arguments, status=2).err
+    assert error.startswith("error: ")
+    assert "secret" not in error
+    assert not (checkout / POLICY).exists()
+
+
+def test_a_file_in_the_way_gets_a_message(bot):
+    (bot.folder / ".git").mkdir()
+    (bot.folder / ".github").touch()
+    assert "cannot be written" in bot("init", status=1).err
+
+
+def test_the_sync_workflow_runs_nothing_that_a_stranger_wrote(bot, checkout):
+    bot("init")
+    workflow = load(checkout / SYNC)
+    steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
+    assert not any("checkout" in step.get("uses", "") or "${{" in step.get("run", "") for step in steps)
+    assert "github.event." not in json.dumps([workflow["env"], [step.get("env") for step in steps]])
+    assert workflow["name"] not in followed(checkout)
+
+
+def test_the_sync_workflow_never_overlaps_and_saves_the_database_after_a_failure(bot, checkout):
+    bot("init")
+    job = load(checkout / SYNC)["jobs"]["sync"]
+    (save,) = (step for step in job["steps"] if "cache/save" in step.get("uses", ""))
+    assert job["concurrency"] == "flakewarden-sync"
+    assert save["if"].startswith("always()")
+    assert job["env"]["FLAKEWARDEN_DATABASE_URL"].startswith(f"sqlite:///{save['with']['path']}/")
+
+
+def test_the_policy_shows_true_defaults_and_valid_examples():
+    text = (packaged("config") / "flakewarden.toml").read_text(encoding="utf-8")
+    defaults = re.sub(r"(?m)^# (?=\w+ = )(?!.*# example)", "", text)
+    assert "min_flakes" in tomllib.loads(defaults)["disable"]
+    assert parse_policy(defaults.encode(), "").model_dump() == parse_policy(text.encode(), "").model_dump()
+    examples = parse_policy(re.sub(r"(?m)^# (?=\w+ = |\[\[)", "", text).encode(), "")
+    assert examples.platforms.named("gpu")
+    assert Policy().jobs.is_rerun_disabled("rerun-disabled (ubuntu-latest)")
