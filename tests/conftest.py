@@ -52,7 +52,7 @@ def bot(github, repo, database_url, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def _migrated_sqlite(tmp_path_factory):
+def migrated_sqlite(tmp_path_factory):
     path = tmp_path_factory.mktemp("template") / "flakewarden.db"
     with closing(Database(f"sqlite:///{path}")) as database:
         upgrade(database)
@@ -84,4 +84,4 @@ def database_url(request, tmp_path):
     """SQLite; under the mark `both_databases`, PostgreSQL too."""
     if getattr(request, "param", "sqlite") == "postgresql":
         return request.getfixturevalue("postgres_url")
-    return f"sqlite:///{shutil.copy(request.getfixturevalue('_migrated_sqlite'), tmp_path)}"
+    return f"sqlite:///{shutil.copy(request.getfixturevalue('migrated_sqlite'), tmp_path)}"

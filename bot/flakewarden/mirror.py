@@ -1,5 +1,6 @@
 """Keeps the database's copy of the issues in step with GitHub, and reads it."""
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -14,6 +15,7 @@ from flakewarden.workspace import Online, Workspace
 
 _OVERLAP = timedelta(minutes=10)  # listings lag, and clocks differ
 _RELIST_AFTER = timedelta(days=1)
+_MOST_PROBES = 20
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,10 @@ def refresh(space: Online, *, thorough: bool = False) -> Ledger:
     count = space.remote.info.open_issues_count
     drifted = count is not None and count - len(copy.open_numbers) != state.open_unlisted
     learnt: dict[str, object] = {}
-    if thorough or drifted or not state.issues_listed_at or now - state.issues_listed_at > _RELIST_AFTER:
-        copy.relist()
+    renamed = any(raw.is_open and f"/{space.name}/" not in raw.url for raw in copy.issues.values())
+    overdue = not state.issues_listed_at or now - state.issues_listed_at > _RELIST_AFTER
+    if thorough or drifted or renamed or overdue:
+        copy.relist(expected=(count or 0) - (state.open_unlisted or 0))
         learnt = {"issues_listed_at": now, "open_unlisted": (count or 0) - len(copy.open_numbers)}
     if not state.issues_read_at:
         copy.take(tracker.issues("closed", now - space.policy.reach))
@@ -62,6 +66,16 @@ def refresh(space: Online, *, thorough: bool = False) -> Ledger:
         claim_account(space)
     space.store.update(issues_read_at=now, open_numbers=copy.open_numbers, **learnt)
     return stored_ledger(space)
+
+
+def has_news(space: Online, known: Mapping[int, RawIssue]) -> bool:
+    """A second look, before anything is created: a lagging listing may have hidden this test's issue."""
+    copy = _Copy(space, known, BitMap())
+    copy.take(space.remote.tracker.issues("all", space.clock() - _OVERLAP))
+    copy.take_newest()
+    changed = [raw for number, raw in copy.issues.items() if not raw.says_the_same_as(known.get(number))]
+    space.store.issues.save(changed)
+    return bool(changed)
 
 
 def remember(space: Online, fresh: RawIssue | None, old: RawIssue | None) -> None:
@@ -93,15 +107,32 @@ class _Copy:
             else:
                 self._keep(raw.number, raw)
 
-    def relist(self) -> None:
+    def relist(self, expected: int) -> None:
+        """Read all open issues. If GitHub counts more than it lists, the listing may lag, so look again."""
         self.open_numbers = BitMap()
-        self.take(self._space.remote.tracker.issues("open"))
-        for number, raw in list(self.issues.items()):
-            if raw.is_open and number not in self.open_numbers:
-                self._get(number)  # absence from a listing proves nothing
+        for pause in (None, *self._space.remote.api.patience.pauses):
+            if pause is not None:
+                time.sleep(pause)
+                self.take_newest()
+            self.take(self._space.remote.tracker.issues("open"))
+            for number, raw in list(self.issues.items()):
+                if raw.is_open and number not in self.open_numbers:
+                    self._get(number)  # absence from a listing proves nothing
+            if len(self.open_numbers) >= expected:
+                return
 
-    def _get(self, number: int) -> None:
-        self._keep(number, self._space.remote.tracker.issue(number))
+    def take_newest(self) -> None:
+        """A listing may lag, but asking for an issue by its number does not."""
+        newest = self._space.remote.tracker.newest()
+        self.take(newest)
+        last = max([0, *self.issues, *(raw.number for raw in newest)])
+        for number in range(last + 1, last + 1 + _MOST_PROBES):
+            if not self._get(number):
+                return
+
+    def _get(self, number: int) -> RawIssue | None:
+        self._keep(number, raw := self._space.remote.tracker.issue(number))
+        return raw
 
     def _keep(self, number: int, raw: RawIssue | None) -> None:
         (self.open_numbers.add if raw and raw.is_open else self.open_numbers.discard)(number)

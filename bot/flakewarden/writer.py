@@ -20,7 +20,7 @@ from flakewarden.workspace import Online
 class Fate(StrEnum):
     DONE = "done"
     PLANNED = "planned"  # a dry run
-    DROPPED = "dropped"  # the issue changed meanwhile; the next sync decides again
+    DROPPED = "dropped"  # an issue changed meanwhile; the next sync decides again
     FAILED = "failed"
 
 
@@ -36,12 +36,15 @@ def apply(
     space: Online, actions: Sequence[Action], raws: Mapping[int, RawIssue], *, dry_run: bool = False
 ) -> list[Applied]:
     """The caller holds the writer's lock. One failed action does not stop the rest."""
+    if dry_run:
+        return [Applied(action, Fate.PLANNED, raws.get(action.after.number)) for action in actions]
+    outdated = any(action.before is None for action in actions) and mirror.has_news(space, raws)
     applied, blocked, finder = [], "", OwnerFinder(space)
     # Bookkeeping goes last, so that a rate limit falls on it and not on a change of state.
     for action in sorted(actions, key=lambda action: action.kind is Kind.UPDATE):
         raw = raws.get(action.after.number)
-        if dry_run or blocked:
-            applied.append(Applied(action, Fate.PLANNED if dry_run else Fate.FAILED, raw, blocked))
+        if blocked or (outdated and raw is None):
+            applied.append(Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, blocked))
             continue
         try:
             text = _text(space, action, raw, finder)

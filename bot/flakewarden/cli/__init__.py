@@ -54,3 +54,6 @@ def main() -> None:
     except FlakewardenError as error:
         fail(str(error))
         sys.exit(error.exit_status)
+    except OSError as error:
+        fail(f"A file cannot be read or written: {error}. Check its permissions, and the free space there.")
+        sys.exit(1)

@@ -29,7 +29,10 @@ class RawIssue:
     def has_label(self, label: str) -> bool:
         return label.lower() in (own.lower() for own in self.labels)
 
-    def says_the_same_as(self, other: "RawIssue") -> bool:
+    def says_the_same_as(self, other: "RawIssue | None") -> bool:
         """A comment moves `updated_at`, and changes nothing that a decision rests on."""
-        mine, theirs = ((it.title, it.body, set(it.labels), it.is_open, it.locked) for it in (self, other))
-        return mine == theirs
+        return other is not None and self._said == other._said
+
+    @property
+    def _said(self) -> object:
+        return self.title, self.body, set(self.labels), self.is_open, self.locked

@@ -48,6 +48,7 @@ class Memory:
     changed: Mapping[str, datetime] = field(default_factory=dict)
     first_flake: datetime | None = None
     closes: int = 0
+    recovered: bool = False  # the rules closed it, and not a person or a stale bot
     progress: Progress = Progress()
     notices: tuple[str, ...] = ()
 
@@ -75,7 +76,9 @@ class Memory:
             trunk={name: tally for name, tally in self.progress.trunk.items() if not touched(name)},
             as_of=self.progress.as_of if state is self.state else at,
         )
-        return replace(self, state=state, platforms=platforms, changed=changed, progress=progress)
+        return replace(
+            self, state=state, platforms=platforms, changed=changed, progress=progress, recovered=False
+        )
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from flakewarden.triage.verdicts import Status, Verdict
 from flakewarden.triage.wording import counted
 
 ALWAYS_ALLOWED = 20
+_UNPROVEN = " Its issue was closed by someone else, so it is not known to be fixed."
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _judged(test: TestId, past: _Past | None, review: Review) -> Verdict:
     verdict = review.of_enabled(test, past.memory.since(EVERYWHERE) if past else LONG_AGO)
     verdict = replace(verdict, issue=past.draft.issue.number) if past else verdict
     if verdict.status is not Status.DUE:
-        return verdict
+        return replace(verdict, reason=verdict.reason + _UNPROVEN * bool(past and not past.memory.recovered))
     if review.policy.disable.protects(test):
         return _withheld(verdict, "disable.never matches it")
     if past and past.draft.issue.held:

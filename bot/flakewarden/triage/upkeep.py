@@ -62,6 +62,8 @@ def recover(draft: Draft, review: Review) -> None:
     ready = {test: recovery for test, recovery in recoveries.items() if recovery.ready}
     if ready and all(recovery.next_state is State.CLOSED for recovery in ready.values()):
         draft.release({test: f"It has recovered: {it.shown}." for test, it in ready.items()}, review.now)
+        for test in ready:
+            draft.issue = draft.issue.remembering(test, replace(draft.issue.memory(test), recovered=True))
     elif ready and len(ready) == len(recoveries):
         draft.move(State.MUTED, review.now)
         for test, recovery in ready.items():

@@ -33,7 +33,11 @@ def as_text(applied: Applied) -> str:
     subject = counted(len(tests), "test") if issue.group else str(tests[0]) if tests else ""
     number = f"#{applied.issue.number}" if applied.issue else "an issue"
     starts = f" ({issue.state})" if action.kind in (Kind.OPEN, Kind.REOPEN) else ""
-    cause = "Someone changed it meanwhile." if applied.fate is Fate.DROPPED else applied.error
+    cause = (
+        "An issue changed meanwhile, so the next sync decides again."
+        if applied.fate is Fate.DROPPED
+        else applied.error
+    )
     details = [action.changes[0].reason, cause, applied.issue.url if applied.issue else ""]
     head = f"{lead} {number}{starts}{': ' + subject if subject else ''}"
     return "\n  ".join([head, *filter(None, details)])

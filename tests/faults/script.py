@@ -1,0 +1,100 @@
+"""A seeded story of CI runs and people's edits. It ignores what the bot does, so it can be replayed.
+
+Each test has a part whose end is beyond doubt, whenever the bot gets round to it. Those that flake a set
+number of times then leave the suite, so that one lost or doubled report changes what is disabled.
+"""
+
+import random
+from collections import Counter
+from datetime import timedelta
+
+from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, WINDOWS, job, push, rerun
+
+RUNS = 7
+TAIL = 2
+POLICY = b"""
+github.write_interval = 0
+publish.branch = "data"
+recover = { min_streak = 2, quiet = "1m" }
+disable.group_at = 2
+"""
+
+
+def parts(rng):
+    """For each test, its outcome on Linux in each run."""
+
+    def flaking(times, outcome):
+        runs = sorted(rng.sample(range(RUNS), times))
+        return [outcome if run in runs else PASS for run in range(runs[-1] + 1)]
+
+    return {
+        ("a", "retried"): flaking(3, RETRIED),
+        ("a", "its_neighbour"): flaking(3, RETRIED),
+        ("b", "rerun"): flaking(3, FAIL),
+        ("c", "only_twice"): flaking(2, RETRIED),
+        ("d", "blipped"): [PASS, FAIL] * 3 + [PASS],
+        ("e", "broken"): [PASS] * (healthy := rng.randrange(RUNS - 2)) + [FAIL] * (RUNS + TAIL - healthy),
+        ("f", "fixed"): [RETRIED] * 3 + [PASS] * (RUNS + TAIL - 3),
+        ("g", "enabled_by_hand"): [RETRIED] * 3,
+    }
+
+
+class Script:
+    def __init__(self, seed, github, repo):
+        self._rng, self._github, self._repo = random.Random(seed), github, repo
+        self._parts = parts(self._rng)
+        self.erases = self._rng.random() < 0.15
+        self.jobs = Counter()  # by platform, with a report
+        self.notes, self.manual = [], []
+        self._elsewhere = github.add_repository("acme/elsewhere")
+
+    def step(self, number):
+        self._github.advance(timedelta(minutes=self._rng.choice([0, 0, 20, 25 * 60]) if number < RUNS else 5))
+        self._run(number)
+        if number == 4:
+            self._enable_by_hand()
+        if number < RUNS:
+            self._rng.choice([self._open, self._open, self._change, self._change, self._rename])()
+            self.annotate(random.Random(self._rng.random()))
+
+    def annotate(self, rng):
+        """A person adds a line and a label to some issue. No decision rests on them."""
+        if issues := [issue for issue in self._repo.issues.values() if not issue.locked]:
+            issue, note = rng.choice(issues), f"note-{len(self.notes)}."
+            body = rng.choice([f"{issue.body}\n\n{note}", issue.body.replace("\n\n", f"\n\n{note}\n\n", 1)])
+            issue.edit(body=body if note in body else f"{body}\n\n{note}", labels=[*issue.labels, note])
+            self.notes.append((issue, note))
+
+    def _run(self, number):
+        tests = {test: part[number] for test, part in self._parts.items() if number < len(part)}
+        run = push(self._github, self._repo, job(LINUX, tests), job(WINDOWS))
+        self.jobs.update(["linux", "windows"])
+        if tests.get(("b", "rerun")) == FAIL:
+            rerun(self._github, run, job(LINUX, {("b", "rerun"): PASS}), all_jobs=self.erases)
+            self.jobs.update(["linux"])
+
+    def _enable_by_hand(self):
+        title = "DISABLED enabled_by_hand (g)"
+        issues = [issue for issue in self._repo.issues.values() if issue.title == title]
+        for issue in issues or [self._repo.open_issue(title)]:
+            issue.close()
+
+    def _open(self):
+        title = f"DISABLED test_manual_{len(self.manual)} ({SUITE})"
+        self.manual.append(self._repo.open_issue(title, "Platforms: linux\n\nIt hangs."))
+        self._repo.open_issue(title, author="stranger")
+
+    def _change(self):
+        changes = [
+            lambda issue: issue.edit(body=issue.body.replace("Platforms: linux", "Platforms: mac", 1)),
+            lambda issue: issue.edit(labels=[*issue.labels, "muted"]),
+            lambda issue: issue.close(),
+            lambda issue: issue.lock(),
+            lambda issue: issue.delete(),
+            lambda issue: issue.transfer(self._elsewhere),
+        ]
+        if here := [issue for issue in self.manual if self._repo.issues.get(issue.number) is issue]:
+            self._rng.choice(changes)(self._rng.choice(here))
+
+    def _rename(self):
+        self._repo.rename(f"acme/name-{self._rng.randrange(10**6)}")

@@ -1,0 +1,190 @@
+"""One story told twice: once in peace, and once with faults, stops, races and a lost database.
+
+CHAOS_SEEDS=0:1000 runs a range of seeds in place of the quick few.
+"""
+
+import json
+import os
+import random
+import shutil
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from datetime import timedelta
+
+import pytest
+from pydantic import SecretStr
+
+from flakewarden import mirror, queries
+from flakewarden.errors import FlakewardenError
+from flakewarden.github.api import Api, Patience
+from flakewarden.sandbox import Sandbox, faults
+from flakewarden.settings import Settings
+from flakewarden.sync import sync
+from flakewarden.triage.policy_file import parse_policy
+from flakewarden.workspace import Warden
+from tests.faults.script import POLICY, RUNS, TAIL, Script
+
+SEEDS = range(*map(int, os.environ.get("CHAOS_SEEDS", "0:4").split(":")))
+REPOSITORY = "acme/widgets"
+PATIENCE = Patience(pauses=(0, 0), rate_limit=0)
+
+ANY_REQUEST = [
+    faults.server_error(),
+    faults.dropped_connection(),
+    faults.cut_short(),
+    faults.primary_rate_limit(),
+    faults.secondary_rate_limit(429),
+    faults.expired_token(),
+]
+READS = [faults.stale_page(timedelta(minutes=3)), faults.shifted_page()] * 3
+WRITES = [faults.server_error(landed=True), faults.dropped_connection(landed=True)] * 3
+
+
+class Stop(BaseException):
+    """The process dies: nothing in the product may catch this."""
+
+
+class World:
+    def __init__(self, seed, stack, template, folder):
+        self._stack, self._template, self._folder = stack, template, folder
+        self.github = stack.enter_context(Sandbox())
+        self.repo = self.github.add_repository(REPOSITORY)
+        self.script = Script(seed, self.github, self.repo)
+        self._published = set()
+        folder.mkdir()
+        self.lose_database()
+
+    def lose_database(self):
+        path = shutil.copy(self._template, self._folder / f"{len(list(self._folder.iterdir()))}.db")
+        settings = Settings.model_construct(
+            database_url=SecretStr(f"sqlite:///{path}"),
+            token=SecretStr(self.github.token),
+            api_url=self.github.url,
+        )
+        warden = Warden(settings, parse_policy(POLICY, "policy"), clock=self.github.now, patience=PATIENCE)
+        self.warden = self._stack.enter_context(closing(warden))
+
+    def sync(self):
+        with suppress(Stop):
+            return sync(self.warden, REPOSITORY)
+
+    def export(self):
+        with self.warden.online(REPOSITORY) as space:
+            return queries.export(space, queries.fresh_ledger(space, thorough=True))["tests"]
+
+    def settle(self):
+        for _ in range(4):
+            self.github.requests.clear()
+            if self.sync().exit_status == 0 and not self.github.writes:
+                return
+        pytest.fail("Syncs do not settle.")
+
+    def open_issues(self):
+        return {
+            it.number for it in self.repo.issues.values() if it.state == "open" and it.author != "stranger"
+        }
+
+    def check_export(self):
+        with suppress(FlakewardenError, Stop):
+            assert {test["issue"] for test in self.export()} == self.open_issues(), "a partial list"
+
+    def check_published(self):
+        if file := self.repo.file("disabled.json", "data"):
+            listed = {test["issue"] for test in json.loads(file)["tests"]}
+            assert listed >= self._published & self.open_issues(), "a partial list was published"
+            self._published = listed
+
+    def disabled(self):
+        return sorted((test["name"], test["action"], test["platforms"]) for test in self.export())
+
+
+class Chaos:
+    def __init__(self, seed, world, monkeypatch):
+        self._rng, self._world = random.Random(f"chaos {seed}"), world
+        self._rate = self._rng.choice([0.03, 0.08, 0.15])
+        self._alone, self._countdown = True, threading.local()
+        world.github.pick_fault = self._pick
+        exchange = Api._exchange
+
+        def mortal_exchange(*arguments):
+            self._tick()
+            reply = exchange(*arguments)
+            self._tick()
+            return reply
+
+        monkeypatch.setattr(Api, "_exchange", mortal_exchange)
+
+    def strike(self):
+        rng, world = self._rng, self._world
+        if rng.random() < 0.15:
+            world.lose_database()
+        if rng.random() < 0.3:
+            self._alone = True
+            world.check_export()
+        lives = [rng.randrange(90) if rng.random() < 0.3 else -1 for _ in range(rng.choice([1, 1, 2]))]
+        self._alone = len(lives) == 1
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(self._sync, lives))
+        world.check_published()
+
+    def end(self):
+        self._world.github.pick_fault = lambda request: None
+
+    def _sync(self, life):
+        self._countdown.left = life
+        self._world.sync()
+
+    def _tick(self):
+        self._countdown.left = getattr(self._countdown, "left", -1) - 1
+        if self._countdown.left == -1:
+            raise Stop
+
+    def _pick(self, request):
+        rng, reads = self._rng, request.method == "GET"
+        # GitHub has no conditional edit, so one between the bot's last look and its write is lost.
+        if self._alone and request.method != "PATCH" and rng.random() < 0.03:
+            return faults.before(lambda: self._world.script.annotate(rng))
+        if rng.random() < self._rate * (1 if reads else 2):
+            return rng.choice(ANY_REQUEST + (READS if reads else WRITES))
+        return None
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monkeypatch):
+    with ExitStack() as stack:
+        calm, stormy = (World(seed, stack, migrated_sqlite, tmp_path / name) for name in ("calm", "stormy"))
+        for step in range(RUNS + TAIL):
+            calm.script.step(step)
+            if step in (3, RUNS - 1, RUNS + TAIL - 1):
+                assert calm.sync().exit_status == 0
+
+        chaos = Chaos(seed, stormy, monkeypatch)
+        for step in range(RUNS):
+            stormy.script.step(step)
+            chaos.strike()
+        chaos.end()
+        stormy.settle()
+        for step in range(RUNS, RUNS + TAIL):
+            stormy.script.step(step)
+        stormy.settle()
+        stormy.check_published()
+
+        listed = stormy.export()
+        assert max(Counter(test["name"] for test in listed).values()) == 1, "a test has two open issues"
+        assert json.loads(stormy.repo.file("disabled.json", "data"))["tests"] == listed
+        for issue, note in stormy.script.notes:
+            assert note in issue.body, "a person's text was lost"
+            assert note in issue.labels or issue.repo is not stormy.repo, "a person's label was lost"
+
+        space = stormy.warden.offline(stormy.repo.full_name)
+        (sound,) = queries.why(space, mirror.stored_ledger(space).issues, "test_sound").verdicts
+        stored = Counter({rate.platform: rate.ran for rate in sound.rates})
+        if stormy.script.erases:
+            assert stored <= stormy.script.jobs, "a report counts twice"
+        else:
+            assert stored == stormy.script.jobs, "a report was lost, or counts twice"
+            assert stormy.disabled() == calm.disabled()
+            by_bot = {test["name"] for test in listed if "manual" not in test["name"]}
+            assert by_bot == {"retried", "its_neighbour", "rerun", "blipped"}

@@ -1,0 +1,132 @@
+"""GitHub's ways of going wrong, one at a time."""
+
+from datetime import timedelta
+
+import pytest
+
+from flakewarden.sandbox import faults
+from tests.ci import PASS, RETRIED, TITLE, WINDOWS, flake, job, push
+
+
+def five_flaky(github, repo):
+    for _ in range(3):
+        push(github, repo, job(tests={(f"suite_{number}", "test_it"): RETRIED for number in range(5)}))
+
+
+def test_a_short_secondary_limit_is_waited_out(bot, github, repo):
+    five_flaky(github, repo)
+    fault = github.fail(faults.secondary_rate_limit(retry_after=1), method="POST", path="/issues$", skip=2)
+    bot.sync()
+    assert (fault.hits, len(repo.issues)) == (1, 5)
+
+
+@pytest.mark.parametrize(("status", "retry_after"), [(403, 60), (429, None)])
+def test_a_long_secondary_limit_ends_the_writes_and_the_next_sync_resumes(
+    bot, github, repo, status, retry_after
+):
+    five_flaky(github, repo)
+    github.fail(
+        faults.secondary_rate_limit(status, retry_after=retry_after), method="POST", path="/issues$", skip=2
+    )
+    (error,) = bot.sync(status=1)["errors"]
+    assert "rate limit" in error
+    assert (len(repo.issues), github.writes[-1].status) == (2, status)
+    bot.sync()
+    assert len({issue.title for issue in repo.issues.values()}) == len(repo.issues) == 5
+
+
+def test_a_stale_bots_close_enables_the_test_and_is_not_called_a_recovery(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    push(github, repo, job(test_slice=PASS))
+    repo.issues[1].close("not_planned", by="stale[bot]")
+    bot.sync()
+    assert (bot.disabled(), repo.issues[1].comments) == ({}, [])
+    assert "closed by someone else, so it is not known to be fixed" in bot.why("test_slice")["reason"]
+    flake(github, repo)
+    bot.sync()
+    assert repo.issues[1].state == "open"
+
+
+def test_a_create_that_times_out_after_landing_is_found_even_while_every_listing_lags(bot, github, repo):
+    flake(github, repo)
+    github.fail(faults.hang(landed=True), method="POST", path="/issues$")
+    github.fail(faults.stale_page(), method="GET", path="/issues$", times=None)
+    bot.sync(status=None)
+    bot.lose_database()
+    bot.sync()
+    assert (len(repo.issues), list(bot.disabled())) == (1, ["test_slice"])
+
+
+def test_a_close_that_a_listing_hides_from_an_empty_database_still_counts(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    repo.issues[1].close()
+    bot.lose_database()
+    github.fail(faults.stale_page(), method="GET", path="/issues$", times=2)
+    bot.sync()
+    bot.sync()
+    assert [issue.state for issue in repo.issues.values()] == ["closed"]
+
+
+def test_an_edit_that_landed_unanswered_still_gets_its_comment(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    flake(github, repo, WINDOWS)
+    github.fail(faults.server_error(landed=True), method="PATCH")
+    bot.sync()
+    assert len(repo.issues[1].comments) == 1
+
+
+def test_a_cut_download_is_fetched_again(bot, github, repo):
+    flake(github, repo, times=1)
+    fault = github.fail(faults.cut_short(), path="^/blobs/")
+    assert (bot.sync()["read"]["reports"], fault.hits) == (1, 1)
+    assert not any("authorization" in map(str.lower, request.headers) for request in github.downloads)
+
+
+def test_a_failed_download_does_not_show_its_signed_url(bot, github, repo):
+    flake(github, repo, times=1)
+    github.fail(faults.dropped_connection(), path="^/blobs/", times=None)
+    ran = bot("sync")
+    assert "The download failed" in ran.out
+    assert "/blobs/" not in ran.out + ran.err
+
+
+def test_a_transferred_issue_is_not_followed_into_its_new_repository(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    flake(github, repo, WINDOWS, times=1)
+    issue, other = repo.issues[1], github.add_repository("acme/other")
+    github.fail(faults.before(lambda: issue.transfer(other)), method="GET", path="/issues/1$")
+    github.requests.clear()
+    bot.sync()
+    assert (github.writes, bot.disabled()) == ([], {})
+
+
+def test_the_list_follows_a_rename(bot, github, repo):
+    repo.open_issue(TITLE, at=github.now() - timedelta(days=2))
+    bot.sync()
+    github.advance(timedelta(hours=1))
+    bot.sync()
+    repo.rename("acme/gadgets")
+    assert "/acme/gadgets/" in bot("list", "--json").json["tests"][0]["url"]
+
+
+def test_a_locked_issue_still_recovers(bot, github, repo):
+    bot.policy('recover = { min_streak = 1, quiet = "1m" }')
+    issue = repo.open_issue(TITLE, labels=["muted"])
+    issue.lock()
+    push(github, repo, job(test_slice=PASS))
+    bot.sync()
+    assert (issue.state, issue.comments) == ("closed", [])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [("archived", "is archived"), ("has_issues", "Turn issues on")]
+)
+def test_a_repository_that_takes_no_issues_says_why(bot, github, repo, change, message):
+    flake(github, repo)
+    setattr(repo, change, change == "archived")
+    (error,) = bot.sync(status=1)["errors"]
+    assert message in error
