@@ -58,7 +58,7 @@ TROUBLES = (
     Trouble(
         TestId("tests.test_sessions", "test_cart_survives_login"),
         ("linux",),
-        0.1,
+        0.12,
         range(10, 99),
         "ConnectionResetError: the cache closed connection {n}",
     ),

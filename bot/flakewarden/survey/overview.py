@@ -1,9 +1,7 @@
-"""A repository at a glance, kept until what is stored changes."""
+"""A repository at a glance."""
 
-import threading
-from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from flakewarden import mirror
 from flakewarden.db.intake import Intake
@@ -14,10 +12,7 @@ from flakewarden.triage.evidence import Evidence
 from flakewarden.triage.ledger import Issue
 from flakewarden.triage.recovery import Need
 from flakewarden.triage.verdicts import Status, Verdict
-from flakewarden.workspace import Warden, Workspace
-
-# Time alone changes verdicts too: flakes leave the window, and quiet days add up.
-KEPT_FOR = timedelta(minutes=5)
+from flakewarden.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,7 @@ class Overview:
     verdicts: tuple[Verdict, ...]
     days: list[Day]
     health: Health
+    stale: bool = False  # a newer one is on its way
 
     @property
     def disabled(self) -> list[Disabled]:
@@ -69,29 +65,7 @@ def disabled_since(issue: Issue) -> datetime:
     return max(issue.created_at, issue.marker.opened_at)
 
 
-class Overviews:
-    """Safe to share between threads. Readers who come together wait for one decision."""
-
-    def __init__(self, warden: Warden) -> None:
-        self._warden = warden
-        self._kept: dict[int, tuple[object, Overview]] = {}
-        self._turns: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
-
-    def of(self, space: Workspace) -> Overview:
-        stored = space.store.repository()
-        intake = Intake(self._warden.database, stored.id)
-        with self._turns[stored.id]:
-            issues, authors = space.store.issues.all()
-            writers = {login for login, author in authors.items() if author.can_write}
-            stamp = intake.stamp(), issues, writers, stored.bots, stored.own_policy, stored.default_branch
-            old_stamp, overview = self._kept.get(stored.id, (None, None))
-            if overview is None or stamp != old_stamp or space.clock() - overview.at > KEPT_FOR:
-                overview = _survey(space, intake)
-                self._kept[stored.id] = stamp, overview
-            return overview
-
-
-def _survey(space: Workspace, intake: Intake) -> Overview:
+def survey(space: Workspace, intake: Intake) -> Overview:
     ledger, policy, now = mirror.stored_ledger(space), space.policy, space.clock()
     listed = {entry.test for issue in ledger.issues if issue.is_open for entry in issue.entries}
     evidence = space.store.evidence(policy, listed, since=counts_from(ledger.issues, policy, now), now=now)

@@ -10,7 +10,8 @@ from flakewarden.errors import FlakewardenError
 from flakewarden.issues.repeat import repeat_command
 from flakewarden.survey import grid
 from flakewarden.survey.dossier import dossier
-from flakewarden.survey.overview import Overviews
+from flakewarden.survey.keeper import Keeper
+from flakewarden.survey.overview import Overview
 from flakewarden.survey.search import Search
 from flakewarden.triage.identity import TestId
 from flakewarden.web.dashboard.paging import page_of
@@ -27,7 +28,7 @@ class NotFoundError(FlakewardenError):
 
 class Pages:
     def __init__(self, warden: Warden) -> None:
-        self._warden, self._overviews = warden, Overviews(warden)
+        self._warden, self._keeper = warden, Keeper(warden)
 
     def home(self, request: Request) -> Response:
         stored = [it for it in Repositories(self._warden.database).all() if "~" not in it.name]
@@ -39,7 +40,7 @@ class Pages:
 
     def repository(self, request: Request) -> Response:
         space = self._space(request)
-        overview, search = self._overviews.of(space), Search(request.query_params.get("q", ""))
+        overview, search = self._keeper.overview(space), Search(request.query_params.get("q", ""))
         lists = {
             "disabled": [it for it in overview.disabled if search.finds(it.verdict.test, it.issue)],
             "suspects": [it for it in overview.suspects if search.finds(it.test)],
@@ -50,14 +51,15 @@ class Pages:
             "others": search.others(space, overview),
             "problems": overview.health.problems,
         }
-        values = {"overview": overview, "search": search, "synced_at": space.store.repository().synced_at}
+        values = {"search": search, "synced_at": space.store.repository().synced_at}
         pages = {key: page_of(request, key, items, ROWS) for key, items in lists.items()}
-        return render(request, "repository.html", _about(space) | values | pages)
+        return render(request, "repository.html", _about(space, overview) | values | pages)
 
     def test(self, request: Request) -> Response:
         space, query = self._space(request), request.query_params
         test = TestId(query.get("suite", ""), query.get("name", ""))
-        found = dossier(space, self._overviews.of(space), test)
+        overview = self._keeper.overview(space)
+        found = dossier(space, overview, test)
         if found is None:
             raise NotFoundError(
                 f'No stored report or open issue of {space.name} has the test "{test}". '
@@ -81,7 +83,7 @@ class Pages:
             "rows": grid.rows(history, timeline, jobs, commits.items),
             "variants": page_of(request, "variants", found.variants, ROWS),
         }
-        return render(request, "test.html", _about(space) | values)
+        return render(request, "test.html", _about(space, overview) | values)
 
     def _space(self, request: Request) -> Workspace:
         name = "{owner}/{repo}".format_map(request.path_params)
@@ -94,5 +96,5 @@ class Pages:
         return sum(bool(entry.platforms) for issue in issues if issue.is_open for entry in issue.entries)
 
 
-def _about(space: Workspace) -> dict[str, object]:
-    return {"repository": space.name, "policy": space.policy, "now": space.clock()}
+def _about(space: Workspace, overview: Overview) -> dict[str, object]:
+    return {"repository": space.name, "policy": space.policy, "now": space.clock(), "overview": overview}

@@ -1,0 +1,75 @@
+"""Keeps each repository's overview, since in a large one a decision takes seconds."""
+
+import threading
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from flakewarden.db.intake import Intake
+from flakewarden.errors import FlakewardenError
+from flakewarden.survey.overview import Overview, survey
+from flakewarden.workspace import Warden, Workspace
+
+# Time alone changes verdicts too: flakes leave the window, and quiet days add up.
+FRESH_FOR = timedelta(minutes=5)
+USABLE_FOR = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class _Kept:
+    overview: Overview
+    stamp: object
+    seconds: float  # of CPU, that it took
+
+
+@dataclass
+class _Slot:
+    kept: _Kept | None = None
+    turn: threading.Lock = field(default_factory=threading.Lock)  # held by whoever is deciding
+
+
+class Keeper:
+    """Safe to share between threads. No reader waits for a slow decision while a recent one is at hand."""
+
+    def __init__(self, warden: Warden, *, quick_seconds: float = 0.5) -> None:
+        self._warden, self._quick_seconds = warden, quick_seconds
+        self._slots: defaultdict[int, _Slot] = defaultdict(_Slot)
+
+    def overview(self, space: Workspace) -> Overview:
+        repository_id = space.store.repository().id
+        slot, intake = self._slots[repository_id], Intake(self._warden.database, repository_id)
+        kept = slot.kept
+        if kept and kept.seconds > self._quick_seconds and space.clock() - kept.overview.at < USABLE_FOR:
+            if _is_fresh(kept, space, _stamp(space, intake)):
+                return kept.overview
+            if not slot.turn.locked():
+                threading.Thread(target=_renew_aside, args=(slot, space, intake), daemon=True).start()
+            return replace(kept.overview, stale=True)
+        return _renew(slot, space, intake)
+
+
+def _renew(slot: _Slot, space: Workspace, intake: Intake) -> Overview:
+    with slot.turn:
+        stamp = _stamp(space, intake)
+        if not slot.kept or not _is_fresh(slot.kept, space, stamp):
+            start, overview = time.thread_time(), survey(space, intake)
+            slot.kept = _Kept(overview, stamp, time.thread_time() - start)
+        return slot.kept.overview
+
+
+def _renew_aside(slot: _Slot, space: Workspace, intake: Intake) -> None:
+    with suppress(FlakewardenError):  # the next page meets the same trouble with the database, and says so
+        _renew(slot, space, intake)
+
+
+def _is_fresh(kept: _Kept, space: Workspace, stamp: object) -> bool:
+    return kept.stamp == stamp and space.clock() - kept.overview.at < FRESH_FOR
+
+
+def _stamp(space: Workspace, intake: Intake) -> object:
+    """All that a decision rests on, but for the time."""
+    stored, (issues, authors) = space.store.repository(), space.store.issues.all()
+    writers = {login for login, author in authors.items() if author.can_write}
+    return intake.stamp(), issues, writers, stored.bots, stored.own_policy, stored.default_branch
