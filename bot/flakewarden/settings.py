@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     webhook_secret: SecretStr | None = None
     api_token: SecretStr | None = None
     upload_token: SecretStr | None = None
+    max_upload_mib: int = Field(100, ge=1)
     log_format: Literal["text", "json"] = "text"
 
     @field_validator("api_url")

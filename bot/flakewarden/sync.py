@@ -35,19 +35,22 @@ def sync(
     try:
         with warden.online(name) as space:
             synced.repository = space.name
-            synced.errors += [space.policy_error] if space.policy_error else []
-            _sync(space, synced, on_progress)
+            synced.pulled = pull(space, on_progress)
+            conclude(space, synced)
     except FlakewardenError as error:
         synced.errors.append(error)
     return synced
 
 
-def _sync(space: Online, synced: Synced, on_progress: OnProgress) -> None:
-    synced.pulled = pull(space, on_progress)
+def conclude(space: Online, synced: Synced) -> None:
+    """What follows the reading: reconcile, publish, and note how recent a state all went well for."""
+    synced.errors += [space.policy_error] if space.policy_error else []
+    listed_at = space.store.repository().runs_listed_at
     try:
         synced.reconciled = reconcile(space, dry_run=synced.dry_run or space.remote.info.archived)
     except RateLimitedError:
-        if not synced.pulled.stopped:  # else the summary already says so, and reading made headway
+        # If reading stopped there too, it made headway, and the summary already says so.
+        if not (synced.pulled and synced.pulled.stopped):
             raise
     if space.remote.info.archived:
         synced.errors.append(
@@ -56,4 +59,4 @@ def _sync(space: Online, synced: Synced, on_progress: OnProgress) -> None:
     elif synced.reconciled and not synced.dry_run:
         synced.published = publish(space)
     if synced.reconciled and not synced.exit_status:
-        space.store.update(synced_at=space.clock())
+        space.store.update(synced_at=listed_at)

@@ -73,6 +73,61 @@ def upgrade(as_json: JsonFlag = False) -> None:
         say(f"The database {database} is up to date, at schema {schema}.")
 
 
+@db.command()
+def prune(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, but delete nothing.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Delete results older than storage.keep, but for those that open issues count on.
+
+    `daemon` and `serve` do this daily.
+
+    Example: flakewarden db prune --dry-run
+    """
+    from flakewarden import prune as pruning
+    from flakewarden.triage.wording import counted
+
+    with open_warden() as warden:
+        results = list(pruning.prune(warden, dry_run=dry_run))
+    if as_json:
+        rows = [
+            {"repository": it.repository, "before": f"{it.before:%Y-%m-%dT%H:%M:%SZ}", "runs": it.runs}
+            for it in results
+        ]
+        print_json({"dry_run": dry_run, "repositories": rows})
+        return
+    verb = "would delete" if dry_run else "deleted"
+    lines = [
+        f"{it.repository}: {verb} {counted(it.runs, 'run')} from before {it.before:%Y-%m-%d}."
+        for it in results
+    ]
+    say("\n".join(lines) or "Nothing is stored.")
+
+
+@db.command()
+def copy(
+    target: Annotated[str, typer.Argument(help="An empty database's URL. PGPASSWORD may hold its password.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Copy the whole database into another, as from SQLite to PostgreSQL. The first is left as it is.
+
+    Example: flakewarden db copy postgresql://flakewarden@localhost/flakewarden
+    """
+    from contextlib import closing
+
+    from flakewarden.db.copy import copy_database
+    from flakewarden.db.database import Database
+    from flakewarden.triage.wording import counted
+
+    with open_warden() as warden, closing(Database(target, setting="TARGET")) as database:
+        counts = copy_database(warden.database, database)
+    if as_json:
+        print_json({"database": str(database), "rows": counts})
+    else:
+        total = counted(sum(counts.values()), "row")
+        say(f"Copied {total} to {database}. Point FLAKEWARDEN_DATABASE_URL at it.")
+
+
 def _moment(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text.strip())

@@ -15,6 +15,9 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Programmin
 from flakewarden.errors import ConfigError, FlakewardenError
 
 _EXAMPLES = "such as sqlite:///flakewarden.db or postgresql://user:password@host/flakewarden"
+_CONNECT: dict[str, Any] = {"connect_timeout": 10}
+# A machine that loses power closes no connection, and by default its lock would stand for two hours.
+_PROBE_HOLDER = "SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3"
 
 
 class StorageError(FlakewardenError):
@@ -22,14 +25,27 @@ class StorageError(FlakewardenError):
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        self.url = _parse(url)
+    def __init__(self, url: str, *, setting: str = "FLAKEWARDEN_DATABASE_URL") -> None:
+        """`setting` is what messages tell the user to check."""
+        self.url, self._setting = _parse(url, setting), setting
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
 
     def __str__(self) -> str:
         """Without its password, which may also stand in the query."""
         return self.url.set(query={}).render_as_string(hide_password=True)
+
+    @property
+    def conninfo(self) -> str:
+        """For a library that connects to PostgreSQL by itself. It holds the password."""
+        from psycopg.conninfo import make_conninfo  # slow to import, and SQLite has no use for it
+
+        _, options = self._engine.dialect.create_connect_args(self.url)
+        return make_conninfo(**_CONNECT | {key: it for key, it in options.items() if key != "context"})
+
+    def ping(self) -> None:
+        with self.reading() as connection:
+            connection.execute(select(1))
 
     def close(self) -> None:
         self._engine.dispose()
@@ -56,6 +72,7 @@ class Database:
         key = zlib.crc32(f"flakewarden {name}".encode())
         with self._connection(isolation_level="AUTOCOMMIT") as connection:
             try:
+                connection.exec_driver_sql(_PROBE_HOLDER)
                 connection.execute(select(func.pg_advisory_lock(key)))
                 yield
             finally:
@@ -86,27 +103,25 @@ class Database:
                 else "the server is running"
             )
             raise StorageError(
-                f"The database {self} failed: {cause}. Check FLAKEWARDEN_DATABASE_URL, and that {cure}."
+                f"The database {self} failed: {cause}. Check {self._setting}, and that {cure}."
             ) from None
 
 
-def _parse(text: str) -> URL:
+def _parse(text: str, setting: str) -> URL:
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
-        raise ConfigError(f"FLAKEWARDEN_DATABASE_URL is not a URL. Write one {_EXAMPLES}.") from None
+        raise ConfigError(f"{setting} is not a URL. Write one {_EXAMPLES}.") from None
     backend = url.get_backend_name()
     if backend in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if backend == "sqlite" and url.database not in (None, "", ":memory:"):
         return url.set(drivername="sqlite")
-    raise ConfigError(
-        f"FLAKEWARDEN_DATABASE_URL must name a SQLite file or a PostgreSQL database, {_EXAMPLES}."
-    )
+    raise ConfigError(f"{setting} must name a SQLite file or a PostgreSQL database, {_EXAMPLES}.")
 
 
 def _postgresql(url: URL) -> Engine:
-    return create_engine(url, pool_pre_ping=True, max_overflow=-1, connect_args={"connect_timeout": 10})
+    return create_engine(url, pool_pre_ping=True, max_overflow=-1, connect_args=_CONNECT)
 
 
 def _sqlite(url: URL) -> Engine:

@@ -10,6 +10,7 @@ from flakewarden.db.database import Database
 from flakewarden.db.evidence import load_evidence
 from flakewarden.db.issues import Issues
 from flakewarden.db.jobs import Jobs
+from flakewarden.db.prune import prune_runs
 from flakewarden.db.repositories import Repositories, Repository
 from flakewarden.db.runs import Runs
 from flakewarden.triage.evidence import Evidence
@@ -36,6 +37,9 @@ class Store:
     def writer_lock(self) -> AbstractContextManager[None]:
         """Held from reading the issues to the last write, so that two writers never act on one state."""
         return self._database.lock(f"repository-{self._id}")
+
+    def prune(self, before: datetime, *, dry_run: bool) -> int:
+        return prune_runs(self._database, self._id, before, dry_run=dry_run)
 
     def tests(self) -> Sequence[Name]:
         with self._database.reading() as connection:

@@ -80,6 +80,15 @@ class App:
             log.warning("An installation of %s is left out. %s", login, failure)
         return sorted(names, key=str.lower)
 
+    def covers(self, repository: str) -> bool:
+        """Whether it is installed there now."""
+        self._installations.pop(repository.lower(), None)
+        try:
+            self._installation(repository)
+        except GoneError:
+            return False
+        return True
+
     def auth(self, repository: str) -> Renewable:
         return _InstallationToken(self, self._installation(repository))
 

@@ -1,9 +1,79 @@
-"""Puts the routes together. A route whose secret is unset is not there."""
+"""Puts the routes together. Every refusal is JSON with one sentence or two: {"detail": "…"}."""
 
-from fastapi import FastAPI
+import logging
+from collections.abc import Iterator
+from importlib.metadata import version
 
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.service.daemon import Service
+from flakewarden.web import guards, health, lists, reference, uploads, webhooks
+from flakewarden.web.dashboard import mount_dashboard
+from flakewarden.web.dashboard.access import Access
 from flakewarden.workspace import Warden
 
+log = logging.getLogger(__name__)
 
-def create_app(warden: Warden, *, loopback: bool = True) -> FastAPI:
-    return FastAPI(title="flakewarden", docs_url=None, redoc_url=None, openapi_url=None)
+
+class Refusal(BaseModel):
+    detail: str
+
+
+def create_app(service: Service, *, loopback: bool) -> FastAPI:
+    """`loopback` says that only this machine can reach the port."""
+    warden, settings = service.warden, service.warden.settings
+    token = settings.api_token.get_secret_value() if settings.api_token else None
+    viewer = guards.viewer(
+        Access(token, warden.clock, settings.public_url) if token else None, loopback=loopback
+    )
+    app = FastAPI(
+        title="flakewarden",
+        version=version("flakewarden"),
+        description='Send a token as "Authorization: Bearer TOKEN". A route whose secret is unset is off.',
+        responses={"4XX": {"model": Refusal, "description": "A refusal, with its cause and cure in detail."}},
+        openapi_url=None,  # `reference` serves it, behind a guard
+        exception_handlers={RequestValidationError: _wrong_option, FlakewardenError: _failure},
+    )
+    for router in (
+        lists.routes(warden),
+        uploads.routes(service),
+        webhooks.routes(service),
+        health.routes(service, viewer),
+        reference.routes(app, viewer),
+    ):
+        app.include_router(router)
+    if token or loopback:
+        mount_dashboard(app, warden, token=token)
+    if not token:
+        app.middleware("http")(guards.refuse_proxied_viewers)
+    return app
+
+
+def what_is_off(warden: Warden, *, loopback: bool) -> Iterator[str]:
+    settings, viewing = warden.settings, "" if loopback else ", the dashboard and metrics"
+    for secret, variable, what in (
+        (warden.has_credentials, "GITHUB_TOKEN or an App", "syncing"),
+        (settings.webhook_secret, "FLAKEWARDEN_WEBHOOK_SECRET", "webhooks"),
+        (settings.api_token, "FLAKEWARDEN_API_TOKEN", f"the list{viewing}"),
+        (settings.upload_token, "FLAKEWARDEN_UPLOAD_TOKEN", "uploads"),
+    ):
+        if not secret:
+            yield f"Off for want of {variable}: {what}."
+
+
+async def _wrong_option(_: Request, error: RequestValidationError) -> JSONResponse:
+    problem = error.errors()[0]
+    causes = {"missing": "is missing", "extra_forbidden": "is unknown"}
+    cause = causes.get(problem["type"], f"is not valid ({problem['msg']})")
+    return JSONResponse({"detail": f"The parameter {problem['loc'][-1]} {cause}. See /docs."}, 400)
+
+
+async def _failure(_: Request, error: FlakewardenError) -> JSONResponse:
+    if isinstance(error, ConfigError):
+        return JSONResponse({"detail": str(error)}, 400)
+    log.error("%s", error)  # it may name the database's host, which is for the operator alone
+    return JSONResponse({"detail": "The server cannot do that now. Try again, or check its log."}, 503)

@@ -1,0 +1,1 @@
+"""The long-running process: a schedule and webhooks put tasks in a queue, and workers do them."""

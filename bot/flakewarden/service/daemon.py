@@ -1,0 +1,104 @@
+"""Starts and stops the parts of the service."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
+
+from flakewarden.db.database import Database
+from flakewarden.errors import FlakewardenError
+from flakewarden.service.journal import Journal
+from flakewarden.service.local_queue import LocalQueue
+from flakewarden.service.schedule import crontab
+from flakewarden.service.task import Kind, Queue, Task
+from flakewarden.service.worker import Worker
+from flakewarden.workspace import Warden
+
+log = logging.getLogger(__name__)
+
+_PRUNE_SCHEDULE = "17 3 * * *"
+_GRACE_SECONDS = 8  # Docker kills after ten
+
+
+class Service:
+    def __init__(self, warden: Warden, *, dry_run: bool = False) -> None:
+        self.warden, self.journal, self._dry_run = warden, Journal(), dry_run
+        self._schedule = crontab(warden.policy.schedule)
+        _ = warden.named(), warden.app  # a wrong name or key fails now, and not in every task
+        self.queue = _queue(warden.database, dry_run=dry_run)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        worker = Worker(self.warden, self.queue, self.journal, dry_run=self._dry_run)
+        thread = threading.Thread(target=self.queue.work, args=(worker.perform,), daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            worker.stopping.set()
+            self.queue.stop()
+            thread.join(_GRACE_SECONDS)
+            if thread.is_alive():
+                # Every step is safe to cut short, and a thread that waits for GitHub cannot be told to stop.
+                log.warning("Stopped in the middle of a task. It will be done again.")
+                os._exit(0)
+
+    @contextmanager
+    def scheduled(self) -> Iterator[None]:
+        """Sync and prune now, and then as often as is due."""
+        scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        jobs = {Kind.SYNC_ALL: self._schedule} if self.warden.has_credentials else {}
+        jobs |= {} if self._dry_run else {Kind.PRUNE: crontab(_PRUNE_SCHEDULE)}
+        for kind, trigger in jobs.items():
+            self._put(kind, delay=0)
+            # Every server does this at the same moment, and the delay makes their tasks one.
+            scheduler.add_job(self._put, trigger, args=(kind,), kwargs={"delay": 2})
+        scheduler.start()
+        if Kind.SYNC_ALL in jobs:
+            log.info(
+                'Syncing now, and at "%s" (UTC)%s. The next time is %s.',
+                self.warden.policy.schedule,
+                ", as a dry run" if self._dry_run else "",
+                f"{self._schedule.get_next_fire_time(None, datetime.now(UTC)):%Y-%m-%d %H:%M}",
+            )
+        try:
+            yield
+        finally:
+            scheduler.shutdown(wait=False)
+
+    def _put(self, kind: Kind, *, delay: float) -> None:
+        try:
+            self.queue.put(Task(kind), delay=delay)
+        except FlakewardenError as error:
+            log.error("%s", error)
+
+
+def _queue(database: Database, *, dry_run: bool) -> Queue:
+    if database.is_sqlite:
+        return LocalQueue()
+    from flakewarden.service.shared_queue import SharedQueue  # slow to import
+
+    return SharedQueue(database, dry_run=dry_run)
+
+
+@contextmanager
+def stop_signal() -> Iterator[threading.Event]:
+    """An event that SIGTERM or Ctrl-C sets. A second signal ends the process at once."""
+    event, numbers = threading.Event(), (signal.SIGTERM, signal.SIGINT)
+
+    def on_signal(*_: object) -> None:
+        event.set()
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+    previous = {number: signal.signal(number, on_signal) for number in numbers}
+    try:
+        yield event
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

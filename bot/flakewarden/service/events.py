@@ -1,0 +1,39 @@
+"""Turns GitHub's events into tasks. Nothing here waits for GitHub, and an event may come twice or late."""
+
+from flakewarden.db.repositories import Repositories
+from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
+from flakewarden.issues.reading import is_ours
+from flakewarden.service.task import Kind, Queue, Task, lane_of, reconcile_soon
+from flakewarden.triage.jobs import RunStatus
+from flakewarden.workspace import Warden, Workspace
+
+
+def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
+    """Whether the event is any of our business."""
+    if isinstance(event, InstallationChanged):
+        queue.put(Task(Kind.SYNC_ALL), delay=1)
+        return True
+    name, named = event.repository, {it.lower() for it in warden.named()}
+    stored = Repositories(warden.database).find(name)
+    if not (name.lower() in named if named else warden.app or stored):
+        return False
+    if isinstance(event, IssueChanged) and not any(map(is_ours, event.titles)):
+        return False
+    if not stored or not stored.runs_listed_at:  # new to us, or renamed
+        queue.put(Task(Kind.SYNC, name, urgent=True))
+    elif isinstance(event, RunChanged):
+        return _schedule_run(warden.offline(name), queue, event.status)
+    else:
+        reconcile_soon(queue, name)
+    return True
+
+
+def _schedule_run(space: Workspace, queue: Queue, status: RunStatus) -> bool:
+    run = status.run
+    if not (run.trusted or run.is_proposal(space.policy.jobs)):
+        return False
+    # Listings lag, and are slow to show a re-run, so the event's word on the run is taken for a listing's.
+    space.store.runs.note([status])
+    if status.finished:
+        queue.put(Task(Kind.READ, space.name, lane_of(run.id), urgent=True))
+    return True

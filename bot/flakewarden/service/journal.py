@@ -1,0 +1,83 @@
+"""Says what each task did: in the log, and in counters for /metrics."""
+
+import logging
+from collections.abc import Iterator
+from logging import ERROR, INFO, WARNING
+
+from prometheus_client import CollectorRegistry, Counter, Gauge
+
+from flakewarden.service.task import Task
+from flakewarden.sync import Synced
+from flakewarden.triage.verdicts import Kind
+from flakewarden.triage.wording import counted
+from flakewarden.views import actions, summary
+from flakewarden.writer import Fate
+
+log = logging.getLogger(__name__)
+
+_Line = tuple[int, str]
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        self._tasks = Counter(
+            "flakewarden_tasks", "Tasks done by this process.", ["kind", "outcome"], registry=registry
+        )
+        self._results = Counter(
+            "flakewarden_results", "Test results read by this process.", ["repository"], registry=registry
+        )
+        self._webhooks = Counter(
+            "flakewarden_webhooks", "Webhooks received by this process.", ["outcome"], registry=registry
+        )
+        self._rate_limit = Gauge(
+            "flakewarden_rate_limit_remaining",
+            "Requests left this hour, as GitHub last told this process.",
+            ["repository"],
+            registry=registry,
+        )
+        self._said: dict[str, list[_Line]] = {}  # what stood at each repository's last reconcile
+
+    def count_webhook(self, outcome: str) -> None:
+        self._webhooks.labels(outcome).inc()
+
+    def note_rate_limit(self, repository: str, remaining: int | None) -> None:
+        if remaining is not None:
+            self._rate_limit.labels(repository).set(remaining)
+
+    def record(self, task: Task, synced: Synced) -> None:
+        self._tasks.labels(task.kind, "failed" if synced.exit_status else "done").inc()
+        if synced.pulled:
+            self._results.labels(synced.repository).inc(synced.pulled.results)
+        standing = list(_standing(synced))
+        if synced.reconciled:
+            said, self._said[synced.repository] = self._said.get(synced.repository, []), standing
+            standing = [line for line in standing if line not in said]
+        for level, text in [*_news(synced), *standing]:
+            log.log(level, "%s", text, extra={"repository": synced.repository, "task": task.kind})
+
+
+def _news(synced: Synced) -> Iterator[_Line]:
+    if (pulled := synced.pulled) and pulled.runs:
+        yield INFO, f"Read {counted(pulled.runs, 'run')}, with {counted(pulled.results, 'result')}."
+    if reconciled := synced.reconciled:
+        for it in reconciled.applied:
+            if it.fate is not Fate.PLANNED and it.action.kind is not Kind.UPDATE:
+                yield INFO, actions.as_text(it)
+        for told in reconciled.advised.told:
+            yield (
+                INFO,
+                f"Told {f'#{told.pull_request}' if told.pull_request else 'the merge queue'}: {told.verdict}",
+            )
+    if synced.published:
+        yield INFO, "Published the list."
+    yield from ((ERROR, text) for text in dict.fromkeys(summary.failures(synced)))
+
+
+def _standing(synced: Synced) -> Iterator[_Line]:
+    """What may stay true from one reconcile to the next, and is worth saying once."""
+    yield from ((WARNING, text) for text in summary.as_json(synced)["warnings"])
+    if synced.reconciled:
+        yield from (
+            (INFO, actions.as_text(it)) for it in synced.reconciled.applied if it.fate is Fate.PLANNED
+        )

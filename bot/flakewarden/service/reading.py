@@ -1,0 +1,68 @@
+"""Reads one lane of a repository's unread runs, a slice of time at a go."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from flakewarden.db.runs import Unread
+from flakewarden.errors import FlakewardenError
+from flakewarden.github.errors import RateLimitedError
+from flakewarden.pull import Pulled, _report_gaps, _to_read, pull_run
+from flakewarden.service.task import lane_of
+from flakewarden.workspace import Online
+
+log = logging.getLogger(__name__)
+
+_SLICE_SECONDS = 10  # then other repositories, and runs that have just ended, get a turn
+_RESERVE = 100  # requests kept for the issues
+
+
+def unread_lanes(space: Online) -> list[int]:
+    return sorted({lane_of(run.status.run.id) for run in _to_read(space)})
+
+
+def is_caught_up(space: Online) -> bool:
+    """Whether every run has been read, or at least tried."""
+    return all(run.failing_since for run in _to_read(space))
+
+
+def may_read(space: Online) -> bool:
+    remaining = space.remote.api.remaining
+    return remaining is None or remaining > _RESERVE
+
+
+def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable[[], bool]) -> bool:
+    """Whether the lane needs another slice. Runs that have failed before go last, and earn none."""
+    deadline = time.monotonic() + _SLICE_SECONDS
+    runs = [run for run in _to_read(space) if lane_of(run.status.run.id) == lane]
+    # Evidence first, and of that the latest to end: a re-run, which erases artifacts, is likeliest there.
+    runs.sort(
+        key=lambda it: (not it.failing_since, it.status.run.trusted, it.status.updated_at), reverse=True
+    )
+    more = False
+    for done, run in enumerate(runs):
+        if is_stopping() or (done and time.monotonic() > deadline):
+            more = not run.failing_since
+            break
+        if not may_read(space):
+            pulled.stopped = "GitHub's rate limit is nearly used up. A later sync resumes."
+            break
+        try:
+            _read(space, run, pulled)
+        except RateLimitedError as error:
+            pulled.stopped = str(error)
+            break
+    pulled.unread = 0 if more else len(runs) - pulled.runs
+    _report_gaps(space, pulled)
+    return more
+
+
+def _read(space: Online, run: Unread, pulled: Pulled) -> None:
+    try:
+        pull_run(space, run, pulled)
+    except FlakewardenError:
+        raise
+    except Exception:
+        # One run that trips a bug must not block its lane for good.
+        log.exception("Reading %s failed unexpectedly.", run.status.url, extra={"repository": space.name})
+        space.store.runs.mark_failing(run.status, space.clock())

@@ -1,0 +1,70 @@
+"""The units of work. A task says only where to look, so it is safe to merge, repeat or lose."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+# A repository's runs are dealt into lanes, so that several workers read it and no two read the same run.
+LANES = 8
+
+
+class Kind(StrEnum):
+    SYNC_ALL = "sync_all"  # find the repositories, and sync each
+    SYNC = "sync"  # list one repository's runs
+    READ = "read"  # read the unread runs of one lane
+    RECONCILE = "reconcile"  # read the issues, decide, act and publish
+    PRUNE = "prune"
+
+
+class Pool(StrEnum):
+    """Each has threads of its own, so a change to an issue never waits behind a download."""
+
+    QUICK = "quick"
+    SLOW = "slow"
+
+
+THREADS = {Pool.QUICK: 2, Pool.SLOW: 3}
+
+
+@dataclass(frozen=True)
+class Task:
+    kind: Kind
+    repository: str = ""
+    lane: int = 0
+    urgent: bool = False  # it goes before the others in its pool
+
+    @property
+    def pool(self) -> Pool:
+        return Pool.QUICK if self.kind in (Kind.SYNC_ALL, Kind.RECONCILE) else Pool.SLOW
+
+    @property
+    def lock(self) -> str:
+        return f"{self.kind} {self.repository.lower()} {self.lane}"
+
+
+Perform = Callable[[Task], None]
+
+
+class Queue(Protocol):
+    """Equal tasks that wait are one task, and tasks with the same `lock` never run at once."""
+
+    def put(self, task: Task, *, delay: float = 0) -> None: ...
+
+    def backlog(self) -> int:
+        """How many tasks wait or run."""
+
+    def work(self, perform: Perform) -> None:
+        """Do tasks until `stop` is called, and return when those under way have ended."""
+
+    def stop(self) -> None: ...
+
+
+def lane_of(run_id: int) -> int:
+    # By way of a prime, in case ids come in even steps.
+    return run_id % 1009 % LANES
+
+
+def reconcile_soon(queue: Queue, repository: str) -> None:
+    """The second's delay lets a burst of events become one task."""
+    queue.put(Task(Kind.RECONCILE, repository), delay=1)

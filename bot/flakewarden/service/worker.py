@@ -1,0 +1,115 @@
+"""Does the tasks: the steps of `sync`, taken apart so that threads and machines can share them."""
+
+import logging
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from flakewarden.db.repositories import Repositories
+from flakewarden.discover import discover
+from flakewarden.errors import FlakewardenError
+from flakewarden.github.app import App
+from flakewarden.prune import prune
+from flakewarden.pull import Pulled
+from flakewarden.queries import fresh_ledger
+from flakewarden.service.journal import Journal
+from flakewarden.service.reading import is_caught_up, may_read, read_lane, unread_lanes
+from flakewarden.service.task import Kind, Queue, Task, reconcile_soon
+from flakewarden.sync import Synced, conclude
+from flakewarden.triage.wording import counted
+from flakewarden.workspace import Online, Warden
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, warden: Warden, queue: Queue, journal: Journal, *, dry_run: bool) -> None:
+        self._warden, self._queue, self._journal, self._dry_run = warden, queue, journal, dry_run
+        self.stopping = threading.Event()
+
+    def perform(self, task: Task) -> None:
+        """Never raises, and never retries: whatever is left undone, the next sync finds."""
+        synced = Synced(task.repository, self._dry_run)
+        try:
+            self._dispatch(task, synced)
+        except FlakewardenError as error:
+            synced.errors.append(error)
+        except Exception:
+            log.exception("A %s task failed unexpectedly.", task.kind, extra={"repository": task.repository})
+            synced.errors.append(FlakewardenError("That is a bug in flakewarden. Please report it."))
+        self._journal.record(task, synced)
+
+    def _dispatch(self, task: Task, synced: Synced) -> None:
+        match task.kind:
+            case Kind.SYNC_ALL:
+                self._sync_all()
+            case Kind.PRUNE:
+                self._prune()
+            case Kind.SYNC:
+                with self._online(synced) as space:
+                    self._sync(space, synced)
+            case Kind.READ:
+                with self._online(synced) as space:
+                    self._read(space, task.lane, synced)
+            case Kind.RECONCILE:
+                with self._online(synced) as space:
+                    conclude(space, synced)
+
+    @contextmanager
+    def _online(self, synced: Synced) -> Iterator[Online]:
+        with self._warden.online(synced.repository) as space:
+            synced.repository = space.name
+            try:
+                yield space
+            finally:
+                self._journal.note_rate_limit(space.name, space.remote.api.remaining)
+
+    def _sync_all(self) -> None:
+        names: list[str] = []
+        try:
+            names = self._warden.to_sync()
+            for name in names:
+                self._queue.put(Task(Kind.SYNC, name))
+        finally:  # `to_sync` refuses when the last installation has gone
+            if self._warden.app:
+                self._withdraw_lists(self._warden.app, keep=() if self._warden.named() else names)
+
+    def _withdraw_lists(self, app: App, keep: Collection[str]) -> None:
+        """Where the App was removed nothing would turn a test back on, so the list is no longer given."""
+        repositories = Repositories(self._warden.database)
+        for it in repositories.all():
+            if it.issues_read_at and it.name not in keep and "~" not in it.name and not app.covers(it.name):
+                repositories.update(it.id, issues_read_at=None, issues_listed_at=None, synced_at=None)
+                log.info("The App was removed, so the list is withdrawn.", extra={"repository": it.name})
+
+    def _sync(self, space: Online, synced: Synced) -> None:
+        before = space.store.repository()
+        try:
+            discover(space, may_go_on=lambda: may_read(space) and not self.stopping.is_set())
+        except FlakewardenError as error:
+            synced.errors.append(error)
+            fresh_ledger(space)  # people's changes to issues still reach the list
+            return
+        lanes = unread_lanes(space)
+        try:
+            # The last reader reconciles. Where reading never ends there is none, and it falls to us.
+            if not lanes or before.synced_at != before.runs_listed_at:
+                conclude(space, synced)
+            else:
+                fresh_ledger(space)
+        finally:
+            for lane in lanes:
+                self._queue.put(Task(Kind.READ, space.name, lane))
+
+    def _read(self, space: Online, lane: int, synced: Synced) -> None:
+        synced.pulled = Pulled()
+        if read_lane(space, lane, synced.pulled, is_stopping=self.stopping.is_set):
+            self._queue.put(Task(Kind.READ, space.name, lane))
+        elif synced.pulled.stopped or is_caught_up(space):
+            reconcile_soon(self._queue, space.name)
+
+    def _prune(self) -> None:
+        for pruned in prune(self._warden):
+            if pruned.runs:
+                text = f"Pruned {counted(pruned.runs, 'run')} from before {pruned.before:%Y-%m-%d}."
+                log.info(text, extra={"repository": pruned.repository})

@@ -1,0 +1,121 @@
+"""POST /api/repos/{owner}/{repo}/reports."""
+
+import asyncio
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field
+
+from flakewarden.db.database import StorageError
+from flakewarden.db.repositories import Repositories
+from flakewarden.errors import FlakewardenError
+from flakewarden.ingest import Upload, ingest
+from flakewarden.reports import Source, read_reports
+from flakewarden.service.daemon import Service
+from flakewarden.service.task import reconcile_soon
+from flakewarden.web.guards import bearer, limited_body
+from flakewarden.workspace import Warden
+
+_PARSED_AT_ONCE = 2  # each may take some hundred megabytes
+_READ_TWICE_BYTES = 2**16
+_BODY = {"required": True, "content": {"application/octet-stream": {}}}
+
+
+class Options(BaseModel):
+    # A misspelt `branch` would turn a pull request's results into trunk's.
+    model_config = ConfigDict(extra="forbid")
+
+    job: str = Field(description="The job's name, which gives its platforms.")
+    sha: str = Field(description="The commit that was tested.")
+    branch: str | None = Field(None, description="Default: trunk.")
+    at: datetime | None = Field(None, description="When the job ended, in ISO 8601. Default: now.")
+    run: str | None = Field(None, description="The run. Default: one of its own.")
+    attempt: int = Field(1, description="Which attempt of that run.")
+    url: str = Field("", description="A link to the job.")
+    link: str = Field("", description="Another name for url.")
+
+
+class Receipt(BaseModel):
+    repository: str
+    stored: bool = Field(description="False if these reports already were.")
+    reports: int
+    results: int
+    warnings: list[str]
+
+
+def routes(service: Service) -> APIRouter:
+    router, warden, parsing = APIRouter(), service.warden, asyncio.Semaphore(_PARSED_AT_ONCE)
+
+    @router.post(
+        "/api/repos/{owner}/{repo}/reports",
+        summary="Upload one job's reports",
+        dependencies=[Depends(bearer(warden.settings.upload_token, "FLAKEWARDEN_UPLOAD_TOKEN"))],
+        openapi_extra={"requestBody": _BODY},
+        responses={
+            400: {"description": "The body holds no report, or an option is wrong."},
+            404: {"description": "The server does not look after the repository."},
+            413: {"description": "The body is too large."},
+        },
+    )
+    async def upload(
+        request: Request, owner: str, repo: str, options: Annotated[Options, Query()]
+    ) -> Receipt:
+        """The body is a report or a zip. Sent twice, it counts once. Takes the upload token."""
+        name, limit = f"{owner}/{repo}", warden.settings.max_upload_mib * 2**20
+        if not await run_in_threadpool(_is_ours, warden, name):
+            raise HTTPException(
+                404, f"This server does not look after {name}. Check the name, or add it to `repositories`."
+            )
+        with TemporaryDirectory(prefix="flakewarden-") as folder:
+            path = Path(folder, "upload")
+            with path.open("wb") as file:
+                async for chunk in limited_body(
+                    request, limit, "Zip it, or raise FLAKEWARDEN_MAX_UPLOAD_MIB."
+                ):
+                    file.write(chunk)
+            async with parsing:
+                return await run_in_threadpool(_store, service, name, path, options)
+
+    return router
+
+
+def _is_ours(warden: Warden, name: str) -> bool:
+    """A mistyped name must not start a repository of its own."""
+    if named := warden.named():
+        return name.lower() in map(str.lower, named)
+    warden.named([name])  # refuses what is no name
+    return bool(Repositories(warden.database).find(name) or (warden.app and warden.app.covers(name)))
+
+
+def _refuse_wreck(source: Source) -> None:
+    """`ingest` keeps what precedes a cut. Where that is nothing, the sender must see a failure."""
+    if source.path.stat().st_size <= _READ_TWICE_BYTES:
+        report = read_reports([source])
+        if report.incomplete and not report.size:
+            raise HTTPException(400, f"{' '.join(report.warnings[:3])} Nothing was stored.")
+
+
+def _store(service: Service, name: str, path: Path, options: Options) -> Receipt:
+    _refuse_wreck(source := Source(path, "the upload"))
+    space = service.warden.offline(name, create=True)
+    upload = Upload(**options.model_dump(exclude={"url", "link"}), url=options.url or options.link)
+    try:
+        ingested = ingest(space, [source], upload)
+    except StorageError:
+        raise
+    except FlakewardenError as error:
+        raise HTTPException(400, str(error)) from None
+    if ingested.stored and service.warden.has_credentials:
+        reconcile_soon(service.queue, space.name)
+    report = ingested.report
+    return Receipt(
+        repository=space.name,
+        stored=ingested.stored,
+        reports=report.files,
+        results=report.size,
+        warnings=list(report.warnings),
+    )

@@ -1,0 +1,43 @@
+"""POST /webhooks/github."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Header, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+
+from flakewarden.github.webhooks import MAX_BYTES, is_signed, read_event
+from flakewarden.service.daemon import Service
+from flakewarden.service.events import schedule
+from flakewarden.web.guards import limited_body, switched_off
+
+
+def routes(service: Service) -> APIRouter:
+    router, secret = APIRouter(), service.warden.settings.webhook_secret
+
+    def take(name: str, body: bytes) -> bool:
+        event = read_event(name, body)
+        return event is not None and schedule(service.warden, service.queue, event)
+
+    @router.post("/webhooks/github", status_code=202, summary="Receive an event from GitHub")
+    async def receive(
+        request: Request,
+        x_github_event: Annotated[str, Header(description="The event's name.")] = "",
+        x_hub_signature_256: Annotated[str, Header(description="The body's HMAC.")] = "",
+    ) -> dict[str, bool]:
+        """Schedules the work that it calls for, and answers at once. Signed with the webhook secret."""
+        if not secret:
+            raise switched_off("FLAKEWARDEN_WEBHOOK_SECRET")
+        chunks = limited_body(request, MAX_BYTES, "GitHub sends no such event.")
+        body = b"".join([chunk async for chunk in chunks])
+        if not is_signed(body, x_hub_signature_256, secret.get_secret_value()):
+            service.journal.count_webhook("refused")
+            raise HTTPException(
+                401, "The signature is missing or wrong. Give GitHub the server's FLAKEWARDEN_WEBHOOK_SECRET."
+            )
+        if not x_github_event:
+            raise HTTPException(400, "The header X-GitHub-Event is missing. Pass on all of GitHub's headers.")
+        scheduled = await run_in_threadpool(take, x_github_event, body)
+        service.journal.count_webhook("scheduled" if scheduled else "ignored")
+        return {"scheduled": scheduled}
+
+    return router

@@ -1,0 +1,153 @@
+"""What the service does about each of GitHub's events, and when things go wrong."""
+
+import threading
+from datetime import timedelta
+
+from apscheduler.triggers.interval import IntervalTrigger
+
+from flakewarden.sandbox import faults, webhooks
+from flakewarden.service import reading
+from flakewarden.service.daemon import Service
+from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
+from tests.service.running import eventually, in_threads
+
+
+def test_artifacts_are_fetched_before_a_re_run_erases_them(bot, github, repo, installation):
+    with in_threads(bot) as client:
+        github.fail(faults.stale_page(timedelta(days=1)), path="/actions/runs$", times=None)
+        run = push(github, repo, job(test_slice=FAIL))
+        late = webhooks.workflow_run(installation, run)
+        client.deliver(late)
+        eventually(lambda: client.metric('results_total{repository="acme/widgets"}'))
+
+        rerun(github, run, job(test_slice=PASS))
+        client.deliver(webhooks.workflow_run(installation, run))
+        client.deliver(late)
+        client.settle()
+    assert bot.why("test_slice")["flakes"] == 1
+
+
+def test_a_burst_of_events_is_answered_at_once_and_merges(bot, github, repo, installation):
+    with in_threads(bot) as client:
+        issues = [repo.open_issue(f"DISABLED test_{number} (suite)") for number in range(10)]
+        entered, release = threading.Event(), threading.Event()
+        github.fail(faults.before(lambda: (entered.set(), release.wait(60))), path="/issues$")
+        client.deliver(webhooks.issues(installation, issues[0]))
+        assert entered.wait(60)
+        for issue in issues:
+            client.deliver(webhooks.issues(installation, issue))
+        release.set()
+        client.settle()
+        assert client.metric('tasks_total{kind="reconcile",outcome="done"}') == 2
+        assert len(client.disabled()) == 10
+
+
+def test_a_change_to_an_issue_does_not_wait_for_downloads(bot, github, repo, installation):
+    with in_threads(bot) as client:
+        release = threading.Event()
+        stuck = github.fail(faults.before(lambda: release.wait(60)), path="^/blobs/", times=None)
+        for run in flake(github, repo, times=6, test="test_other"):
+            client.deliver(webhooks.workflow_run(installation, run))
+        eventually(lambda: stuck.hits >= 3)
+
+        client.deliver(webhooks.issues(installation, repo.open_issue(TITLE)))
+        eventually(lambda: client.disabled() == ["test_slice"])
+        assert not any(download.status for download in github.downloads)
+        release.set()
+
+
+def test_events_that_are_none_of_ours_schedule_nothing(bot, github, repo, installation):
+    bot.set(GITHUB_REPOSITORY="acme/widgets")
+    other = github.add_repository("acme/gears")
+    installation.app.install(other)
+    with in_threads(bot) as client:
+        bug = repo.open_issue("A bug")
+        events = [
+            webhooks.ping(installation.app),
+            webhooks.issues(installation, bug),
+            webhooks.issues(installation, other.open_issue(TITLE)),
+            webhooks.workflow_run(installation, push(github, repo, job(), event="issue_comment")),
+        ]
+        assert not any(map(client.deliver, events))
+        assert client.deliver(
+            webhooks.issues(installation, bug, "edited", changes={"title": {"from": TITLE}})
+        )
+
+
+def test_a_list_comes_with_an_install_and_goes_with_a_removal(bot, github, repo, installation):
+    repo.open_issue(TITLE)
+    other = github.add_repository("zeta/tools")
+    other.open_issue(TITLE)
+    with in_threads(bot) as client:
+        added = installation.app.install(other)
+        installation.remove(repo)
+        client.deliver(webhooks.installation(added))
+        client.deliver(webhooks.installation_repositories(installation, removed=[repo]))
+        client.settle()
+        assert (client.disabled("zeta/tools"), client.disabled()) == (["test_slice"], None)
+
+        installation.app.install(repo)
+        client.deliver(webhooks.installation_repositories(installation, added=[repo]))
+        eventually(lambda: client.disabled() == ["test_slice"])
+
+
+def test_a_wrong_policy_file_is_reported_and_stops_no_other_repository(
+    bot, github, repo, installation, caplog
+):
+    repo.put_file(".github/flakewarden.toml", "disable.min_flake = 1")
+    other = github.add_repository("acme/gears")
+    other.put_file(".github/flakewarden.toml", "disable.min_flakes = 1")
+    installation.app.install(other)
+    flake(github, other, times=1)
+    with in_threads(bot) as client:
+        assert client.disabled("acme/gears") == ["test_slice"]
+    assert "in acme/widgets: unknown key disable.min_flake" in caplog.text
+
+
+def test_the_schedule_catches_up_after_an_outage(bot, github, repo, installation, monkeypatch):
+    monkeypatch.setattr("flakewarden.service.daemon.crontab", lambda _: IntervalTrigger(seconds=1))
+    flake(github, repo)
+    github.fail(faults.server_error(), times=None)
+    with in_threads(bot, settled=False) as client:
+        eventually(lambda: client.metric('tasks_total{kind="sync_all",outcome="failed"}'))
+        github.faults.clear()
+        eventually(lambda: client.disabled() == ["test_slice"])
+
+
+def test_a_backlog_is_read_whole_before_anything_is_decided(bot, github, repo, monkeypatch):
+    monkeypatch.setattr(reading, "_SLICE_SECONDS", 0)
+    flake(github, repo, times=9)
+    flake(github, repo, WINDOWS, times=1)
+    with in_threads(bot):
+        assert repo.issues[1].body.startswith("Platforms: windows, linux")
+    assert [write.path.rpartition("/")[2] for write in github.writes if "/issues" in write.path] == ["issues"]
+
+
+def test_reading_leaves_requests_for_the_issues(bot, github, repo, caplog):
+    flake(github, repo, times=20)
+    github.rate_limit = 140
+    with in_threads(bot):
+        assert repo.issues[1].title == TITLE
+    assert len(github.downloads) < 20
+    assert "rate limit is nearly used up" in caplog.text
+
+
+def test_a_run_that_trips_a_bug_blocks_no_other(bot, github, repo, monkeypatch, caplog):
+    poisoned, pull_run = flake(github, repo, times=10)[-1], reading.pull_run
+    monkeypatch.setattr(
+        reading,
+        "pull_run",
+        lambda space, run, it: 1 / (run.status.run.id - poisoned.id) and pull_run(space, run, it),
+    )
+    with in_threads(bot):
+        assert (len(github.downloads), len(repo.issues)) == (9, 1)
+    assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_dry_run_writes_nothing_even_beside_a_real_worker(bot, github, repo, postgres_url, caplog):
+    caplog.set_level("INFO", "flakewarden")
+    bot.set(FLAKEWARDEN_DATABASE_URL=postgres_url)
+    flake(github, repo)
+    with bot.warden() as warden, Service(warden).working(), in_threads(bot, dry_run=True):
+        assert "Would open an issue" in caplog.text
+    assert not github.writes

@@ -1,0 +1,58 @@
+"""Both queues keep the same promises."""
+
+import threading
+from contextlib import contextmanager
+
+import psycopg
+import pytest
+
+from flakewarden.service.daemon import Service
+from flakewarden.service.task import Kind, Task
+from tests.service.running import eventually
+
+
+@contextmanager
+def working(queue, perform):
+    thread = threading.Thread(target=queue.work, args=(perform,), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        queue.stop()
+        thread.join()
+
+
+@pytest.fixture
+def queue(bot):
+    with bot.warden() as warden:
+        yield Service(warden).queue
+
+
+@pytest.mark.both_databases
+def test_tasks_merge_never_overlap_and_let_an_urgent_one_by(queue):
+    plain, urgent = Task(Kind.SYNC, "acme/widgets"), Task(Kind.SYNC, "acme/widgets", urgent=True)
+    other, begun, release = Task(Kind.SYNC, "acme/gears"), [], threading.Event()
+    queue.put(plain)
+    with working(queue, lambda task: (begun.append(task), task == other or release.wait(60))):
+        eventually(lambda: begun)
+        for task in (plain, plain, urgent, plain, other):
+            queue.put(task)
+        eventually(lambda: other in begun)
+        assert begun == [plain, other]
+        release.set()
+        eventually(lambda: not queue.backlog())
+    assert begun == [plain, other, urgent, plain]
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_workers_carry_on_after_postgresql_drops_their_connections(queue, database_url):
+    done = []
+    with working(queue, done.append), psycopg.connect(database_url, autocommit=True) as admin:
+        queue.put(Task(Kind.PRUNE))
+        eventually(lambda: done and not queue.backlog())
+        admin.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        )
+        queue.put(Task(Kind.SYNC_ALL))
+        eventually(lambda: Task(Kind.SYNC_ALL) in done)
