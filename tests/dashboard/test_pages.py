@@ -41,8 +41,8 @@ def test_a_page_past_the_end_is_the_last_one(site):
 def test_an_unknown_repository_or_test_is_explained(site):
     for url, text in (
         (site.repository("acme/missing"), "Nothing is stored for acme/missing"),
-        (site.test("test_missing"), "Search for it"),
-        (f"{site.repository()}/test", "Search for it"),
+        (site.test("test_missing"), "Search for part"),
+        (f"{site.repository()}/test", "Search for part"),
     ):
         response = site.get(url)
         assert (response.status_code, text in response.text) == (404, True)

@@ -72,4 +72,5 @@ def _stamp(space: Workspace, intake: Intake) -> object:
     """All that a decision rests on, but for the time."""
     stored, (issues, authors) = space.store.repository(), space.store.issues.all()
     writers = {login for login, author in authors.items() if author.can_write}
-    return intake.stamp(), issues, writers, stored.bots, stored.own_policy, stored.default_branch
+    policy = stored.own_policy, stored.default_branch
+    return intake.stamp(), stored.listed_from, issues, writers, stored.bots, policy

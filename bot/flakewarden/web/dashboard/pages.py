@@ -1,5 +1,6 @@
 """What goes on each page."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from fastapi import Request, Response
@@ -15,7 +16,7 @@ from flakewarden.survey.overview import Overview
 from flakewarden.survey.search import Search
 from flakewarden.triage.identity import TestId
 from flakewarden.web.dashboard.paging import page_of
-from flakewarden.web.dashboard.rendering import redirect, render
+from flakewarden.web.dashboard.rendering import redirect, refusal, render
 from flakewarden.workspace import Warden, Workspace
 
 ROWS = 20
@@ -41,7 +42,7 @@ class Pages:
     def repository(self, request: Request) -> Response:
         space = self._space(request)
         overview, search = self._keeper.overview(space), Search(request.query_params.get("q", ""))
-        lists = {
+        lists: dict[str, Sequence[object]] = {
             "disabled": [it for it in overview.disabled if search.finds(it.verdict.test, it.issue)],
             "suspects": [it for it in overview.suspects if search.finds(it.test)],
             "broken": [it for it in overview.broken if search.finds(it.test)],
@@ -51,7 +52,11 @@ class Pages:
             "others": search.others(space, overview),
             "problems": overview.health.problems,
         }
-        values = {"search": search, "synced_at": space.store.repository().synced_at}
+        values = {
+            "search": search,
+            "synced_at": space.store.repository().synced_at,
+            "test_count": len(space.store.tests()),
+        }
         pages = {key: page_of(request, key, items, ROWS) for key, items in lists.items()}
         return render(request, "repository.html", _about(space, overview) | values | pages)
 
@@ -61,10 +66,8 @@ class Pages:
         overview = self._keeper.overview(space)
         found = dossier(space, overview, test)
         if found is None:
-            raise NotFoundError(
-                f'No stored report or open issue of {space.name} has the test "{test}". '
-                "Search for it on the repository's page."
-            )
+            text = f'No stored report or open issue has the test "{test}". Search for part of its name.'
+            return refusal(request, 404, "No such test", text, repository=space.name)
         history, timeline = found.history, found.timeline
         trunk = found.window & timeline.trunk
         branches = "branches" in query or not (history.ran | history.skipped) & trunk

@@ -76,8 +76,8 @@ def render(request: Request, template: str, values: Mapping[str, Any], status: i
     return HTMLResponse(_templates.get_template(template).render(common | dict(values)), status, _HEADERS)
 
 
-def refusal(request: Request, status: int, heading: str, text: str) -> Response:
-    return render(request, "refusal.html", {"heading": heading, "text": text}, status)
+def refusal(request: Request, status: int, heading: str, text: str, **about: str) -> Response:
+    return render(request, "refusal.html", {"heading": heading, "text": text, **about}, status)
 
 
 def redirect(request: Request, path: str) -> Response:
