@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 
-from flakewarden.triage.jobs import RunStatus
+from flakewarden.triage.jobs import Run, RunStatus
 from flakewarden.workspace import Online
 
 SWEEP_PAGES = 2
@@ -58,7 +58,7 @@ class _Lister:
     def walk(self, until: datetime | None = None) -> Iterator[datetime | None]:
         """Note a page of runs at each step, and give how far back it reached: None at the end."""
         for page, more in self._space.remote.actions.runs(self.start, until):
-            self._space.store.runs.note(status for status in page if status.run.trusted)
+            self._space.store.runs.note(status for status in page if self._matters(status.run))
             self._seen.update(status.run.id for status in page)
             yield min(status.run.created_at for status in page) if more else None
 
@@ -67,3 +67,6 @@ class _Lister:
         for run in sorted((status.run for status in statuses), key=lambda run: run.created_at, reverse=True):
             if run.id not in self._seen and run.created_at >= self.start:
                 next(self.walk(run.created_at))
+
+    def _matters(self, run: Run) -> bool:
+        return run.trusted or run.is_proposal(self._space.policy.jobs)

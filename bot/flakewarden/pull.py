@@ -13,6 +13,7 @@ from flakewarden.github.errors import BlockedError, GitHubError, GoneError, Rate
 from flakewarden.ingest import store_report
 from flakewarden.reports import MAX_DOWNLOAD_BYTES, Source, read_reports
 from flakewarden.triage.artifacts import Artifact, candidates, tie
+from flakewarden.triage.heads import heads
 from flakewarden.triage.jobs import Job
 from flakewarden.triage.results import Report
 from flakewarden.workspace import Online
@@ -52,8 +53,7 @@ def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> P
         return api.remaining is None or api.remaining > reserve
 
     discover(space, may_go_on=may_go_on)
-    start = space.clock() - space.policy.reach
-    unread, failures = space.store.runs.unread(start), 0
+    unread, failures = _to_read(space), 0
     for done, run in enumerate(unread):
         on_progress(done, len(unread))
         if not may_go_on():
@@ -71,6 +71,19 @@ def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> P
     pulled.unread = len(unread) - pulled.runs
     _report_gaps(space, pulled)
     return pulled
+
+
+def _to_read(space: Online) -> list[Unread]:
+    """Evidence first. A stranger's run is worth its requests only while a pull request waits for it."""
+    runs, policy, now = space.store.runs, space.policy, space.clock()
+    start = now - policy.reach
+    trusted = runs.unread(start)
+    if not (policy.pull_requests.comment or policy.pull_requests.check):
+        return trusted
+    untrusted, synced_at = runs.unread_untrusted(start), space.store.repository().synced_at
+    found = heads(runs.listed(start), policy.jobs) if untrusted else []
+    wanted = {status.run.id for head in found if head.is_recent(synced_at, now) for status in head.runs}
+    return trusted + [run for run in untrusted if run.status.run.id in wanted]
 
 
 def pull_run(space: Online, run: Unread, pulled: Pulled) -> bool:
@@ -111,10 +124,15 @@ class _RunReader:
         self._space, self._status, self._read, self._pulled = space, run.status, run.read, pulled
         self._jobs = space.remote.actions.jobs(run.status.run)
         self._accounted: set[Job] = set()  # jobs that an artifact may have come from
+        self._trusted = run.status.run.trusted
+        self._excerpts = space.store.jobs.excerpts if run.status.run.is_proposal(space.policy.jobs) else None
 
     def read(self) -> None:
         new = [job for job in self._jobs.values() if self._read < job.attempt <= self._status.finished]
-        self._space.store.jobs.note(new)
+        if self._trusted:
+            self._space.store.jobs.note(new)
+        if self._excerpts:
+            self._excerpts.note(new)
         failure = None
         for artifacts in self._batches():
             try:
@@ -125,7 +143,7 @@ class _RunReader:
                 failure = GitHubError(f'Artifact "{artifacts[0].name}": {error}')
         if failure:
             raise failure
-        ended = (job for job in new if job.conclusion != "cancelled")
+        ended = (job for job in new if self._trusted and job.conclusion != "cancelled")
         self._pulled.silent_jobs += [job for job in ended if job not in self._accounted]
 
     def _batches(self) -> list[list[Artifact]]:
@@ -167,13 +185,13 @@ class _RunReader:
             pass
         except TooLargeError as error:
             problem = str(error)
-        self._give_up([artifact], [f'Artifact "{artifact.name}" is a gap. {problem}'])
+        self._give_up([artifact], [f'Artifact "{artifact.name}" is a gap. {problem}'], lost=True)
         return None
 
     def _store(self, artifacts: list[Artifact], report: Report) -> None:
         policy, first = self._space.policy, artifacts[0]
         if not report.files:
-            self._give_up(artifacts, report.warnings)
+            self._give_up(artifacts, report.warnings, lost=report.incomplete)
             return
         possible = candidates(first, self._jobs, policy, report)
         self._accounted.update(possible)
@@ -181,21 +199,31 @@ class _RunReader:
         job = tie(first, possible, policy, report) if len(report.job_ids) <= 1 else None
         if job is None:
             problem = f'Artifact "{first.name}" is no evidence: it cannot be tied to a job. {_HOW_TO_NAME}'
-            self._give_up(artifacts, [problem])
+            self._give_up(artifacts, [problem], lost=True)
             return
         problems = list(report.warnings)
         if not job.tied:
             problems.append(
                 f'Artifact "{first.name}" fits several jobs, so it proves only retries. {_HOW_TO_NAME}'
             )
-        if store_report(self._space, job, report, self._noted(artifacts, problems)):
+        if self._excerpts:  # before the artifacts count as read
+            self._excerpts.add_report(job, report, str(first.id))
+        if not self._trusted:
+            self._space.store.jobs.add_sources(job.run, self._noted(artifacts, problems))
+        elif store_report(self._space, job, report, self._noted(artifacts, problems)):
             self._pulled.reports += len(artifacts)
             self._pulled.results += report.size
 
-    def _give_up(self, artifacts: list[Artifact], problems: list[str]) -> None:
-        self._space.store.jobs.add_problems(self._status.run, self._noted(artifacts, problems))
+    def _give_up(self, artifacts: list[Artifact], problems: list[str], *, lost: bool) -> None:
+        """If a report was `lost`, a job's other reports cannot vouch for it."""
+        if lost and self._excerpts:
+            for job in candidates(artifacts[0], self._jobs, self._space.policy):
+                self._excerpts.add_report(job, Report(incomplete=True), str(artifacts[0].id))
+        self._space.store.jobs.add_sources(self._status.run, self._noted(artifacts, problems))
 
     def _noted(self, artifacts: list[Artifact], problems: list[str]) -> dict[str, str]:
+        if not self._trusted:  # its flaws are told to its pull request, and leave no gap in the evidence
+            problems = []
         for problem in problems:
             self._pulled.warn(problem, self._status.url)
         return {str(artifact.id): " ".join(problems[:3]) for artifact in artifacts}

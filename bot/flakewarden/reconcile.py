@@ -1,10 +1,11 @@
 """Read the state, decide, act. Cron, webhooks and the CLI all change issues through here."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from flakewarden import mirror, writer
+from flakewarden.advise import Advised, advise
 from flakewarden.mirror import Ledger
 from flakewarden.triage.decide import counts_from, decide, settle
 from flakewarden.triage.drafts import Draft
@@ -21,17 +22,19 @@ class Reconciled:
     ledger: Ledger  # before the actions
     decision: Decision
     applied: list[Applied]
+    advised: Advised = field(default_factory=Advised)
 
 
 def reconcile(space: Online, *, dry_run: bool = False) -> Reconciled:
     with space.store.writer_lock():
-        ledger = mirror.refresh(space)
-        decision = judge(space, ledger.issues)
+        ledger, now = mirror.refresh(space), space.clock()
+        evidence = _evidence(space, ledger.issues, now)
+        decision = decide(evidence, ledger.issues, space.policy, now)
         # What a wrong policy file meant to say may be just what would forbid an action.
         hold_back = dry_run or space.policy_error is not None
-        return Reconciled(
-            ledger, decision, writer.apply(space, decision.actions, ledger.raw, dry_run=hold_back)
-        )
+        applied = writer.apply(space, decision.actions, ledger.raw, dry_run=hold_back)
+        advised = Advised() if hold_back else advise(space, evidence, decision.verdicts)
+        return Reconciled(ledger, decision, applied, advised)
 
 
 def by_hand(space: Online, change: Callable[[Sequence[Issue], datetime], list[Draft]]) -> list[Applied]:

@@ -9,6 +9,7 @@ from pyroaring import BitMap
 from sqlalchemy import ColumnElement, Connection, Row, literal, select
 
 from flakewarden.db.catalog import Catalog
+from flakewarden.db.job_rows import job_of
 from flakewarden.db.jobs import result_of
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, results, runs
@@ -87,20 +88,7 @@ def _jobs(connection: Connection, repository_id: int, span: ColumnElement[bool])
         reading = None
         if row.ran is not None:
             reading = Reading(row.ran, row.failed, row.platforms, row.rerun_disabled, row.incomplete)
-        job = Job(
-            by_id[row.run_id],
-            row.attempt,
-            row.name,
-            row.started_at,
-            row.ended_at,
-            row.key,
-            row.labels,
-            row.url,
-            row.conclusion,
-            row.tied,
-            reading,
-        )
-        yield row.id, job
+        yield row.id, job_of(row, by_id[row.run_id], reading)
 
 
 def _with_texts(connection: Connection, rows: list[Row[Any]]) -> Iterator[Row[Any]]:

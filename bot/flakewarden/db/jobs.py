@@ -1,6 +1,5 @@
 """Stores jobs and their results: a bit for each clean pass or skip, and rows for the rest."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -11,6 +10,8 @@ from sqlalchemy import Connection, Row, delete, select, update
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
+from flakewarden.db.excerpts import Excerpts
+from flakewarden.db.job_rows import job_row
 from flakewarden.db.schema import jobs, results, runs, sources
 from flakewarden.triage.jobs import Job, Run
 from flakewarden.triage.results import Doubt, Report, Result, add_up
@@ -56,6 +57,7 @@ class _AlreadyStoredError(Exception):
 class Jobs:
     def __init__(self, database: Database, repository_id: int, catalog: Catalog) -> None:
         self._database, self._repository_id, self._catalog = database, repository_id, catalog
+        self.excerpts = Excerpts(database, repository_id, catalog)
 
     def note(self, listed: Iterable[Job]) -> None:
         """Record that jobs ran. Until a report is added to one, it is a gap."""
@@ -71,7 +73,9 @@ class Jobs:
             index_elements=["repository_id", "run_id", "digest"],
             set_={name: insert.excluded[name] for name in known},
         )
-        if rows := sorted(map(self._row, listed), key=lambda row: row["digest"]):
+        if rows := sorted(
+            (job_row(self._repository_id, job) for job in listed), key=lambda row: row["digest"]
+        ):
             with self._database.writing() as connection:
                 connection.execute(statement, rows)
 
@@ -91,8 +95,8 @@ class Jobs:
             return False
         return True
 
-    def add_problems(self, run: Run, origins: Mapping[str, str]) -> None:
-        """Record sources that gave no results, so that they are not fetched again."""
+    def add_sources(self, run: Run, origins: Mapping[str, str]) -> None:
+        """Record sources that gave no evidence, so that they are not fetched again."""
         with self._database.writing() as connection:
             connection.execute(
                 self._database.insert(sources).on_conflict_do_nothing(), self._sources(run, origins)
@@ -119,7 +123,7 @@ class Jobs:
     def _merge(
         self, connection: Connection, job: Job, report: Report, found: _Results, *, repeats: bool
     ) -> None:
-        row = self._row(job)
+        row = job_row(self._repository_id, job)
         connection.execute(self._database.insert(jobs).values(row).on_conflict_do_nothing())
         key = {name: row[name] for name in ("repository_id", "run_id", "digest")}
         old = connection.execute(select(jobs).filter_by(**key).with_for_update()).one()
@@ -154,11 +158,6 @@ class Jobs:
     def _sources(self, run: Run, origins: Mapping[str, str]) -> list[dict[str, Any]]:
         own = {"repository_id": self._repository_id, "run_id": run.id}
         return [own | {"key": key, "problem": problem} for key, problem in sorted(origins.items())]
-
-    def _row(self, job: Job) -> dict[str, Any]:
-        digest = hashlib.sha256(ascii((job.attempt, job.name, job.key)).encode()).hexdigest()[:20]
-        own = {"repository_id": self._repository_id, "run_id": job.run.id, "digest": digest}
-        return own | {f.name: getattr(job, f.name) for f in fields(Job) if f.name not in ("run", "reading")}
 
 
 def result_of(row: Row[Any]) -> Result:

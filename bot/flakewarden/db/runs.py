@@ -1,15 +1,16 @@
 """Which runs exist, and which of their attempts have been read."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, case, func, or_, select, update
 
+from flakewarden.db.advice import AdviceLog
 from flakewarden.db.database import Database
 from flakewarden.db.schema import runs, sources
-from flakewarden.triage.jobs import Run, RunStatus
+from flakewarden.triage.jobs import AWAITS_APPROVAL, Run, RunStatus
 
 # GitHub gives up on a queued job after a day. A run that is still going then holds nothing back.
 STUCK_AFTER = timedelta(days=1)
@@ -26,6 +27,7 @@ class Runs:
     def __init__(self, database: Database, repository_id: int) -> None:
         self._database, self._repository_id = database, repository_id
         self._own = runs.c.repository_id == repository_id
+        self.advice = AdviceLog(database, repository_id)
 
     def note(self, statuses: Iterable[RunStatus]) -> None:
         """Record what a listing shows. A stale one moves nothing back."""
@@ -38,7 +40,8 @@ class Runs:
         insert = self._database.insert(runs)
         new = insert.excluded
         changed = {name: new[name] for name in rows[0] if name not in ("read", "unread_since")}
-        unread_since = func.coalesce(runs.c.unread_since, case((new.attempt > runs.c.read, new.started_at)))
+        restarted = case((runs.c.trusted & (new.attempt > runs.c.read), new.started_at))
+        unread_since = func.coalesce(runs.c.unread_since, restarted)
         statement = insert.on_conflict_do_update(
             index_elements=["repository_id", "id"],
             set_=changed | {"unread_since": unread_since},
@@ -60,16 +63,21 @@ class Runs:
             connection.execute(statement, row)
 
     def unread(self, since: datetime) -> list[Unread]:
-        """Newest first: they say what is true now, and a re-run may erase their artifacts."""
-        query = self._where(
-            runs.c.unread_since.is_not(None), runs.c.read < runs.c.finished, runs.c.created_at >= since
-        )
+        """Trusted runs, newest first: they say what is true now, and a re-run may erase their artifacts."""
+        return self._unread(runs.c.unread_since.is_not(None), runs.c.created_at >= since)
+
+    def unread_untrusted(self, since: datetime) -> list[Unread]:
+        return self._unread(~runs.c.trusted, runs.c.created_at >= since)
+
+    def listed(self, since: datetime) -> dict[RunStatus, int]:
+        """GitHub's runs, each with the last attempt that was read."""
+        query = self._where(runs.c.attempt > 0, runs.c.created_at >= since)
         with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.id.desc()))
-            return [Unread(_status(row), row.read, row.failing_since) for row in rows]
+            return {_status(row): row.read for row in connection.execute(query)}
 
     def unfinished(self, now: datetime) -> list[RunStatus]:
-        query = self._where(runs.c.unread_since.is_not(None), _running(now))
+        """Less those that wait for approval, as most do for good. The sweep finds the others."""
+        query = self._where(_running(now), runs.c.conclusion != AWAITS_APPROVAL)
         with self._database.reading() as connection:
             return [_status(row) for row in connection.execute(query)]
 
@@ -87,7 +95,7 @@ class Runs:
         return moment
 
     def mark_read(self, status: RunStatus) -> None:
-        later = case((runs.c.attempt > status.finished, runs.c.started_at))
+        later = case((runs.c.trusted & (runs.c.attempt > status.finished), runs.c.started_at))
         self._update(
             status,
             runs.c.read < status.finished,
@@ -104,6 +112,12 @@ class Runs:
         with self._database.reading() as connection:
             return set(connection.scalars(query))
 
+    def _unread(self, *conditions: ColumnElement[bool]) -> list[Unread]:
+        query = self._where(runs.c.read < runs.c.finished, *conditions)
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.id.desc()))
+            return [Unread(_status(row), row.read, row.failing_since) for row in rows]
+
     def _where(self, *conditions: ColumnElement[bool]) -> Any:
         return select(runs).where(self._own, *conditions)
 
@@ -114,18 +128,30 @@ class Runs:
             )
 
     def _row(self, status: RunStatus) -> dict[str, Any]:
-        row = asdict(status)
-        own = {"repository_id": self._repository_id, "read": 0, "unread_since": status.run.created_at}
+        row, run = asdict(status), status.run
+        own = {
+            "repository_id": self._repository_id,
+            "trusted": run.trusted,
+            "read": 0,
+            "unread_since": run.created_at if run.trusted else None,
+        }
         return dict(row.pop("run")) | row | own
 
 
 def run_of(row: Row[Any]) -> Run:
-    return Run(row.id, row.workflow, row.event, row.branch, row.sha, row.created_at, row.from_fork)
+    return Run(*(getattr(row, field.name) for field in fields(Run)))
 
 
 def _status(row: Row[Any]) -> RunStatus:
     return RunStatus(
-        run_of(row), row.attempt, row.finished, row.started_at, row.updated_at, row.url, row.idle
+        run_of(row),
+        row.attempt,
+        row.finished,
+        row.started_at,
+        row.updated_at,
+        row.url,
+        row.idle,
+        row.conclusion,
     )
 
 

@@ -1,5 +1,7 @@
 """The tables. They hold facts; verdicts are derived."""
 
+from typing import Any
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -36,6 +38,20 @@ def _belongs_to_run() -> ForeignKeyConstraint:
     return ForeignKeyConstraint(
         ["repository_id", "run_id"], ["runs.repository_id", "runs.id"], ondelete="CASCADE"
     )
+
+
+def _job_columns() -> list[Column[Any]]:
+    return [
+        Column("attempt", Integer, nullable=False),
+        Column("name", AnyText, nullable=False),
+        Column("key", AnyText, nullable=False),
+        Column("started_at", Moment, nullable=False),
+        Column("ended_at", Moment, nullable=False),
+        Column("labels", Strings, nullable=False),
+        Column("url", AnyText, nullable=False),
+        Column("conclusion", AnyText, nullable=False),
+        Column("tied", Boolean, nullable=False),
+    ]
 
 
 repositories = Table(
@@ -79,12 +95,16 @@ runs = Table(
     Column("sha", AnyText, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("from_fork", Boolean, nullable=False),
+    Column("workflow_name", AnyText, nullable=False),
+    Column("owner", AnyText, nullable=False),
+    Column("trusted", Boolean, nullable=False),  # if not, it has no `jobs` and no `unread_since`
     Column("attempt", Integer, nullable=False),
     Column("finished", Integer, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Column("url", AnyText, nullable=False),
     Column("idle", Boolean, nullable=False),
+    Column("conclusion", AnyText, nullable=False),
     Column("read", Integer, nullable=False),  # the last attempt that was read
     Column("unread_since", Moment),  # when the first attempt after it began
     Column("failing_since", Moment),
@@ -110,15 +130,7 @@ jobs = Table(
     Column("repository_id", Integer, nullable=False),
     Column("run_id", BigInteger, nullable=False),
     Column("digest", AnyText, nullable=False),  # of attempt, name and key: a name may be too long to index
-    Column("attempt", Integer, nullable=False),
-    Column("name", AnyText, nullable=False),
-    Column("key", AnyText, nullable=False),
-    Column("started_at", Moment, nullable=False),
-    Column("ended_at", Moment, nullable=False),
-    Column("labels", Strings, nullable=False),
-    Column("url", AnyText, nullable=False),
-    Column("conclusion", AnyText, nullable=False),
-    Column("tied", Boolean, nullable=False),
+    *_job_columns(),
     Column("ran", Integer),  # NULL: no report
     Column("failed", Integer),
     Column("platforms", Strings),
@@ -147,6 +159,38 @@ results = Table(
     Column("node_id", AnyText, nullable=False),
     Column("message", AnyText, nullable=False),
     UniqueConstraint("job_id", "test"),
+)
+
+# What a pull request is told of its jobs. It is never evidence, so a stranger's reports may come here.
+excerpts = Table(
+    "excerpts",
+    metadata,
+    Column("repository_id", Integer, primary_key=True),
+    Column("run_id", BigInteger, primary_key=True),
+    Column("digest", AnyText, primary_key=True),  # as in `jobs`
+    Column("source", AnyText, primary_key=True),  # an artifact's id; empty for the job itself
+    *_job_columns(),
+    Column("platforms", Strings),
+    Column("rerun_disabled", Boolean),
+    Column("incomplete", Boolean),
+    Column("passed", Numbers),
+    Column("failures", AnyText),  # JSON, with the tests' names: a stranger's tests get no number
+    _belongs_to_run(),
+)
+
+# What was last said of each branch, to spare requests. GitHub's comments and checks are the truth.
+advice = Table(
+    "advice",
+    metadata,
+    _repository_key(),
+    Column("head", AnyText, primary_key=True),  # owner:branch
+    Column("number", Integer),  # NULL: no pull request is known
+    Column("base", AnyText),
+    Column("fixes", Strings),
+    Column("newest", Integer, nullable=False),  # the highest open issue or pull request at the time
+    Column("digest", AnyText, nullable=False),
+    Column("passed", Boolean, nullable=False),
+    Column("commented", Boolean, nullable=False),
 )
 
 # A copy of GitHub's DISABLED and UNSTABLE issues, to spare requests. GitHub's are the truth.

@@ -10,14 +10,18 @@ from pydantic import BaseModel, TypeAdapter
 from flakewarden.github.api import PAGE, Api
 from flakewarden.github.downloads import Downloader, too_large
 from flakewarden.triage.artifacts import Artifact
-from flakewarden.triage.jobs import Job, Run, RunStatus
+from flakewarden.triage.jobs import AWAITS_APPROVAL, Job, Run, RunStatus
 
-_NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
+_NOT_RUNNING = ("skipped", AWAITS_APPROVAL, "startup_failure", "waiting", "pending", "requested")
 _UNENDING = timedelta(days=3650)
 
 
 class _Id(BaseModel):
     id: int | None = None
+
+
+class _Repository(_Id):
+    full_name: str = ""
 
 
 class _Run(BaseModel):
@@ -35,7 +39,7 @@ class _Run(BaseModel):
     run_started_at: datetime | None = None
     html_url: str = ""
     repository: _Id
-    head_repository: _Id | None = None  # null once a fork is deleted
+    head_repository: _Repository | None = None  # null once a fork is deleted
 
     def status_of_run(self) -> RunStatus:
         attempt = self.run_attempt or 1
@@ -43,16 +47,27 @@ class _Run(BaseModel):
         # `name` follows `run-name`, and so may differ in every run. The file's path does not.
         workflow = self.path.partition("@")[0] or self.name or ""
         run = Run(
-            self.id, workflow, self.event, self.head_branch or "", self.head_sha, self.created_at, from_fork
+            self.id,
+            workflow,
+            self.event,
+            self.head_branch or "",
+            self.head_sha,
+            self.created_at,
+            from_fork,
+            workflow_name=self.name or "",
+            owner=self.head_repository.full_name.partition("/")[0] if self.head_repository else "",
         )
+        # GitHub calls a run completed while it waits for a maintainer to let it start.
+        ended = self.status == "completed" and self.conclusion != AWAITS_APPROVAL
         return RunStatus(
             run,
             attempt,
-            finished=attempt if self.status == "completed" else attempt - 1,
+            finished=attempt if ended else attempt - 1,
             started_at=self.run_started_at or self.created_at,
             updated_at=self.updated_at,
             url=self.html_url,
             idle=self.status in _NOT_RUNNING or self.conclusion in _NOT_RUNNING,
+            conclusion=self.conclusion or "",
         )
 
 

@@ -11,6 +11,9 @@ OUTAGE_SHARE = 0.3
 
 _MERGE_QUEUE = "gh-readonly-queue/"
 _TRUSTED_EVENTS = ("push", "schedule", "workflow_dispatch", "merge_group", "pull_request")
+_PULL_EVENTS = ("pull_request", "pull_request_target")
+
+AWAITS_APPROVAL = "action_required"
 
 
 class Origin(StrEnum):
@@ -29,6 +32,8 @@ class Run:
     sha: str
     created_at: datetime  # of the first attempt
     from_fork: bool = False
+    workflow_name: str = ""  # as GitHub shows it; `workflow` is the file
+    owner: str = ""  # of the repository that holds the branch
 
     @property
     def base(self) -> str:
@@ -40,6 +45,10 @@ class Run:
     @property
     def trusted(self) -> bool:
         return not self.from_fork and bool(self.branch) and self.event in _TRUSTED_EVENTS
+
+    def is_proposal(self, policy: JobsPolicy) -> bool:
+        """Whether it tests a change that is not yet on trunk."""
+        return self.event in _PULL_EVENTS or self.origin(policy) in (Origin.BRANCH, Origin.QUEUE)
 
     def origin(self, policy: JobsPolicy) -> Origin:
         if not self.trusted:
@@ -63,6 +72,7 @@ class RunStatus:
     updated_at: datetime
     url: str = ""
     idle: bool = False  # it started no job, or waits for a person
+    conclusion: str = ""  # of `attempt`
 
 
 @dataclass(frozen=True, slots=True)

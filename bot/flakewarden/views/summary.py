@@ -1,9 +1,11 @@
 """What a sync read, what it did not and why, what it did, and whom it suspects."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from textwrap import indent
 from typing import Any
 
+from flakewarden.advise import Advised, Told
 from flakewarden.pull import Pulled
 from flakewarden.sync import Synced
 from flakewarden.triage.verdicts import Kind, Status, Verdict
@@ -21,6 +23,7 @@ def as_text(synced: Synced) -> str:
     lines = [f"{synced.repository}{' (dry run)' if synced.dry_run else ''}: {_read(pulled)}"]
     lines += _section("Warnings", _warnings(synced))
     lines += _section("Actions", list(map(actions.as_text, shown)), most=None)
+    lines += _section("Pull requests", list(map(_told, _advised(synced).told)))
     for name, status in _WATCHED.items():
         lines += _section(name.capitalize(), [f"{it.test}\n  {it.reason}" for it in _with(synced, status)])
     if quiet := len(applied) - len(shown):
@@ -42,6 +45,7 @@ def as_json(synced: Synced) -> dict[str, Any]:
         "warnings": _warnings(synced),
         "actions": [actions.as_json(it) for it in synced.reconciled.applied] if synced.reconciled else [],
         **{name: list(map(verdicts.as_json, _with(synced, status))) for name, status in _WATCHED.items()},
+        "pull_requests": list(map(asdict, _advised(synced).told)),
         "published": synced.published,
         "errors": failures(synced),
     }
@@ -70,6 +74,7 @@ def _warnings(synced: Synced) -> list[str]:
     found = list(_reading_warnings(pulled))
     for text, urls in sorted(pulled.warnings.items(), key=lambda item: -len(item[1])):
         found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
+    found += _advised(synced).warnings
     return found + (ledger.warnings(synced.reconciled.ledger) if synced.reconciled else [])
 
 
@@ -83,6 +88,16 @@ def _reading_warnings(pulled: Pulled) -> Iterator[str]:
             if names
             else 'Have test jobs upload JUnit XML in an artifact named "junit-…", even when they fail.'
         )
+
+
+def _advised(synced: Synced) -> Advised:
+    return synced.reconciled.advised if synced.reconciled else Advised()
+
+
+def _told(told: Told) -> str:
+    subject = f"#{told.pull_request}" if told.pull_request else "merge queue"
+    ways = " and ".join(way for way, used in (("comment", told.comment), ("check", told.check)) if used)
+    return f"{subject} at {told.sha[:8]}: {told.verdict} ({ways})"
 
 
 def _with(synced: Synced, status: Status) -> list[Verdict]:

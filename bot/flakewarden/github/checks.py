@@ -1,0 +1,57 @@
+"""Our check run on a commit."""
+
+from pydantic import BaseModel, TypeAdapter
+
+from flakewarden.github.api import PAGE, Api
+
+NAME = "flakewarden"
+
+
+class _App(BaseModel):
+    slug: str = ""
+
+
+class _Output(BaseModel):
+    title: str | None = None
+    summary: str | None = None
+
+
+class _Check(BaseModel):
+    id: int
+    conclusion: str | None = None
+    output: _Output = _Output()
+    app: _App | None = None
+
+
+class _Checks(BaseModel):
+    check_runs: list[_Check]
+
+
+_CHECKS = TypeAdapter(_Checks)
+
+
+class Checks:
+    def __init__(self, api: Api, repository: str, login: str) -> None:
+        self._api, self._path, self._login = api, f"/repos/{repository}", login
+
+    @property
+    def allowed(self) -> bool:
+        """Only an App's token may write one, and that of a workflow is an App's."""
+        return self._login.endswith("[bot]")
+
+    def keep(self, sha: str, conclusion: str | None, *, title: str, summary: str) -> None:
+        """Make the check say this; with no conclusion, that it is in progress. Safe to repeat."""
+        reply = self._api.get(
+            f"{self._path}/commits/{sha}/check-runs", {"check_name": NAME, "per_page": PAGE}
+        )
+        ours = [it for it in reply.as_(_CHECKS).check_runs if it.app and f"{it.app.slug}[bot]" == self._login]
+        old, output = max(ours, key=lambda it: it.id, default=None), _Output(title=title, summary=summary)
+        if old and (old.conclusion, old.output) == (conclusion, output):
+            return
+        state = {"status": "completed", "conclusion": conclusion} if conclusion else {"status": "in_progress"}
+        fields = {**state, "output": output.model_dump()}
+        # One that has ended is not taken up again: the newest of a name is the one that counts.
+        if old and (conclusion or not old.conclusion):
+            self._api.write("PATCH", f"{self._path}/check-runs/{old.id}", fields)
+        else:
+            self._api.write("POST", f"{self._path}/check-runs", {"name": NAME, "head_sha": sha, **fields})

@@ -1,0 +1,49 @@
+"""Finds the pull request of a branch. A fork's runs do not name theirs."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, TypeAdapter
+
+from flakewarden.github.api import PAGE, Api
+from flakewarden.triage.heads import PullRequest, fixed_issues
+
+
+class _Side(BaseModel):
+    label: str | None = None
+    ref: str
+    sha: str
+
+
+class _Pull(BaseModel):
+    number: int
+    title: str = ""
+    body: str | None = None
+    locked: bool = False
+    head: _Side
+    base: _Side
+
+
+@dataclass(frozen=True)
+class Listed:
+    pull: PullRequest
+    head: str  # owner:branch
+    sha: str
+    locked: bool
+
+
+_PULLS = TypeAdapter(list[_Pull])
+
+
+class Pulls:
+    def __init__(self, api: Api, repository: str) -> None:
+        self._api, self._repository = api, repository
+
+    def newest(self, head: str = "") -> list[Listed]:
+        """A page of the open pull requests: all of them, or those of one `owner:branch`."""
+        query = {"state": "open", "sort": "created", "direction": "desc", "per_page": str(PAGE)}
+        reply = self._api.get(f"/repos/{self._repository}/pulls", query | ({"head": head} if head else {}))
+        return list(map(self._listed, reply.as_(_PULLS)))
+
+    def _listed(self, it: _Pull) -> Listed:
+        fixes = fixed_issues(it.title, self._repository) | fixed_issues(it.body or "", self._repository)
+        return Listed(PullRequest(it.number, it.base.ref, fixes), it.head.label or "", it.head.sha, it.locked)

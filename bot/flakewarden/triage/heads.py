@@ -1,0 +1,97 @@
+"""The latest commit of each branch that is not trunk, and what ran on it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.jobs import Job, Run, RunStatus
+from flakewarden.triage.policy import JobsPolicy
+from flakewarden.triage.results import Result
+
+_RECENT = timedelta(days=1)
+_FIX = re.compile(
+    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::\s*|\s+)"
+    r"(?:GH-|(?:https?://[^/\s]+/)?(?P<repository>[\w.-]+/[\w.-]+)?(?:#|/issues/))(?P<issue>[0-9]{1,10})\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    number: int
+    base: str
+    fixes: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """What the author of a commit may need to know of one job."""
+
+    job: Job
+    failures: Mapping[TestId, Result] = field(default_factory=dict)  # muted and retried ones too
+    passed: Collection[TestId] = ()  # of the tests that were asked for
+
+
+@dataclass(frozen=True)
+class Head:
+    label: str  # owner:branch, as GitHub writes it
+    sha: str
+    runs: tuple[RunStatus, ...]  # from any branch, as GitHub shows them all on the commit
+    pending: bool  # a run has not ended, or is not read yet
+    failed_before: bool  # on this commit or an earlier one
+
+    @property
+    def in_merge_queue(self) -> bool:
+        return any(status.run.event == "merge_group" for status in self.runs)
+
+    @property
+    def updated_at(self) -> datetime:
+        return max(status.updated_at for status in self.runs)
+
+    def is_recent(self, synced_at: datetime | None, now: datetime) -> bool:
+        """A first sync leaves old pull requests alone. After a pause, the next one catches up."""
+        return self.updated_at >= (synced_at or now) - _RECENT
+
+
+def heads(listed: Mapping[RunStatus, int], policy: JobsPolicy) -> list[Head]:
+    """The most recently active first. `listed` gives each run with the last attempt that was read."""
+    on_branch, on_commit = defaultdict(list), defaultdict(list)
+    for status in sorted(listed, key=lambda status: (status.run.created_at, status.run.id)):
+        if status.run.owner and status.run.is_proposal(policy):
+            on_branch[f"{status.run.owner}:{status.run.branch}"].append(status)
+            on_commit[status.run.sha].append(status)
+    found = []
+    for label, statuses in on_branch.items():
+        sha = statuses[-1].run.sha
+        runs = _standing(on_commit[sha])
+        pending = any(listed[status] < status.attempt for status in runs)
+        failed_before = any(status.conclusion == "failure" or status.attempt > 1 for status in statuses)
+        found.append(Head(label, sha, runs, pending, failed_before))
+    return sorted(found, key=lambda head: head.updated_at, reverse=True)
+
+
+def series(run: Run) -> tuple[str, ...]:
+    """On one commit, a run takes the place of earlier ones of its series."""
+    return run.owner, run.branch, run.workflow, run.event
+
+
+def fixed_issues(text: str, repository: str) -> frozenset[int]:
+    """Those that a pull request's title or body says that it closes."""
+    return frozenset(
+        int(fix["issue"])
+        for fix in _FIX.finditer(text)
+        if (fix["repository"] or repository).lower() == repository.lower()
+    )
+
+
+def _standing(oldest_first: list[RunStatus]) -> tuple[RunStatus, ...]:
+    """Less those that were cancelled, or never approved, for a later run."""
+    last = {series(status.run): index for index, status in enumerate(oldest_first) if not status.idle}
+    return tuple(
+        status
+        for index, status in enumerate(oldest_first)
+        if index >= last.get(series(status.run), 0) or not (status.idle or status.conclusion == "cancelled")
+    )

@@ -1,0 +1,38 @@
+"""Builders for pull requests, and readers of what the bot said on them."""
+
+import re
+
+from flakewarden.sandbox import Artifact, Job
+from tests.ci import LINUX, SUITE
+
+NEW, TRUNK, FLAKY = "New here", "Also failing on trunk", "Known flaky or disabled"
+MUTED, UNSTABLE = "Muted, but failed every attempt", "In an unstable or disabled job"
+TURNED_ON = "Turned on by this pull request"
+
+
+def reporting(report, conclusion="failure"):
+    return Job(LINUX, conclusion, artifacts=[Artifact("junit-{job_id}", {"junit.xml": report})])
+
+
+def muted_failure(test="test_slice"):
+    """As the plugin records it."""
+    said = {"attempts": "failed", "muted": "true", "failure": "TimeoutError: no reply"}
+    properties = "".join(f'<property name="flakewarden.{key}" value="{it}"/>' for key, it in said.items())
+    inner = f"<properties>{properties}</properties><skipped/>"
+    case = f'<testcase classname="{SUITE}" name="{test}">{inner}</testcase>'
+    return reporting(f"<testsuite>{case}</testsuite>", conclusion="success")
+
+
+def said(pull):
+    (comment,) = pull.comments
+    return comment.body
+
+
+def sections(text):
+    """{heading: its rows}, in the text's order."""
+    return dict(re.findall(r"^### (.*) \([\d,]+\)\n\n((?:.+\n?)*)", text, re.MULTILINE))
+
+
+def check(repo, sha):
+    """The one that counts."""
+    return [it for it in repo.check_runs if it.sha == sha][-1]

@@ -1,0 +1,239 @@
+"""The check run is green only if all jobs have ended and every failure is explained."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from flakewarden.sandbox import Artifact, Job, faults
+from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, TITLE, WINDOWS, flake, job, junit, push, rerun
+from tests.pulls.build import (
+    FLAKY,
+    MUTED,
+    NEW,
+    TRUNK,
+    UNSTABLE,
+    check,
+    muted_failure,
+    reporting,
+    said,
+    sections,
+)
+
+RED = job(test_slice=FAIL)
+REPORT = junit({"test_slice": FAIL})
+
+
+def verdicts(bot, github, repo, cases, **options):
+    """Give each list of jobs a pull request, and sync once. Each gets (conclusion, text)."""
+    pulls = {name: repo.open_pull_request(name, **options) for name in cases}
+    for name, jobs in cases.items():
+        push(github, repo, *jobs, pull_request=pulls[name])
+    bot.sync()
+    return {name: (check(repo, it.sha).conclusion, check(repo, it.sha).summary) for name, it in pulls.items()}
+
+
+def verdict(bot, github, repo, *jobs, **options):
+    conclusion, text = verdicts(bot, github, repo, {"Change": jobs}, **options)["Change"]
+    return conclusion, sections(text)
+
+
+@pytest.mark.both_databases
+def test_the_check_waits_for_every_workflow_and_follows_a_rerun(gating, github, repo, pull):
+    def state():
+        gating.sync()
+        return check(repo, pull.sha).conclusion or check(repo, pull.sha).status
+
+    push(github, repo, job(), pull_request=pull)
+    slow = push(github, repo, RED, pull_request=pull, workflow="Slow", status="in_progress")
+    assert state() == "in_progress"
+    slow.finish()
+    assert state() == "failure"
+    assert said(pull).startswith(check(repo, pull.sha).summary)
+    rerun(github, slow, job(test_slice=PASS), status="in_progress")
+    assert state() == "in_progress"
+    slow.finish()
+    assert state() == "success"
+
+
+def test_a_run_that_is_not_read_yet_keeps_the_check_waiting(gating, github, repo, pull):
+    push(github, repo, job(), pull_request=pull)
+    github.fail(faults.server_error(), path="^/blobs/", times=None)
+    gating.sync()
+    assert check(repo, pull.sha).status == "in_progress"
+
+
+def test_a_run_that_awaits_approval_is_read_once_it_has_run(gating, github, repo, monkeypatch):
+    pull = repo.open_pull_request("My first change", fork=True)
+    run = push(github, repo, RED, pull_request=pull)
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "conclusion_of", lambda _: "action_required")
+        gating.sync()
+    assert (check(repo, pull.sha).status, pull.comments) == ("in_progress", [])
+    gating.sync()
+    assert "test_slice" in said(pull)
+
+
+def test_a_run_that_failed_with_no_job_is_not_explained(gating, github, repo, pull, monkeypatch):
+    run = push(github, repo, pull_request=pull)
+    monkeypatch.setattr(run, "conclusion_of", lambda _: "startup_failure")
+    gating.sync()
+    assert check(repo, pull.sha).conclusion == "failure"
+    assert run.html_url in said(pull)
+
+
+def test_a_later_run_replaces_a_cancelled_one_but_hides_no_job_that_it_left_out(gating, github, repo, pull):
+    push(github, repo, Job("test (${{ matrix.os }})", "cancelled"), pull_request=pull)
+    push(github, repo, RED, Job("lint", "failure"), pull_request=pull)
+    push(github, repo, Job("lint"), pull_request=pull)
+    gating.sync()
+    assert check(repo, pull.sha).title == "1 new failure"
+    assert "test_slice" in said(pull)
+
+
+def test_a_disabled_test_explains_its_job_only_if_nothing_else_may_have_failed(gating, github, repo):
+    repo.open_issue(TITLE, "Platforms: linux")
+    repo.open_issue(f"DISABLED initializationError ({SUITE})")
+    lost = replace(RED, artifacts=[*RED.artifacts, Artifact("junit-more-{job_id}", b"", expired=True)])
+    cases = {
+        "Known flaky": [RED],
+        "has no test report": [RED, Job("lint", "failure")],
+        "its report is cut": [reporting(REPORT.removesuffix("</testsuite>"))],
+        "cut or lost in part": [lost],
+        "no test in its report explains": [replace(job(), conclusion="failure")],
+        "no test in its report": [replace(muted_failure(), conclusion="failure")],
+        "timed out": [replace(RED, conclusion="timed_out")],
+        "cancelled": [RED, Job(WINDOWS, "cancelled")],
+        "outside any one test": [job(test_slice=FAIL, initializationError=FAIL)],
+        "not on this platform": [job(WINDOWS, test_slice=FAIL)],
+        "test_other": [job(test_slice=FAIL, test_other=FAIL)],
+        "no test report": [job("unit (linux)", artifact="junit", test_slice=FAIL), Job("docs (linux)")],
+    }
+    found = verdicts(gating, github, repo, cases)
+    assert [words for words, (_, text) in found.items() if words not in text] == []
+    assert [words for words, (conclusion, _) in found.items() if conclusion != "failure"] == ["Known flaky"]
+
+
+def test_a_strangers_issue_and_a_closed_one_explain_nothing(gating, github, repo):
+    repo.open_issue(TITLE, author="contributor")
+    repo.open_issue("UNSTABLE CI / test", author="contributor")
+    repo.open_issue(TITLE).close()
+    assert verdict(gating, github, repo, RED)[0] == "failure"
+
+
+def test_a_muted_failure_is_flagged_and_leaves_the_check_green(gating, github, repo):
+    repo.open_issue(TITLE, labels=["muted"])
+    cases = {"plugin": [muted_failure()], "gate": [replace(RED, conclusion="success")]}
+    for conclusion, text in verdicts(gating, github, repo, cases).values():
+        assert (conclusion, list(sections(text))) == ("success", [MUTED])
+
+
+def test_a_subtest_speaks_for_its_parent(gating, github, repo):
+    repo.open_issue(f"DISABLED TestA/sub ({SUITE})")
+    conclusion, found = verdict(gating, github, repo, job(tests={"TestA": FAIL, "TestA/sub": FAIL}))
+    assert (conclusion, list(found)) == ("success", [FLAKY])
+
+
+@pytest.mark.parametrize(
+    ("flakes", "policy", "expected"),
+    [
+        (1, "", NEW),
+        (3, "", FLAKY),
+        (3, "disable.max_issues_per_day = 0", FLAKY),
+        (3, 'disable.never = ["test_slice"]', NEW),
+    ],
+)
+def test_a_test_is_known_flaky_once_it_is_due_to_be_disabled(gating, github, repo, flakes, policy, expected):
+    gating.policy(f"pull_requests.check = true\n{policy}")
+    flake(github, repo, times=flakes)
+    found = verdicts(gating, github, repo, {"linux": [RED], "windows": [job(WINDOWS, test_slice=FAIL)]})
+    assert [list(sections(text)) for _, text in found.values()] == [[expected], [NEW]]
+
+
+@pytest.mark.parametrize("outcome", [FAIL, RETRIED])
+def test_a_test_that_the_pull_request_says_it_fixes_has_no_excuse(gating, github, repo, outcome):
+    issue = repo.open_issue(TITLE)
+    repo.open_issue("UNSTABLE CI / test")
+    push(github, repo, RED)
+    conclusion, found = verdict(gating, github, repo, job(test_slice=outcome), body=f"Fixes #{issue.number}")
+    assert conclusion == "failure"
+    assert "has to pass" in found[NEW]
+
+
+def test_a_job_that_the_pull_request_says_it_fixes_has_no_excuse(gating, github, repo):
+    issue = repo.open_issue("UNSTABLE CI / docs")
+    assert (
+        verdict(gating, github, repo, Job("docs", "failure"), body=f"Closes #{issue.number}")[0] == "failure"
+    )
+
+
+def test_trunk_explains_only_the_same_error_in_the_same_job_on_its_last_commit(gating, github, repo):
+    push(github, repo, job(test_mended=FAIL))
+    tests = {"test_slice": FAIL, "test_mended": PASS, "test_retried": RETRIED, "test_rerun": FAIL}
+    run = push(github, repo, job(tests=tests), job("test (ubuntu-latest, 3.9)", test_old=FAIL))
+    rerun(github, run, job(tests=tests | {"test_rerun": PASS}))
+    push(github, repo, job(test_elsewhere=FAIL), branch="topic")
+    cases = {name: [job(tests={name: FAIL})] for name in (*tests, "test_old", "test_elsewhere")}
+    cases["other numbers"] = [job(test_slice=FAIL, message="AssertionError: 7 != 40")]
+    cases["other error"] = [job(test_slice=FAIL, message="KeyError: 'stop'")]
+    cases["other platform"] = [job(WINDOWS, test_slice=FAIL)]
+    found = verdicts(gating, github, repo, cases)
+    assert [name for name, (it, _) in found.items() if it == "success"] == ["test_slice", "other numbers"]
+    assert "with another error" in found["other error"][1]
+
+
+def test_trunk_counts_as_it_was_when_the_run_began(gating, github, repo, pull):
+    before = repo.open_pull_request("Before the breakage")
+    push(github, repo, RED, pull_request=before)
+    trunk = push(github, repo, RED, workflow="Trunk", status="in_progress")
+    push(github, repo, RED, pull_request=pull)
+    gating.sync()
+    assert list(sections(said(pull))) == [NEW]
+    trunk.finish()
+    push(github, repo, job(test_slice=PASS), workflow="Trunk")
+    gating.sync()
+    assert [list(sections(said(it))) for it in (before, pull)] == [[NEW], [TRUNK]]
+
+
+def test_an_unstable_issue_turns_an_old_red_check_green_with_no_rerun(gating, github, repo, pull):
+    push(github, repo, RED, pull_request=pull)
+    gating.sync()
+    github.advance(timedelta(days=3))
+    gating.set(GITHUB_TOKEN=github.actions_token(repo))
+    gating.sync()
+    repo.open_issue("UNSTABLE CI / test")
+    gating.sync()
+    assert [it.conclusion for it in repo.check_runs] == ["success"]
+    assert list(sections(said(pull))) == [UNSTABLE]
+
+
+def test_a_commit_in_the_merge_queue_gets_the_check(gating, github, repo):
+    repo.open_issue(TITLE)
+    runs = [
+        push(github, repo, it, event="merge_group", branch=f"gh-readonly-queue/main/pr-{number}-abc")
+        for number, it in enumerate([RED, job(LINUX, test_other=FAIL)])
+    ]
+    gating.sync()
+    assert [check(repo, run.sha).conclusion for run in runs] == ["success", "failure"]
+
+
+def test_an_unclear_answer_or_a_lost_database_leaves_one_check(gating, github, repo, pull):
+    push(github, repo, RED, pull_request=pull)
+    github.fail(faults.server_error(landed=True), method="POST", path="/check-runs$")
+    assert "A check run was not written" in gating.sync()["warnings"][0]
+    assert said(pull)
+    gating.sync()
+    gating.lose_database()
+    gating.sync()
+    assert [write.method for write in github.writes] == ["POST", "POST"]
+
+
+def test_a_personal_token_is_told_once_that_it_cannot_write_checks(bot, github, repo, pull):
+    bot.policy("pull_requests.check = true")
+    push(github, repo, RED, pull_request=pull)
+    push(github, repo, job(), pull_request=repo.open_pull_request("Other"))
+    (warning,) = bot.sync()["warnings"]
+    assert "a personal token cannot write one. Use a GitHub App" in warning
+    assert said(pull)
+    assert bot.sync()["warnings"] == []
+    assert not [request for request in github.requests if "check-runs" in request.path]
