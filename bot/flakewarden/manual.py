@@ -1,10 +1,9 @@
 """Disabling and enabling by hand, from what a person typed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from flakewarden.errors import ConfigError
-from flakewarden.publish import publish
 from flakewarden.queries import one_test
 from flakewarden.reconcile import by_hand
 from flakewarden.triage import by_hand as rules
@@ -29,7 +28,7 @@ def disable(
         test = space.policy.tests.listed_as(one_test(space, issues, text))
         return rules.disable(issues, Entry.on(test, named), state, now, reason=reason, hold=hold)
 
-    return _applied(space, change)
+    return by_hand(space, change)
 
 
 def enable(space: Online, text: str, platforms: Sequence[str]) -> list[Applied]:
@@ -38,13 +37,7 @@ def enable(space: Online, text: str, platforms: Sequence[str]) -> list[Applied]:
     def change(issues: Sequence[Issue], now: datetime) -> list[Draft]:
         return rules.enable(issues, one_test(space, issues, text), named, space.policy, now)
 
-    return _applied(space, change)
-
-
-def _applied(space: Online, change: Callable[[Sequence[Issue], datetime], list[Draft]]) -> list[Applied]:
-    applied = by_hand(space, change)
-    publish(space)
-    return applied
+    return by_hand(space, change)
 
 
 def _platforms(space: Online, typed: Sequence[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from flakewarden.db.issues import Author
 from flakewarden.issues.raw import RawIssue
-from flakewarden.issues.reading import is_ours, read_issue
+from flakewarden.issues.reading import former_title, is_ours, read_issue
 from flakewarden.triage.ledger import Issue
 from flakewarden.workspace import Online, Workspace
 
@@ -63,7 +63,7 @@ def refresh(space: Online, *, thorough: bool = False) -> Ledger:
     logins = _to_check(space, copy.issues.values(), changed, authors, thorough=thorough)
     space.store.issues.save(changed, [Author(login, space.remote.can_write(login), now) for login in logins])
     if any(raw.author == space.login for raw in changed):
-        claim_account(space)
+        claim_account(space, space.login)
     space.store.update(issues_read_at=now, open_numbers=copy.open_numbers, **learnt)
     return stored_ledger(space)
 
@@ -80,17 +80,19 @@ def has_news(space: Online, known: Mapping[int, RawIssue]) -> bool:
 
 def remember(space: Online, fresh: RawIssue | None, old: RawIssue | None) -> None:
     """Store what GitHub has just said of one issue."""
-    if kept := _kept(fresh, old, space.clock()):
+    if fresh is None:
+        space.store.update(issues_listed_at=None)  # one "not found" takes no test off the list
+    elif kept := _kept(fresh, old, space.clock()):
         space.store.issues.save([kept])
 
 
-def claim_account(space: Online) -> None:
+def claim_account(space: Online, login: str) -> None:
     """Readers with another token, or none, must know this account's issues for ours."""
-    if not space.login.endswith("[bot]"):
+    if not login.endswith("[bot]"):
         # A person may lose their access, so other readers go on checking it.
-        space.store.issues.save([], [Author(space.login, can_write=True, checked_at=space.clock())])
-    elif space.login not in (bots := space.store.repository().bots):
-        space.store.update(bots=(*bots, space.login))
+        space.store.issues.save([], [Author(login, can_write=True, checked_at=space.clock())])
+    elif login not in (bots := space.store.repository().bots):
+        space.store.update(bots=(*bots, login))
 
 
 class _Copy:
@@ -144,6 +146,8 @@ def _kept(fresh: RawIssue | None, old: RawIssue | None, now: datetime) -> RawIss
     """To delete or retitle an issue is to close it for good: the old flakes must not bring it back."""
     if fresh and is_ours(fresh.title):
         return fresh
+    if fresh and fresh.title and not old and (title := former_title(fresh)):
+        old, now = replace(fresh, title=title), fresh.updated_at
     return old and replace(old, is_open=False, locked=True, closed_at=now if old.is_open else old.closed_at)
 
 

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from codeowners import CodeOwners
 
 from flakewarden.decoding import as_text
+from flakewarden.github.errors import BlockedError, GitHubError
 from flakewarden.issues.raw import HOLD, MUTED, SKIPPED
 from flakewarden.issues.repeat import is_go, is_java, python_file
 from flakewarden.triage.identity import TestId
@@ -72,5 +73,10 @@ class OwnerFinder:
         return CodeOwners("\n".join(valid))
 
     def _read(self, path: str) -> str | None:
-        file = self._space.remote.contents.file(path)
+        try:
+            file = self._space.remote.contents.file(path)
+        except BlockedError:
+            raise
+        except GitHubError:
+            return None  # an issue with no owner is better than none
         return as_text(file.content) if file else None

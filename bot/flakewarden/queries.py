@@ -45,7 +45,7 @@ def why(space: Workspace, issues: Sequence[Issue], text: str) -> Decision:
     """The verdicts on the tests that `text` names, and the actions that they wait for."""
     tests = find_tests(space, issues, text)
     if not tests:
-        raise FlakewardenError(f"No stored report or open issue has the test {text}. {_hint(space, text)}")
+        raise FlakewardenError(f"No stored report or open issue has the test {text}. {hint(space, text)}")
     decision, covers = judge(space, issues, also=tests), space.policy.tests.matching.covers
 
     def is_asked(listed: TestId) -> bool:
@@ -85,7 +85,7 @@ def one_test(space: Workspace, issues: Sequence[Issue], text: str) -> TestId:
     raise ConfigError(f'The test "{text}" {cause}. Write "name (suite)" or a pytest node id.')
 
 
-def _hint(space: Workspace, text: str) -> str:
+def hint(space: Workspace, text: str) -> str:
     name = TestId.parse(text).name
     # difflib is slow, so it sees only names of about the right length.
     near = {test[1]: test for test in space.store.tests() if abs(len(test[1]) - len(name)) <= 2}

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from flakewarden import mirror
 from flakewarden.errors import FlakewardenError
-from flakewarden.github.errors import BlockedError, GitHubError, UnavailableError
-from flakewarden.issues import links, marker, messages
+from flakewarden.github.errors import BlockedError, UnavailableError
+from flakewarden.github.tracker import may_be
+from flakewarden.issues import links, marker, messages, names
 from flakewarden.issues.raw import MUTED, RawIssue
+from flakewarden.issues.reading import former_title
 from flakewarden.issues.writing import Text, owned, write_issue
 from flakewarden.owners import OwnerFinder
 from flakewarden.triage.identity import TestId
@@ -38,20 +40,29 @@ def apply(
     """The caller holds the writer's lock. One failed action does not stop the rest."""
     if dry_run:
         return [Applied(action, Fate.PLANNED, raws.get(action.after.number)) for action in actions]
-    outdated = any(action.before is None for action in actions) and mirror.has_news(space, raws)
-    applied, blocked, finder = [], "", OwnerFinder(space)
+    creates = any(action.before is None for action in actions)
+    ignored = mirror.stored_ledger(space).ignored if creates else []
+    outdated = creates and mirror.has_news(space, raws)
+    applied, finder = [], OwnerFinder(space)
+    blocked: FlakewardenError | None = None
     # Bookkeeping goes last, so that a rate limit falls on it and not on a change of state.
     for action in sorted(actions, key=lambda action: action.kind is Kind.UPDATE):
         raw = raws.get(action.after.number)
-        if blocked or (outdated and raw is None):
-            applied.append(Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, blocked))
-            continue
+        result = Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, str(blocked or ""))
         try:
-            text = _text(space, action, raw, finder)
-            applied.append(_edit(space, action, raw, text) if raw else _create(space, action, text))
+            if not blocked and (raw or not outdated):
+                _check_for_rivals(action, ignored)
+                text = _text(space, action, raw, finder)
+                result = _edit(space, action, raw, text) if raw else _create(space, action, text)
+                if result.fate is Fate.DONE and text.comment and raw and not raw.locked:
+                    space.remote.tracker.comment(raw.number, text.comment)
         except FlakewardenError as error:
-            blocked = str(error) if isinstance(error, BlockedError) else ""
-            applied.append(Applied(action, Fate.FAILED, raw, str(error)))
+            blocked = error if isinstance(error, BlockedError) else None
+            if result.fate is Fate.DONE:  # the body says it too, and a second try might say it twice
+                result = replace(result, error="GitHub did not confirm its comment, which is not sent again.")
+            else:
+                result = replace(result, fate=Fate.FAILED, error=str(error))
+        applied.append(result)
     return applied
 
 
@@ -69,17 +80,31 @@ def _text(space: Online, action: Action, raw: RawIssue | None, finder: OwnerFind
 def _create(space: Online, action: Action, text: Text) -> Applied:
     tracker = space.remote.tracker
     tracker.ensure_labels(text.labels)
-    mirror.claim_account(space)
+    mirror.claim_account(space, space.login)
     try:
         created = tracker.create(text.title, text.body, text.labels)
     except UnavailableError:
         time.sleep(max(space.remote.api.patience.pauses, default=0))
-        landed = [raw for raw in tracker.newest() if raw.author == space.login and _has_marker(raw, text)]
+        landed = [
+            raw for raw in tracker.newest() if may_be(space.login, raw.author) and _has_marker(raw, text)
+        ]
         if not landed:
             raise
         created = landed[0]
+    mirror.claim_account(space, created.author)
     mirror.remember(space, created, None)
     return _done(action, created, text)
+
+
+def _check_for_rivals(action: Action, ignored: Sequence[RawIssue]) -> None:
+    """flakewarden under another account may have the issue already. That is not obeyed, nor is it doubled."""
+    titles = {f"DISABLED {names.shown(entry.test)}" for entry in action.after.entries}
+    for raw in ignored if action.before is None else ():
+        if raw.author.endswith("[bot]") and former_title(raw) in titles:
+            raise FlakewardenError(
+                f"{raw.author} has issue {raw.number} open for it. If that is flakewarden too, "
+                f'add "{raw.author}" to issues.trusted_authors.'
+            )
 
 
 def _edit(space: Online, action: Action, raw: RawIssue, text: Text) -> Applied:
@@ -102,12 +127,6 @@ def _edit(space: Online, action: Action, raw: RawIssue, text: Text) -> Applied:
             raise
         edited = after
     mirror.remember(space, edited, raw)
-
-    if text.comment and not raw.locked:
-        try:
-            tracker.comment(raw.number, text.comment)
-        except GitHubError as error:
-            return Applied(action, Fate.DONE, edited, f"Its comment may be missing. {error}")
     return _done(action, edited, text)
 
 

@@ -156,3 +156,31 @@ def test_a_renamed_repository_keeps_its_history(bot, github, repo):
     flake(github, repo, times=1)
     summary = bot.sync()
     assert (summary["repository"], summary["read"]["runs"], len(repo.issues)) == ("acme/gadgets", 1, 1)
+
+
+def test_skipping_a_member_of_a_muted_group_moves_it_to_its_own_issue(bot, repo):
+    repo.open_issue(
+        "DISABLED MULTIPLE", "disable the following tests:\n```\na (t): mac\nb (t)\n```", labels=["muted"]
+    )
+    bot("disable", "a (t)", "--platform", "linux")
+    bot.sync()
+    assert bot.disabled() == {"a": ("skip", ["linux", "macos"]), "b": ("mute", ["*"])}
+
+
+def test_enabling_a_name_enables_all_of_its_parameters(bot, repo):
+    for title in (f"{NODE_ID}[1]", f"{NODE_ID}[2]"):
+        repo.open_issue(f"DISABLED {title}")
+    bot("enable", "test_slice")
+    assert bot.disabled() == {}
+
+
+def test_disabling_an_unknown_test_warns(bot, github, repo):
+    flake(github, repo, times=1)
+    bot.sync()
+    assert "Did you mean test_slice" in bot("disable", NODE_ID[:-1]).err
+
+
+def test_a_marker_from_a_newer_version_is_not_overwritten_by_hand(bot, github, repo):
+    repo.open_issue(TITLE, "<!-- flakewarden:v2 AAAA -->")
+    assert "newer flakewarden" in bot("enable", NODE_ID, status=1).err
+    assert not github.writes

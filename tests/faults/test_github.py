@@ -130,3 +130,35 @@ def test_a_repository_that_takes_no_issues_says_why(bot, github, repo, change, m
     setattr(repo, change, change == "archived")
     (error,) = bot.sync(status=1)["errors"]
     assert message in error
+
+
+@pytest.mark.parametrize("trouble", ["rename", "not found"])
+def test_trouble_during_an_edit_takes_no_test_off_the_list(bot, github, repo, trouble):
+    bot.policy('publish.branch = "data"')
+    flake(github, repo)
+    bot.sync()
+    flake(github, repo, WINDOWS, times=1)
+    rename = faults.before(lambda: repo.rename("acme/gadgets"))
+    github.fail(
+        rename if trouble == "rename" else faults.refusal(404, "Not Found"), method="GET", path="/issues/1$"
+    )
+    bot.sync(status=None)
+    assert b"test_slice" in repo.file("disabled.json", "data")
+    bot.sync()
+    assert b"windows" in repo.file("disabled.json", "data")
+
+
+def test_a_failed_look_for_owners_does_not_keep_an_issue_from_opening(bot, github, repo):
+    flake(github, repo)
+    fault = github.fail(faults.server_error(), path="test_views.py$", times=None)
+    bot.sync()
+    assert fault.hits
+    assert len(repo.issues) == 1
+
+
+def test_a_rate_limit_on_a_comment_ends_the_writes(bot, github, repo):
+    five_flaky(github, repo)
+    bot.sync()
+    push(github, repo, job(WINDOWS, {(f"suite_{number}", "test_it"): RETRIED for number in range(5)}))
+    github.fail(faults.secondary_rate_limit(), method="POST", path="/comments$")
+    assert [action["result"] for action in bot.sync(status=1)["actions"]] == ["done"] + ["failed"] * 4

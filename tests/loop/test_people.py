@@ -3,12 +3,20 @@
 from datetime import timedelta
 
 import pytest
+from github import Auth, GithubIntegration
 
 from flakewarden.sandbox import faults
 from tests.ci import PASS, RETRIED, SUITE, TITLE, WINDOWS, flake, job, push
 
 DAY = timedelta(days=1)
 QUICK = 'recover = { min_streak = 2, quiet = "1m" }'
+
+
+def installation_token(github, installation):
+    """What actions/create-github-app-token hands to a step."""
+    app = installation.app
+    with GithubIntegration(auth=Auth.AppAuth(app.id, app.private_key), base_url=github.url) as client:
+        return client.get_access_token(installation.id).token
 
 
 def test_a_new_issue_gets_one_comment_that_is_kept_current(bot, github, repo):
@@ -216,3 +224,58 @@ def test_syncs_that_run_at_once_open_one_issue(bot, github, repo):
     assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 3
     assert len(repo.issues) == 1
     assert bot.why("test_slice")["rates"] == [{"platform": "linux", "failed": 3, "jobs": 3}]
+
+
+@pytest.mark.parametrize(
+    "line", ["Platforms: Mac (Only on ARM, see https://ci.example/Ab)", "Platforms: all except Win"]
+)
+def test_widening_adds_to_a_persons_line_and_keeps_their_words(bot, github, repo, line):
+    issue = repo.open_issue(TITLE, line)
+    flake(github, repo)
+    bot.sync()
+    assert issue.body.startswith(f"{line}, linux\n")
+    assert "linux" in bot.disabled()["test_slice"][1]
+    assert bot.sync()["actions"] == []
+
+
+def test_a_skip_by_hand_stays_a_skip_when_it_widens(bot, github, repo):
+    bot("disable", f"test_slice ({SUITE})", "--platform", "linux", "--reason", "It crashes.")
+    flake(github, repo, WINDOWS, times=1)
+    bot.sync()
+    assert bot.disabled() == {"test_slice": ("skip", ["linux", "windows"])}
+
+
+def test_an_issue_typed_by_the_tokens_owner_is_no_duplicate(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    repo.open_issue(TITLE, "Platforms: linux", author=github.user)
+    bot.sync()
+    assert [test["action"] for test in bot("export").json["tests"]] == ["mute", "skip"]
+
+
+def test_a_retitled_issue_is_remembered_through_a_lost_database(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    repo.issues[1].edit(title="A real bug")
+    bot.lose_database()
+    bot.sync()
+    assert len(repo.issues) == 1
+
+
+def test_an_apps_token_in_place_of_the_actions_one_learns_who_it_is(bot, github, repo):
+    installation = github.add_app().install(repo)
+    bot.set(GITHUB_TOKEN=installation_token(github, installation))
+    flake(github, repo)
+    bot.sync()
+    bot.sync()
+    assert (len(repo.issues), list(bot.disabled())) == (1, ["test_slice"])
+
+
+def test_another_bot_accounts_issue_is_neither_obeyed_nor_doubled(bot, github, repo):
+    bot.set(GITHUB_TOKEN=github.actions_token(repo))
+    flake(github, repo)
+    bot.sync()
+    bot.set(GITHUB_TOKEN=github.token)
+    bot.lose_database()
+    assert 'add "github-actions[bot]" to issues.trusted_authors' in bot.sync(status=1)["errors"][0]
+    assert len(repo.issues) == 1

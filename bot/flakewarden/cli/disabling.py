@@ -11,6 +11,7 @@ from flakewarden.issues.list_format import Format
 
 if TYPE_CHECKING:
     from flakewarden.mirror import Ledger
+    from flakewarden.workspace import Online
     from flakewarden.writer import Applied
 
 PlatformNames = Annotated[
@@ -31,11 +32,13 @@ def disable(
 
     Example: flakewarden disable tests/test_io.py::test_read --platform windows
     """
-    from flakewarden import manual
+    from flakewarden import manual, queries
 
     with open_warden() as warden, warden.online(warden.repository(repo)) as space:
         applied = manual.disable(space, test, platform or (), mute=mute, reason=reason, hold=hold)
-    _report(applied, f"{test} is already disabled so.", as_json=as_json)
+        if space.store.tests() and not queries.find_tests(space, (), test):
+            warn(f"No stored report has {test}, so this may disable nothing. {queries.hint(space, test)}")
+        _conclude(space, applied, f"{test} is already disabled so.", as_json=as_json)
 
 
 def enable(test: Test, platform: PlatformNames = None, repo: Repo = None, as_json: JsonFlag = False) -> None:
@@ -47,7 +50,7 @@ def enable(test: Test, platform: PlatformNames = None, repo: Repo = None, as_jso
 
     with open_warden() as warden, warden.online(warden.repository(repo)) as space:
         applied = manual.enable(space, test, platform or ())
-    _report(applied, f"{test} is not disabled there.", as_json=as_json)
+        _conclude(space, applied, f"{test} is not disabled there.", as_json=as_json)
 
 
 def list_disabled(repo: Repo = None, as_json: JsonFlag = False) -> None:
@@ -97,7 +100,9 @@ def _warn_of(ledger: "Ledger") -> None:
         warn(warning)
 
 
-def _report(applied: "list[Applied]", unchanged: str, *, as_json: bool) -> None:
+def _conclude(space: "Online", applied: "list[Applied]", unchanged: str, *, as_json: bool) -> None:
+    from flakewarden.mirror import stored_ledger
+    from flakewarden.publish import publish
     from flakewarden.views import actions
     from flakewarden.writer import Fate
 
@@ -107,5 +112,7 @@ def _report(applied: "list[Applied]", unchanged: str, *, as_json: bool) -> None:
         say("\n".join(map(actions.as_text, done)))
     elif not applied:
         say(unchanged)
+        _warn_of(stored_ledger(space))
+    publish(space)
     if undone := next((it for it in applied if it.fate is not Fate.DONE), None):
         raise FlakewardenError(undone.error or "Someone changed the issue meanwhile. Try again.")

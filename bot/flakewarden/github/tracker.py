@@ -10,14 +10,19 @@ from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.actions import stamp
 from flakewarden.github.api import PAGE, Api
-from flakewarden.github.errors import GitHubError, GoneError
+from flakewarden.github.errors import BlockedError, GitHubError, GoneError
 from flakewarden.issues.raw import HOLD, MUTED, SKIPPED, RawIssue
 
+ACTIONS_BOT = "github-actions[bot]"
 _COLOURS = {SKIPPED: "d93f0b", MUTED: "fbca04", HOLD: "5319e7"}
 
 
 class _User(BaseModel):
     login: str
+
+
+class _Name(BaseModel):
+    full_name: str
 
 
 class _Label(BaseModel):
@@ -70,6 +75,12 @@ class Comment:
 
 
 _ISSUE, _ISSUES, _COMMENTS = TypeAdapter(_Issue), TypeAdapter(list[_Issue]), TypeAdapter(list[_Comment])
+_NAME = TypeAdapter(_Name)
+
+
+def may_be(login: str, author: str) -> bool:
+    """GitHub tells no App's token who it is, so `ACTIONS_BOT` is a guess that any App may prove wrong."""
+    return author == login or (login == ACTIONS_BOT and author.endswith("[bot]"))
 
 
 class Tracker:
@@ -108,8 +119,11 @@ class Tracker:
             issue = self._api.get(f"{self._path}/issues/{number}").as_(_ISSUE)
         except GoneError:
             return None
-        here = (issue.repository_url or self._path).lower().endswith(self._path.lower())
-        return issue.raw() if here and issue.number == number else None
+        if (issue.repository_url or self._path).lower().endswith(self._path.lower()):
+            return issue.raw()
+        if self._api.get(self._path).as_(_NAME).full_name != self._path.removeprefix("/repos/"):
+            raise BlockedError("The repository was renamed during the sync. The next sync follows it.")
+        return None
 
     def create(self, title: str, body: str, labels: Iterable[str]) -> RawIssue:
         fields = {"title": title, "body": body, "labels": list(labels)}
@@ -131,7 +145,7 @@ class Tracker:
 
     def keep_comment(self, number: int, body: str, *, tag: str, author: str) -> None:
         """Make `author`'s one comment that holds `tag` say `body`. Safe to repeat."""
-        old = next((it for it in self.comments(number) if it.author == author and tag in it.body), None)
+        old = next((it for it in self.comments(number) if may_be(author, it.author) and tag in it.body), None)
         if old is None:
             self.comment(number, body)
         elif old.body != body:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flakewarden.issues import marker
+from flakewarden.issues.platform_line import is_platform_line, read_platforms, rewritten
 
 BEGIN = "<!-- flakewarden: the bot rewrites all from here to its marker. Write above this line. -->"
 GROUP_LINE = "disable the following tests:"
 
-_PLATFORMS = re.compile(r"(?:[\s*_`#\ufeff-])*platforms?[\s*_`]*:[*_`]*(?P<words>.*)", re.IGNORECASE)
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 
@@ -47,8 +47,7 @@ class Body:
     @property
     def platforms(self) -> tuple[str, ...]:
         index = self._platforms_at()
-        found = _PLATFORMS.match(self.lines[index]) if index is not None else None
-        return split_platforms(found["words"]) if found else ()
+        return () if index is None else read_platforms(self.lines[index:])
 
     @property
     def members(self) -> list[str] | None:
@@ -56,12 +55,11 @@ class Body:
         span = self._members_at()
         return [line.strip() for line in self.lines[span] if line.strip()] if span else None
 
-    def with_platforms(self, words: Sequence[str]) -> "Body":
-        line, index = f"Platforms: {', '.join(words) or 'all'}", self._platforms_at()
+    def with_platforms(self, words: Sequence[str], added: Sequence[str] = ()) -> "Body":
+        index = self._platforms_at()
         if index is None:
-            return self._spliced(slice(0, 0), [f"{line}\n", "\n"])
-        old = self.lines[index]
-        return self._spliced(slice(index, index + 1), [line + old[len(old.rstrip("\r\n")) :]])
+            return self._spliced(slice(0, 0), [rewritten("Platforms:\n", words, ()), "\n"])
+        return self._spliced(slice(index, index + 1), [rewritten(self.lines[index], words, added)])
 
     def with_members(self, members: Sequence[str]) -> "Body":
         lines = [f"{member}\n" for member in members]
@@ -78,7 +76,7 @@ class Body:
         return Body(spliced, self.section_at + grown, self.section)
 
     def _platforms_at(self) -> int | None:
-        return next((i for i in self._prose() if _PLATFORMS.match(self.lines[i])), None)
+        return next((i for i in self._prose() if is_platform_line(self.lines[i])), None)
 
     def _members_at(self) -> slice | None:
         heading = next((i for i in self._prose() if GROUP_LINE in self.lines[i].lower()), None)
@@ -96,13 +94,6 @@ class Body:
         """The lines outside code blocks and comments. Templates put examples there, and people logs."""
         closers = ["", *_closers(self.lines)]
         return (index for index in range(len(self.lines)) if not closers[index])
-
-
-def split_platforms(text: str) -> tuple[str, ...]:
-    text = re.sub(r"(?i)\ball platforms\b", "all", text)
-    text = re.sub(r"<!--.*?(-->|$)", "", text).strip()
-    words = (word.strip("`*_'\"[].").lower() or word.strip("`") for word in re.split(r"[\s,;]+", text))
-    return tuple(dict.fromkeys(word for word in words if word not in ("and", "&") and word.strip("[].'\"_")))
 
 
 def _lines(text: str) -> tuple[str, ...]:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from flakewarden.issues import marker, names
-from flakewarden.issues.body import GROUP_LINE, Body, split_platforms
+from flakewarden.issues.body import GROUP_LINE, Body
+from flakewarden.issues.platform_line import split_platforms
 from flakewarden.issues.raw import HOLD, MUTED, RawIssue
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Entry, Issue, JobEntry, Marker, State
@@ -19,6 +21,14 @@ _MEMBER = re.compile(r"(?P<name>.*[^:]):(?P<platforms>(?:(?<=\):)|\s|$)[^:()\[\]
 
 def is_ours(title: str) -> bool:
     return bool(_TITLE.fullmatch(title))
+
+
+def former_title(raw: RawIssue) -> str | None:
+    """What an issue that someone has retitled was called, if it still has our marker."""
+    with suppress(marker.NewerMarkerError):
+        for test in marker.read(raw.body).memories:
+            return f"DISABLED {names.shown(test)}"
+    return None
 
 
 def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Issue:
@@ -42,7 +52,7 @@ def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Iss
         held=raw.has_label(HOLD) or bool(problems),
         locked=raw.locked,
         by_person=not remembered.by_bot and not raw.author.endswith("[bot]"),
-        own=own,
+        own=own and (remembered.by_bot or raw.author.endswith("[bot]")),
     )
 
     known = {names.shown(test): test for test in remembered.memories}
@@ -77,7 +87,10 @@ def read_member(
     return _entry(known.get(name) or TestId.parse(name), spelling or default, platforms)
 
 
-def _entry(test: TestId, spelling: tuple[str, ...], platforms: Platforms) -> Entry:
+def _entry(test: TestId, items: tuple[str, ...], platforms: Platforms) -> Entry:
+    # "linux mac" is two platforms, and "passes on linux" none.
+    parts = (item.split() if all(map(platforms.named, item.split())) else [item] for item in items)
+    spelling = tuple(dict.fromkeys(word for words in parts for word in words))
     meant = platforms.meant_by(spelling)
     return Entry(test, meant, () if EVERYWHERE in meant else spelling)
 

@@ -9,7 +9,9 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _GAP = "\u200b"  # a zero-width space: the eye reads over it, and a parser does not
 # Inert in a code block for us, but not for every reader of these issues.
-_FORGERY = re.compile(r"(?<=<!)(?=--)|(?<=platforms)(?=\W*:)|(?<=following)(?= tests)", re.IGNORECASE)
+_FORGERY = re.compile(
+    r"(?<=<!)(?=--)|(?<=platfor)(?=m(?:s|\(s\))?[\W_]*:)|(?<=following)(?= tests)", re.IGNORECASE
+)
 
 
 def cut(text: str, limit: int) -> str:

@@ -34,9 +34,11 @@ def write_issue(
     action: Action, raw: RawIssue | None, policy: Policy, dashboard: Callable[[TestId], str] = lambda test: ""
 ) -> Text:
     """`raw` is the issue as it stands. Only what the action changes is touched."""
+    body = Body.parse(raw.body if raw else "")
+    marker.read(body.section)  # raises if it is too new to overwrite
     labels = _labels(action, raw.labels if raw else (), policy)
     mentions = _mentions(action.after, labels, policy)
-    body = _listing(action, Body.parse(raw.body if raw else ""), policy)
+    body = _listing(action, body, policy)
     if raw is None:
         body = Body((*body.lines, f"{messages.opening(action, mentions)}\n"), body.section_at + 1, "")
     title = raw.title if raw else _title(action.after)
@@ -64,7 +66,8 @@ def _listing(action: Action, body: Body, policy: Policy) -> Body:
     if not after.entries or (before and before.entries == after.entries):
         return body
     if not after.group:
-        return body.with_platforms(after.entries[0].spelling)
+        old, new = before.entries[0].spelling if before and before.entries else (), after.entries[0].spelling
+        return body.with_platforms(new, added=new[len(old) :] if old and new[: len(old)] == old else ())
     known = {names.shown(test): test for test in after.marker.memories}
     typed = {read_member(line, known, body.platforms, policy.platforms): line for line in body.members or ()}
     return body.with_members([typed.get(entry) or _member(entry) for entry in after.entries])

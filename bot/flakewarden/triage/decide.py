@@ -103,6 +103,7 @@ def _action(draft: Draft, review: Review) -> Action:
         written_at=review.now,
         seen=issue.digest,
         open_since=(issue.marker.open_since or review.now) if issue.is_open else None,
+        auto_skipped=issue.marker.auto_skipped and issue.state is State.SKIPPED,
         reminded=issue.marker.reminded and issue.is_open,
     )
     clues = {test: find_clues(test, review) for test in verdicts}

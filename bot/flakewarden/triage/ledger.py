@@ -116,6 +116,7 @@ class Marker:
     by_bot: bool = False  # written by the rules or the CLI, not typed into GitHub
     opened_at: datetime = LONG_AGO  # when the rules last opened or reopened it
     written_at: datetime = LONG_AGO  # never, if the issue is not yet adopted
+    auto_skipped: bool = False  # `auto` chose to skip, so it may choose again
     seen: str = ""  # a digest of what it disabled then
     answered: bool = False  # it has our comment on what it disables
     follows: int | None = None  # a locked issue for the same test
@@ -141,7 +142,7 @@ class Issue:
     held: bool = False
     locked: bool = False
     by_person: bool = False
-    own: bool = False  # its author is the bot's account, which a person's token may share
+    own: bool = False  # the bot wrote it, and not a person whose token the bot shares
     problems: tuple[str, ...] = ()
 
     @property

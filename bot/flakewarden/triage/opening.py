@@ -150,6 +150,8 @@ def _disable(draft: Draft, members: Sequence[Verdict], pasts: Mapping[TestId, _P
         progress = review.recovery(draft.issue, test).progress
         draft.issue = draft.issue.remembering(test, replace(draft.issue.memory(test), progress=progress))
     if draft.opens:
-        draft.issue = draft.issue.marked(opened_at=review.now)
+        draft.issue = draft.issue.marked(
+            opened_at=review.now, auto_skipped=auto_skips and policy.recover.probation
+        )
     else:
         keep_watched(draft, platforms, review)

@@ -9,7 +9,6 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 EVERYWHERE = "*"
-_NEGATIONS = {"but", "except", "excluding", "no", "non", "not", "other", "without"}
 
 # A word ends unless a letter meets a letter or a digit a digit: `rocm6.1` is rocm, `py3.12` is not py3.1.
 _EDGE = r"(?!(?<=[a-z])[a-z])(?!(?<=\d)\d)"
@@ -74,8 +73,6 @@ class Platforms:
         names = [self.named(word) for word in spelling]
         if not names or (EVERYWHERE in names and all(names)):
             return (EVERYWHERE,)
-        if _NEGATIONS.intersection(spelling):
-            return ()  # "all but linux" must not disable on linux
         return tuple(dict.fromkeys(name for name in names if name and name != EVERYWHERE))
 
     def complaint(self, word: str) -> str:

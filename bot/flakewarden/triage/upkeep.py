@@ -115,9 +115,8 @@ def _widen(draft: Draft, test: TestId, platforms: tuple[str, ...], why: str, now
 
 def keep_watched(draft: Draft, platforms: tuple[str, ...], review: Review) -> None:
     """`auto` never skips a test where nothing would run it."""
-    policy, issue = review.policy, draft.issue
-    automatic = issue.marker.by_bot and policy.disable.action == "auto" and policy.recover.probation
-    if automatic and issue.state is State.SKIPPED and not review.is_rerun_on(platforms):
+    issue = draft.issue
+    if issue.marker.auto_skipped and issue.state is State.SKIPPED and not review.is_rerun_on(platforms):
         draft.move(State.MUTED, review.now)
         draft.note(
             Kind.MUTE, f"No rerun-disabled job runs on {where(platforms)}, so a skip would hide it for good."

@@ -6,6 +6,7 @@ from flakewarden.triage.verdicts import Kind
 from flakewarden.triage.wording import counted
 from flakewarden.writer import Applied, Fate
 
+_MOST_REASONS = 3
 _VERBS = {
     Kind.OPEN: ("open", "Opened"),
     Kind.REOPEN: ("reopen", "Reopened"),
@@ -38,7 +39,8 @@ def as_text(applied: Applied) -> str:
         if applied.fate is Fate.DROPPED
         else applied.error
     )
-    details = [action.changes[0].reason, cause, applied.issue.url if applied.issue else ""]
+    reasons = list(dict.fromkeys(change.reason for change in action.changes))[:_MOST_REASONS]
+    details = [*reasons, cause, applied.issue.url if applied.issue else ""]
     head = f"{lead} {number}{starts}{': ' + subject if subject else ''}"
     return "\n  ".join([head, *filter(None, details)])
 
