@@ -55,7 +55,7 @@ def test_the_new_app_opens_issues_with_the_saved_settings(bot, github, repo):
     assert (process.returncode, err) == (0, "")
     assert f"/apps/{app.slug}/installations/new" in out
     assert manifest["hook_attributes"] == {"url": "https://ci.example.com/webhooks/github"}
-    assert {"issues", "workflow_run"} <= set(app.events)
+    assert app.events == ["issues", "pull_request", "workflow_run"]
     assert (bot.folder / ".env").stat().st_mode & 0o777 == 0o600
 
     saved = settings(bot.folder / ".env")

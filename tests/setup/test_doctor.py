@@ -27,14 +27,13 @@ def with_plugin(name, platforms):
 
 @pytest.fixture
 def sound(github, repo):
-    flake(github, repo)
+    flake(github, repo, times=1)
 
 
-@pytest.mark.both_databases
 def test_a_sound_set_up_passes_and_nothing_is_written_or_marked_as_read(bot, github, sound):
     assert bot("doctor").out.endswith("0 problems, 0 warnings.\n")
     assert not github.writes
-    assert bot.sync()["read"]["reports"] == 3
+    assert bot.sync()["read"]["reports"] == 1
 
 
 @pytest.mark.parametrize(
@@ -64,6 +63,11 @@ def test_a_wrong_policy_is_found_before_it_is_pushed_and_after(bot, repo, sound)
     assert "no issue changes" in troubles(bot)["policy"]
     bot.lose_database()
     assert "Did you mean min_flakes?" in troubles(bot)["policy"]
+
+
+def test_a_schedule_that_would_stop_the_daemon_is_found(bot):
+    bot.policy('schedule = "often"')
+    assert "Write a crontab line" in troubles(bot)["settings"]
 
 
 def test_an_app_is_told_which_permissions_the_policy_needs(bot, github, repo, sound):

@@ -8,7 +8,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from flakewarden.sandbox import Job, faults
-from tests.ci import PASS, RETRIED, flake, job, push
+from tests.ci import RETRIED, flake, job, push
 
 
 @pytest.fixture
@@ -66,12 +66,12 @@ def test_a_summary_that_cannot_be_written_does_not_fail_the_sync(bot, page):
 
 
 def test_a_cold_start_stops_within_1000_requests_and_resumes_an_hour_later(bot, github, repo, page):
-    for _ in range(330):
-        push(github, repo, job(test_slice=PASS))
+    for _ in range(460):
+        push(github, repo, Job("lint"))
     flake(github, repo)
     github.rate_limit = 1000
     first = bot.sync()
-    assert 0 < first["unread_runs"] < 333
+    assert 0 < first["unread_runs"] < 460
     assert "rate limit is nearly used up" in page.read_text()
     assert github.rate_limit > 50
     assert first["published"]
@@ -81,5 +81,5 @@ def test_a_cold_start_stops_within_1000_requests_and_resumes_an_hour_later(bot, 
     github.rate_limit = 1000
     second = bot.sync()
     assert (second["unread_runs"], second["read"]["runs"]) == (0, first["unread_runs"])
-    assert len(github.downloads) == 333
+    assert len(github.downloads) == 3
     assert len(repo.issues) == 1

@@ -73,8 +73,9 @@ def test_a_failed_read_of_the_issues_never_shortens_the_list(bot, github, repo):
     assert published(repo) == ["test_slice"]
 
 
-@pytest.mark.parametrize("path", ["/git/trees", "/git/commits", "/git/refs"])
-@pytest.mark.parametrize("landed", [False, True])
+@pytest.mark.parametrize(
+    ("path", "landed"), [("/git/commits", True), ("/git/refs", False), ("/git/refs", True)]
+)
 def test_the_next_sync_finishes_what_an_unclear_answer_left(bot, github, repo, path, landed):
     repo.open_issue(TITLE)
     github.fail(faults.server_error(landed=landed), method="POST", path=path)

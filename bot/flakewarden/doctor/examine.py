@@ -13,6 +13,7 @@ from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.mirror import Ledger
 from flakewarden.publish import FILE, branch_to_publish
 from flakewarden.pull import OnProgress
+from flakewarden.service.schedule import crontab
 from flakewarden.triage.policy_file import REPOSITORY_POLICY, parse_policy
 from flakewarden.triage.wording import counted
 from flakewarden.workspace import LOCAL_REPOSITORY, Online, Warden
@@ -36,6 +37,7 @@ def examine(asked: str | None, *, runs: int, on_progress: OnProgress) -> Iterato
     yield from _unpushed_policy()
     try:
         with _checking("settings"), closing(Warden.from_environment()) as warden:
+            crontab(warden.policy.schedule)
             with _checking("database"):
                 schema = revision(warden.database)
             yield Finding("database", Level.OK, f"{warden.database} is at schema {schema}.")

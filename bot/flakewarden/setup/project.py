@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from flakewarden.reports import decode
+from flakewarden.decoding import as_text
 
 WORKFLOWS = ".github/workflows"
 
@@ -57,7 +57,7 @@ def read_project(folder: Path) -> Project:
         path = f"{WORKFLOWS}/{file.name}"
         try:
             # This loader keeps all scalars as text. The others read the key `on` as True.
-            document = yaml.load("".join(decode([file.read_bytes()])), yaml.BaseLoader)
+            document = yaml.load(as_text(file.read_bytes()), yaml.BaseLoader)
         except (OSError, yaml.YAMLError):
             document = None
         if not isinstance(document, dict):
