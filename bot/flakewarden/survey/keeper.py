@@ -69,8 +69,7 @@ def _is_fresh(kept: _Kept, space: Workspace, stamp: object) -> bool:
 
 
 def _stamp(space: Workspace, intake: Intake) -> object:
-    """All that a decision rests on, but for the time."""
+    """The stored facts that a decision rests on. A sync that finds nothing new leaves them the same."""
     stored, (issues, authors) = space.store.repository(), space.store.issues.all()
     writers = {login for login, author in authors.items() if author.can_write}
-    policy = stored.own_policy, stored.default_branch
-    return intake.stamp(), stored.listed_from, issues, writers, stored.bots, policy
+    return intake.stamp(), issues, writers, stored.bots, stored.own_policy, stored.default_branch
