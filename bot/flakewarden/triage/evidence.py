@@ -57,9 +57,9 @@ class History:
         """The tests that one name covers, as one: each job counts as the worst of them that ran."""
         if len(histories) == 1:
             return histories[0]
-        merged = cls()
+        merged, ran_in = cls(), [(history, history.ran) for history in histories]
         for position in BitMap.union(BitMap(), *(BitMap(history.results) for history in histories)):
-            ran = [h.results.get(position, _ONE_PASS) for h in histories if position in h.ran]
+            ran = [h.results.get(position, _ONE_PASS) for h, jobs in ran_in if position in jobs]
             if ran:
                 merged.record(position, min(ran, key=lambda it: (not it.failures, not it.skips, it.passes)))
         detailed = BitMap(merged.results)

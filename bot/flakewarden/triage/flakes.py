@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 
 from pyroaring import BitMap
 
+from flakewarden.triage.episodes import find_bursts, find_episodes
 from flakewarden.triage.evidence import Evidence, History
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.jobs import Job
@@ -15,6 +16,8 @@ from flakewarden.triage.results import Result
 from flakewarden.triage.timeline import Timeline
 
 BROKEN_AFTER = 3
+# A test is erratic in a job if it had `SPELLS` spells of failure within its last `SPELLS_WITHIN` commits.
+SPELLS, SPELLS_WITHIN = 7, 50
 
 
 class Proof(StrEnum):
@@ -36,51 +39,49 @@ class Flake:
 
 
 class Case:
-    """What the jobs in `window` prove of one test."""
+    """What the jobs in `window` prove of one test.
 
-    def __init__(self, test: TestId, evidence: Evidence, window: BitMap) -> None:
-        self.test = test
+    A muted test may fail thousands of times: with `latest`, `flakes` looks at so many on each platform.
+    """
+
+    def __init__(self, test: TestId, evidence: Evidence, window: BitMap, *, latest: int = 0) -> None:
+        self.test, self._latest = test, latest
         self.history = evidence.histories[test]
         self._settled = evidence.settled
         self._timeline = timeline = evidence.timeline
         self._jobs = window & timeline.regular & timeline.sound
         self.failures = self.history.failed & self._jobs
+        self._passed = self.history.passed & timeline.regular
+        self._trunk_passes = (self._passed & evidence.settled & timeline.trunk) - timeline.queue
 
     @cached_property
     def flakes(self) -> list[Flake]:
-        return [flake for position in self.failures if (flake := self._flake(position))]
+        latest = ((self.failures & jobs)[-self._latest :] for jobs in self._timeline.by_platform.values())
+        return self.flakes_in(BitMap.union(BitMap(), *latest))
+
+    def flakes_in(self, jobs: BitMap) -> list[Flake]:
+        timeline = self._timeline
+        failures = self.failures & jobs
+        provable = (failures & self._passed) | (failures & timeline.repeated) | (failures & timeline.trunk)
+        return [flake for position in provable if (flake := self._flake(position))]
 
     @cached_property
     def broken_in(self) -> Job | None:
-        return broken_in(self.history, self._jobs, self._timeline)
+        last = next(broken_jobs(self.history, self._jobs, self._timeline), None)
+        return None if last is None else self._timeline.jobs[last]
+
+    @cached_property
+    def bursts(self) -> dict[int, int]:
+        return find_bursts(self.failures, self._passed & self._jobs, self._timeline)
 
     def count(self, flakes: Iterable[Flake]) -> list[Flake]:
         """Those of `flakes` that are independent: one to an episode, and one to a branch other than trunk."""
+        by_job = {flake.position: flake for flake in flakes}
         counted: dict[int | str, Flake] = {}
-        for episode in self._episodes(flakes):
-            best = max(episode, key=lambda flake: (flake.on_trunk, flake.weight))
+        for episode in find_episodes(by_job, self._passed, self.bursts, self._timeline) if by_job else ():
+            best = max((by_job[job] for job in episode), key=lambda flake: (flake.on_trunk, flake.weight))
             counted[best.position if best.on_trunk else best.job.run.branch] = best
         return sorted(counted.values(), key=lambda flake: flake.position)
-
-    def _episodes(self, flakes: Iterable[Flake]) -> list[list[Flake]]:
-        """Flakes in one run belong together, and so do failures with no pass between them."""
-        episodes: list[list[Flake]] = []
-        by_run: dict[int, list[Flake]] = {}
-        last_in: dict[object, Flake] = {}
-        passed = self.history.passed & self._timeline.regular
-        for flake in flakes:
-            lane = self._timeline.lanes[flake.position]
-            episode = by_run.get(flake.job.run.id)
-            for scope, passes in ((lane, passed & self._timeline.in_lane(flake.position)), (None, passed)):
-                last = last_in.get(scope)
-                if episode is None and last and not passes.range_cardinality(last.position, flake.position):
-                    episode = by_run[last.job.run.id]
-                last_in[scope] = flake
-            if episode is None:
-                episodes.append(episode := [])
-            episode.append(flake)
-            by_run[flake.job.run.id] = episode
-        return episodes
 
     def _flake(self, position: int) -> Flake | None:
         timeline, result = self._timeline, self.history.results[position]
@@ -95,7 +96,7 @@ class Case:
             on_trunk=position in timeline.trunk,
             proof=proof,
             passed_in=timeline.jobs[passed_at],
-            weight=0.5 if proof is Proof.BLIP and self._was_broken else 1.0,
+            weight=0.5 if proof is Proof.BLIP and position not in self._spells and self._was_broken else 1.0,
         )
 
     def _proof(self, position: int) -> tuple[Proof, int] | None:
@@ -103,50 +104,84 @@ class Case:
             return Proof.RETRY, position
         if position not in self._timeline.tied:
             return None
-        if (later := next(self._reruns(position), None)) is not None:
+        if (later := self._rerun(position)) is not None:
             return Proof.RERUN, later
-        if (after := self._blip(position)) is not None:
+        if (after := self._spells.get(position) or self._blip(position)) is not None:
             return Proof.BLIP, after
         return None
 
-    def _reruns(self, position: int) -> Iterator[int]:
+    def _rerun(self, position: int) -> int | None:
         timeline = self._timeline
+        if position not in timeline.repeated:
+            return None
         job = timeline.jobs[position]
-        for other in self._passes(timeline.on_commit(job.run.sha) & timeline.in_lane(position)):
+        for other in self._passes(timeline.in_lane_on(position, job.run.sha)):
             run, attempt = timeline.jobs[other].run, timeline.jobs[other].attempt
             if run.id == job.run.id:
                 if attempt > job.attempt:
-                    yield other
+                    return other
             # A pull request's runs test a merge commit, which moves with its base.
             elif position in timeline.trunk and other in timeline.trunk and other > position:
-                yield other
+                return other
+        return None
 
     def _blip(self, position: int) -> int | None:
         timeline = self._timeline
         if position not in timeline.trunk or position in timeline.queue:
             return None
         around = timeline.neighbours(position)
-        if not around or self._failed_everywhere(position):
+        if not around or self._trunk_pass(position, around[0]) is None:
             return None
-        before, after = (self._passes(jobs & self._settled) for jobs in around)
-        return after[0] if before and after else None
+        after = self._trunk_pass(position, around[1])
+        return None if after is None or self._failed_everywhere(position) else after
 
-    def _passes(self, jobs: BitMap) -> list[int]:
+    @cached_property
+    def _spells(self) -> dict[int, int]:
+        """Where it is erratic, one failure of each spell, with the pass that ended the spell."""
+        found: dict[int, int] = {}
+        failures = self.failures - self._passed - self._timeline.queue
+        for series in self._timeline.series(failures) if len(failures) >= SPELLS else ():
+            if len(series) >= SPELLS and len(spells := dict(self._spells_in(series))) >= SPELLS:
+                found |= spells
+        return found
+
+    def _spells_in(self, failures: BitMap) -> Iterator[tuple[int, int]]:
+        """A spell is failing commits between two passing ones, unless all of them failed everywhere."""
+        timeline = self._timeline
+        ran = (self.history.ran & self._settled & self._jobs) - timeline.queue
+        commits = groupby(
+            timeline.trunk_results(failures.max(), ran), key=lambda it: timeline.jobs[it].run.sha
+        )
+        after, spell = None, list[int]()
+        for sha, jobs in islice(commits, SPELLS_WITHIN):
+            newest = next(jobs)
+            if (passed := self._trunk_pass(newest, sha)) is None:
+                spell += [it for it in (newest, *jobs) if it in failures]
+                continue
+            local = next((it for it in reversed(spell) if not self._failed_everywhere(it)), None)
+            if after is not None and local is not None:
+                yield local, after
+            after, spell = passed, []
+
+    def _trunk_pass(self, position: int, sha: str) -> int | None:
+        """A job of this one's lane that passed it on the trunk commit `sha`."""
+        jobs = self._timeline.in_lane_on(position, sha)
+        if not any(map(self._trunk_passes.__contains__, jobs)):
+            return None
+        return next((job for job in self._passes(jobs) if job in self._trunk_passes), None)
+
+    def _passes(self, jobs: list[int]) -> list[int]:
         """Those of one lane's `jobs` that prove that the test can pass there."""
         timeline, history = self._timeline, self.history
-
-        def attempt(position: int) -> tuple[int, int]:
-            return timeline.jobs[position].run.id, timeline.jobs[position].attempt
-
-        # Jobs that share a name may differ in what the name hides: one's pass does not clear the other.
-        spoilt = {
-            attempt(position)
-            for position in jobs & history.failed
-            if position not in history.passed or history.results[position].doubt
-        }
-        return [
-            position for position in jobs & history.passed & timeline.tied if attempt(position) not in spoilt
-        ]
+        passes = [position for position in jobs if position in history.passed and position in timeline.tied]
+        for position in jobs if passes else ():
+            # Jobs that share a name may differ in what the name hides: one's pass does not clear the other.
+            if position in history.failed and (position not in passes or history.results[position].doubt):
+                attempt = timeline.jobs[position].run.id, timeline.jobs[position].attempt
+                passes = [
+                    it for it in passes if (timeline.jobs[it].run.id, timeline.jobs[it].attempt) != attempt
+                ]
+        return passes
 
     def _failed_everywhere(self, position: int) -> bool:
         """Whether its commit failed on all of several platforms, as a breakage that was reverted does."""
@@ -160,24 +195,22 @@ class Case:
     @cached_property
     def _was_broken(self) -> bool:
         timeline, ran = self._timeline, self.history.ran & self._jobs
-        failures = self.history.never_passed & self._jobs & timeline.trunk & timeline.tied
+        failures = (self.failures - self._passed) & timeline.trunk & timeline.tied
         return any(
-            _all_failed(timeline.trunk_results(position, until_it=True), ran, failures)
-            or (self._failed_everywhere(position) and next(self._reruns(position), None) is None)
+            _all_failed(timeline.trunk_results(position, ran, until_it=True), failures)
+            or (self._failed_everywhere(position) and self._rerun(position) is None)
             for position in failures
         )
 
 
-def broken_in(history: History, jobs: BitMap, timeline: Timeline) -> Job | None:
-    """The latest failure in a lane whose last trunk results among `jobs` are all failures."""
-    ran, failures = history.ran & jobs, history.never_passed & jobs & timeline.trunk & timeline.tied
-    latest = {(timeline.lanes[position], timeline.jobs[position].run.base): position for position in failures}
-    for position in sorted(latest.values(), reverse=True):
-        if _all_failed(timeline.trunk_results(position), ran, failures):
-            return timeline.jobs[position]
-    return None
+def broken_jobs(history: History, jobs: BitMap, timeline: Timeline) -> Iterator[int]:
+    """The last failure in each lane whose last trunk results among `jobs` all failed, latest first."""
+    ran = history.ran & jobs
+    for failures in timeline.series(history.never_passed & jobs):
+        last = failures.max()
+        if len(failures) >= BROKEN_AFTER and _all_failed(timeline.trunk_results(last, ran), failures):
+            yield last
 
 
-def _all_failed(newest_first: Iterable[int], ran: BitMap, failures: BitMap) -> bool:
-    last = list(islice((position for position in newest_first if position in ran), BROKEN_AFTER))
-    return len(last) == BROKEN_AFTER and all(position in failures for position in last)
+def _all_failed(newest_first: Iterable[int], failures: BitMap) -> bool:
+    return sum(position in failures for position in islice(newest_first, BROKEN_AFTER)) == BROKEN_AFTER

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 from pyroaring import BitMap
 
 from flakewarden.triage.evidence import Evidence, History
-from flakewarden.triage.flakes import BROKEN_AFTER, broken_in
+from flakewarden.triage.flakes import BROKEN_AFTER, broken_jobs
 from flakewarden.triage.ledger import LONG_AGO, Memory, Progress, State, Tally
 from flakewarden.triage.platforms import EVERYWHERE
 from flakewarden.triage.policy import Policy
@@ -19,6 +19,7 @@ GAP_FACTOR = 4
 MAX_STREAK = 3000
 LONG_QUIET = timedelta(days=30)
 _MAX_DOUBLINGS = 10
+_STRETCHES = 1000  # the latest; the marker remembers the longest of older gaps
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Recovery:
     def __init__(
         self, memory: Memory, history: History, evidence: Evidence, policy: Policy, now: datetime
     ) -> None:
-        self._memory, self._history, self._evidence = memory, history, evidence
+        self.memory, self._history, self._evidence = memory, history, evidence
         self._timeline, self._policy, self._now = evidence.timeline, policy, now
         self._muted = memory.state is State.MUTED
         self._window = self._timeline.started_since(now - policy.disable.window) & self._timeline.sound
@@ -57,7 +58,7 @@ class Recovery:
     def needs(self) -> list[Need]:
         needs = list(self._streak_needs() if self._muted else self._pass_needs())
         if self.next_state is State.CLOSED:
-            doublings = 0 if self._muted else min(self._memory.closes, _MAX_DOUBLINGS)
+            doublings = 0 if self._muted else min(self.memory.closes, _MAX_DOUBLINGS)
             wait = self._policy.recover.quiet * 2**doublings
             text = f"{span(self._quiet)} without a failure" + (
                 f", of {span(wait)}" if self._quiet < wait else ""
@@ -67,8 +68,8 @@ class Recovery:
 
     @property
     def reason(self) -> str:
-        state = f"{self._memory.state.capitalize()} on {where(self._memory.platforms)}"
-        if not self._memory.platforms:
+        state = f"{self.memory.state.capitalize()} on {where(self.memory.platforms)}"
+        if not self.memory.platforms:
             return "Not disabled: its issue names no valid platform."
         if not self._jobs:
             return f"{state}. No job has run it in the last {span(self._policy.disable.window)}."
@@ -81,11 +82,11 @@ class Recovery:
 
     @cached_property
     def progress(self) -> Progress:
-        saved, timeline = self._memory.progress, self._timeline
+        saved, timeline = self.memory.progress, self._timeline
         streak = Tally()
         if self._muted:
             # A flake that widened the issue broke the streak too, though it came before its platform's start.
-            since = max(map(self._memory.since, self._memory.platforms), default=LONG_AGO)
+            since = max(map(self.memory.since, self.memory.platforms), default=LONG_AGO)
             passes = self._counted & timeline.regular & timeline.started_since(since)
             streak = self._tally(passes, self._failures, saved.streak)
             trunk = {
@@ -109,13 +110,15 @@ class Recovery:
     def notices(self) -> dict[str, str]:
         """What its owner should hear once, by a key that the marker remembers."""
         history, window = self._history, span(self._policy.disable.window)
-        if job := broken_in(history, self._counted & self._window, self._timeline):
+        broken = broken_jobs(history, self._counted & self._window, self._timeline)
+        if (last := next(filter(self._is_unlike_its_flakes, broken), None)) is not None:
+            job = self._timeline.jobs[last]
             return {
                 "broken": f"It is now broken, not flaky: its last {BROKEN_AFTER} trunk results in {job.name} "
                 "are failures. While it is disabled, that does not fail CI."
             }
         start = self._now - self._policy.disable.window
-        overdue = [platform for platform in self._memory.platforms if self._memory.since(platform) <= start]
+        overdue = [platform for platform in self.memory.platforms if self.memory.since(platform) <= start]
         if not overdue or not self._window & self._timeline.trunk or self._evidence.unread_since:
             return {}
         if not (history.ran | history.skipped) & self._window:
@@ -130,6 +133,13 @@ class Recovery:
             for platform in overdue
             if not history.ran & self._window & self._timeline.on([platform])
         }
+
+    def _is_unlike_its_flakes(self, last_failure: int) -> bool:
+        """A very flaky test often fails a few times running, so a breakage must far outlast those."""
+        jobs = self._timeline.in_lane(last_failure) & self._timeline.trunk & self._window
+        passes, failures = self._history.passed & jobs, self._history.never_passed & jobs
+        running = failures.range_cardinality(passes.max() if passes else 0, last_failure + 1)
+        return running >= BROKEN_AFTER * _longest_stretch(failures, between=passes)
 
     def _pass_needs(self) -> Iterator[Need]:
         recover = self._policy.recover
@@ -151,9 +161,10 @@ class Recovery:
     @cached_property
     def _jobs(self) -> dict[str, BitMap]:
         """For each platform on which it must recover, the jobs that count."""
-        timeline, memory = self._timeline, self._memory
+        timeline, memory = self._timeline, self.memory
         if EVERYWHERE in memory.platforms:
-            ran = self._history.ran & self._window
+            # Only regular jobs can close it, so a place with none must not hold it back.
+            ran = self._history.ran & (self._window & timeline.regular if self._muted else self._window)
             places = {
                 name: jobs for name, jobs in sorted(timeline.by_platform.items()) if jobs.intersect(ran)
             }
@@ -180,7 +191,7 @@ class Recovery:
         return min(self._now, self._evidence.unread_since or self._now) - self.progress.quiet_since
 
     def _saved(self, platform: str) -> Tally:
-        saved = self._memory.progress
+        saved = self.memory.progress
         return saved.trunk.get(platform, Tally(failed_at=saved.streak.failed_at))
 
     def _tally(self, jobs: BitMap, failures: BitMap, saved: Tally) -> Tally:
@@ -193,20 +204,20 @@ class Recovery:
         seen = Tally(history.passes(passes, timeline), len(passes), failed_at)
         if failed_at > saved.failed_at:
             return seen
-        new = passes & timeline.ended_after(self._memory.progress.as_of)
+        new = passes & timeline.ended_after(self.memory.progress.as_of)
         return max(
             seen, Tally(saved.passes + history.passes(new, timeline), saved.jobs + len(new), failed_at)
         )
 
     def _gaps(self) -> Iterator[int]:
         """The passes between each two failures in regular jobs, since the first flake."""
-        timeline, memory, saved = self._timeline, self._memory, self._memory.progress
+        timeline, memory, saved = self._timeline, self.memory, self.memory.progress
         jobs = self._counted
         if memory.first_flake:
             jobs = timeline.on(memory.platforms) & timeline.sound & timeline.started_since(memory.first_flake)
         failures = self._history.failed & jobs & timeline.regular
         passes = self._history.clean & jobs & timeline.regular & self._evidence.settled
-        yield from (passes.range_cardinality(first, second) for first, second in pairwise(failures))
+        yield _longest_stretch(passes, between=failures)
 
         new = timeline.ended_after(saved.as_of)
         failed_before = memory.first_flake or saved.streak.failed_at != LONG_AGO
@@ -215,3 +226,7 @@ class Recovery:
 
     def _last_end(self, jobs: BitMap) -> datetime:
         return self._timeline.jobs[jobs.max()].ended_at if jobs else LONG_AGO
+
+
+def _longest_stretch(jobs: BitMap, between: BitMap) -> int:
+    return max(starmap(jobs.range_cardinality, pairwise(between[-_STRETCHES:])), default=0)

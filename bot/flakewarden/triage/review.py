@@ -1,12 +1,13 @@
 """Verdicts on single tests. What follows from them is decided elsewhere."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from heapq import nlargest
+from itertools import groupby, islice
 
 from pyroaring import BitMap
 
+from flakewarden.triage.episodes import BURST
 from flakewarden.triage.evidence import Evidence, History
 from flakewarden.triage.flakes import BROKEN_AFTER, Case, Flake
 from flakewarden.triage.identity import TestId
@@ -18,6 +19,8 @@ from flakewarden.triage.results import Doubt
 from flakewarden.triage.verdicts import Rate, Status, Verdict
 from flakewarden.triage.wording import counted, span, where
 
+# Enough to show why a test is disabled, and to find a flake on a new platform. `of_enabled` weighs them all.
+_LATEST_FAILURES = 50
 _DOUBTS = {
     Doubt.SHARED_TITLE: "several tests share its title, so a pass does not clear a failure",
     Doubt.PSEUDO_TEST: "it stands for an error outside any test",
@@ -31,29 +34,40 @@ class Review:
         timeline = evidence.timeline
         self.window = timeline.started_since(now - policy.disable.window) & timeline.sound
         self._regular = self.window & timeline.regular
-        self.cases = {test: Case(test, evidence, self.window) for test in evidence.histories}
+        self.cases = {
+            test: Case(test, evidence, self.window, latest=_LATEST_FAILURES) for test in evidence.histories
+        }
         self._covered = policy.tests.matching.covered(listed, self.cases)
+        self._recoveries: dict[TestId, Recovery] = {}
+        self._last_runs: dict[bytes, BitMap | None] = {}
 
     def covered_by(self, listed: TestId) -> list[TestId]:
         return sorted(self._covered.get(listed) or {listed} & self.cases.keys())
 
     def recovery(self, issue: Issue, test: TestId) -> Recovery:
-        return Recovery(issue.memory(test), self._history(test), self.evidence, self.policy, self.now)
+        memory, known = issue.memory(test), self._recoveries.get(test)
+        if known is None or known.memory != memory:
+            known = Recovery(memory, self._history(test), self.evidence, self.policy, self.now)
+        self._recoveries[test] = known
+        return known
 
     def of_enabled(self, test: TestId, closed_at: datetime = LONG_AGO) -> Verdict:
         """The verdict on a test that runs, and whose issue, if it had one, closed at `closed_at`."""
-        flakes = self.cases[test].flakes
+        case, timeline = self.cases[test], self.evidence.timeline
+        jobs = case.failures & (self._recent(case) or self.window)
         if closed_at != LONG_AGO:
             # Branches go on running the code from before the fix.
-            flakes = [flake for flake in flakes if flake.on_trunk and flake.job.run.created_at >= closed_at]
+            jobs &= timeline.trunk & timeline.started_since(closed_at)
+        flakes = case.flakes_in(jobs)
         return self.weigh(test, flakes, "since its issue closed" if closed_at != LONG_AGO else "")
 
     def weigh(self, test: TestId, flakes: Sequence[Flake], since: str = "") -> Verdict:
         """Whether `flakes`, all of `test`, make it due."""
         case, rules = self.cases[test], self.policy.disable
-        if flakes and (start := self._start_of_last_runs(case)):
-            flakes = [flake for flake in flakes if flake.job.run.created_at >= start]
-            since = f"in the last {rules.within_runs} trunk runs"
+        if recent := self._recent(case):
+            flakes = [flake for flake in flakes if flake.position in recent]
+            since = since or f"in the last {rules.within_runs} trunk runs"
+        all_failures_count = not since
         since = since or f"in the last {span(rules.window)}"
         named = self.policy.platforms.in_order(flake.platform for flake in flakes if flake.on_trunk)
         verdict = self._described(test, case.history, case.count(flakes))
@@ -65,11 +79,9 @@ class Review:
                 f"Broken, so left on: its last {BROKEN_AFTER} trunk results in {case.broken_in.name} failed."
             )
         elif not flakes:
-            status, reason = Status.HEALTHY, self._no_flake(case, since)
+            status, reason = Status.HEALTHY, self._no_flake(case, since, explain=all_failures_count)
         elif verdict.score < rules.min_flakes:
-            halved = any(flake.weight < 1 for flake in verdict.flakes)
-            status = Status.SUSPECT
-            reason = f"{tally}." + (" Its blips count half, as it was also really broken." if halved else "")
+            status, reason = Status.SUSPECT, " ".join([f"{tally}.", *_discounts(case, verdict.flakes)])
         elif not any(flake.on_trunk for flake in flakes):
             status, reason = Status.SUSPECT, f"{tally}, but none on trunk."
         elif rules.require_red and all(flake.result.passes for flake in flakes):
@@ -119,20 +131,31 @@ class Review:
         message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
         return replace(verdict, last_failure=timeline.jobs[failed.max()], message=message)
 
-    def _start_of_last_runs(self, case: Case) -> datetime | None:
-        """When the last `disable.within_runs` trunk runs that ran the test began, if there were so many."""
+    def _recent(self, case: Case) -> BitMap | None:
+        """The jobs since the last `disable.within_runs` trunk runs that ran the test, if so many did."""
         timeline, limit = self.evidence.timeline, self.policy.disable.within_runs
-        jobs: BitMap = case.history.ran & self._regular & timeline.trunk
+        jobs = case.history.ran & self._regular & timeline.trunk
         if len(jobs) < limit:
             return None
-        runs = {(run := timeline.jobs[position].run).id: run.created_at for position in jobs}
-        return nlargest(limit, runs.values())[-1] if len(runs) >= limit else None
+        # Most tests ran in the very same jobs.
+        if (key := jobs.serialize()) not in self._last_runs:
+            runs = groupby(timeline.jobs[position].run for position in timeline.newest_first(jobs))
+            oldest = next((run for run, _ in islice(runs, limit - 1, None)), None)
+            self._last_runs[key] = timeline.started_since(oldest.created_at) if oldest else None
+        return self._last_runs[key]
 
-    def _no_flake(self, case: Case, since: str) -> str:
+    def _no_flake(self, case: Case, since: str, *, explain: bool) -> str:
         if not case.failures:
             return f"No failure in a regular job {since}, outages aside."
-        if case.flakes:
-            return f"No flake {since}."
         doubt = case.history.results[case.failures.max()].doubt
+        if not explain and not doubt:
+            return f"No flake {since}."
         cause = _DOUBTS[doubt] if doubt else "nothing shows that the same code can pass there"
         return f"Not known to be flaky: it failed in {counted(len(case.failures), 'job')}, but {cause}."
+
+
+def _discounts(case: Case, flakes: Sequence[Flake]) -> Iterator[str]:
+    if any(flake.weight < 1 for flake in flakes):
+        yield "Its blips count half, as it was also really broken."
+    if any(flake.position in case.bursts for flake in flakes):
+        yield f"It began to fail with other tests, as in an outage, so the first {span(BURST)} count once."

@@ -1,0 +1,1 @@
+"""How well the rules decide, in simulated repositories whose truth is known."""

@@ -1,0 +1,92 @@
+"""Which worlds are simulated, and the tables that come of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from benchmarks.decisions.figures import BACK, FIGURES, REMOVED, SOUND_DISABLED, Figure, Score
+from benchmarks.decisions.peers import CodecovLike, PyTorch, TrunkLike
+from benchmarks.decisions.product import Flakewarden
+from benchmarks.decisions.simulation import Bot, simulate
+from benchmarks.decisions.world import Outages, Scenario, World
+from flakewarden.triage.policy import Policy
+
+OURS = "flakewarden"
+_PASS_ALONE = (0, 0.05, 0.5)
+_BOTS: Mapping[str, Callable[[World], Bot]] = {
+    OURS: lambda world: Flakewarden(Policy(), [*world.flaky, *world.sound]),
+    "PyTorch's": lambda _: PyTorch(),
+    "Trunk-like": lambda _: TrunkLike(),
+    "Codecov-like": lambda _: CodecovLike(),
+}
+_SMALL_OUTAGES = Scenario(300, outages=Outages.SMALL, flaky=0, together=0, sound=200, days=12)
+_VERY_FLAKY = Scenario(3, reruns=False, rate=0.7, flaky=1, together=0, sound=1, breakages=0.07)
+
+Scores = dict[str, list[Score]]  # by bot
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many worlds of each kind. Seeds count up from 0; the rules were tuned on seeds from 1000."""
+
+    by_size: Mapping[int, int]  # for each mix of retries and flakes that pass alone
+    outages: int
+    very_flaky: int
+
+
+QUICK = Plan({3: 1}, outages=1, very_flaky=4)
+FULL = Plan({3: 10, 30: 3, 300: 2}, outages=10, very_flaky=60)
+
+
+def report(plan: Plan) -> Iterator[str]:
+    """Markdown, a part at a time, as each is ready."""
+    for commits, seeds in plan.by_size.items():
+        yield from _size(commits, seeds)
+    for title, scenario, seeds, figure in (
+        ("Small outages", _SMALL_OUTAGES, plan.outages, SOUND_DISABLED),
+        (
+            "Small outages in which retries often pass",
+            replace(_SMALL_OUTAGES, outages=Outages.PATCHY, retries=True),
+            plan.outages // 3 + 1,
+            SOUND_DISABLED,
+        ),
+        ("A test that fails 70% of the time in a quiet repository", _VERY_FLAKY, plan.very_flaky, REMOVED),
+    ):
+        yield f"### {title} (worlds: {seeds})"
+        yield _table(play(scenario, seeds), [figure])
+
+
+def play(scenario: Scenario, seeds: int) -> Scores:
+    scores: Scores = defaultdict(list)
+    for seed in range(seeds):
+        world = World(scenario, seed)
+        for name, bot in _BOTS.items():
+            scores[name].append(Score.of(simulate(world, bot(world)), world))
+    return scores
+
+
+def _size(commits: int, seeds: int) -> Iterator[str]:
+    scenarios = [Scenario(commits, retries, alone) for retries in (True, False) for alone in _PASS_ALONE]
+    played = {scenario: play(scenario, seeds) for scenario in scenarios}
+
+    def of(bot: str, chosen: Iterable[Scenario]) -> list[Score]:
+        return [score for scenario in chosen for score in played[scenario][bot]]
+
+    rows = {OURS: of(OURS, scenarios)}
+    for bot in _BOTS:
+        rows[f"{bot}, retries"] = of(bot, (it for it in scenarios if it.retries))
+        rows[f"{bot}, no retries"] = of(bot, (it for it in scenarios if not it.retries))
+    yield f"### {commits} commits a day (worlds: {seeds * len(scenarios)})"
+    yield _table(rows, FIGURES)
+    by_isolation = {
+        f"{bot}, {alone:.0%} pass alone": of(bot, (it for it in scenarios if it.pass_alone == alone))
+        for bot in (OURS, "PyTorch's")
+        for alone in _PASS_ALONE
+    }
+    yield _table(by_isolation, [REMOVED, BACK])
+
+
+def _table(rows: Scores, figures: Sequence[Figure]) -> str:
+    lines = [["Rule", *(figure.title for figure in figures)], ["---"] * (1 + len(figures))]
+    lines += [[name, *(figure.shown(scores) for figure in figures)] for name, scores in rows.items()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
