@@ -208,11 +208,13 @@ class _RunReader:
             )
         if self._excerpts:  # before the artifacts count as read
             self._excerpts.add_report(job, report, str(first.id))
+        origins = self._noted(artifacts, problems)
         if not self._trusted:
-            self._space.store.jobs.add_sources(job.run, self._noted(artifacts, problems))
-        elif store_report(self._space, job, report, self._noted(artifacts, problems)):
-            self._pulled.reports += len(artifacts)
-            self._pulled.results += report.size
+            self._space.store.jobs.add_sources(job.run, origins)
+        elif not store_report(self._space, job, report, origins):
+            return
+        self._pulled.reports += len(artifacts)
+        self._pulled.results += report.size
 
     def _give_up(self, artifacts: list[Artifact], problems: list[str], *, lost: bool) -> None:
         """If a report was `lost`, a job's other reports cannot vouch for it."""

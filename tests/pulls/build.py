@@ -3,6 +3,10 @@
 import re
 
 from flakewarden.sandbox import Artifact, Job
+from flakewarden.triage import jobs
+from flakewarden.triage.job_names import covers_job
+from flakewarden.triage.ledger import LONG_AGO
+from flakewarden.triage.policy import JobsPolicy
 from tests.ci import LINUX, SUITE
 
 NEW, TRUNK, FLAKY = "New here", "Also failing on trunk", "Known flaky or disabled"
@@ -36,3 +40,8 @@ def sections(text):
 def check(repo, sha):
     """The one that counts."""
     return [it for it in repo.check_runs if it.sha == sha][-1]
+
+
+def covers(listed, workflow, name):
+    run = jobs.Run(1, ".github/workflows/ci.yml", "push", "main", "abc", LONG_AGO, workflow_name=workflow)
+    return covers_job(listed, jobs.Job(run, 1, name, LONG_AGO, LONG_AGO), JobsPolicy())

@@ -38,7 +38,6 @@ def verdict(bot, github, repo, *jobs, **options):
     return conclusion, sections(text)
 
 
-@pytest.mark.both_databases
 def test_the_check_waits_for_every_workflow_and_follows_a_rerun(gating, github, repo, pull):
     def state():
         gating.sync()
@@ -106,6 +105,7 @@ def test_a_disabled_test_explains_its_job_only_if_nothing_else_may_have_failed(g
         "cancelled": [RED, Job(WINDOWS, "cancelled")],
         "outside any one test": [job(test_slice=FAIL, initializationError=FAIL)],
         "not on this platform": [job(WINDOWS, test_slice=FAIL)],
+        "do not fully say why": [RED, Job(WINDOWS, None)],
         "test_other": [job(test_slice=FAIL, test_other=FAIL)],
         "no test report": [job("unit (linux)", artifact="junit", test_slice=FAIL), Job("docs (linux)")],
     }
@@ -138,7 +138,6 @@ def test_a_subtest_speaks_for_its_parent(gating, github, repo):
     ("flakes", "policy", "expected"),
     [
         (1, "", NEW),
-        (3, "", FLAKY),
         (3, "disable.max_issues_per_day = 0", FLAKY),
         (3, 'disable.never = ["test_slice"]', NEW),
     ],

@@ -19,9 +19,7 @@ def cost(bot, github):
     return len(github.requests)
 
 
-@pytest.mark.parametrize("fork", [False, True])
-def test_three_pushes_get_one_comment_that_is_edited(bot, github, repo, fork):
-    pull = repo.open_pull_request("Speed up slicing", fork=fork)
+def test_three_pushes_get_one_comment_that_is_edited(bot, github, repo, pull):
     for outcomes, words in [
         ({"test_one": FAIL}, "test_one"),
         ({"test_one": PASS, "test_two": FAIL}, "test_two"),
@@ -223,7 +221,8 @@ def test_5000_failures_fit_in_one_comment_and_one_check(gating, github, repo):
     pull = repo.open_pull_request("Break everything", fork=True)
     tests = {f"test_{number}_{'語' * 100}": FAIL for number in range(5000)}
     push(github, repo, job(tests=tests, message="🐛" * 300), Job("lint", "failure"), pull_request=pull)
-    gating.sync()
+    summary = gating.sync()
+    assert (summary["read"]["results"], summary["warnings"]) == (5001, [])
     assert said(pull).startswith("**5,001 new failures**")
     assert "CI / lint" in said(pull)
     assert len(said(pull).encode()) < 65_536

@@ -27,7 +27,7 @@ _REMARKS = {
     Remark.CUT_REPORT: "It failed, and its report is cut or lost in part, so a failure may be missing.",
     Remark.NO_FAILED_TEST: "It failed, and no test in its report explains that.",
     Remark.STOPPED: "It was cancelled or timed out, so a failure may be missing.",
-    Remark.NO_FAILED_JOB: "This run did not succeed, and none of its jobs says why.",
+    Remark.NO_FAILED_JOB: "This run did not succeed, and its jobs do not fully say why.",
     Remark.PSEUDO_TEST: "This is an error outside any one test.",
     Remark.BEING_FIXED: "This pull request turns it on ({issue}), so it has to pass.",
     Remark.OTHER_PLATFORM: "It is disabled ({issue}), but not on this platform.",

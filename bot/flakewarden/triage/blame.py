@@ -105,15 +105,9 @@ class Blamer:
     def blame(self, head: Head, pull: PullRequest, excerpts: Sequence[Excerpt]) -> Blame:
         current = _current(excerpts)
         failures = [failure for excerpt in current for failure in self._of_job(excerpt, pull)]
-        red = {series(it.job.run) for it in current if it.job.conclusion not in _GREEN}
-        if not head.pending:  # else their jobs may just be unread
-            failures += [
-                Failure(Group.NEW, status, remark=Remark.NO_FAILED_JOB)
-                for key, status in {
-                    series(it.run): it for it in head.runs if it.conclusion != "skipped"
-                }.items()
-                if status.conclusion not in _GREEN and key not in red
-            ]
+        if not head.pending:  # else a run's jobs may just be unread
+            unaccounted = _unaccounted(head, [excerpt.job for excerpt in current if excerpt.job.tied])
+            failures += [Failure(Group.NEW, status, remark=Remark.NO_FAILED_JOB) for status in unaccounted]
         return Blame(head.sha, head.pending, tuple(failures), tuple(self._trials(excerpts, pull)))
 
     def _of_job(self, excerpt: Excerpt, pull: PullRequest) -> Iterator[Failure]:
@@ -200,6 +194,14 @@ def _current(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     current = [excerpt for _, excerpt in sorted(last.items())]
     red = {(it.job.run.id, it.job.attempt) for it in current if it.job.conclusion != "success"}
     return current + [it for it in ordered if not it.job.tied and (it.job.run.id, it.job.attempt) in red]
+
+
+def _unaccounted(head: Head, jobs: Sequence[Job]) -> list[RunStatus]:
+    """Red runs with no red job, or with a job whose end GitHub did not tell."""
+    red = {series(job.run) for job in jobs if job.conclusion not in _GREEN}
+    told = red - {series(job.run) for job in jobs if not job.conclusion}
+    last = {series(status.run): status for status in head.runs if status.conclusion != "skipped"}
+    return [status for key, status in last.items() if status.conclusion not in _GREEN and key not in told]
 
 
 def _without_parents(results: Mapping[TestId, Result]) -> dict[TestId, Result]:
