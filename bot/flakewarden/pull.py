@@ -47,7 +47,7 @@ class Pulled:
 def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> Pulled:
     """Read every finished attempt that is still unread, as far as the rate limit allows."""
     api, pulled = space.remote.api, Pulled()
-    reserve = min(_RESERVE, (api.remaining or 0) // 5)
+    reserve = min(_RESERVE, (api.remaining or 0) // 3)
 
     def may_go_on() -> bool:
         return api.remaining is None or api.remaining > reserve

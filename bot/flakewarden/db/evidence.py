@@ -59,7 +59,8 @@ def load_evidence(
 
     passed: defaultdict[int, list[int]] = defaultdict(list)
     skipped: defaultdict[int, list[int]] = defaultdict(list)
-    seen, on_trunk = BitMap(), window & timeline.trunk
+    on_trunk = window & timeline.trunk
+    seen = BitMap(row.test for row in rows if positions[row.job_id] in on_trunk)
     query = select(jobs.c.id, jobs.c.passed, jobs.c.skipped).where(span, jobs.c.ran.is_not(None))
     for job in connection.execute(query, execution_options={"yield_per": 200}):
         position = positions[job.id]
