@@ -27,6 +27,17 @@ def test_artifacts_are_fetched_before_a_re_run_erases_them(bot, github, repo, in
     assert bot.why("test_slice")["flakes"] == 1
 
 
+def test_a_forks_failing_run_gets_its_comment_and_is_no_evidence(bot, github, repo, installation):
+    with in_threads(bot) as client:
+        pull = repo.open_pull_request("Tidy the views", fork=True)
+        run = push(github, repo, job(test_slice=FAIL), pull_request=pull)
+        client.deliver(webhooks.workflow_run(installation, run))
+        client.settle()
+        assert ["test_slice" in comment.body for comment in pull.comments] == [True]
+        assert client.deliver(webhooks.pull_request(installation, pull, "edited"))
+    assert "No stored report" in bot("why", "test_slice", status=1).err
+
+
 def test_a_burst_of_events_is_answered_at_once_and_merges(bot, github, repo, installation):
     with in_threads(bot) as client:
         issues = [repo.open_issue(f"DISABLED test_{number} (suite)") for number in range(10)]

@@ -79,6 +79,9 @@ def test_a_copy_is_whole_and_work_goes_on_in_it(bot, github, repo, database_url,
     github.add_repository("acme/gears")
     bot.sync("--repo", "acme/gears")
 
+    bot("db", "copy", "sqlite:///backup.db")
+    assert dump("sqlite:///backup.db") == dump(postgres_url)
+
 
 def test_a_copy_that_cannot_be_right_is_refused(bot, database_url):
     assert "is empty" in bot("db", "copy", "sqlite:///other.db", status=2).err

@@ -32,8 +32,10 @@ def daemon(dry_run: DryRun = False) -> None:
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="0.0.0.0 listens on every interface.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 listens on every interface.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000,
     dry_run: DryRun = False,
 ) -> None:
     """Run the daemon, with webhooks, the HTTP API and the dashboard.

@@ -33,7 +33,7 @@ class Database:
 
     def __str__(self) -> str:
         """Without its password, which may also stand in the query."""
-        return self.url.set(query={}).render_as_string(hide_password=True)
+        return self.url.set(self.url.get_backend_name(), query={}).render_as_string(hide_password=True)
 
     @property
     def conninfo(self) -> str:

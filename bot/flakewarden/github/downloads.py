@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import time
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -12,6 +13,9 @@ from flakewarden.github.errors import TooLargeError, UnavailableError
 
 # It logs whole URLs at INFO, and a download's URL is a credential.
 logging.getLogger("httpx").setLevel(logging.WARNING)
+
+# Made once, and on first use: loading the certificates takes longer than an idle sync.
+_tls = cache(httpx.create_ssl_context)
 
 
 class Downloader:
@@ -32,8 +36,9 @@ class Downloader:
         return self._fetch(path, target, limit, digest)
 
     def _fetch(self, path: str, target: Path, limit: int, digest: str | None) -> None:
-        # Made on first use: loading the system's certificates is most of an idle sync's time.
-        client = self._client = self._client or httpx.Client(timeout=self._api.patience.timeout)
+        client = self._client = self._client or httpx.Client(
+            timeout=self._api.patience.timeout, verify=_tls()
+        )
         try:
             response = self._api.renewing(lambda: self._follow(client, path))
             try:

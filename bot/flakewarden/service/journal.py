@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from logging import ERROR, INFO, WARNING
 
-from prometheus_client import CollectorRegistry, Counter, Gauge
+from prometheus_client import CollectorRegistry, Counter, Gauge, disable_created_metrics
 
 from flakewarden.service.task import Task
 from flakewarden.sync import Synced
@@ -20,6 +20,7 @@ _Line = tuple[int, str]
 
 class Journal:
     def __init__(self) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
         self.registry = registry = CollectorRegistry()
         self._tasks = Counter(
             "flakewarden_tasks", "Tasks done by this process.", ["kind", "outcome"], registry=registry

@@ -23,6 +23,9 @@ def start_logging(settings: Settings) -> None:
     handler.setFormatter(LogFormat(settings))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("flakewarden").setLevel(logging.INFO)
+    # They tell of a lost connection in pages of tracebacks, and the queue says it in a line.
+    for library in ("procrastinate", "psycopg"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     logging.captureWarnings(True)
 
 

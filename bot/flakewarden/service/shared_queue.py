@@ -48,11 +48,14 @@ class SharedQueue:
 
     def work(self, perform: Perform) -> None:
         while not self._stopped.is_set():
+            cause: object = "a connection was lost"
             try:
                 asyncio.run(self._work(perform))
             except Exception as error:  # noqa: BLE001 - Procrastinate's workers end when the database restarts
-                log.error("The queue failed (%s). Connecting again.", error.__cause__ or error)
-            self._stopped.wait(_RECONNECT_AFTER)
+                cause = error.__cause__ or error
+            if not self._stopped.is_set():
+                log.error("The queue in %s failed: %s. Connecting again.", self._database, cause)
+                self._stopped.wait(_RECONNECT_AFTER)
 
     def stop(self) -> None:
         self._stopped.set()

@@ -66,5 +66,5 @@ def lane_of(run_id: int) -> int:
 
 
 def reconcile_soon(queue: Queue, repository: str) -> None:
-    """The second's delay lets a burst of events become one task."""
-    queue.put(Task(Kind.RECONCILE, repository), delay=1)
+    """The delay lets a burst of events become one task."""
+    queue.put(Task(Kind.RECONCILE, repository), delay=0.5)

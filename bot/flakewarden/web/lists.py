@@ -19,7 +19,7 @@ from flakewarden.web.guards import bearer
 from flakewarden.workspace import Warden
 
 # Any process may change the list, so a copy is trusted only this long.
-_FRESH_SECONDS = 1.0
+_FRESH_SECONDS = 0.5
 
 
 def routes(warden: Warden) -> APIRouter:
@@ -58,7 +58,8 @@ def routes(warden: Warden) -> APIRouter:
 class _List:
     body: bytes
     tag: str
-    made_at: float
+    source: object  # all that it was made from
+    checked_at: float
 
 
 class _Lists:
@@ -78,7 +79,7 @@ class _Lists:
                 except StorageError:
                     if key not in self._made:
                         raise
-                    self._made[key] = replace(self._made[key], made_at=time.monotonic())
+                    self._made[key] = replace(self._made[key], checked_at=time.monotonic())
                 except HTTPException:
                     self._made.pop(key, None)
                     raise
@@ -86,7 +87,7 @@ class _Lists:
 
     def _fresh(self, key: tuple[str, Format]) -> _List | None:
         found = self._made.get(key)
-        return found if found and time.monotonic() - found.made_at < _FRESH_SECONDS else None
+        return found if found and time.monotonic() - found.checked_at < _FRESH_SECONDS else None
 
     def _make(self, name: str, form: Format) -> _List:
         repository = Repositories(self._warden.database).find(name)
@@ -99,8 +100,12 @@ class _Lists:
                 "Try again shortly, or check the server's log.",
             )
         space = self._warden.offline(name)
+        # Fetching the issues costs far less than parsing them.
+        source, old = (repository, space.store.issues.all()), self._made.get((name.lower(), form))
+        if old and old.source == source:
+            return replace(old, checked_at=time.monotonic())
         issues = stored_ledger(space).issues
         data = disabled_list(space.name, issues, space.policy.platforms, repository.issues_read_at, form)
         # A read that found nothing new leaves the tag as it was.
         digest = hashlib.sha256(json.dumps(data | {"generated_at": None}).encode()).hexdigest()
-        return _List(json.dumps(data).encode(), f'"{digest[:32]}"', time.monotonic())
+        return _List(json.dumps(data).encode(), f'"{digest[:32]}"', source, time.monotonic())
