@@ -43,7 +43,7 @@ class Overview:
             for it in self._with(Status.SKIPPED, Status.MUTED)
             if it.issue and it.platforms
         ]
-        return sorted(found, key=lambda it: (disabled_since(it.issue), it.verdict.test))
+        return sorted(found, key=lambda it: (it.issue.disabled_since, it.verdict.test))
 
     @property
     def suspects(self) -> list[Verdict]:
@@ -59,10 +59,6 @@ class Overview:
 
     def _with(self, *statuses: Status) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.status in statuses]
-
-
-def disabled_since(issue: Issue) -> datetime:
-    return max(issue.created_at, issue.marker.opened_at)
 
 
 def survey(space: Workspace, intake: Intake) -> Overview:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from flakewarden.triage.verdicts import Verdict
 
@@ -23,6 +24,7 @@ _EMPTY_WORDS = re.compile(
     re.IGNORECASE,
 )
 _LEAST_WORDS = 2
+_REMEMBERED = 4096
 
 
 def headline(message: str) -> str:
@@ -34,14 +36,25 @@ def headline(message: str) -> str:
 
 
 def shape(message: str) -> str:
-    return " ".join(_VARYING.sub("…", headline(message)).split())
+    return _shape_of(headline(message))
 
 
 def cause_of(verdict: Verdict) -> str:
     """The commonest shape of a test's flakes, or nothing if that could be any failure."""
-    name = re.compile(rf"(?<!\w){re.escape(verdict.test.name)}(?!\w)")
+    name = _as_a_word(verdict.test.name)
     messages = (flake.result.message for flake in verdict.flakes if flake.result.message)
     shapes = Counter(shape(name.sub("…", message)) for message in messages)
     commonest = max(sorted(shapes), key=shapes.__getitem__, default="")
     words = {word for word in re.findall(r"[^\W\d]+", commonest) if not _EMPTY_WORDS.fullmatch(word)}
     return commonest if len(words) >= _LEAST_WORDS else ""
+
+
+# Thousands of tests may be due at once, and each is asked for its cause several times.
+@lru_cache(_REMEMBERED)
+def _shape_of(line: str) -> str:
+    return " ".join(_VARYING.sub("…", line).split())
+
+
+@lru_cache(_REMEMBERED)
+def _as_a_word(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")

@@ -55,7 +55,7 @@ class Matching:
 
     def covers(self, listed: TestId, test: tuple[str, str]) -> bool:
         suite, name = test
-        return listed.name in self._names(name) and self._covers_suite(listed.suite, suite)
+        return listed.name in self.spellings(name) and self._covers_suite(listed.suite, suite)
 
     def covered(
         self, listed: Iterable[TestId], tests: Iterable[tuple[str, str]]
@@ -64,15 +64,19 @@ class Matching:
         by_name = defaultdict(list)
         for entry in set(listed):
             by_name[entry.name].append(entry)
+        if not self.name_suffix:  # a quick no, for all but a few of 100,000 tests
+            stems = {name.partition("[")[0] for name in by_name}
+            tests = (test for test in tests if test[1].partition("[")[0] in stems)
         found = defaultdict(list)
         for suite, name in tests if by_name else ():
-            for spelling in self._names(name):
+            for spelling in self.spellings(name):
                 for entry in by_name.get(spelling, ()):
                     if self._covers_suite(entry.suite, suite):
                         found[entry].append(TestId(suite, name))
         return dict(found)
 
-    def _names(self, name: str) -> set[str]:
+    def spellings(self, name: str) -> set[str]:
+        """The listed names that cover a test called `name`."""
         stem = (name.partition("[")[0] or name) if name.endswith("]") else name
         return {name, stem, self.name_suffix.sub("", stem)} if self.name_suffix else {name, stem}
 

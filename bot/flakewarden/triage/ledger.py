@@ -57,11 +57,11 @@ class Memory:
 
     def moved(self, state: State, platforms: tuple[str, ...], at: datetime) -> "Memory":
         """Every change starts afresh, on the platforms that it touches."""
+        if state is self.state and (state is State.CLOSED or set(platforms) == set(self.platforms)):
+            return self
         at = at.replace(microsecond=0)  # GitHub dates runs in whole seconds
         if state is State.CLOSED:
-            return self if self.state is state else Memory(changed={EVERYWHERE: at}, closes=self.closes + 1)
-        if state is self.state and set(platforms) == set(self.platforms):
-            return self
+            return Memory(changed={EVERYWHERE: at}, closes=self.closes + 1)
 
         def touched(platform: str) -> bool:
             was, is_now = covers(self.platforms, [platform]), covers(platforms, [platform])
@@ -152,6 +152,10 @@ class Issue:
     @property
     def adopted(self) -> bool:
         return self.marker.written_at != LONG_AGO
+
+    @property
+    def disabled_since(self) -> datetime:
+        return max(self.created_at, self.marker.opened_at)
 
     @property
     def digest(self) -> str:

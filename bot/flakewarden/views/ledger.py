@@ -14,7 +14,7 @@ def rows(ledger: Ledger, decision: Decision, now: datetime) -> list[tuple[str, .
     verdicts = {(verdict.issue, verdict.test): verdict for verdict in decision.verdicts}
     found: list[tuple[str, ...]] = []
     for issue in (issue for issue in ledger.issues if issue.is_open):
-        number, age = f"#{issue.number}", span(now - max(issue.created_at, issue.marker.opened_at))
+        number, age = f"#{issue.number}", span(now - issue.disabled_since)
         state = f"{issue.state}, on hold" if issue.held else issue.state
         for entry in (entry for entry in issue.entries if entry.platforms):
             needs = verdicts[issue.number, entry.test].needs

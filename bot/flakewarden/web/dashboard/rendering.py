@@ -14,7 +14,6 @@ from markupsafe import Markup
 
 from flakewarden.issues import links, untrusted
 from flakewarden.survey.grid import Sign
-from flakewarden.survey.overview import disabled_since
 from flakewarden.triage import wording
 from flakewarden.triage.identity import TestId
 
@@ -51,7 +50,6 @@ _templates.filters |= {
     "counted": wording.counted,
     # A cut must not leave half a token, which would no longer look like one.
     "cut": lambda text, limit: untrusted.cut(str(_printable(text)), limit),
-    "disabled_since": disabled_since,
     "number": "{:,.0f}".format,
     "platform_name": wording.platform_name,
     "span": wording.span,
