@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint format wheel-check plugin-check clean
+.PHONY: demo test lint format wheel-check plugin-check bench clean
 
 demo: .venv/.product
 	@$(BIN)/flakewarden demo
@@ -28,6 +28,18 @@ wheel-check: .venv/.tools
 	$(PYTHON) -m venv "$$scratch/venv"; \
 	"$$scratch/venv/bin/pip" install --quiet "$$scratch"/*.whl; \
 	cd "$$scratch"; venv/bin/flakewarden demo >demo.txt; grep "Issue #1 is closed" demo.txt
+
+# The plugin alone, on the oldest pytest that it supports.
+plugin-check:
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(PYTHON) -m venv "$$scratch"; \
+	"$$scratch/bin/pip" install --quiet ./plugin 'pytest==8.0.*' 'pytest-rerunfailures==14.0' \
+		'pytest-subtests==0.13.*' pytest-xdist flaky; \
+	"$$scratch/bin/pytest" --quiet --numprocesses=auto --confcutdir=tests/plugin tests/plugin
+
+bench: .venv/.tools
+	$(BIN)/python -m benchmarks.decisions $(DECISIONS)
+	$(BIN)/python -m benchmarks.speed $(SPEED)
 
 clean:
 	rm -rf .venv dist .*_cache .hypothesis

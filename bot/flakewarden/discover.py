@@ -21,6 +21,10 @@ def discover(space: Online, *, may_go_on: Callable[[], bool]) -> None:
     lister = _Lister(space, start=now - space.policy.reach)
     since = state.runs_listed_at and state.runs_listed_at - _OVERLAP
 
+    if state.artifact_patterns != space.policy.jobs.artifacts:
+        space.store.runs.mark_unread(lister.start)
+        space.store.update(artifact_patterns=space.policy.jobs.artifacts)
+
     head = next((oldest for oldest in lister.walk() if not oldest or not since or oldest < since), None)
     if head is None:
         space.store.update(runs_listed_at=now, listed_from=lister.start, sweep_at=None)

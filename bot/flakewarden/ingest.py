@@ -39,7 +39,7 @@ def ingest(space: Workspace, sources: Sequence[Source], upload: Upload) -> Inges
     """Store the reports of one job. The same reports, sent again, count once."""
     upload = _checked(upload, space.clock())
     report = read_reports(sources)
-    if not report.files:
+    if not report.files or (report.incomplete and not report.size):
         cause = " ".join(report.warnings[:3]) or f"There is no test report in {sources[0].name}."
         raise FlakewardenError(f"{cause} Nothing was stored.")
 

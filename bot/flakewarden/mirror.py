@@ -61,7 +61,9 @@ def refresh(space: Online, *, thorough: bool = False) -> Ledger:
 
     changed = [raw for number, raw in copy.issues.items() if raw != known.get(number)]
     logins = _to_check(space, copy.issues.values(), changed, authors, thorough=thorough)
-    space.store.issues.save(changed, [Author(login, space.remote.can_write(login), now) for login in logins])
+    writers = {login for login, author in authors.items() if author.can_write}
+    checked = [Author(it, space.remote.can_write(it, could_before=it in writers), now) for it in logins]
+    space.store.issues.save(changed, checked)
     if any(raw.author == space.login for raw in changed):
         claim_account(space, space.login)
     space.store.update(issues_read_at=now, open_numbers=copy.open_numbers, **learnt)

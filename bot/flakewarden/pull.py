@@ -1,47 +1,17 @@
 """Reads finished attempts from GitHub Actions into the database."""
 
-from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import timedelta
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from flakewarden.db.runs import Unread
 from flakewarden.discover import discover
-from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError, TooLargeError
-from flakewarden.ingest import store_report
-from flakewarden.reports import MAX_DOWNLOAD_BYTES, Source, read_reports
-from flakewarden.triage.artifacts import Artifact, candidates, tie
+from flakewarden.github.errors import RateLimitedError
+from flakewarden.read_run import OUTAGE_AFTER, Pulled, read_run
 from flakewarden.triage.heads import heads
-from flakewarden.triage.jobs import Job
-from flakewarden.triage.results import Report
 from flakewarden.workspace import Online
 
 OnProgress = Callable[[int, int], None]
 
-GIVE_UP_AFTER = timedelta(days=1)  # an unread run holds back every streak
 _RESERVE = 100  # requests kept for the issues
-_OUTAGE_AFTER = 3  # runs that fail in a row
-_HOW_TO_NAME = "Put ${{ job.check_run_id }}, or the job's matrix values, in the artifact's name."
-
-
-@dataclass
-class Pulled:
-    """What a pull read, and what it did not and why."""
-
-    runs: int = 0
-    reports: int = 0
-    results: int = 0
-    unread: int = 0
-    stopped: str = ""
-    ignored_artifacts: set[str] = field(default_factory=set)
-    warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
-    silent_jobs: list[Job] = field(default_factory=list)
-    known_to_report: bool = False  # some job of the window has had a report
-
-    def warn(self, text: str, url: str) -> None:
-        self.warnings.setdefault(text, []).append(url)
 
 
 def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> Pulled:
@@ -53,31 +23,31 @@ def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> P
         return api.remaining is None or api.remaining > reserve
 
     discover(space, may_go_on=may_go_on)
-    unread, failures = _to_read(space), 0
+    unread, failures = to_read(space), 0
     for done, run in enumerate(unread):
         on_progress(done, len(unread))
         if not may_go_on():
             pulled.stopped = "GitHub's rate limit is nearly used up. The next sync resumes."
             break
         try:
-            failures = 0 if pull_run(space, run, pulled) else failures + 1
+            failures = 0 if read_run(space, run, pulled) else failures + 1
         except RateLimitedError as error:
             pulled.stopped = str(error)
             break
-        if failures >= _OUTAGE_AFTER and not run.failing_since:
+        if failures >= OUTAGE_AFTER:
             pulled.stopped = "GitHub keeps failing. The next sync resumes."
             break
     on_progress(len(unread), len(unread))
     pulled.unread = len(unread) - pulled.runs
-    _report_gaps(space, pulled)
+    report_gaps(space, pulled)
     return pulled
 
 
-def _to_read(space: Online) -> list[Unread]:
+def to_read(space: Online) -> list[Unread]:
     """Evidence first. A stranger's run is worth its requests only while a pull request waits for it."""
     runs, policy, now = space.store.runs, space.policy, space.clock()
     start = now - policy.reach
-    trusted = runs.unread(start)
+    trusted = sorted(runs.unread(start), key=lambda run: run.failing_since is not None)
     if not (policy.pull_requests.comment or policy.pull_requests.check):
         return trusted
     untrusted, synced_at = runs.unread_untrusted(start), space.store.repository().synced_at
@@ -86,28 +56,7 @@ def _to_read(space: Online) -> list[Unread]:
     return trusted + [run for run in untrusted if run.status.run.id in wanted]
 
 
-def pull_run(space: Online, run: Unread, pulled: Pulled) -> bool:
-    """Whether the run is dealt with. If not, what was stored stays, and the next sync tries the rest."""
-    status, now = run.status, space.clock()
-    try:
-        if not (status.idle and status.attempt == 1):
-            _RunReader(space, run, pulled).read()
-    except BlockedError:
-        raise
-    except GoneError:
-        pulled.warn("A run was deleted before it was read, so it is a gap.", status.url)
-    except GitHubError as error:
-        if not run.failing_since or now - run.failing_since < GIVE_UP_AFTER:
-            pulled.warn(f"A run is not fully read yet. {error}", status.url)
-            space.store.runs.mark_failing(status, now)
-            return False
-        pulled.warn(f"A run has been unreadable for a day, so it is a gap. {error}", status.url)
-    space.store.runs.mark_read(status)
-    pulled.runs += 1
-    return True
-
-
-def _report_gaps(space: Online, pulled: Pulled) -> None:
+def report_gaps(space: Online, pulled: Pulled) -> None:
     reporting = space.store.jobs.reporting(space.clock() - space.policy.reach) if pulled.runs else set()
     pulled.known_to_report = bool(reporting)
     for job in pulled.silent_jobs:
@@ -117,115 +66,3 @@ def _report_gaps(space: Online, pulled: Pulled) -> None:
                 'expired or was erased by "Re-run all jobs".',
                 job.url,
             )
-
-
-class _RunReader:
-    def __init__(self, space: Online, run: Unread, pulled: Pulled) -> None:
-        self._space, self._status, self._read, self._pulled = space, run.status, run.read, pulled
-        self._jobs = space.remote.actions.jobs(run.status.run)
-        self._accounted: set[Job] = set()  # jobs that an artifact may have come from
-        self._trusted = run.status.run.trusted
-        self._excerpts = space.store.jobs.excerpts if run.status.run.is_proposal(space.policy.jobs) else None
-
-    def read(self) -> None:
-        new = [job for job in self._jobs.values() if self._read < job.attempt <= self._status.finished]
-        if self._trusted:
-            self._space.store.jobs.note(new)
-        if self._excerpts:
-            self._excerpts.note(new)
-        failure = None
-        for artifacts in self._batches():
-            try:
-                self._read_batch(artifacts)
-            except BlockedError:
-                raise
-            except GitHubError as error:
-                failure = GitHubError(f'Artifact "{artifacts[0].name}": {error}')
-        if failure:
-            raise failure
-        ended = (job for job in new if self._trusted and job.conclusion != "cancelled")
-        self._pulled.silent_jobs += [job for job in ended if job not in self._accounted]
-
-    def _batches(self) -> list[list[Artifact]]:
-        """The new artifacts, those of one job together: a test's attempts may lie in several."""
-        space, run = self._space, self._status.run
-        stored, batches = space.store.runs.sources(run), defaultdict(list)
-        for artifact in space.remote.actions.artifacts(run):
-            if not space.policy.jobs.holds_reports(artifact.name):
-                self._pulled.ignored_artifacts.add(artifact.name)
-                continue
-            possible = candidates(artifact, self._jobs, space.policy)
-            self._accounted.update(possible)
-            if str(artifact.id) not in stored and all(
-                job.attempt <= self._status.finished for job in possible
-            ):
-                batches[possible[0] if len(possible) == 1 else artifact].append(artifact)
-        return list(batches.values())
-
-    def _read_batch(self, artifacts: list[Artifact]) -> None:
-        with TemporaryDirectory(prefix="flakewarden-") as folder:
-            files = {it: source for it in artifacts if (source := self._download(it, Path(folder)))}
-            report = read_reports(files.values())
-            if len(report.job_ids) > 1 and len(files) > 1:  # they were not of one job after all
-                for artifact, source in files.items():
-                    self._store([artifact], read_reports([source]))
-            elif files:
-                self._store(list(files), report)
-
-    def _download(self, artifact: Artifact, folder: Path) -> Source | None:
-        target, problem = (
-            folder / str(artifact.id),
-            "It has expired. Sync more often, or keep artifacts longer.",
-        )
-        try:
-            if not artifact.expired:
-                self._space.remote.actions.download(artifact, target, limit=MAX_DOWNLOAD_BYTES)
-                return Source(target, artifact.name)
-        except GoneError:
-            pass
-        except TooLargeError as error:
-            problem = str(error)
-        self._give_up([artifact], [f'Artifact "{artifact.name}" is a gap. {problem}'], lost=True)
-        return None
-
-    def _store(self, artifacts: list[Artifact], report: Report) -> None:
-        policy, first = self._space.policy, artifacts[0]
-        if not report.files:
-            self._give_up(artifacts, report.warnings, lost=report.incomplete)
-            return
-        possible = candidates(first, self._jobs, policy, report)
-        self._accounted.update(possible)
-        # An artifact that holds the reports of several jobs has mixed them beyond telling.
-        job = tie(first, possible, policy, report) if len(report.job_ids) <= 1 else None
-        if job is None:
-            problem = f'Artifact "{first.name}" is no evidence: it cannot be tied to a job. {_HOW_TO_NAME}'
-            self._give_up(artifacts, [problem], lost=True)
-            return
-        problems = list(report.warnings)
-        if not job.tied:
-            problems.append(
-                f'Artifact "{first.name}" fits several jobs, so it proves only retries. {_HOW_TO_NAME}'
-            )
-        if self._excerpts:  # before the artifacts count as read
-            self._excerpts.add_report(job, report, str(first.id))
-        origins = self._noted(artifacts, problems)
-        if not self._trusted:
-            self._space.store.jobs.add_sources(job.run, origins)
-        elif not store_report(self._space, job, report, origins):
-            return
-        self._pulled.reports += len(artifacts)
-        self._pulled.results += report.size
-
-    def _give_up(self, artifacts: list[Artifact], problems: list[str], *, lost: bool) -> None:
-        """If a report was `lost`, a job's other reports cannot vouch for it."""
-        if lost and self._excerpts:
-            for job in candidates(artifacts[0], self._jobs, self._space.policy):
-                self._excerpts.add_report(job, Report(incomplete=True), str(artifacts[0].id))
-        self._space.store.jobs.add_sources(self._status.run, self._noted(artifacts, problems))
-
-    def _noted(self, artifacts: list[Artifact], problems: list[str]) -> dict[str, str]:
-        if not self._trusted:  # its flaws are told to its pull request, and leave no gap in the evidence
-            problems = []
-        for problem in problems:
-            self._pulled.warn(problem, self._status.url)
-        return {str(artifact.id): " ".join(problems[:3]) for artifact in artifacts}

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.publish import publish
-from flakewarden.pull import OnProgress, Pulled, pull
+from flakewarden.pull import OnProgress, pull
+from flakewarden.read_run import Pulled
 from flakewarden.reconcile import Reconciled, reconcile
 from flakewarden.workspace import Online, Warden
 from flakewarden.writer import Fate

@@ -105,13 +105,13 @@ class Warden:
         ]
 
     def to_sync(self, asked: Sequence[str] = ()) -> list[str]:
-        """Those named, else all that the App is installed on, else those in the database."""
+        """Those named, else all that the App is installed on. To have been tried once is not to be named."""
         self.require_credentials()
         if self.app and not self.named(asked):
             if installed := self.app.repositories():
                 return installed
             raise ConfigError("The App is installed on no repository. Install it from its page on GitHub.")
-        names = [name for name in self.repositories(asked) if name != LOCAL_REPOSITORY]
+        names = [name for name in self.named(asked) if name != LOCAL_REPOSITORY]
         if not names:
             raise ConfigError(f"No repository is named. {_NAME_ONE}")
         return names

@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("default_branch", sa.Text(), nullable=True),
         sa.Column("own_policy", sa.LargeBinary(), nullable=True),
         sa.Column("bots", sa.Text(), nullable=False),
+        sa.Column("artifact_patterns", sa.Text(), nullable=True),
         sa.Column("runs_listed_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("listed_from", sa.DateTime(timezone=True), nullable=True),
         sa.Column("sweep_at", sa.DateTime(timezone=True), nullable=True),

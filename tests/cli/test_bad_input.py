@@ -21,6 +21,8 @@ INGEST = ["ingest", "r.xml", "--job", "j", "--sha", "a"]
         ({"FLAKEWARDEN_CONFIG": "none.toml"}, ["sync"], 2, "none.toml cannot be read"),
         ({"FLAKEWARDEN_DATABASE_URL": "flakes.db"}, ["db", "upgrade"], 2, "such as sqlite:///"),
         ({"FLAKEWARDEN_DATABASE_URL": "mysql://h/d"}, ["db", "upgrade"], 2, "SQLite file or a PostgreSQL"),
+        ({"FLAKEWARDEN_DATABASE_URL": "sqlite://data/a.db"}, ["db", "upgrade"], 2, "such as sqlite:///"),
+        ({"FLAKEWARDEN_DATABASE_URL": "postgres://127.0.0.1:9/d?pool=1"}, ["sync"], 1, 'option "pool"'),
         ({"FLAKEWARDEN_DATABASE_URL": "sqlite:///no/folder.db"}, ["sync"], 1, "its folder exists"),
         ({"FLAKEWARDEN_DATABASE_URL": "sqlite:///r.xml"}, ["flaky"], 1, "not a database"),
         ({"FLAKEWARDEN_DATABASE_URL": "postgres://u:sécret@127.0.0.1:9/d"}, ["sync"], 1, "server is running"),

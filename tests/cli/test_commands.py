@@ -184,3 +184,10 @@ def test_a_marker_from_a_newer_version_is_not_overwritten_by_hand(bot, github, r
     repo.open_issue(TITLE, "<!-- flakewarden:v2 AAAA -->")
     assert "newer flakewarden" in bot("enable", NODE_ID, status=1).err
     assert not github.writes
+
+
+def test_a_repository_that_was_only_tried_is_not_synced_unasked(bot, github, repo):
+    flake(github, repo)
+    bot.sync("--dry-run")
+    bot.set(GITHUB_REPOSITORY=None)
+    assert "No repository is named" in bot("sync", status=2).err

@@ -172,7 +172,7 @@ def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monke
         stormy.check_published()
 
         listed = stormy.export()
-        assert max(Counter(test["name"] for test in listed).values()) == 1, "a test has two open issues"
+        assert len({test["name"] for test in listed}) == len(listed), "a test has two open issues"
         assert json.loads(stormy.repo.file("disabled.json", "data"))["tests"] == listed
         for issue, note in stormy.script.notes:
             assert note in issue.body, "a person's text was lost"

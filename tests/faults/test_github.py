@@ -162,3 +162,11 @@ def test_a_rate_limit_on_a_comment_ends_the_writes(bot, github, repo):
     push(github, repo, job(WINDOWS, {(f"suite_{number}", "test_it"): RETRIED for number in range(5)}))
     github.fail(faults.secondary_rate_limit(), method="POST", path="/comments$")
     assert [action["result"] for action in bot.sync(status=1)["actions"]] == ["done"] + ["failed"] * 4
+
+
+@pytest.mark.parametrize(("status", "message"), [(404, "with 404"), (403, "someone who can push")])
+def test_a_writers_permission_that_cannot_be_read_gives_no_list(bot, github, repo, status, message):
+    repo.open_issue(TITLE)
+    bot.sync()
+    github.fail(faults.refusal(status, "No"), path="/permission$")
+    assert message in bot("export", status=1).err

@@ -1,5 +1,6 @@
 """Finding runs, attempts, jobs and artifacts."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -209,12 +210,41 @@ def test_a_failed_download_is_tried_again_and_holds_back_blips_until_then(bot, g
     assert bot.sync()["read"]["reports"] == 1
 
 
-def test_a_run_that_stays_unreadable_for_a_day_becomes_a_gap(bot, github, repo):
-    flake(github, repo, times=1)
-    github.fail(faults.server_error(), path="^/blobs/", times=None)
-    assert bot.sync()["unread_runs"] == 1
+def test_a_run_that_stays_unreadable_for_a_day_holds_nothing_back_and_is_still_tried(bot, github, repo):
+    (run,) = flake(github, repo, times=1, test="test_other")
+    github.fail(faults.server_error(), path=f"^/blobs/{run.artifacts[0].id}$", times=None)
+    for outcome in (PASS, FAIL, PASS):
+        push(github, repo, job(test_slice=outcome))
+    assert bot.sync()["suspects"] == []
     github.advance(DAY)
-    assert bot.sync()["unread_runs"] == 0
+    assert [test["name"] for test in bot.sync()["suspects"]] == ["test_slice"]
+    github.faults.clear()
+    assert bot.sync()["read"]["reports"] == 1
+
+
+def test_an_outage_of_the_artifact_store_ends_the_reading_early_and_loses_nothing(bot, github, repo):
+    for _ in range(5):
+        push(github, repo, *(job(f"test {number}") for number in range(5)))
+    github.fail(faults.server_error(), path="^/blobs/", times=None)
+    assert bot.sync()["unread_runs"] == 5
+    assert len({download.path for download in github.downloads}) == 9
+    github.faults.clear()
+    assert bot.sync()["read"]["reports"] == 25
+
+
+def test_jobs_that_github_cannot_list_by_the_hundred_are_listed_by_thirties(bot, github, repo):
+    flake(github, repo, times=1)
+    large = faults.server_error()
+    github.pick_fault = lambda it: (
+        large if it.path.endswith("/jobs") and it.query["per_page"] == "100" else None
+    )
+    assert bot.sync()["read"]["reports"] == 1
+
+
+def test_artifacts_wait_for_a_listing_that_has_their_jobs(bot, github, repo):
+    flake(github, repo, times=1)
+    github.fail(lambda request, proceed: proceed(replace(request, distort=lambda jobs: [])), path="/jobs$")
+    assert [bot.sync()["read"]["reports"] for _ in range(2)] == [0, 1]
 
 
 def test_a_sync_stops_short_of_the_rate_limit_and_the_next_resumes(bot, github, repo):
@@ -231,3 +261,5 @@ def test_a_first_sync_that_finds_no_report_says_what_to_do(bot, github, repo):
     push(github, repo, Job(LINUX, artifacts=[Artifact("output", {"junit.xml": junit({"test_slice": PASS})})]))
     assert "name them in jobs.artifacts: output" in bot("sync").out
     assert not github.downloads
+    bot.policy('jobs.artifacts = ["output"]')
+    assert [bot.sync()["read"]["reports"] for _ in range(2)] == [1, 0]

@@ -144,11 +144,11 @@ def test_reading_leaves_requests_for_the_issues(bot, github, repo, caplog):
 
 
 def test_a_run_that_trips_a_bug_blocks_no_other(bot, github, repo, monkeypatch, caplog):
-    poisoned, pull_run = flake(github, repo, times=10)[-1], reading.pull_run
+    poisoned, read_run = flake(github, repo, times=10)[-1], reading.read_run
     monkeypatch.setattr(
         reading,
-        "pull_run",
-        lambda space, run, it: 1 / (run.status.run.id - poisoned.id) and pull_run(space, run, it),
+        "read_run",
+        lambda space, run, it: 1 / (run.status.run.id - poisoned.id) and read_run(space, run, it),
     )
     with in_threads(bot):
         assert (len(github.downloads), len(repo.issues)) == (9, 1)

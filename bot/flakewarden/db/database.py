@@ -92,9 +92,9 @@ class Database:
         try:
             yield
         except DBAPIError as error:
-            if isinstance(error, IntegrityError | ProgrammingError) and "permission denied" not in str(
-                error.orig
-            ):
+            # With no statement, it came from connecting.
+            ours = error.statement and "permission denied" not in str(error.orig)
+            if ours and isinstance(error, IntegrityError | ProgrammingError):
                 raise  # our mistake, not the user's
             cause = " ".join(str(error.orig).split("\n")[0].split()).rstrip(".")
             cure = (
@@ -115,7 +115,7 @@ def _parse(text: str, setting: str) -> URL:
     backend = url.get_backend_name()
     if backend in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
-    if backend == "sqlite" and url.database not in (None, "", ":memory:"):
+    if backend == "sqlite" and url.database not in (None, "", ":memory:") and not (url.host or url.query):
         return url.set(drivername="sqlite")
     raise ConfigError(f"{setting} must name a SQLite file or a PostgreSQL database, {_EXAMPLES}.")
 

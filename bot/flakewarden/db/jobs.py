@@ -62,13 +62,7 @@ class Jobs:
     def note(self, listed: Iterable[Job]) -> None:
         """Record that jobs ran. Until a report is added to one, it is a gap."""
         insert = self._database.insert(jobs)
-        known = (
-            "started_at",
-            "ended_at",
-            "labels",
-            "url",
-            "conclusion",
-        )  # better to GitHub than to an upload
+        known = ("started_at", "ended_at", "labels", "url", "conclusion")
         statement = insert.on_conflict_do_update(
             index_elements=["repository_id", "run_id", "digest"],
             set_={name: insert.excluded[name] for name in known},

@@ -21,6 +21,7 @@ class Repository:
     default_branch: str | None
     own_policy: bytes | None
     bots: tuple[str, ...]
+    artifact_patterns: tuple[str, ...]
     runs_listed_at: datetime | None
     listed_from: datetime | None
     sweep_at: datetime | None

@@ -12,7 +12,7 @@ from flakewarden.db.database import Database
 from flakewarden.db.schema import runs, sources
 from flakewarden.triage.jobs import AWAITS_APPROVAL, Run, RunStatus
 
-# GitHub gives up on a queued job after a day. A run that is still going then holds nothing back.
+# GitHub gives up on a queued job after a day. A run stuck, or unreadable, so long holds nothing back.
 STUCK_AFTER = timedelta(days=1)
 
 
@@ -87,7 +87,8 @@ class Runs:
 
     def unread_since(self, connection: Connection, since: datetime, now: datetime) -> datetime | None:
         """When the oldest attempt that has results still to give began."""
-        waiting = or_(runs.c.read < runs.c.finished, _running(now) & ~runs.c.idle)
+        readable = func.coalesce(runs.c.failing_since > now - STUCK_AFTER, True)
+        waiting = or_((runs.c.read < runs.c.finished) & readable, _running(now) & ~runs.c.idle)
         query = select(func.min(runs.c.unread_since)).where(
             self._own, runs.c.unread_since.is_not(None), runs.c.created_at >= since, waiting
         )
@@ -103,6 +104,12 @@ class Runs:
             unread_since=later,
             failing_since=None,
         )
+
+    def mark_unread(self, since: datetime) -> None:
+        """Have runs looked at again. The artifacts that were read are still known, and count once."""
+        listed = (self._own, runs.c.trusted, runs.c.read > 0, runs.c.created_at >= since)
+        with self._database.writing() as connection:
+            connection.execute(update(runs).where(*listed).values(read=0, unread_since=runs.c.created_at))
 
     def mark_failing(self, status: RunStatus, now: datetime) -> None:
         self._update(status, runs.c.failing_since.is_(None), failing_since=now)

@@ -64,6 +64,7 @@ repositories = Table(
     Column("default_branch", AnyText),
     Column("own_policy", LargeBinary),  # the last valid one
     Column("bots", Strings, nullable=False),  # the Apps that flakewarden has opened issues as
+    Column("artifact_patterns", Strings),  # `jobs.artifacts`, as it was when runs were read
     Column("runs_listed_at", Moment),
     Column("listed_from", Moment),  # every run created since has been listed
     Column("sweep_at", Moment),  # where the search for re-runs goes on

@@ -13,7 +13,7 @@ from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.mirror import Ledger
 from flakewarden.publish import FILE, branch_to_publish
 from flakewarden.pull import OnProgress
-from flakewarden.service.schedule import crontab
+from flakewarden.schedule import crontab
 from flakewarden.triage.policy_file import REPOSITORY_POLICY, parse_policy
 from flakewarden.triage.wording import counted
 from flakewarden.workspace import LOCAL_REPOSITORY, Online, Warden

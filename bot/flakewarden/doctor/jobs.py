@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from flakewarden.doctor import disabled
 from flakewarden.doctor.findings import Finding, Level, some
 from flakewarden.doctor.sample import Sample
-from flakewarden.pull import Pulled
+from flakewarden.read_run import Pulled
 from flakewarden.triage.evidence import Evidence
 from flakewarden.triage.jobs import Job
 from flakewarden.triage.ledger import Issue

@@ -12,7 +12,8 @@ from flakewarden.db.migrate import upgrade
 from flakewarden.db.repositories import Repositories
 from flakewarden.db.runs import Unread
 from flakewarden.db.store import Store
-from flakewarden.pull import OnProgress, Pulled, pull_run
+from flakewarden.pull import OnProgress
+from flakewarden.read_run import Pulled, read_run
 from flakewarden.setup.scaffold import SYNC_WORKFLOW
 from flakewarden.triage.evidence import Evidence
 from flakewarden.triage.jobs import RunStatus
@@ -46,7 +47,7 @@ def fresh(space: Online, issues: Sequence[Issue], *, runs: int, on_progress: OnP
         scratch.store.runs.note(newest)
         for done, status in enumerate(newest):
             on_progress(done, len(newest))
-            pull_run(scratch, Unread(status, read=0, failing_since=None), pulled)
+            read_run(scratch, Unread(status, read=0, failing_since=None), pulled)
         recent = _evidence(scratch, issues)
     known = _evidence(space, issues)
     # Reports that are uploaded to us are in no artifact.

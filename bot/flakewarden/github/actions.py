@@ -9,10 +9,12 @@ from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import PAGE, Api
 from flakewarden.github.downloads import Downloader, too_large
+from flakewarden.github.errors import UnavailableError
 from flakewarden.triage.artifacts import Artifact
 from flakewarden.triage.jobs import AWAITS_APPROVAL, Job, Run, RunStatus
 
 _NOT_RUNNING = ("skipped", AWAITS_APPROVAL, "startup_failure", "waiting", "pending", "requested")
+_SMALL_PAGE = 30  # GitHub answers 502 to a full page of jobs that have many steps
 _UNENDING = timedelta(days=3650)
 
 
@@ -24,7 +26,7 @@ class _Repository(_Id):
     full_name: str = ""
 
 
-class _Run(BaseModel):
+class WorkflowRun(BaseModel):
     id: int
     name: str | None = None
     path: str = ""
@@ -72,7 +74,7 @@ class _Run(BaseModel):
 
 
 class _Runs(BaseModel):
-    workflow_runs: list[_Run]
+    workflow_runs: list[WorkflowRun]
 
 
 class _Job(BaseModel):
@@ -132,8 +134,12 @@ class Actions:
 
     def jobs(self, run: Run) -> dict[int, Job]:
         """The jobs that started, in every attempt, by id."""
-        replies = self._api.pages(f"{self._path}/runs/{run.id}/jobs", {"filter": "all"})
-        listed = {job.id: job for reply in replies for job in reply.as_(_JOBS).jobs}
+        try:
+            listed = self._jobs(run, PAGE)
+        except UnavailableError as error:
+            if error.status is None:
+                raise
+            listed = self._jobs(run, _SMALL_PAGE)
         jobs = {}
         first_attempt: dict[object, int] = {}
         namesakes: Counter[tuple[int, str]] = Counter()
@@ -158,6 +164,10 @@ class Actions:
             )
             namesakes[attempt, job.name] += 1
         return jobs
+
+    def _jobs(self, run: Run, per_page: int) -> dict[int, _Job]:
+        replies = self._api.pages(f"{self._path}/runs/{run.id}/jobs", {"filter": "all", "per_page": per_page})
+        return {job.id: job for reply in replies for job in reply.as_(_JOBS).jobs}
 
     def artifacts(self, run: Run) -> list[Artifact]:
         """Oldest first. Ids do not follow time."""

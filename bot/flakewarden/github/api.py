@@ -94,7 +94,7 @@ class Api:
         number, more = 0, True
         while more:
             number += 1
-            reply = self.get(path, {**(query or {}), "per_page": PAGE, "page": number})
+            reply = self.get(path, {"per_page": PAGE, **(query or {}), "page": number})
             more = reply.has_next
             yield reply
 
@@ -125,7 +125,7 @@ class Api:
             raise UnavailableError(f"{said} Try again later.", reply.status)
         cures = {
             307: " The repository has moved; the next sync follows it.",
-            403: " Check that the repository is not archived, and that the token may do this.",
+            403: f" Check that the repository is not archived, and the token may do this{_needing(reply)}.",
         }
         raise GitHubError(said + cures.get(reply.status, ""), reply.status)
 
@@ -167,6 +167,11 @@ class Api:
                 "Check GITHUB_API_URL and the network."
             ) from None
         return Reply(request, status, headers, text)
+
+
+def _needing(reply: Reply) -> str:
+    needs = reply.headers.get("x-accepted-github-permissions")
+    return f", which needs {needs}" if needs else ""
 
 
 def _message(reply: Reply) -> str:

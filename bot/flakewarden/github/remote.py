@@ -9,9 +9,7 @@ from flakewarden.github.api import Api
 from flakewarden.github.contents import Contents
 from flakewarden.github.downloads import Downloader
 from flakewarden.github.errors import GitHubError, GoneError
-from flakewarden.github.tracker import Tracker
-
-ACTIONS_BOT = "github-actions[bot]"
+from flakewarden.github.tracker import ACTIONS_BOT, Tracker
 
 
 class RepositoryInfo(BaseModel):
@@ -64,9 +62,20 @@ class Remote:
                 raise
             return ACTIONS_BOT
 
-    def can_write(self, login: str) -> bool:
+    def can_write(self, login: str, *, could_before: bool = False) -> bool:
         try:
             reply = self.api.get(f"{self._path}/collaborators/{quote(login, safe='')}/permission")
-        except GoneError:  # no such user, as with another App's bot
+        except GoneError as error:
+            # So GitHub answers for an App or a closed account. Any other 404 must not drop a writer's issues.
+            if could_before and "is not a user" not in str(error):
+                raise
             return False
+        except GitHubError as error:
+            if error.status != 403:
+                raise
+            raise GitHubError(
+                f"The token may not see whether {login}, who opened a DISABLED issue, has write access. "
+                "Use a token of someone who can push to the repository.",
+                error.status,
+            ) from None
         return reply.as_(_PERMISSION).permission in ("admin", "write")

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from flakewarden.errors import ConfigError
-from flakewarden.github.actions import _Run
+from flakewarden.github.actions import WorkflowRun
 from flakewarden.triage.jobs import RunStatus
 from flakewarden.triage.policy import repository_name
 
@@ -52,7 +52,7 @@ class _InRepository(_Payload):
 
 
 class _OfRun(_InRepository):
-    workflow_run: _Run
+    workflow_run: WorkflowRun
 
 
 class _Issue(BaseModel):

@@ -12,9 +12,9 @@ from apscheduler.schedulers.background import BackgroundScheduler  # type: ignor
 
 from flakewarden.db.database import Database
 from flakewarden.errors import FlakewardenError
+from flakewarden.schedule import crontab
 from flakewarden.service.journal import Journal
 from flakewarden.service.local_queue import LocalQueue
-from flakewarden.service.schedule import crontab
 from flakewarden.service.task import Kind, Queue, Task
 from flakewarden.service.worker import Worker
 from flakewarden.workspace import Warden

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from flakewarden.db.runs import Unread
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import RateLimitedError
-from flakewarden.pull import Pulled, _report_gaps, _to_read, pull_run
+from flakewarden.pull import report_gaps, to_read
+from flakewarden.read_run import Pulled, read_run
 from flakewarden.service.task import lane_of
 from flakewarden.workspace import Online
 
@@ -18,12 +19,12 @@ _RESERVE = 100  # requests kept for the issues
 
 
 def unread_lanes(space: Online) -> list[int]:
-    return sorted({lane_of(run.status.run.id) for run in _to_read(space)})
+    return sorted({lane_of(run.status.run.id) for run in to_read(space)})
 
 
 def is_caught_up(space: Online) -> bool:
     """Whether every run has been read, or at least tried."""
-    return all(run.failing_since for run in _to_read(space))
+    return all(run.failing_since for run in to_read(space))
 
 
 def may_read(space: Online) -> bool:
@@ -34,7 +35,7 @@ def may_read(space: Online) -> bool:
 def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable[[], bool]) -> bool:
     """Whether the lane needs another slice. Runs that have failed before go last, and earn none."""
     deadline = time.monotonic() + _SLICE_SECONDS
-    runs = [run for run in _to_read(space) if lane_of(run.status.run.id) == lane]
+    runs = [run for run in to_read(space) if lane_of(run.status.run.id) == lane]
     # Evidence first, and of that the latest to end: a re-run, which erases artifacts, is likeliest there.
     runs.sort(
         key=lambda it: (not it.failing_since, it.status.run.trusted, it.status.updated_at), reverse=True
@@ -53,13 +54,13 @@ def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable
             pulled.stopped = str(error)
             break
     pulled.unread = 0 if more else len(runs) - pulled.runs
-    _report_gaps(space, pulled)
+    report_gaps(space, pulled)
     return more
 
 
 def _read(space: Online, run: Unread, pulled: Pulled) -> None:
     try:
-        pull_run(space, run, pulled)
+        read_run(space, run, pulled)
     except FlakewardenError:
         raise
     except Exception:

@@ -10,8 +10,8 @@ from flakewarden.discover import discover
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.app import App
 from flakewarden.prune import prune
-from flakewarden.pull import Pulled
 from flakewarden.queries import fresh_ledger
+from flakewarden.read_run import Pulled
 from flakewarden.service.journal import Journal
 from flakewarden.service.reading import is_caught_up, may_read, read_lane, unread_lanes
 from flakewarden.service.task import Kind, Queue, Task, reconcile_soon

@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import Any
 
 from flakewarden.advise import Advised, Told
-from flakewarden.pull import Pulled
+from flakewarden.read_run import Pulled
 from flakewarden.sync import Synced
 from flakewarden.triage.verdicts import Kind, Status, Verdict
 from flakewarden.triage.wording import counted

@@ -14,14 +14,13 @@ from flakewarden.db.database import StorageError
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.ingest import Upload, ingest
-from flakewarden.reports import Source, read_reports
+from flakewarden.reports import Source
 from flakewarden.service.daemon import Service
 from flakewarden.service.task import reconcile_soon
 from flakewarden.web.guards import bearer, limited_body
 from flakewarden.workspace import Warden
 
 _PARSED_AT_ONCE = 2  # each may take some hundred megabytes
-_READ_TWICE_BYTES = 2**16
 _BODY = {"required": True, "content": {"application/octet-stream": {}}}
 
 
@@ -91,20 +90,11 @@ def _is_ours(warden: Warden, name: str) -> bool:
     return bool(Repositories(warden.database).find(name) or (warden.app and warden.app.covers(name)))
 
 
-def _refuse_wreck(source: Source) -> None:
-    """`ingest` keeps what precedes a cut. Where that is nothing, the sender must see a failure."""
-    if source.path.stat().st_size <= _READ_TWICE_BYTES:
-        report = read_reports([source])
-        if report.incomplete and not report.size:
-            raise HTTPException(400, f"{' '.join(report.warnings[:3])} Nothing was stored.")
-
-
 def _store(service: Service, name: str, path: Path, options: Options) -> Receipt:
-    _refuse_wreck(source := Source(path, "the upload"))
     space = service.warden.offline(name, create=True)
     upload = Upload(**options.model_dump(exclude={"url", "link"}), url=options.url or options.link)
     try:
-        ingested = ingest(space, [source], upload)
+        ingested = ingest(space, [Source(path, "the upload")], upload)
     except StorageError:
         raise
     except FlakewardenError as error:
