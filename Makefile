@@ -8,8 +8,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 demo: .venv/.product
 	@$(BIN)/flakewarden demo
 
+# Many tests start a process, and each would compile the package again.
 test: .venv/.tools
-	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -1,0 +1,73 @@
+"""What the first release stored, in the folder 1/. Every later version must pass these, with those files."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from tests.ci import PASS, RERUN_LINUX, job, push
+
+FILES = Path(__file__).parent / "1"
+LIST = json.loads((FILES / "list.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def _back_then(github):
+    github.advance(datetime.fromisoformat(LIST["generated_at"]) - github.now())
+
+
+def entries(listed):
+    return [
+        [{**entry, "url": entry["url"].partition("/acme/")[2]} for entry in listed[key]]
+        for key in ("tests", "jobs")
+    ]
+
+
+@pytest.mark.parametrize("moved", [False, True], ids=["sqlite", "postgresql"])
+def test_the_database_opens_whole(bot, request, moved):
+    with closing(sqlite3.connect(bot.folder / "released.db")) as connection:
+        connection.executescript((FILES / "database.sql").read_text())
+    bot.set(FLAKEWARDEN_DATABASE_URL="sqlite:///released.db", GITHUB_TOKEN=None)
+    if moved:
+        bot("db", "copy", url := request.getfixturevalue("postgres_url"))
+        bot.set(FLAKEWARDEN_DATABASE_URL=url)
+
+    assert entries(bot("list", "--json").json) == entries(LIST)
+    skipped = bot.why("test_slice")
+    assert [(need["have"], need["want"]) for need in skipped["needs"]] == [(100, 150), (2, 3)]
+    assert (skipped["flakes"], skipped["failure"]) == (3, "AssertionError: 1 != 2")
+    assert [flake["proof"] for flake in bot.why("test_suspect")["evidence"]] == ["blip"]
+    assert bot.why("test_closed")["status"] == "healthy"
+    assert [rate["jobs"] for rate in bot.why("test_sound")["rates"]] == [6, 5]
+
+
+def test_the_issues_give_the_same_list_need_no_edit_and_keep_their_progress(bot, github, repo):
+    for it in json.loads((FILES / "issues.json").read_text()):
+        at = datetime.fromisoformat(it["created_at"])
+        issue = repo.open_issue(it["title"], it["body"], author=it["author"], labels=it["labels"], at=at)
+        if it["state"] == "closed":
+            issue.close()
+    assert entries(bot("export").json) == entries(LIST)
+    bot.sync()
+    assert not github.writes
+
+    push(github, repo, job(RERUN_LINUX, test_slice=PASS * 50))
+    bot.sync()
+    assert bot.disabled()["test_slice"] == ("mute", ["linux"])
+
+
+def test_the_plugin_and_gate_obey_the_list(bot):
+    (bot.folder / "tests").mkdir()
+    (bot.folder / "tests" / "test_io.py").write_text("def test_0():\n    assert False\n")
+    run = [sys.executable, "-m", "pytest", "-q", "--rootdir=.", "--junitxml=junit.xml"]
+    options = [f"--flakewarden-list={FILES / 'list.json'}", "--flakewarden-platform=windows"]
+    assert "1 xfailed" in subprocess.check_output([*run, *options], text=True)
+    gate = bot(
+        "gate", "--reports=junit.xml", f"--list={FILES / 'list.json'}", "--platform=windows", "--", *run
+    )
+    assert "1 failure forgiven" in gate.out
