@@ -10,7 +10,7 @@ from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.issues.disabled_list import disabled_list
 from flakewarden.issues.list_format import Format
 from flakewarden.mirror import Ledger
-from flakewarden.reconcile import judge
+from flakewarden.reconcile import judge_some
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Issue
 from flakewarden.triage.verdicts import Decision, Status, Verdict
@@ -46,7 +46,7 @@ def why(space: Workspace, issues: Sequence[Issue], text: str) -> Decision:
     tests = find_tests(space, issues, text)
     if not tests:
         raise FlakewardenError(f"No stored report or open issue has the test {text}. {hint(space, text)}")
-    decision, covers = judge(space, issues, also=tests), space.policy.tests.matching.covers
+    decision, covers = judge_some(space, issues, tests), space.policy.tests.matching.covers
 
     def is_asked(listed: TestId) -> bool:
         return any(covers(listed, test) for test in tests)

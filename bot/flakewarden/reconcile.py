@@ -7,12 +7,12 @@ from datetime import datetime
 from flakewarden import mirror, writer
 from flakewarden.advise import Advised, advise
 from flakewarden.mirror import Ledger
-from flakewarden.triage.decide import counts_from, decide, settle
+from flakewarden.triage.decide import bearing_on, counts_from, decide, settle
 from flakewarden.triage.drafts import Draft
 from flakewarden.triage.evidence import Evidence
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Issue
-from flakewarden.triage.verdicts import Decision
+from flakewarden.triage.verdicts import Decision, Status
 from flakewarden.workspace import Online, Workspace
 from flakewarden.writer import Applied
 
@@ -28,7 +28,7 @@ class Reconciled:
 def reconcile(space: Online, *, dry_run: bool = False) -> Reconciled:
     with space.store.writer_lock():
         ledger, now = mirror.refresh(space), space.clock()
-        evidence = _evidence(space, ledger.issues, now)
+        evidence = gather(space, ledger.issues, now)
         decision = decide(evidence, ledger.issues, space.policy, now)
         # What a wrong policy file meant to say may be just what would forbid an action.
         hold_back = dry_run or space.policy_error is not None
@@ -41,24 +41,37 @@ def by_hand(space: Online, change: Callable[[Sequence[Issue], datetime], list[Dr
     with space.store.writer_lock():
         ledger, now = mirror.refresh(space), space.clock()
         drafts = change(ledger.issues, now)
-        evidence = _evidence(space, [draft.issue for draft in drafts], now, failing=False)
+        evidence = gather(space, [draft.issue for draft in drafts], now, failing=False)
         return writer.apply(space, settle(drafts, evidence, space.policy, now), ledger.raw)
 
 
-def judge(space: Workspace, issues: Sequence[Issue], also: Collection[TestId] = ()) -> Decision:
-    """What the rules make of the stored results. Tests in `also` get a verdict even if they never failed."""
+def judge(space: Workspace, issues: Sequence[Issue]) -> Decision:
+    """What the rules make of the stored results."""
     now = space.clock()
-    return decide(_evidence(space, issues, now, also=also), issues, space.policy, now)
+    return decide(gather(space, issues, now), issues, space.policy, now)
 
 
-def _evidence(
+def judge_some(space: Workspace, issues: Sequence[Issue], tests: Collection[TestId]) -> Decision:
+    """As `judge`, but true only of `tests`, which get a verdict even if they never failed."""
+    policy, now = space.policy, space.clock()
+    near, since = bearing_on(tests, issues, policy), counts_from(issues, policy, now)
+    decision = decide(gather(space, near, now, also=tests, failing=False, since=since), near, policy, now)
+    # Whether a test that is due gets an issue, and which, depends on all the others.
+    if any(verdict.status in (Status.DUE, Status.WITHHELD) for verdict in decision.verdicts):
+        return decide(gather(space, issues, now, also=tests), issues, policy, now)
+    return decision
+
+
+def gather(
     space: Workspace,
     issues: Sequence[Issue],
     now: datetime,
     *,
     also: Collection[TestId] = (),
     failing: bool = True,
+    since: datetime | None = None,
 ) -> Evidence:
+    """On the tests that `issues` disable, those in `also` and, with `failing`, all that failed."""
     listed = {entry.test for issue in issues if issue.is_open for entry in issue.entries} | set(also)
-    since = counts_from(issues, space.policy, now)
+    since = since or counts_from(issues, space.policy, now)
     return space.store.evidence(space.policy, listed, since=since, now=now, failing=failing)

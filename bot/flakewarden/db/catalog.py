@@ -10,6 +10,8 @@ from flakewarden.db.schema import repositories, tests
 
 Name = tuple[str, str]
 
+_PART = 200
+
 
 class Catalog:
     """One repository's tests, kept in memory. Numbers never change, so only new ones are ever read."""
@@ -65,11 +67,14 @@ class Catalog:
             .where(tests.c.repository_id == self._repository_id, tests.c.number >= first)
             .order_by(tests.c.number)
         )
-        self._learn(first, connection.execute(query).all())
+        # In parts: the garbage collector would go through 100,000 live rows again and again.
+        for rows in connection.execute(query).partitions(_PART):
+            self._learn(first, rows)
+            first += len(rows)
 
     def _learn(self, first: int, names: Sequence[Name]) -> None:
         with self._lock:
             known, shared = len(self._names), self._suites.setdefault
             new = [(shared(suite, suite), name) for suite, name in names[known - first :]]
-            self._names += new
             self._numbers.update(zip(new, range(known, known + len(new)), strict=True))
+            self._names += new  # last, so that a name which another thread sees has its number

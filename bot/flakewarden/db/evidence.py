@@ -1,16 +1,18 @@
 """Turns stored jobs, each with its tests, into what the rules read: tests, each with its jobs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cache
+from itertools import chain
 from typing import Any
 
-from pyroaring import BitMap
-from sqlalchemy import ColumnElement, Connection, Row, literal, select
+from pyroaring import BitMap, FrozenBitMap
+from sqlalchemy import ColumnElement, Connection, Executable, literal, select
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.job_rows import job_of
-from flakewarden.db.jobs import result_of
+from flakewarden.db.jobs import RESULT_COLUMNS, result_of
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, results, runs
 from flakewarden.triage.evidence import Evidence, History
@@ -22,6 +24,8 @@ from flakewarden.triage.timeline import Timeline, ending_order
 # Failure texts are most of a result's size, so only each test's latest are loaded.
 TEXTS_PER_TEST = 20
 _CHUNK = 5000
+_FEW = 200  # tests, which the database then picks out itself
+_PART = 200
 
 
 def load_evidence(
@@ -46,32 +50,31 @@ def load_evidence(
     names = catalog.names(connection)
     covered = policy.tests.matching.covered(listed, names)
     wanted = BitMap(catalog.number(test) for tests in covered.values() for test in tests)
-    brief = [column for column in results.c if column.name != "message"]
-    query = select(*brief, literal("").label("message")).join(jobs).where(span)
-    rows = sorted(connection.execute(query), key=lambda row: positions[row.job_id])
-    if failing:
-        regular = window & timeline.regular
-        wanted.update(row.test for row in rows if row.failures and positions[row.job_id] in regular)
-
+    regular = window & timeline.regular
+    with_rows: defaultdict[int, BitMap] = defaultdict(BitMap)
+    query = select(results.c.job_id, results.c.test, results.c.failures).join(jobs).where(span)
+    for job_id, test, failures in _rows(connection, query):
+        with_rows[job_id].add(test)
+        if failing and failures and positions[job_id] in regular:
+            wanted.add(test)
     histories = {test: History() for test in wanted}
-    for row in _with_texts(connection, [row for row in rows if row.test in wanted]):
-        histories[row.test].record(positions[row.job_id], result_of(row))
+    _record_rows(connection, span, positions, histories)
 
-    passed: defaultdict[int, list[int]] = defaultdict(list)
-    skipped: defaultdict[int, list[int]] = defaultdict(list)
-    on_trunk = window & timeline.trunk
-    seen = BitMap(row.test for row in rows if positions[row.job_id] in on_trunk)
+    # Jobs are gathered by the tests that they hold, as most hold the very same as many others.
+    unskipped: defaultdict[FrozenBitMap, BitMap] = defaultdict(BitMap)
+    skipped: defaultdict[FrozenBitMap, BitMap] = defaultdict(BitMap)
+    seen, on_trunk = BitMap(), window & timeline.trunk
     query = select(jobs.c.id, jobs.c.passed, jobs.c.skipped).where(span, jobs.c.ran.is_not(None))
-    for job in connection.execute(query, execution_options={"yield_per": 200}):
-        position = positions[job.id]
-        for tests, by_test in ((job.passed, passed), (job.skipped, skipped)):
-            if position in on_trunk:
-                seen |= tests
-            for test in tests & wanted:
-                by_test[test].append(position)
-    for test, history in histories.items():
-        history.passed.update(passed[test])
-        history.skipped.update(skipped[test])
+    for job in connection.execute(query, execution_options={"yield_per": _PART}):
+        position, tests = positions[job.id], job.passed | with_rows[job.id]
+        unskipped[FrozenBitMap(tests & wanted)].add(position)
+        skipped[FrozenBitMap(job.skipped & wanted)].add(position)
+        if position in on_trunk:
+            seen |= tests | job.skipped
+    for test, found in _by_test(unskipped).items():
+        histories[test].passed |= found - BitMap(histories[test].results)
+    for test, found in _by_test(skipped).items():
+        histories[test].skipped |= found
     return Evidence(
         timeline, {TestId(*names[test]): it for test, it in histories.items()}, len(seen), unread_since
     )
@@ -92,14 +95,41 @@ def _jobs(connection: Connection, repository_id: int, span: ColumnElement[bool])
         yield row.id, job_of(row, by_id[row.run_id], reading)
 
 
-def _with_texts(connection: Connection, rows: list[Row[Any]]) -> Iterator[Row[Any]]:
-    """`rows`, which are oldest first, with each test's last failures in full."""
-    failures = defaultdict(list)
-    for row in rows:
-        if row.failures:
-            failures[row.test].append(row.id)
-    latest = sorted(row_id for ids in failures.values() for row_id in ids[-TEXTS_PER_TEST:])
+def _record_rows(
+    connection: Connection,
+    span: ColumnElement[bool],
+    positions: Mapping[int, int],
+    histories: Mapping[int, History],
+) -> None:
+    """All that a bit cannot say, with the texts of each test's last failures."""
+    brief = (literal("") if column.name == "message" else column for column in RESULT_COLUMNS)
+    query = select(results.c.job_id, results.c.test, results.c.id, *brief).join(jobs).where(span)
+    if len(histories) <= _FEW:
+        query = query.where(results.c.test.in_(histories))
+    shared, failures = cache(result_of), defaultdict(list)  # most results are alike
+    for job_id, test, row_id, *values in _rows(connection, query):
+        if test in histories:
+            position, result = positions[job_id], shared(*values)
+            histories[test].record(position, result)
+            if result.failures:
+                failures[test].append((position, row_id))
+
+    latest = sorted(row_id for found in failures.values() for _, row_id in sorted(found)[-TEXTS_PER_TEST:])
+    in_full = select(results.c.job_id, results.c.test, *RESULT_COLUMNS)
     for start in range(0, len(latest), _CHUNK):
-        yield from connection.execute(select(results).where(results.c.id.in_(latest[start : start + _CHUNK])))
-    in_full = set(latest)
-    yield from (row for row in rows if row.id not in in_full)
+        chunk = in_full.where(results.c.id.in_(latest[start : start + _CHUNK]))
+        for job_id, test, *values in _rows(connection, chunk):
+            histories[test].results[positions[job_id]] = shared(*values)
+
+
+def _rows(connection: Connection, query: Executable) -> Iterator[Sequence[Any]]:
+    """Quicker than fetching one by one, or all at once."""
+    return chain.from_iterable(connection.execute(query).partitions(_PART))
+
+
+def _by_test(jobs_by_tests: Mapping[FrozenBitMap, BitMap]) -> dict[int, BitMap]:
+    found: defaultdict[int, BitMap] = defaultdict(BitMap)
+    for tests, positions in jobs_by_tests.items():
+        for test in tests:
+            found[test] |= positions
+    return found

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from pyroaring import BitMap
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
@@ -15,6 +15,8 @@ from flakewarden.db.job_rows import job_row
 from flakewarden.db.schema import jobs, results, runs, sources
 from flakewarden.triage.jobs import Job, Run
 from flakewarden.triage.results import Doubt, Report, Result, add_up
+
+RESULT_COLUMNS = [results.c[field.name] for field in fields(Result)]
 
 _ONE_PASS, _ONE_SKIP = Result(passes=1), Result(skips=1)
 
@@ -122,8 +124,9 @@ class Jobs:
         key = {name: row[name] for name in ("repository_id", "run_id", "digest")}
         old = connection.execute(select(jobs).filter_by(**key).with_for_update()).one()
         if old.ran is not None:
-            rows = connection.execute(delete(results).filter_by(job_id=old.id).returning(results))
-            found = found.beside(_Results(old.passed, old.skipped, {it.test: result_of(it) for it in rows}))
+            taken = delete(results).filter_by(job_id=old.id).returning(results.c.test, *RESULT_COLUMNS)
+            rows = {test: result_of(*values) for test, *values in connection.execute(taken)}
+            found = found.beside(_Results(old.passed, old.skipped, rows))
         rerun_disabled = report.rerun_disabled or bool(old.rerun_disabled)
         if not (repeats or rerun_disabled):
             found.flatten()
@@ -140,7 +143,7 @@ class Jobs:
             values["ended_at"] = max(old.ended_at, job.ended_at)
         connection.execute(update(jobs).filter_by(id=old.id).values(values))
         if found.rows:
-            columns = [field.name for field in fields(Result)]
+            columns = [column.name for column in RESULT_COLUMNS]
             connection.execute(
                 results.insert(),
                 [
@@ -154,6 +157,6 @@ class Jobs:
         return [own | {"key": key, "problem": problem} for key, problem in sorted(origins.items())]
 
 
-def result_of(row: Row[Any]) -> Result:
-    doubt = Doubt(row.doubt) if row.doubt else None
-    return Result(row.passes, row.failures, row.skips, row.muted, doubt, row.message, row.file, row.node_id)
+def result_of(passes: int, failures: int, skips: int, muted: bool, doubt: str | None, *texts: str) -> Result:
+    """From `RESULT_COLUMNS`."""
+    return Result(passes, failures, skips, muted, Doubt(doubt) if doubt else None, *texts)

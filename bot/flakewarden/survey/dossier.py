@@ -80,14 +80,10 @@ def dossier(space: Workspace, overview: Overview, test: TestId) -> Dossier | Non
         [
             issue
             for issue in reversed(overview.issues.values())
-            if any(covers(it, test) for it in _named(issue))
+            if any(covers(it, test) for it in issue.named)
         ],
         [it for it in covered if it != test],
         History.of_all([evidence.histories[it] for it in covered]),
         evidence.timeline,
         evidence.timeline.started_since(start),
     )
-
-
-def _named(issue: Issue) -> set[TestId]:
-    return {*issue.marker.memories, *(entry.test for entry in issue.entries)}

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from flakewarden import mirror
 from flakewarden.db.intake import Intake
+from flakewarden.reconcile import gather
 from flakewarden.survey.health import Health, health
 from flakewarden.survey.losses import Day, losses
-from flakewarden.triage.decide import counts_from, decide
+from flakewarden.triage.decide import decide
 from flakewarden.triage.evidence import Evidence
 from flakewarden.triage.ledger import Issue
 from flakewarden.triage.recovery import Need
@@ -63,9 +64,7 @@ class Overview:
 
 def survey(space: Workspace, intake: Intake) -> Overview:
     ledger, policy, now = mirror.stored_ledger(space), space.policy, space.clock()
-    listed = {entry.test for issue in ledger.issues if issue.is_open for entry in issue.entries}
-    evidence = space.store.evidence(policy, listed, since=counts_from(ledger.issues, policy, now), now=now)
-    start = now - policy.disable.window
+    evidence, start = gather(space, ledger.issues, now), now - policy.disable.window
     return Overview(
         now,
         {issue.number: issue for issue in ledger.issues},

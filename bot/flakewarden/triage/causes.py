@@ -57,4 +57,5 @@ def _shape_of(line: str) -> str:
 
 @lru_cache(_REMEMBERED)
 def _as_a_word(name: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    text = re.escape(name)
+    return re.compile(rf"{text}(?<!\w{text})(?!\w)")  # a pattern that starts with plain text is found fast

@@ -1,6 +1,6 @@
 """The rules' one entry: from what ran and what is disabled, to what should change."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -53,6 +53,18 @@ def counts_from(issues: Iterable[Issue], policy: Policy, now: datetime) -> datet
     return min(
         [now - policy.disable.window, *(m.progress.as_of for m in memories if m.state is not State.CLOSED)]
     )
+
+
+def bearing_on(tests: Iterable[TestId], issues: Sequence[Issue], policy: Policy) -> list[Issue]:
+    """The issues that name `tests` or once did, those that name their fellows in a group, and so on."""
+
+    def spellings(tests: Iterable[TestId]) -> set[str]:
+        return {name for test in tests for name in policy.tests.matching.spellings(test.name)}
+
+    names, named = spellings(tests), [spellings(issue.named) for issue in issues]
+    while more := {name for own in named if own & names for name in own} - names:
+        names |= more
+    return [issue for issue, own in zip(issues, named, strict=True) if own & names]
 
 
 def _review(evidence: Evidence, drafts: list[Draft], policy: Policy, now: datetime) -> Review:

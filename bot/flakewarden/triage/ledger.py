@@ -158,6 +158,11 @@ class Issue:
         return max(self.created_at, self.marker.opened_at)
 
     @property
+    def named(self) -> set[TestId]:
+        """The tests that it names, or once did."""
+        return {*self.marker.memories, *(entry.test for entry in self.entries)}
+
+    @property
     def digest(self) -> str:
         """Changes when what it disables does."""
         shown = (self.state.value, [(*entry.test, entry.spelling) for entry in self.entries], self.problems)
