@@ -83,7 +83,7 @@ def _size(commits: int, seeds: int) -> Iterator[str]:
         for bot in (OURS, "PyTorch's")
         for alone in _PASS_ALONE
     }
-    yield _table(by_isolation, [REMOVED, BACK])
+    yield _table(by_isolation, [BACK])
 
 
 def _table(rows: Scores, figures: Sequence[Figure]) -> str:

@@ -331,6 +331,14 @@ def test_a_muted_test_that_now_always_fails_gets_one_notice():
     assert ci.sync() == []
 
 
+def test_a_late_pass_on_an_old_commit_does_not_withdraw_the_notice():
+    ci = muted("linux")
+    old = ci.run(LOST)
+    ci.run(FAIL, FAIL, FAIL, SKIP)
+    ci.attempt(old, {LINUX: PASS})
+    assert "now broken" in ci.verdict().notices[0]
+
+
 def test_a_very_flaky_test_is_called_broken_only_after_thrice_its_longest_spell():
     ci = muted("linux")
     ci.run(PASS, FAIL, FAIL, PASS, *[FAIL] * 5)

@@ -7,7 +7,7 @@ from pyroaring import BitMap
 
 from flakewarden.triage.timeline import Lane, Timeline
 
-# Long enough for nearly any outage to end. `docs/benchmarks.md` has what shorter ones let through.
+# Long enough for nearly any outage to end; half of it lets far more sound tests through.
 BURST = timedelta(hours=12)
 STEADY_JOBS = 100
 
@@ -41,7 +41,7 @@ def find_episodes(
     # A pass is looked for in the failure's own lane, and in any.
     passes: dict[Lane | None, BitMap] = {None: passed}
     last_in: dict[Lane | None, int] = {}
-    for position in failures:
+    for position in sorted(failures):
         lane, run = timeline.lanes[position], timeline.jobs[position].run.id
         if lane not in passes:
             passes[lane] = passed & timeline.in_lane(position)

@@ -185,22 +185,22 @@ class Case:
 
     def _failed_everywhere(self, position: int) -> bool:
         """Whether its commit failed on all of several platforms, as a breakage that was reverted does."""
-        timeline = self._timeline
+        timeline, lanes = self._timeline, self._timeline.lanes
         jobs = timeline.on_commit(timeline.jobs[position].run.sha) & timeline.trunk & timeline.regular
-        failed = {timeline.lanes[job].platform for job in jobs & self.history.failed}
-        return len(failed) > 1 and failed >= {
-            timeline.lanes[job].platform for job in jobs & self.history.passed
-        }
+        failed = {lanes[job].platform for job in jobs & self.history.failed}
+        return len(failed) > 1 and all(lanes[job].platform in failed for job in jobs & self.history.passed)
 
     @cached_property
     def _was_broken(self) -> bool:
         timeline, ran = self._timeline, self.history.ran & self._jobs
         failures = (self.failures - self._passed) & timeline.trunk & timeline.tied
-        return any(
-            _all_failed(timeline.trunk_results(position, ran, until_it=True), failures)
-            or (self._failed_everywhere(position) and self._rerun(position) is None)
-            for position in failures
-        )
+        for series in timeline.series(failures):
+            results = timeline.trunk_results(series.max(), ran) if len(series) >= BROKEN_AFTER else iter(())
+            if any(
+                failed and _all_failed(it, series) for failed, it in groupby(results, series.__contains__)
+            ):
+                return True
+        return any(self._failed_everywhere(it) and self._rerun(it) is None for it in failures)
 
 
 def broken_jobs(history: History, jobs: BitMap, timeline: Timeline) -> Iterator[int]:

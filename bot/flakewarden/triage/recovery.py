@@ -137,6 +137,7 @@ class Recovery:
     def _is_unlike_its_flakes(self, last_failure: int) -> bool:
         """A very flaky test often fails a few times running, so a breakage must far outlast those."""
         jobs = self._timeline.in_lane(last_failure) & self._timeline.trunk & self._window
+        jobs &= BitMap(range(last_failure + 1))  # a job of an older commit may have passed since
         passes, failures = self._history.passed & jobs, self._history.never_passed & jobs
         running = failures.range_cardinality(passes.max() if passes else 0, last_failure + 1)
         return running >= BROKEN_AFTER * _longest_stretch(failures, between=passes)
