@@ -12,12 +12,12 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from flakewarden.decoding import as_text
 from flakewarden.errors import ConfigError
-from flakewarden.reports import decode
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.policy_file import parse_policy
 
-_DEFAULT_POLICY = Path("flakewarden.toml")
+_DEFAULT_POLICY, _DEFAULT_DATABASE = Path("flakewarden.toml"), Path("flakewarden.db")
 # Each of these may instead be in a file that NAME_FILE names.
 _SECRETS = {
     "database_url": ("FLAKEWARDEN_DATABASE_URL",),
@@ -35,7 +35,7 @@ class Settings(BaseSettings):
         env_prefix="FLAKEWARDEN_", env_ignore_empty=True, validate_by_name=True, frozen=True
     )
 
-    database_url: SecretStr = SecretStr("sqlite:///flakewarden.db")
+    database_url: SecretStr = SecretStr(f"sqlite:///{_DEFAULT_DATABASE}")
     config: Path | None = None
     token: SecretStr | None = Field(None, validation_alias=AliasChoices(*_SECRETS["token"]))
     api_url: str = Field("https://api.github.com", validation_alias="GITHUB_API_URL")
@@ -109,6 +109,11 @@ class Settings(BaseSettings):
             )
         return settings
 
+    @property
+    def has_database(self) -> bool:
+        """Whether one is named, or the default one exists."""
+        return "database_url" in self.model_fields_set or _DEFAULT_DATABASE.exists()
+
     def signing_key(self) -> RSAPrivateKey:
         text = self.private_key.get_secret_value() if self.private_key else ""
         try:
@@ -148,7 +153,7 @@ def _is_base_url(url: str) -> bool:
 
 def _read(variable: str) -> str:
     try:
-        text = "".join(decode([Path(os.environ[variable]).read_bytes()])).strip()
+        text = as_text(Path(os.environ[variable]).read_bytes()).strip()
     except OSError as error:
         raise ConfigError(
             f"{variable} names a file that cannot be read: {error.strerror}. Check the path."

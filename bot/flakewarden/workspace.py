@@ -25,7 +25,6 @@ Clock = Callable[[], datetime]
 
 # Where reports go when nothing names a repository: a try with no account.
 LOCAL_REPOSITORY = "local/project"
-_NAME_ONE = "Pass --repo OWNER/NAME, or set GITHUB_REPOSITORY."
 
 
 @dataclass(frozen=True)
@@ -100,9 +99,7 @@ class Warden:
 
     def repositories(self, asked: Sequence[str] = ()) -> list[str]:
         """Those named, else those in the database. GitHub is not asked."""
-        return self.named(asked) or [
-            it.name for it in Repositories(self.database).all() if "~" not in it.name
-        ]
+        return self.named(asked) or [it.name for it in Repositories(self.database).current()]
 
     def to_sync(self, asked: Sequence[str] = ()) -> list[str]:
         """Those named, else all that the App is installed on. To have been tried once is not to be named."""
@@ -113,7 +110,10 @@ class Warden:
             raise ConfigError("The App is installed on no repository. Install it from its page on GitHub.")
         names = [name for name in self.named(asked) if name != LOCAL_REPOSITORY]
         if not names:
-            raise ConfigError(f"No repository is named. {_NAME_ONE}")
+            raise ConfigError(
+                "No repository is named. Pass --repo OWNER/NAME to `sync`, or set GITHUB_REPOSITORY, "
+                "or `repositories` in the policy."
+            )
         return names
 
     def repository(self, asked: str | None, *, default: str | None = None) -> str:
@@ -126,7 +126,7 @@ class Warden:
         cause = (
             f"There are several repositories ({', '.join(names[:5])})" if names else "No repository is named"
         )
-        raise ConfigError(f"{cause}. {_NAME_ONE}")
+        raise ConfigError(f"{cause}. Pass --repo OWNER/NAME, or set GITHUB_REPOSITORY.")
 
     def offline(self, name: str, *, create: bool = False) -> Workspace:
         repositories = Repositories(self.database)

@@ -115,6 +115,15 @@ def test_a_wrong_policy_file_is_reported_and_stops_no_other_repository(
     assert "in acme/widgets: unknown key disable.min_flake" in caplog.text
 
 
+def test_a_repository_that_is_named_by_its_old_name_is_synced_with_a_warning(bot, github, repo, caplog):
+    flake(github, repo)
+    repo.rename("acme/gadgets")
+    with in_threads(bot) as client:
+        assert len(repo.issues) == 1
+        assert client.get("/repos/acme/gadgets").is_success
+    assert caplog.text.count("It is no longer called acme/widgets") == 1
+
+
 def test_the_schedule_catches_up_after_an_outage(bot, github, repo, installation, monkeypatch):
     monkeypatch.setattr("flakewarden.service.daemon.crontab", lambda _: IntervalTrigger(seconds=1))
     flake(github, repo)
@@ -123,6 +132,15 @@ def test_the_schedule_catches_up_after_an_outage(bot, github, repo, installation
         eventually(lambda: client.metric('tasks_total{kind="sync_all",outcome="failed"}'))
         github.faults.clear()
         eventually(lambda: client.disabled() == ["test_slice"])
+
+
+def test_peoples_issues_are_published_while_runs_cannot_be_listed(bot, github, repo):
+    bot.policy('schedule = "0 0 29 2 *"\npublish.branch = "data"')
+    repo.open_issue(TITLE)
+    github.fail(faults.server_error(), path="/actions/runs$", times=None)
+    with in_threads(bot) as client:
+        assert client.metric('last_sync_timestamp_seconds{repository="acme/widgets"}') is None
+    assert b"test_slice" in repo.file("disabled.json", "data")
 
 
 def test_a_backlog_is_read_whole_before_anything_is_decided(bot, github, repo, monkeypatch):

@@ -1,6 +1,8 @@
 """The list, uploads, metrics, and who may have them."""
 
 import io
+import socket
+import tempfile
 import zipfile
 from dataclasses import replace
 from datetime import timedelta
@@ -8,7 +10,7 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.sandbox import faults, webhooks
-from flakewarden.web import lists
+from flakewarden.web import lists, server
 from tests.ci import LINUX, RETRIED, SUITE, TITLE, flake, junit
 from tests.service.running import API_TOKEN, LIST, READER, REPORTS, UPLOADER, dump, eventually, in_threads
 
@@ -131,6 +133,37 @@ def test_a_bad_request_gets_a_clear_refusal_and_changes_nothing(
         assert client.get(LIST, params={"format": "xml"}, headers=READER).status_code == 400
         assert client.metric("queued_tasks") == 0
     assert (dump(database_url), len(github.writes)) == (before, writes)
+
+
+def test_a_client_that_leaves_or_stalls_puts_no_traceback_in_the_log(bot, installation, monkeypatch, caplog):
+    monkeypatch.setattr(server, "_GRACE_SECONDS", 0.2)
+
+    def half_sent(client, path):
+        connection = socket.create_connection((client.base_url.host, client.base_url.port))
+        head = f"POST {path} HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\nExpect: 100-continue\r\n\r\n"
+        connection.sendall(head.encode())
+        assert b"100 Continue" in connection.recv(99)
+        return connection
+
+    with in_threads(bot) as client:
+        for path in ("/login", "/webhooks/github"):
+            half_sent(client, path).close()
+        stalled = half_sent(client, "/webhooks/github")
+    stalled.close()
+    assert "Traceback" not in caplog.text
+
+
+def test_a_folder_that_cannot_be_written_is_no_bug_and_loses_nothing(
+    bot, github, repo, installation, monkeypatch, caplog
+):
+    flake(github, repo)
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", str(bot.folder / "missing"))
+        with in_threads(bot) as client:
+            assert client.post(REPORTS, params=JOB, content=REPORT, headers=UPLOADER).status_code == 503
+    assert "free space" in caplog.text
+    assert "Traceback" not in caplog.text
+    assert bot.sync()["read"]["runs"] == 3
 
 
 def test_with_its_secrets_set_only_health_and_the_login_answer_a_stranger(bot, installation):

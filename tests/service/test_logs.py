@@ -30,6 +30,14 @@ def test_no_secret_reaches_the_log_even_in_a_traceback(text, form):
     assert logged.count("***") == 2
 
 
+@pytest.mark.parametrize("password", ["open@sesame", "open@sesame/x"])
+def test_no_part_of_a_password_with_an_at_sign_is_shown(bot, password):
+    bot.set(FLAKEWARDEN_DATABASE_URL=f"postgresql://warden:{password}@127.0.0.1:9/flakewarden")
+    message = bot("db", "upgrade", status=2).err
+    assert "%40" in message
+    assert "sesame" not in message
+
+
 def test_a_tests_name_cannot_forge_a_line_or_steer_a_terminal():
     message = "Opened #1: test_a\n2026-01-05T09:00:00Z error \x1b[2J"
     assert line(message).isprintable()

@@ -13,7 +13,7 @@ import pytest
 
 from flakewarden.github.webhooks import read_event
 from flakewarden.sandbox import faults, webhooks
-from flakewarden.service.daemon import Service
+from flakewarden.service.daemon import Service, stop_signal
 from flakewarden.service.events import schedule
 from tests.ci import RETRIED, TITLE, job
 from tests.service.running import API_TOKEN, LIST, READER, UPLOAD_TOKEN, eventually
@@ -82,6 +82,11 @@ def test_a_killed_workers_task_is_taken_over(
             victim.popen.kill()
             victim.popen.wait()
             killed.set()
+        with psycopg.connect(postgres_url) as connection:  # in place of waiting out its silence
+            connection.execute(
+                "UPDATE procrastinate_workers SET last_heartbeat = last_heartbeat - interval '10 seconds' "
+                "WHERE id IN (SELECT worker_id FROM procrastinate_jobs)"
+            )
         for run in runs[1:]:
             for client in (first, second):
                 client.deliver(webhooks.workflow_run(installation, run))
@@ -130,12 +135,20 @@ def test_the_daemon_syncs_at_start_despite_a_failing_repository(bot, github, rep
     assert [issue.title for issue in repo.issues.values()] == [TITLE]
 
 
+def test_a_second_sigterm_does_not_spoil_a_clean_stop():
+    with stop_signal() as wait:
+        signal.raise_signal(signal.SIGTERM)
+        wait()
+        assert signal.getsignal(signal.SIGTERM) != signal.SIG_DFL
+        assert signal.getsignal(signal.SIGINT) == signal.SIG_DFL
+
+
 @pytest.mark.parametrize(
     ("command", "policy", "variables", "words"),
     [
         ("daemon", 'schedule = "hourly"', {}, "needs five fields"),
         ("daemon", "", {"GITHUB_TOKEN": None}, "There is no GitHub token"),
-        ("daemon", "", {"GITHUB_REPOSITORY": None}, "No repository is named"),
+        ("daemon", "", {"GITHUB_REPOSITORY": None}, "`repositories` in the policy"),
         ("serve", "", {"FLAKEWARDEN_APP_ID": 1, "FLAKEWARDEN_PRIVATE_KEY": "x"}, "not an App's private key"),
         ("worker", "", {}, "needs PostgreSQL"),
     ],

@@ -56,3 +56,23 @@ def test_workers_carry_on_after_postgresql_drops_their_connections(queue, databa
         )
         queue.put(Task(Kind.SYNC_ALL))
         eventually(lambda: Task(Kind.SYNC_ALL) in done)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_connection_lost_just_as_a_task_ends_does_not_leave_its_lock_taken(queue, database_url):
+    with psycopg.connect(database_url) as admin:
+        admin.execute("""
+            CREATE SEQUENCE tries;
+            CREATE FUNCTION drop_once() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(5) WHERE nextval('tries') = 1;
+                RETURN OLD;
+            END $$;
+            CREATE TRIGGER drop_once BEFORE DELETE ON procrastinate_jobs
+                FOR EACH ROW EXECUTE FUNCTION drop_once()
+        """)
+    task, done = Task(Kind.RECONCILE, "acme/widgets"), []
+    queue.put(task)
+    with working(queue, done.append):
+        eventually(lambda: done)
+        queue.put(task)
+        eventually(lambda: done == [task, task])

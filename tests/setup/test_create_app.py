@@ -7,7 +7,9 @@ import re
 import shlex
 import signal
 import socket
+import struct
 from contextlib import contextmanager
+from functools import partial
 
 import httpx
 import pytest
@@ -20,9 +22,9 @@ posix = pytest.mark.skipif(os.name != "posix", reason="file modes and signals")
 
 
 @contextmanager
-def creating(bot, *arguments):
+def creating(bot, *arguments, **options):
     with (
-        bot.spawn("create-app", "--no-browser", *arguments) as process,
+        bot.spawn("create-app", "--no-browser", *arguments, **options) as process,
         httpx.Client(verify=False) as browser,
     ):
         try:
@@ -69,11 +71,14 @@ def test_the_new_app_opens_issues_with_the_saved_settings(bot, github, repo):
     bot("doctor")
 
 
-def test_it_waits_through_a_wrong_link_and_a_failure_of_github(bot, github):
+def test_it_waits_through_a_wrong_link_a_file_in_the_way_and_a_failure_of_github(bot, github):
     with creating(bot) as (process, browser, link):
         assert browser.get(link.partition("?")[0]).status_code == 400
         manifest, back = agree(browser, link)
         assert browser.get(f"{back}é").status_code == 400
+        (bot.folder / ".env").write_text("MINE=1")
+        assert "File exists" in browser.get(back).text
+        (bot.folder / ".env").unlink()
         assert not github.requests
         github.fail(faults.server_error())
         assert "Reload this page" in browser.get(back).text
@@ -85,7 +90,13 @@ def test_it_waits_through_a_wrong_link_and_a_failure_of_github(bot, github):
 
 @posix
 def test_giving_up_leaves_no_file_behind(bot):
-    with creating(bot) as (process, _, _):
+    # A suite that runs in the background hands down an ignored SIGINT.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with creating(bot, preexec_fn=heed) as (process, browser, link):
+        assert not (bot.folder / ".env").exists()  # so no signal can leave one
+        with socket.create_connection(("127.0.0.1", httpx.URL(link).port)) as dropped:
+            dropped.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        browser.get(link)
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=30)[1]
     assert not (bot.folder / ".env").exists()

@@ -36,6 +36,14 @@ def test_a_sound_set_up_passes_and_nothing_is_written_or_marked_as_read(bot, git
     assert bot.sync()["read"]["reports"] == 1
 
 
+def test_it_leaves_no_file_in_a_checkout(bot, sound):
+    (bot.folder / "flakewarden.db").unlink()
+    bot.set(FLAKEWARDEN_DATABASE_URL=None)
+    before = set(bot.folder.iterdir())
+    assert troubles(bot) == {}
+    assert set(bot.folder.iterdir()) == before
+
+
 @pytest.mark.parametrize(
     ("variables", "check", "words"),
     [

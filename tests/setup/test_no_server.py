@@ -65,20 +65,20 @@ def test_a_summary_that_cannot_be_written_does_not_fail_the_sync(bot, page):
     assert "The summary cannot be added" in bot("sync").err
 
 
-def test_a_cold_start_stops_within_1000_requests_and_resumes_an_hour_later(bot, github, repo, page):
-    for _ in range(460):
+def test_a_cold_start_stops_within_the_rate_limit_and_resumes_an_hour_later(bot, github, repo, page):
+    for _ in range(120):
         push(github, repo, Job("lint"))
     flake(github, repo)
-    github.rate_limit = 1000
+    github.rate_limit = 320
     first = bot.sync()
-    assert 0 < first["unread_runs"] < 460
+    assert 0 < first["unread_runs"] < 120
     assert "rate limit is nearly used up" in page.read_text()
     assert github.rate_limit > 50
     assert first["published"]
     assert len(repo.issues) == 1
 
     github.advance(timedelta(hours=1))
-    github.rate_limit = 1000
+    github.rate_limit = 320
     second = bot.sync()
     assert (second["unread_runs"], second["read"]["runs"]) == (0, first["unread_runs"])
     assert len(github.downloads) == 3

@@ -80,7 +80,7 @@ def _service(dry_run: bool) -> Iterator[tuple["Service", Callable[[], object]]]:
     from flakewarden.service.daemon import Service, stop_signal
     from flakewarden.service.logs import start_logging
 
-    with stop_signal() as stop, open_warden() as warden:
+    with stop_signal() as wait, open_warden() as warden:
         start_logging(warden.settings)
-        yield Service(warden, dry_run=dry_run), stop.wait
+        yield Service(warden, dry_run=dry_run), wait
     log.info("Stopped.")

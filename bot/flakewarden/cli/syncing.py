@@ -15,7 +15,7 @@ def sync(
         typer.Option(
             "--repo",
             metavar="OWNER/NAME",
-            help="May be repeated. Default: GITHUB_REPOSITORY or the policy's.",
+            help="May be repeated. Default: GITHUB_REPOSITORY, else the policy's, else the App's.",
         ),
     ] = None,
     dry_run: DryRun = False,

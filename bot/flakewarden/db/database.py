@@ -114,6 +114,8 @@ def _parse(text: str, setting: str) -> URL:
         raise ConfigError(f"{setting} is not a URL. Write one {_EXAMPLES}.") from None
     backend = url.get_backend_name()
     if backend in ("postgres", "postgresql"):
+        if url.password and "@" in f"{url.host}{url.database}":  # messages would show the password's end
+            raise ConfigError(f'{setting} has an "@" too many. In a password, write it as %40.')
         return url.set(drivername="postgresql+psycopg")
     if backend == "sqlite" and url.database not in (None, "", ":memory:") and not (url.host or url.query):
         return url.set(drivername="sqlite")

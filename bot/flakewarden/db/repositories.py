@@ -10,6 +10,9 @@ from sqlalchemy import Connection, Row, select, update
 from flakewarden.db.database import Database
 from flakewarden.db.schema import repositories
 
+# Marks the name of a repository whose own has passed to another. No name on GitHub can hold it.
+_DISPLACED = "~"
+
 
 @dataclass(frozen=True)
 class Repository:
@@ -43,6 +46,10 @@ class Repositories:
                 for row in connection.execute(select(repositories).order_by(repositories.c.key))
             ]
 
+    def current(self) -> list[Repository]:
+        """Less those whose name has passed to another repository."""
+        return [it for it in self.all() if _DISPLACED not in it.name]
+
     def find(self, name: str) -> Repository | None:
         with self._database.reading() as connection:
             return _one(connection, key=name.lower())
@@ -63,7 +70,7 @@ class Repositories:
             same = _one(connection, github_id=github_id) if github_id else named
             same = same or (named if named and named.github_id is None else None)
             if named and named != same:
-                former = f"{named.name}~{named.id}"
+                former = f"{named.name}{_DISPLACED}{named.id}"
                 _set(connection, named.id, key=former.lower(), name=former)
             if same:
                 _set(connection, same.id, key=name.lower(), name=name, github_id=github_id or same.github_id)

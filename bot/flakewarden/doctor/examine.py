@@ -7,6 +7,7 @@ from pathlib import Path
 from flakewarden import mirror, queries
 from flakewarden.db.migrate import revision
 from flakewarden.db.repositories import Repositories
+from flakewarden.db.scratch import scratch_database
 from flakewarden.doctor import jobs, permissions, sample
 from flakewarden.doctor.findings import Finding, Level
 from flakewarden.errors import ConfigError, FlakewardenError
@@ -36,11 +37,11 @@ def _checking(check: str, *, if_misconfigured: str = "") -> Iterator[None]:
 def examine(asked: str | None, *, runs: int, on_progress: OnProgress) -> Iterator[Finding]:
     yield from _unpushed_policy()
     try:
-        with _checking("settings"), closing(Warden.from_environment()) as warden:
+        with _checking("settings"), ExitStack() as stack:
+            warden = stack.enter_context(closing(Warden.from_environment()))
             crontab(warden.policy.schedule)
             with _checking("database"):
-                schema = revision(warden.database)
-            yield Finding("database", Level.OK, f"{warden.database} is at schema {schema}.")
+                yield _database(warden, stack)
             if not warden.has_credentials:
                 yield from _without_github(warden, asked)
             with _checking("token"):
@@ -60,6 +61,14 @@ def _unpushed_policy() -> Iterator[Finding]:
         yield Finding("policy", Level.PROBLEM, str(error))
     except OSError:
         return
+
+
+def _database(warden: Warden, stack: ExitStack) -> Finding:
+    if warden.settings.has_database:
+        return Finding("database", Level.OK, f"{warden.database} is at schema {revision(warden.database)}.")
+    # This is often a checkout whose syncs run elsewhere, and new files in it would get committed.
+    warden.database = stack.enter_context(scratch_database())
+    return Finding("database", Level.OK, "None is named or in this folder. A sync creates one.")
 
 
 def _without_github(warden: Warden, asked: str | None) -> Iterator[Finding]:

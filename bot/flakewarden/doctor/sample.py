@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
-from tempfile import TemporaryDirectory
 
-from flakewarden.db.database import Database
-from flakewarden.db.migrate import upgrade
 from flakewarden.db.repositories import Repositories
 from flakewarden.db.runs import Unread
+from flakewarden.db.scratch import scratch_database
 from flakewarden.db.store import Store
 from flakewarden.pull import OnProgress
 from flakewarden.read_run import Pulled, read_run
@@ -38,11 +35,7 @@ def stored(space: Workspace, issues: Sequence[Issue]) -> Sample:
 def fresh(space: Online, issues: Sequence[Issue], *, runs: int, on_progress: OnProgress) -> Sample:
     """Read as a sync does, but into an empty database: a sync never looks at an artifact twice."""
     newest, pulled = _newest(space, runs), Pulled()
-    with (
-        TemporaryDirectory(prefix="flakewarden-") as folder,
-        closing(Database(f"sqlite:///{folder}/sample.db")) as database,
-    ):
-        upgrade(database)
+    with scratch_database() as database:
         scratch = replace(space, store=Store(database, Repositories(database).ensure(space.name).id))
         scratch.store.runs.note(newest)
         for done, status in enumerate(newest):

@@ -4,9 +4,10 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from queue import SimpleQueue
 
 from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
 
@@ -22,7 +23,7 @@ from flakewarden.workspace import Warden
 log = logging.getLogger(__name__)
 
 _PRUNE_SCHEDULE = "17 3 * * *"
-_GRACE_SECONDS = 8  # Docker kills after ten
+_GRACE_SECONDS = 7  # with the HTTP server's own, less than the ten after which Docker kills
 
 
 class Service:
@@ -87,18 +88,20 @@ def _queue(database: Database, *, dry_run: bool) -> Queue:
 
 
 @contextmanager
-def stop_signal() -> Iterator[threading.Event]:
-    """An event that SIGTERM or Ctrl-C sets. A second signal ends the process at once."""
-    event, numbers = threading.Event(), (signal.SIGTERM, signal.SIGINT)
+def stop_signal() -> Iterator[Callable[[], object]]:
+    """Gives a function that waits for SIGTERM or Ctrl-C. After that, Ctrl-C ends the process at once.
 
-    def on_signal(*_: object) -> None:
-        event.set()
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
+    A second SIGTERM does not, since `timeout` and other wrappers send two.
+    """
+    received = SimpleQueue[int]()  # an Event has a lock, which the interrupted code may hold
 
-    previous = {number: signal.signal(number, on_signal) for number in numbers}
+    def on_signal(number: int, _: object) -> None:
+        received.put(number)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    previous = {number: signal.signal(number, on_signal) for number in (signal.SIGTERM, signal.SIGINT)}
     try:
-        yield event
+        yield received.get
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)

@@ -61,7 +61,7 @@ def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable
 def _read(space: Online, run: Unread, pulled: Pulled) -> None:
     try:
         read_run(space, run, pulled)
-    except FlakewardenError:
+    except (FlakewardenError, OSError):
         raise
     except Exception:
         # One run that trips a bug must not block its lane for good.

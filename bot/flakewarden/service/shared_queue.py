@@ -7,9 +7,11 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from procrastinate import App, PsycopgConnector
+from procrastinate import App, BaseConnector, PsycopgConnector
+from procrastinate.jobs import Job, Status
+from procrastinate.manager import JobManager
 
-from flakewarden.db.database import Database
+from flakewarden.db.database import Database, StorageError
 from flakewarden.db.queue import QueuedJobs
 from flakewarden.service.task import THREADS, Kind, Perform, Pool, Task
 
@@ -63,6 +65,7 @@ class SharedQueue:
     async def _work(self, perform: Perform) -> None:
         connector = PsycopgConnector(conninfo=self._database.conninfo, min_size=1, max_size=4, timeout=5)
         app = App(connector=connector)
+        app.job_manager = _Manager(connector, self._jobs, self._stopped)
         app.task(name=_TASK)(lambda **fields: perform(_task(fields)))
         async with app.open_async():
             parts = [self._worker(app, pool) for pool in Pool] + [self._watch(app)]
@@ -77,7 +80,6 @@ class SharedQueue:
         await app.run_worker_async(
             queues=[self._queues[pool]],
             concurrency=THREADS[pool],
-            delete_jobs="always",
             install_signal_handlers=False,
             fetch_job_polling_interval=_POLL,
             update_heartbeat_interval=_HEARTBEAT,
@@ -97,6 +99,27 @@ class SharedQueue:
         self.put(task)
         if self._jobs.remove(job_id):
             log.warning("A worker died in a %s task, which is queued again.", task.kind)
+
+
+class _Manager(JobManager):
+    """Procrastinate tries once to end a job. If that fails, its lock stands as long as the worker lives."""
+
+    def __init__(self, connector: BaseConnector, jobs: QueuedJobs, stopped: threading.Event) -> None:
+        super().__init__(connector)
+        self._jobs, self._stopped = jobs, stopped
+
+    async def finish_job(self, job: Job, status: Status, delete_job: bool) -> None:
+        assert job.id
+        await asyncio.to_thread(self._remove, job.id)
+
+    def _remove(self, job_id: int) -> None:
+        while True:
+            try:
+                self._jobs.remove(job_id)
+                return
+            except StorageError:
+                if self._stopped.wait(_POLL):
+                    return  # another worker takes it over
 
 
 def _task(fields: dict[str, Any]) -> Task:

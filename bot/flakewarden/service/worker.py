@@ -10,6 +10,7 @@ from flakewarden.discover import discover
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.app import App
 from flakewarden.prune import prune
+from flakewarden.publish import publish
 from flakewarden.queries import fresh_ledger
 from flakewarden.read_run import Pulled
 from flakewarden.service.journal import Journal
@@ -34,6 +35,9 @@ class Worker:
             self._dispatch(task, synced)
         except FlakewardenError as error:
             synced.errors.append(error)
+        except OSError as error:
+            cure = "Check the permissions and the free space of TMPDIR, and of the database's folder."
+            synced.errors.append(FlakewardenError(f"A file cannot be read or written: {error}. {cure}"))
         except Exception:
             log.exception("A %s task failed unexpectedly.", task.kind, extra={"repository": task.repository})
             synced.errors.append(FlakewardenError("That is a bug in flakewarden. Please report it."))
@@ -47,6 +51,7 @@ class Worker:
                 self._prune()
             case Kind.SYNC:
                 with self._online(synced) as space:
+                    _warn_if_renamed(space, task.repository)
                     self._sync(space, synced)
             case Kind.READ:
                 with self._online(synced) as space:
@@ -77,8 +82,8 @@ class Worker:
     def _withdraw_lists(self, app: App, keep: Collection[str]) -> None:
         """Where the App was removed nothing would turn a test back on, so the list is no longer given."""
         repositories = Repositories(self._warden.database)
-        for it in repositories.all():
-            if it.issues_read_at and it.name not in keep and "~" not in it.name and not app.covers(it.name):
+        for it in repositories.current():
+            if it.issues_read_at and it.name not in keep and not app.covers(it.name):
                 repositories.update(it.id, issues_read_at=None, issues_listed_at=None, synced_at=None)
                 log.info("The App was removed, so the list is withdrawn.", extra={"repository": it.name})
 
@@ -88,7 +93,7 @@ class Worker:
             discover(space, may_go_on=lambda: may_read(space) and not self.stopping.is_set())
         except FlakewardenError as error:
             synced.errors.append(error)
-            fresh_ledger(space)  # people's changes to issues still reach the list
+            self._update_list(space, synced)
             return
         lanes = unread_lanes(space)
         try:
@@ -96,10 +101,16 @@ class Worker:
             if not lanes or before.synced_at != before.runs_listed_at:
                 conclude(space, synced)
             else:
-                fresh_ledger(space)
+                self._update_list(space, synced)
         finally:
             for lane in lanes:
                 self._queue.put(Task(Kind.READ, space.name, lane))
+
+    def _update_list(self, space: Online, synced: Synced) -> None:
+        """While nothing can be decided, people's changes to issues still count."""
+        fresh_ledger(space)
+        if not (self._dry_run or space.remote.info.archived):
+            synced.published = publish(space)
 
     def _read(self, space: Online, lane: int, synced: Synced) -> None:
         synced.pulled = Pulled()
@@ -113,3 +124,13 @@ class Worker:
             if pruned.runs:
                 text = f"Pruned {counted(pruned.runs, 'run')} from before {pruned.before:%Y-%m-%d}."
                 log.info(text, extra={"repository": pruned.repository})
+
+
+def _warn_if_renamed(space: Online, asked: str) -> None:
+    if space.name.lower() != asked.lower():
+        log.warning(
+            "It is no longer called %s, and its list, webhooks and uploads go by the new name. "
+            "Change it in GITHUB_REPOSITORY or `repositories`, and in your jobs.",
+            asked,
+            extra={"repository": space.name},
+        )

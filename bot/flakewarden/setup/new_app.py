@@ -16,9 +16,8 @@ from typing import Any, TextIO
 
 from pydantic import ValidationError
 
-from flakewarden.errors import ConfigError
+from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.github import manifest
-from flakewarden.github.errors import GitHubError
 from flakewarden.github.manifest import NewApp
 from flakewarden.packaged import packaged
 from flakewarden.settings import Settings
@@ -48,9 +47,10 @@ def create_app(
     except ValidationError:
         raise ConfigError("--url must be an address such as https://flakewarden.example.com.") from None
     settings = settings.model_copy(update={"public_url": public_url})
-    # Opened first: GitHub gives the keys once, so they must have somewhere to go.
-    with _private_file(target) as file, Pages(port) as pages:
-        flow = _Flow(settings, wanted, file, pages.url)
+    with _private_file(target):
+        pass  # only a try, as a file that stood through the wait would be left by a kill
+    with Pages(port) as pages:
+        flow = _Flow(settings, wanted, target, pages.url)
         pages.routes = {"/": flow.start, "/created": flow.finish}
         on_ready(f"{pages.url}/?state={flow.state}")
         return pages.serve_until(lambda: flow.app)
@@ -62,8 +62,8 @@ def open_browser(link: str) -> None:
 
 
 class _Flow:
-    def __init__(self, settings: Settings, wanted: Wanted, file: TextIO, own_url: str) -> None:
-        self._settings, self._wanted, self._file, self._own_url = settings, wanted, file, own_url
+    def __init__(self, settings: Settings, wanted: Wanted, target: Path, own_url: str) -> None:
+        self._settings, self._wanted, self._target, self._own_url = settings, wanted, target, own_url
         # Without it, any web page could hand us an App of its own.
         self.state = secrets.token_urlsafe(16)
         self.app: NewApp | None = None
@@ -86,15 +86,16 @@ class _Flow:
         if not self._is_ours(query) or "code" not in query:
             return _STRANGER
         try:
-            app = manifest.redeem(self._settings.api_url, query["code"])
-        except GitHubError as error:
+            # Opened first: GitHub gives the keys once, so they must have somewhere to go.
+            with _private_file(self._target) as file:
+                app = manifest.redeem(self._settings.api_url, query["code"])
+                file.write(_environment(app, self._settings))
+        except (FlakewardenError, OSError) as error:
             cure = (
                 "Reload this page to try again. If that fails too, open the App in GitHub's settings, "
                 "and generate its private key and webhook secret there."
             )
-            return Page("The App's keys did not arrive", f"<p>{escape(str(error))}<p>{cure}", 502)
-        self._file.write(_environment(app, self._settings))
-        self._file.flush()
+            return Page("The App's keys are not saved", f"<p>{escape(str(error))}<p>{cure}", 502)
         self.app = app
         link = f'<a href="{escape(app.install_url)}">Install it on your repositories</a>'
         return Page("The App is created", f"<p>Its settings are saved. {link}.")
@@ -138,6 +139,7 @@ def _environment(app: NewApp, settings: Settings) -> str:
 
 @contextmanager
 def _private_file(path: Path) -> Iterator[TextIO]:
+    """A new file that only its owner can read. If nothing is written, it goes again."""
     try:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     except OSError as error:

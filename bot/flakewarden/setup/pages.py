@@ -1,6 +1,7 @@
 """A few pages on loopback, for as long as a command needs a browser."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import TypeVar
@@ -46,6 +47,10 @@ class Pages(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     server: Pages
     timeout = 2
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a browser may drop a connection at any time
+            super().handle()
 
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")

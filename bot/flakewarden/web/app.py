@@ -36,7 +36,11 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
         description='Send a token as "Authorization: Bearer TOKEN". A route whose secret is unset is off.',
         responses={"4XX": {"model": Refusal, "description": "A refusal, with its cause and cure in detail."}},
         openapi_url=None,  # `reference` serves it, behind a guard
-        exception_handlers={RequestValidationError: _wrong_option, FlakewardenError: _failure},
+        exception_handlers={
+            RequestValidationError: _wrong_option,
+            FlakewardenError: _failure,
+            OSError: _failure,
+        },
     )
     for router in (
         lists.routes(warden),
@@ -72,7 +76,7 @@ async def _wrong_option(_: Request, error: RequestValidationError) -> JSONRespon
     return JSONResponse({"detail": f"The parameter {problem['loc'][-1]} {cause}. See /docs."}, 400)
 
 
-async def _failure(_: Request, error: FlakewardenError) -> JSONResponse:
+async def _failure(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, ConfigError):
         return JSONResponse({"detail": str(error)}, 400)
     log.error("%s", error)  # it may name the database's host, which is for the operator alone

@@ -1,5 +1,7 @@
 """Runs a web app on a port."""
 
+import asyncio
+import logging
 import socket
 import threading
 from collections.abc import Iterator
@@ -11,7 +13,7 @@ from starlette.types import ASGIApp
 
 from flakewarden.errors import ConfigError
 
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 2  # with the tasks' own, less than the ten after which Docker kills
 
 
 @contextmanager
@@ -27,6 +29,7 @@ def serving(app: ASGIApp, host: str, port: int) -> Iterator[str]:
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     server = uvicorn.Server(config)
+    logging.getLogger("uvicorn.error").addFilter(_is_news)
     # Listening first makes a taken port our error to explain, and lets callers connect at once.
     with _listen(host, port) as listener:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
@@ -44,6 +47,11 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """uvicorn says in a line that it cut requests short to stop, and then gives a traceback for each."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 from datetime import timedelta
+from functools import cached_property
 from urllib.parse import urlsplit
 
 import jwt
@@ -19,8 +20,11 @@ class Access:
 
     def __init__(self, token: str, clock: Clock, public_url: str | None) -> None:
         self._digest, self._clock, self._public = _digest(token), clock, urlsplit(public_url or "")
-        # Slow to derive, so that a stolen cookie is no quick way to test guesses at the token.
-        self._key = hashlib.scrypt(self._digest, salt=COOKIE.encode(), n=2**14, r=8, p=1)
+
+    @cached_property
+    def _key(self) -> bytes:
+        """Slow to derive, so that a stolen cookie is no quick way to test guesses at the token."""
+        return hashlib.scrypt(self._digest, salt=COOKIE.encode(), n=2**14, r=8, p=1)
 
     def is_token(self, text: str) -> bool:
         return hmac.compare_digest(_digest(text), self._digest)

@@ -5,12 +5,13 @@ from typing import Annotated
 from urllib.parse import parse_qsl, quote
 
 from fastapi import APIRouter, Depends, Request, Response
+from starlette.requests import ClientDisconnect
 
 from flakewarden.web.dashboard.access import COOKIE, Access
 from flakewarden.web.dashboard.rendering import redirect, refusal, render
 
 MAX_FORM_BYTES = 100_000  # it holds the address to return to, and so a test's name
-_OWN_PAGE = re.compile(r"repos/[\w.~-]+/[\w.~-]+(/test)?(\?[!-~]*)?", re.ASCII)
+_OWN_PAGE = re.compile(r"repos/[\w.-]+/[\w.-]+(/test)?(\?[!-~]*)?", re.ASCII)
 
 
 def prompt(request: Request) -> Response:
@@ -56,7 +57,10 @@ def _form(request: Request, target: str, *, wrong: bool = False, status: int = 4
 async def _fields(request: Request) -> dict[str, str] | None:
     """None if the form is too long. FastAPI's own `Form` would take a stranger's upload of any size."""
     body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > MAX_FORM_BYTES:
-            return None
+    try:
+        async for chunk in request.stream():
+            if len(body := body + chunk) > MAX_FORM_BYTES:
+                return None
+    except ClientDisconnect:
+        return {}
     return dict(parse_qsl(body.decode(errors="replace")))

@@ -32,7 +32,7 @@ class Pages:
         self._warden, self._keeper = warden, Keeper(warden)
 
     def home(self, request: Request) -> Response:
-        stored = [it for it in Repositories(self._warden.database).all() if "~" not in it.name]
+        stored = Repositories(self._warden.database).current()
         if len(stored) == 1:
             return redirect(request, f"repos/{stored[0].name}")
         page = page_of(request, "repositories", stored, ROWS)
