@@ -4,17 +4,20 @@ Verdicts are derived from the database, and GitHub is asked only about a branch 
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from functools import cached_property
+from typing import TypeVar
 
 from flakewarden import mirror
 from flakewarden.db.advice import Advice
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.checks import Checks
-from flakewarden.github.errors import BlockedError, GitHubError
+from flakewarden.github.errors import BlockedError, GitHubError, RateLimitedError
 from flakewarden.github.pulls import Listed, Pulls
+from flakewarden.github.tracker import may_be
 from flakewarden.issues import pull_messages
 from flakewarden.triage.blame import Blame, Blamer
 from flakewarden.triage.evidence import Evidence
@@ -22,13 +25,23 @@ from flakewarden.triage.heads import Excerpt, Head, PullRequest, heads
 from flakewarden.triage.verdicts import Verdict
 from flakewarden.workspace import Online
 
+_T = TypeVar("_T")
+
 MOST_A_SYNC = 40  # GitHub allows 500 new posts an hour, and the issues need their share
 _RESERVE = 15  # requests kept for publishing the list
-_GIVE_UP_AFTER = 3  # failed requests
+_GIVE_UP_AFTER = 3  # failures of one step
 _NEEDS_AN_APP = (
     "No check run was written, because a personal token cannot write one. "
     "Use a GitHub App or a workflow's GITHUB_TOKEN, or set pull_requests.check = false."
 )
+
+
+class _Step(Enum):
+    """What its failure is called, and the permission that it needs."""
+
+    LOOK_UP = "A pull request could not be looked up.", "pull-requests: write"
+    CHECK = "A check run was not written.", "checks: write"
+    COMMENT = "A pull request got no comment.", "pull-requests: write"
 
 
 @dataclass(frozen=True)
@@ -43,21 +56,18 @@ class Told:
 @dataclass
 class Advised:
     told: list[Told] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    def warn(self, text: str) -> None:
-        if text not in self.warnings:
-            self.warnings.append(text)
+    waiting: str = ""  # why some pull requests are left to the next sync
+    errors: list[str] = field(default_factory=list)
 
 
 def advise(space: Online, evidence: Evidence, verdicts: Iterable[Verdict]) -> Advised:
-    """The caller holds the writer's lock. What fails here is a warning, and the next sync tries again."""
+    """The caller holds the writer's lock. What fails here stops nothing else, and is tried again."""
     advised, rules = Advised(), space.policy.pull_requests
     if rules.comment or rules.check:
         try:
             _Adviser(space, evidence, verdicts, advised).tend_all()
         except FlakewardenError as error:
-            advised.warn(f"Pull requests wait for the next sync. {error}")
+            advised.errors.append(f"Pull requests were not told. {error}")
     return advised
 
 
@@ -67,41 +77,34 @@ class _Adviser:
     ) -> None:
         self._space, self._evidence, self._verdicts, self._advised = space, evidence, verdicts, advised
         self._rules, self._log = space.policy.pull_requests, space.store.runs.advice
-        self._state = space.store.repository()
-        self._failures = 0
+        self._state, self._since = space.store.repository(), space.clock() - space.policy.reach
+        self._failures: Counter[_Step] = Counter()
         self._pulls = Pulls(space.remote.api, space.name)
         self._checks = Checks(space.remote.api, space.name, space.login)
         self._checking = self._rules.check and self._checks.allowed
         self._newest = self._state.open_numbers.max() if self._state.open_numbers else 0
 
     def tend_all(self) -> None:
-        space, given = self._space, self._log.all()
-        found = heads(space.store.runs.listed(space.clock() - space.policy.reach), space.policy.jobs)
+        if self._rules.check and not self._checking:
+            self._advised.errors.append(_NEEDS_AN_APP)
+        given = self._log.all()
+        found = heads(self._space.store.runs.listed(self._since), self._space.policy.jobs)
         # A comment has to be remembered for as long as a push may outdate it.
         kept = {head.label for head in found} | {label for label, it in given.items() if self._is_open(it)}
         for label in given.keys() - kept:
             self._log.forget(label)
 
         for head in found:
-            if not self._is_watched(head, given.get(head.label)):
-                continue
-            remaining = space.remote.api.remaining
-            if len(self._advised.told) == MOST_A_SYNC or (remaining is not None and remaining < _RESERVE):
-                self._advised.warn(
-                    "Some pull requests wait for the next sync, to keep within GitHub's limits."
-                )
-                return
-            # With nothing on record, the database may have been lost since a comment was written.
-            self._tend(head, given.get(head.label) or Advice(commented=head.failed_before))
-            if self._failures >= _GIVE_UP_AFTER:
-                return
+            if self._is_watched(head, given.get(head.label)):
+                # With nothing on record, the database may have been lost since a comment was written.
+                self._tend(head, given.get(head.label) or Advice(commented=head.has_a_past))
 
     def _is_open(self, given: Advice) -> bool:
         return given.pull is not None and given.pull.number in self._state.open_numbers
 
     def _is_watched(self, head: Head, given: Advice | None) -> bool:
-        """However old a red one is, an issue may yet explain it."""
-        waits = given is not None and not given.passed and self._is_open(given)
+        """However old it is, it may have been put off, or be red until an issue explains it."""
+        waits = given is not None and (not given.digest or (not given.passed and self._is_open(given)))
         return waits or head.is_recent(self._state.synced_at, self._space.clock())
 
     def _tend(self, head: Head, old: Advice) -> None:
@@ -109,43 +112,59 @@ class _Adviser:
         unchanged = self._digest(blame) == old.digest
         if unchanged and (old.pull or self._newest <= old.newest or head.in_merge_queue):
             return
-        if self._rules.check and not self._checking and not unchanged:
-            self._advised.warn(_NEEDS_AN_APP)
+        owed = replace(old, newest=self._newest, digest="")
+        troubled = old.commented or blame.failures or any(excerpt.failures for excerpt in excerpts)
+        steps = [_Step.CHECK] if self._checking else []
+        steps += [_Step.COMMENT] if self._rules.comment and troubled and not head.in_merge_queue else []
+        self._log.save(head.label, owed if steps else self._settled(owed, blame))
+        if any(map(self._works, steps)) and self._has_room():
+            self._attempt(_Step.LOOK_UP, lambda: self._visit(head, blame, owed, again=unchanged))
 
-        failures, new = self._failures, replace(old, newest=self._newest, digest="")
-        troubled = blame.failures or any(excerpt.failures for excerpt in excerpts)
-        if head.in_merge_queue:
-            self._tell(head, None, blame, new)
-        elif self._checking or (self._rules.comment and (troubled or old.commented)):
-            with self._trying("A pull request could not be looked up.", "pull-requests: write"):
-                listed = self._find(head, again=unchanged)
-                new = replace(new, pull=listed.pull if listed else None)
-                if new.pull != old.pull:
-                    _, blame = self._blame(head, new.pull)
-                if listed:
-                    new = self._tell(head, listed, blame, new)
-        if self._failures == failures:
-            self._log.save(head.label, replace(new, digest=self._digest(blame), passed=blame.passed))
+    def _has_room(self) -> bool:
+        remaining = self._space.remote.api.remaining
+        if len(self._advised.told) == MOST_A_SYNC or (remaining is not None and remaining < _RESERVE):
+            self._advised.waiting = "That keeps within GitHub's limits."
+        return not self._advised.waiting
 
-    def _tell(self, head: Head, listed: Listed | None, blame: Blame, given: Advice) -> Advice:
-        verdict, checked, commented = pull_messages.title(blame), False, False
-        may_comment = listed is not None and self._rules.comment and not listed.locked
-        given = replace(given, commented=given.commented or (may_comment and blame.is_news), passed=False)
+    def _works(self, step: _Step) -> bool:
+        return not self._advised.waiting and self._failures[step] < _GIVE_UP_AFTER
+
+    def _visit(self, head: Head, blame: Blame, owed: Advice, *, again: bool) -> None:
+        listed = None if head.in_merge_queue else self._find(head, again=again)
+        given = replace(owed, pull=listed.pull if listed else None)
+        if given.pull != owed.pull:
+            _, blame = self._blame(head, given.pull)
+        if listed or head.in_merge_queue:
+            said = self._confirmed(head, given.pull) if blame.passed else blame
+            given, done = self._tell(head, listed, said, given)
+            if not done or said.pending != blame.pending:
+                return
+        self._log.save(head.label, self._settled(given, blame))
+
+    def _confirmed(self, head: Head, pull: PullRequest | None) -> Blame:
+        """Good news holds only if the commit has no run that the database lacks."""
+        whole = head.with_runs(self._pulls.runs_on(head.sha), self._space.policy.jobs, self._since)
+        return self._blame(whole, pull)[1]
+
+    def _tell(self, head: Head, listed: Listed | None, blame: Blame, given: Advice) -> tuple[Advice, bool]:
+        """Gives what is now on record, and whether all of it is on GitHub."""
+        pull = listed.pull if listed and self._rules.comment and not listed.locked else None
+        given = replace(given, commented=given.commented or (pull is not None and blame.is_news))
         self._log.save(head.label, given)  # before the writes, whose answers may be lost
 
-        if self._checking:
-            with self._trying("A check run was not written.", "checks: write"):
-                conclusion = None if blame.pending else "success" if blame.passed else "failure"
-                self._checks.keep(head.sha, conclusion, title=verdict, summary=pull_messages.summary(blame))
-                checked = True
-        if listed and may_comment and given.commented:
-            with self._trying("A pull request got no comment.", "pull-requests: write"):
-                commented = self._comment(listed.pull, blame)
-                given = replace(given, commented=commented)
+        checked = self._checking and self._attempt(_Step.CHECK, lambda: self._check(blame))
+        commented: bool | None = False
+        if pull and given.commented:
+            kept = self._attempt(_Step.COMMENT, lambda: self._comment(pull, blame))
+            exists, commented = kept or (True, None)
+            given = replace(given, commented=exists)
         if checked or commented:
-            number = listed.pull.number if listed else None
-            self._advised.told.append(Told(number, head.sha, verdict, commented, checked))
-        return given
+            number, verdict = listed.pull.number if listed else None, pull_messages.title(blame)
+            self._advised.told.append(Told(number, head.sha, verdict, bool(commented), bool(checked)))
+        return given, None not in (checked, commented)
+
+    def _settled(self, given: Advice, blame: Blame) -> Advice:
+        return replace(given, digest=self._digest(blame), passed=blame.passed)
 
     def _blame(self, head: Head, pull: PullRequest | None) -> tuple[list[Excerpt], Blame]:
         pull = pull or PullRequest(0, base=head.runs[-1].run.base)
@@ -167,26 +186,37 @@ class _Adviser:
             (it for it in listed if (it.head.lower(), it.sha) == (head.label.lower(), head.sha)), None
         )
 
-    def _comment(self, pull: PullRequest, blame: Blame) -> bool:
-        """Whether it now has one. Good news only ever replaces bad."""
-        tracker, tag, login = self._space.remote.tracker, pull_messages.COMMENT_TAG, self._space.login
-        if not blame.is_news and not any(
-            it.author == login and tag in it.body for it in tracker.comments(pull.number)
-        ):
-            return False
-        tracker.keep_comment(pull.number, pull_messages.comment(blame), tag=tag, author=login)
-        return True
+    def _check(self, blame: Blame) -> bool:
+        conclusion = None if blame.pending else "success" if blame.passed else "failure"
+        title, summary = pull_messages.title(blame), pull_messages.summary(blame)
+        return self._checks.keep(blame.sha, conclusion, title=title, summary=summary)
 
-    @contextmanager
-    def _trying(self, failure: str, permission: str) -> Iterator[None]:
+    def _comment(self, pull: PullRequest, blame: Blame) -> tuple[bool, bool]:
+        """Whether it now has one, and whether that took a write. Good news only ever replaces bad."""
+        tracker, tag, login = self._space.remote.tracker, pull_messages.COMMENT_TAG, self._space.login
+        ours = (
+            it.body for it in tracker.comments(pull.number) if may_be(login, it.author) and tag in it.body
+        )
+        old, new = next(ours, None), pull_messages.comment(blame)
+        if old == new or not (old or blame.is_news):
+            return old is not None, False
+        tracker.keep_comment(pull.number, new, tag=tag, author=login)
+        return True, True
+
+    def _attempt(self, step: _Step, action: Callable[[], _T]) -> _T | None:
+        """None if it failed, or has failed too often to try."""
         try:
-            yield
-        except BlockedError:
-            raise
+            return action() if self._works(step) else None
+        except RateLimitedError as error:
+            self._advised.waiting = str(error)
         except GitHubError as error:
+            failure, permission = step.value
             cure = f"Give the token the permission {permission}, or turn this off under [pull_requests]."
-            self._advised.warn(f"{failure} {cure if error.status in (403, 404) else error}")
-            self._failures += 1
+            blocked = isinstance(error, BlockedError)
+            refused = error.status in (403, 404) and not blocked
+            self._advised.errors.append(f"{failure} {cure if refused else error}")
+            self._failures.update(dict.fromkeys(_Step, _GIVE_UP_AFTER) if blocked else [step])
+        return None
 
     @cached_property
     def _lately_opened(self) -> list[Listed]:

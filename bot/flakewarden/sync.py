@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from flakewarden.advise import Advised
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.publish import publish
@@ -9,7 +10,7 @@ from flakewarden.pull import OnProgress, pull
 from flakewarden.read_run import Pulled
 from flakewarden.reconcile import Reconciled, reconcile
 from flakewarden.workspace import Online, Warden
-from flakewarden.writer import Fate
+from flakewarden.writer import Applied, Fate
 
 
 @dataclass
@@ -22,9 +23,21 @@ class Synced:
     errors: list[FlakewardenError] = field(default_factory=list)
 
     @property
+    def applied(self) -> list[Applied]:
+        return self.reconciled.applied if self.reconciled else []
+
+    @property
+    def advised(self) -> Advised:
+        return self.reconciled.advised if self.reconciled else Advised()
+
+    @property
+    def went_well(self) -> bool:
+        """For the results, the issues and the list. Pull requests keep their own record of what is owed."""
+        return not self.errors and all(it.fate is not Fate.FAILED for it in self.applied)
+
+    @property
     def exit_status(self) -> int:
-        applied = self.reconciled.applied if self.reconciled else []
-        failed = any(it.fate is Fate.FAILED for it in applied)
+        failed = not self.went_well or bool(self.advised.errors)
         return max([int(failed), *(error.exit_status for error in self.errors)])
 
 
@@ -59,5 +72,5 @@ def conclude(space: Online, synced: Synced) -> None:
         )
     elif synced.reconciled and not synced.dry_run:
         synced.published = publish(space)
-    if synced.reconciled and not synced.exit_status:
+    if synced.reconciled and synced.went_well:
         space.store.update(synced_at=listed_at)

@@ -5,8 +5,13 @@ from datetime import timedelta
 
 import pytest
 
+from flakewarden.db import evidence
+from flakewarden.pull import pull as read
+from flakewarden.reconcile import reconcile
 from flakewarden.sandbox import Artifact, Job, faults
-from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, TITLE, WINDOWS, flake, job, junit, push, rerun
+from flakewarden.sandbox.state.apps import AMPLE_PERMISSIONS
+from tests.ci import FAIL, LINUX, PASS, RETRIED, SKIP, SUITE, TITLE, WINDOWS, flake, job, junit, push, rerun
+from tests.loop.test_people import installation_token
 from tests.pulls.build import (
     FLAKY,
     MUTED,
@@ -81,6 +86,45 @@ def test_a_run_that_failed_with_no_job_is_not_explained(gating, github, repo, pu
     assert run.html_url in said(pull)
 
 
+def test_an_explained_job_does_not_explain_a_cancelled_run_or_a_later_one(gating, github, repo, monkeypatch):
+    repo.open_issue(TITLE)
+    cancelled, later = repo.open_pull_request("Cancelled"), repo.open_pull_request("Run again")
+    run = push(github, repo, RED, pull_request=cancelled)
+    monkeypatch.setattr(run, "conclusion_of", lambda _: "cancelled")
+    push(github, repo, RED, pull_request=later)
+    monkeypatch.setattr(push(github, repo, pull_request=later), "conclusion_of", lambda _: "failure")
+    gating.sync()
+    assert [check(repo, it.sha).conclusion for it in (cancelled, later)] == ["failure", "failure"]
+
+
+def test_a_red_run_counts_however_old_it_is(gating, github, repo):
+    seen, unseen, green = pulls = [repo.open_pull_request("Change") for _ in range(3)]
+    push(github, repo, RED, pull_request=seen)
+    gating.sync()
+    push(github, repo, RED, pull_request=unseen)
+    push(github, repo, job(), pull_request=green)
+    github.advance(timedelta(days=15))
+    gating.set(GITHUB_TOKEN=github.actions_token(repo))
+    for it in pulls:
+        push(github, repo, Job("label"), pull_request=it, workflow="Labels")
+    gating.sync()
+    assert [check(repo, it.sha).conclusion for it in pulls] == ["failure", "failure", "success"]
+    assert "test_slice" in said(seen)
+    assert gating.sync()["pull_requests"] == []
+
+
+def test_a_run_that_began_during_the_sync_keeps_the_check_waiting(gating, github, repo, pull):
+    push(github, repo, job(), pull_request=pull)
+    with gating.warden() as warden, warden.online("acme/widgets") as space:
+        read(space)
+        late = push(github, repo, job(), pull_request=pull, workflow="Late", status="in_progress")
+        reconcile(space)
+    assert check(repo, pull.sha).status == "in_progress"
+    late.finish()
+    gating.sync()
+    assert check(repo, pull.sha).conclusion == "success"
+
+
 def test_a_later_run_replaces_a_cancelled_one_but_hides_no_job_that_it_left_out(gating, github, repo, pull):
     push(github, repo, Job("test (${{ matrix.os }})", "cancelled"), pull_request=pull)
     push(github, repo, RED, Job("lint", "failure"), pull_request=pull)
@@ -149,36 +193,44 @@ def test_a_test_is_known_flaky_once_it_is_due_to_be_disabled(gating, github, rep
     assert [list(sections(text)) for _, text in found.values()] == [[expected], [NEW]]
 
 
-@pytest.mark.parametrize("outcome", [FAIL, RETRIED])
-def test_a_test_that_the_pull_request_says_it_fixes_has_no_excuse(gating, github, repo, outcome):
-    issue = repo.open_issue(TITLE)
+def test_what_the_pull_request_says_it_fixes_has_no_excuse(gating, github, repo):
+    test, docs = repo.open_issue(TITLE), repo.open_issue("UNSTABLE CI / docs")
     repo.open_issue("UNSTABLE CI / test")
     push(github, repo, RED)
-    conclusion, found = verdict(gating, github, repo, job(test_slice=outcome), body=f"Fixes #{issue.number}")
-    assert conclusion == "failure"
-    assert "has to pass" in found[NEW]
-
-
-def test_a_job_that_the_pull_request_says_it_fixes_has_no_excuse(gating, github, repo):
-    issue = repo.open_issue("UNSTABLE CI / docs")
-    assert (
-        verdict(gating, github, repo, Job("docs", "failure"), body=f"Closes #{issue.number}")[0] == "failure"
-    )
+    cases = {"failed": [RED], "retried": [job(test_slice=RETRIED)], "job": [Job("docs", "failure")]}
+    found = verdicts(gating, github, repo, cases, body=f"Fixes #{test.number}, closes #{docs.number}")
+    assert [conclusion for conclusion, _ in found.values()] == ["failure"] * 3
+    assert all("has to pass" in sections(found[name][1])[NEW] for name in ("failed", "retried"))
 
 
 def test_trunk_explains_only_the_same_error_in_the_same_job_on_its_last_commit(gating, github, repo):
-    push(github, repo, job(test_mended=FAIL))
+    push(github, repo, job(test_mended=FAIL, test_reverted=FAIL, test_skipped=FAIL))
     tests = {"test_slice": FAIL, "test_mended": PASS, "test_retried": RETRIED, "test_rerun": FAIL}
+    tests["test_skipped"] = SKIP
     run = push(github, repo, job(tests=tests), job("test (ubuntu-latest, 3.9)", test_old=FAIL))
     rerun(github, run, job(tests=tests | {"test_rerun": PASS}))
     push(github, repo, job(test_elsewhere=FAIL), branch="topic")
-    cases = {name: [job(tests={name: FAIL})] for name in (*tests, "test_old", "test_elsewhere")}
+    cases = {
+        name: [job(tests={name: FAIL})] for name in (*tests, "test_old", "test_elsewhere", "test_reverted")
+    }
     cases["other numbers"] = [job(test_slice=FAIL, message="AssertionError: 7 != 40")]
     cases["other error"] = [job(test_slice=FAIL, message="KeyError: 'stop'")]
+    cases["no error text"] = [job(test_slice=FAIL, message="")]
     cases["other platform"] = [job(WINDOWS, test_slice=FAIL)]
     found = verdicts(gating, github, repo, cases)
     assert [name for name, (it, _) in found.items() if it == "success"] == ["test_slice", "other numbers"]
     assert "with another error" in found["other error"][1]
+
+
+def test_trunks_error_is_known_after_many_branches_have_failed(gating, github, repo, monkeypatch):
+    monkeypatch.setattr(evidence, "TEXTS_PER_TEST", 3)
+    push(github, repo, RED)
+    for _ in range(2):
+        push(github, repo, RED, branch="topic")
+    found = verdicts(
+        gating, github, repo, {"same": [RED], "other": [job(test_slice=FAIL, message="OSError")]}
+    )
+    assert [conclusion for conclusion, _ in found.values()] == ["success", "failure"]
 
 
 def test_trunk_counts_as_it_was_when_the_run_began(gating, github, repo, pull):
@@ -219,7 +271,7 @@ def test_a_commit_in_the_merge_queue_gets_the_check(gating, github, repo):
 def test_an_unclear_answer_or_a_lost_database_leaves_one_check(gating, github, repo, pull):
     push(github, repo, RED, pull_request=pull)
     github.fail(faults.server_error(landed=True), method="POST", path="/check-runs$")
-    assert "A check run was not written" in gating.sync()["warnings"][0]
+    assert "A check run was not written" in gating.sync(status=1)["errors"][0]
     assert said(pull)
     gating.sync()
     gating.lose_database()
@@ -227,12 +279,32 @@ def test_an_unclear_answer_or_a_lost_database_leaves_one_check(gating, github, r
     assert [write.method for write in github.writes] == ["POST", "POST"]
 
 
-def test_a_personal_token_is_told_once_that_it_cannot_write_checks(bot, github, repo, pull):
+def test_an_apps_token_in_place_of_the_actions_one_keeps_one_check_and_comment(gating, github, repo, pull):
+    gating.set(GITHUB_TOKEN=installation_token(github, github.add_app().install(repo)))
+    run = push(github, repo, RED, pull_request=pull)
+    gating.sync()
+    rerun(github, run, job(test_slice=PASS))
+    gating.sync()
+    assert [it.conclusion for it in repo.check_runs] == ["success"]
+    assert "Nothing failed" in said(pull)
+
+
+@pytest.mark.parametrize(("refused", "written"), [("pull_requests", "check"), ("checks", "comment")])
+def test_refused_comments_hold_back_no_check_nor_refused_checks_a_comment(
+    gating, github, repo, refused, written
+):
+    gating.set(GITHUB_TOKEN=github.actions_token(repo, permissions={**AMPLE_PERMISSIONS, refused: "read"}))
+    for _ in range(4):
+        repo.add_run([Job("lint", "failure")], pull_request=repo.open_pull_request("Change"))
+    assert [told[written] for told in gating.sync(status=1)["pull_requests"]] == [True] * 4
+    assert gating.sync(status=1)["pull_requests"] == []
+
+
+def test_every_sync_fails_while_a_personal_token_is_asked_for_checks(bot, github, repo, pull):
     bot.policy("pull_requests.check = true")
     push(github, repo, RED, pull_request=pull)
-    push(github, repo, job(), pull_request=repo.open_pull_request("Other"))
-    (warning,) = bot.sync()["warnings"]
-    assert "a personal token cannot write one. Use a GitHub App" in warning
+    for _ in range(2):
+        (error,) = bot.sync(status=1)["errors"]
+        assert "a personal token cannot write one. Use a GitHub App" in error
     assert said(pull)
-    assert bot.sync()["warnings"] == []
     assert not [request for request in github.requests if "check-runs" in request.path]

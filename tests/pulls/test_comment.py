@@ -55,26 +55,20 @@ def test_failures_are_sorted_with_the_new_ones_first(bot, github, repo, pull):
         assert all(word in found[heading] for word in words), found[heading]
 
 
-@pytest.mark.parametrize("fork", [False, True])
-def test_a_green_pull_request_gets_no_comment_and_costs_only_its_reports(bot, github, repo, fork):
-    pull = repo.open_pull_request("Speed up slicing", fork=fork)
+def test_a_green_pull_request_gets_no_comment_and_costs_only_its_reports(bot, github, repo, pull):
+    fork = repo.open_pull_request("From outside", fork=True)
     bot.sync()
     idle = cost(bot, github)
-    push(github, repo, job(LINUX), job(WINDOWS), pull_request=pull)
-    assert cost(bot, github) == idle + 2 + 2
-    assert not pull.comments
+    for each in (pull, fork):
+        push(github, repo, job(LINUX), job(WINDOWS), pull_request=each)
+        assert cost(bot, github) == idle + 2 + 2
+        assert not each.comments
 
 
-def test_a_pass_on_a_retry_is_no_reason_to_comment(bot, github, repo, pull):
-    push(github, repo, job(test_slice=RETRIED), pull_request=pull)
-    bot.sync()
-    assert not pull.comments
-
-
-def test_a_muted_test_that_is_broken_on_trunk_is_no_reason_to_comment(bot, github, repo, pull):
+def test_a_retry_or_a_muted_test_that_is_broken_on_trunk_is_no_reason_to_comment(bot, github, repo, pull):
     repo.open_issue(TITLE, labels=["muted"])
     push(github, repo, muted_failure())
-    push(github, repo, muted_failure(), pull_request=pull)
+    push(github, repo, muted_failure(), job(WINDOWS, test_other=RETRIED), pull_request=pull)
     bot.sync()
     assert not pull.comments
 
@@ -150,19 +144,23 @@ def test_a_pull_request_opened_after_its_branch_failed_gets_its_comment(bot, git
 def test_an_unclear_answer_leaves_one_comment(bot, github, repo, pull, landed):
     push(github, repo, job(test_slice=FAIL), pull_request=pull)
     github.fail(faults.server_error(landed=landed), method="POST", path="/comments$")
-    assert "A pull request got no comment" in bot.sync()["warnings"][0]
-    assert bot.sync()["warnings"] == []
+    assert "A pull request got no comment" in bot.sync(status=1)["errors"][0]
+    assert bot.sync()["errors"] == []
     assert "test_slice" in said(pull)
 
 
 def test_after_a_lost_database_the_same_comment_is_brought_up_to_date(bot, github, repo, pull):
+    repo.open_issue(TITLE.replace("test_slice", "test_quiet"), labels=["muted"])
+    muted = repo.open_pull_request("Only a muted test fails")
     push(github, repo, job(test_slice=FAIL), pull_request=pull)
+    push(github, repo, muted_failure("test_quiet"), pull_request=muted)
     bot.sync()
-    pull.push()
-    push(github, repo, job(test_slice=PASS), pull_request=pull)
+    for each in (pull, muted):
+        each.push()
+        push(github, repo, job(test_slice=PASS), pull_request=each)
     bot.lose_database()
     bot.sync()
-    assert "Nothing failed" in said(pull)
+    assert all("Nothing failed" in said(each) for each in (pull, muted))
 
 
 def test_a_strangers_copy_of_the_comment_is_left_alone(bot, github, repo, pull):
@@ -174,7 +172,7 @@ def test_a_strangers_copy_of_the_comment_is_left_alone(bot, github, repo, pull):
 
 
 @pytest.mark.parametrize("trouble", ["permission", "rate limit"])
-def test_trouble_with_pull_requests_is_one_warning_and_stops_neither_issues_nor_the_list(
+def test_trouble_with_pull_requests_is_one_message_and_stops_neither_issues_nor_the_list(
     bot, github, repo, trouble
 ):
     bot.policy('publish.branch = "data"')
@@ -186,16 +184,18 @@ def test_trouble_with_pull_requests_is_one_warning_and_stops_neither_issues_nor_
         bot.set(GITHUB_TOKEN=github.actions_token(repo, permissions=permissions))
     else:
         github.fail(faults.secondary_rate_limit(), method="POST", path="/comments$")
-    summary = bot.sync()
-    (warning,) = summary["warnings"]
-    assert ("pull-requests: write" if trouble == "permission" else "rate limit") in warning
+    summary = bot.sync(status=1 if trouble == "permission" else 0)
+    (message,) = summary["errors"] + summary["warnings"]
+    assert ("pull-requests: write" if trouble == "permission" else "rate limit") in message
     assert (len(repo.issues), summary["published"]) == (1, True)
 
 
-def test_a_flood_of_pull_requests_is_spread_over_syncs(bot, github, repo, monkeypatch):
+def test_a_flood_of_pull_requests_is_spread_over_syncs_even_after_a_pause(bot, github, repo, monkeypatch):
+    bot.sync()
     monkeypatch.setattr(advise, "MOST_A_SYNC", 3)
     for _ in range(5):
         repo.add_run([Job("lint", "failure")], pull_request=repo.open_pull_request("Change"))
+    github.advance(3 * DAY)
     assert [len(bot.sync()["pull_requests"]) for _ in range(2)] == [3, 2]
 
 

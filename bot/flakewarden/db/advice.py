@@ -16,7 +16,7 @@ class Advice:
 
     pull: PullRequest | None = None
     newest: int = 0
-    digest: str = ""  # of what was said; empty until all of it is on GitHub
+    digest: str = ""  # of what was said; empty while some of it is still owed to GitHub
     passed: bool = False
     commented: bool = False  # or may have
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from flakewarden.triage.causes import shape
 from flakewarden.triage.evidence import Evidence
-from flakewarden.triage.heads import Excerpt, Head, PullRequest, series
+from flakewarden.triage.heads import GREEN, Excerpt, Head, PullRequest, series
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.job_names import covers_job
 from flakewarden.triage.jobs import Job, RunStatus
@@ -16,8 +16,6 @@ from flakewarden.triage.policy import Policy
 from flakewarden.triage.results import Doubt, Outcome, Result
 from flakewarden.triage.trunk import Trunk
 from flakewarden.triage.verdicts import Status, Verdict
-
-_GREEN = ("success", "neutral", "skipped", "")
 
 _Listed = Mapping[TestId, list[tuple[Issue, Entry]]]
 
@@ -136,7 +134,7 @@ class Blamer:
         entries, verdict = listed.get(test, []), self._verdicts.get(test)
         issue = next((issue for issue, entry in entries if covers(entry.platforms, platforms)), None)
         trunk = None if result.doubt else self._trunk.failure(test, job, base)
-        same = trunk.job if trunk and _may_be_the_same(trunk.message, result.message) else None
+        same = trunk.job if trunk and trunk.shape == shape(result.message) else None
 
         # `gate` leaves a failure as it is in the report, and lets the job pass.
         if issue and (result.muted or job.conclusion == "success"):
@@ -197,11 +195,15 @@ def _current(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
 
 
 def _unaccounted(head: Head, jobs: Sequence[Job]) -> list[RunStatus]:
-    """Red runs with no red job, or with a job whose end GitHub did not tell."""
-    red = {series(job.run) for job in jobs if job.conclusion not in _GREEN}
-    told = red - {series(job.run) for job in jobs if not job.conclusion}
+    """Red runs whose own jobs do not say why. One that was stopped may have jobs that never began."""
+
+    def is_accounted(status: RunStatus) -> bool:
+        ends = {job.conclusion for job in jobs if job.run.id == status.run.id}
+        red = ends.difference(GREEN)
+        return "" not in ends and bool(red if status.conclusion == "failure" else red - {"failure"})
+
     last = {series(status.run): status for status in head.runs if status.conclusion != "skipped"}
-    return [status for key, status in last.items() if status.conclusion not in _GREEN and key not in told]
+    return [status for status in last.values() if status.conclusion not in GREEN and not is_accounted(status)]
 
 
 def _without_parents(results: Mapping[TestId, Result]) -> dict[TestId, Result]:
@@ -227,7 +229,7 @@ def _was_let_off(result: Result, job: Job) -> bool:
 
 def _doubt_about(job: Job, a_test_failed: bool) -> Remark | None:
     """Why a red job's tests, however well explained, do not explain the job."""
-    if not job.tied or job.conclusion in _GREEN:
+    if not job.tied or job.conclusion in GREEN:
         return None
     if job.conclusion != "failure":
         return Remark.STOPPED
@@ -236,7 +238,3 @@ def _doubt_about(job: Job, a_test_failed: bool) -> Remark | None:
     if job.reading.incomplete:
         return Remark.CUT_REPORT
     return None if a_test_failed else Remark.NO_FAILED_TEST
-
-
-def _may_be_the_same(one: str, other: str) -> bool:
-    return not shape(one) or not shape(other) or shape(one) == shape(other)

@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.jobs import Job, Run, RunStatus
 from flakewarden.triage.policy import JobsPolicy
 from flakewarden.triage.results import Result
+
+GREEN = ("success", "neutral", "skipped", "")  # conclusions; the last is of what has not ended
 
 _RECENT = timedelta(days=1)
 _FIX = re.compile(
@@ -41,7 +43,7 @@ class Head:
     sha: str
     runs: tuple[RunStatus, ...]  # from any branch, as GitHub shows them all on the commit
     pending: bool  # a run has not ended, or is not read yet
-    failed_before: bool  # on this commit or an earlier one
+    has_a_past: bool  # an earlier commit, a re-run or a red run, any of which may have earned a comment
 
     @property
     def in_merge_queue(self) -> bool:
@@ -55,21 +57,36 @@ class Head:
         """A first sync leaves old pull requests alone. After a pause, the next one catches up."""
         return self.updated_at >= (synced_at or now) - _RECENT
 
+    def with_runs(self, on_github: Iterable[RunStatus], policy: JobsPolicy, read_from: datetime) -> "Head":
+        """With the commit's runs that no listing has shown: the latest, and those too old to be read."""
+        runs = {status.run.id: status for status in self.runs}
+        unseen = {
+            it.run.id: it
+            for it in _proposals(on_github, policy)
+            if it.run.id not in runs or it.attempt > runs[it.run.id].attempt
+        }
+        standing = _standing(_proposals((runs | unseen).values(), policy))
+        awaited = any(
+            it.finished < it.attempt or it.run.created_at >= read_from
+            for it in standing
+            if it.run.id in unseen
+        )
+        return replace(self, runs=standing, pending=self.pending or awaited)
+
 
 def heads(listed: Mapping[RunStatus, int], policy: JobsPolicy) -> list[Head]:
     """The most recently active first. `listed` gives each run with the last attempt that was read."""
     on_branch, on_commit = defaultdict(list), defaultdict(list)
-    for status in sorted(listed, key=lambda status: (status.run.created_at, status.run.id)):
-        if status.run.owner and status.run.is_proposal(policy):
-            on_branch[f"{status.run.owner}:{status.run.branch}"].append(status)
-            on_commit[status.run.sha].append(status)
+    for status in _proposals(listed, policy):
+        on_branch[f"{status.run.owner}:{status.run.branch}"].append(status)
+        on_commit[status.run.sha].append(status)
     found = []
     for label, statuses in on_branch.items():
         sha = statuses[-1].run.sha
         runs = _standing(on_commit[sha])
         pending = any(listed[status] < status.attempt for status in runs)
-        failed_before = any(status.conclusion == "failure" or status.attempt > 1 for status in statuses)
-        found.append(Head(label, sha, runs, pending, failed_before))
+        has_a_past = any(it.run.sha != sha or it.attempt > 1 or it.conclusion not in GREEN for it in statuses)
+        found.append(Head(label, sha, runs, pending, has_a_past))
     return sorted(found, key=lambda head: head.updated_at, reverse=True)
 
 
@@ -85,6 +102,12 @@ def fixed_issues(text: str, repository: str) -> frozenset[int]:
         for fix in _FIX.finditer(text)
         if (fix["repository"] or repository).lower() == repository.lower()
     )
+
+
+def _proposals(statuses: Iterable[RunStatus], policy: JobsPolicy) -> list[RunStatus]:
+    """Oldest first."""
+    found = (status for status in statuses if status.run.owner and status.run.is_proposal(policy))
+    return sorted(found, key=lambda status: (status.run.created_at, status.run.id))
 
 
 def _standing(oldest_first: list[RunStatus]) -> tuple[RunStatus, ...]:

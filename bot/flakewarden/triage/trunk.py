@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from functools import cache, cached_property
+from statistics import mode
 from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from flakewarden.triage.evidence import Evidence
+from flakewarden.triage.causes import shape
+from flakewarden.triage.evidence import Evidence, History
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.jobs import Job
 from flakewarden.triage.policy import Policy
@@ -15,7 +17,7 @@ from flakewarden.triage.timeline import Lane, Timeline
 
 class TrunkFailure(NamedTuple):
     job: Job
-    message: str
+    shape: str  # of its message
 
 
 class Trunk:
@@ -24,7 +26,7 @@ class Trunk:
         self.lane_of = cache(lambda job: Timeline(policy, [job]).lanes[0])
 
     def failure(self, test: TestId, job: Job, branch: str) -> TrunkFailure | None:
-        """The test's last result in that job on `branch`, as `job`'s run began, if it was a plain failure."""
+        """The test's plain failure in that job, on what was `branch`'s last commit as `job`'s run began."""
         history, timeline = self._evidence.histories.get(test), self._timeline
         if history is None or not job.tied:
             return None
@@ -32,9 +34,10 @@ class Trunk:
         lanes = self._lanes[branch, lane.name, lane.platforms]
         # Pull requests often have a workflow of their own, with the jobs of trunk's.
         jobs = lanes.get(lane) or BitMap.union(BitMap(), *lanes.values())
+        # Not just where the test ran: a revert takes it away, and the change that brings it back is to blame.
         earlier = [
             position
-            for position in jobs & history.ran
+            for position in jobs & (history.ran | timeline.sound)
             if (run := timeline.jobs[position].run).created_at <= job.run.created_at
             and run.sha != job.run.sha
         ]
@@ -42,14 +45,12 @@ class Trunk:
             return None
         last = timeline.jobs[max(earlier, key=lambda it: timeline.jobs[it].run.created_at)].run.sha
         results = jobs & history.ran & timeline.on_commit(last)
-        if results - (history.never_passed & timeline.sound) or any(
-            history.results[it].doubt for it in results
-        ):
+        plain = history.never_passed & timeline.sound
+        if not results or results - plain or any(history.results[it].doubt for it in results):
             return None
-        # Only a test's latest failures come with their texts.
-        later = jobs & history.failed
-        texts = (history.results[it].message for it in later if it >= results.min())
-        return TrunkFailure(timeline.jobs[results.max()], next(filter(None, texts), ""))
+        later = history.failed - timeline.on_commit(job.run.sha)
+        later.remove_range(0, results.min())
+        return TrunkFailure(timeline.jobs[results.max()], _shape(history, later, jobs))
 
     @cached_property
     def _lanes(self) -> defaultdict[tuple[str, str, tuple[str, ...]], dict[Lane, BitMap]]:
@@ -59,3 +60,10 @@ class Trunk:
             lane, branch = timeline.lanes[position], timeline.jobs[position].run.branch
             lanes[branch, lane.name, lane.platforms].setdefault(lane, BitMap()).add(position)
         return lanes
+
+
+def _shape(history: History, failures: BitMap, on_trunk: BitMap) -> str:
+    """Only a test's latest failures have texts. If all are on branches, most will be trunk's error."""
+    texts = {it: text for it in failures if (text := history.results[it].message)}
+    telling = [text for it, text in texts.items() if it in on_trunk][:1] or list(texts.values())
+    return mode(map(shape, telling or [""]))

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from textwrap import indent
 from typing import Any
 
-from flakewarden.advise import Advised, Told
+from flakewarden.advise import Told
 from flakewarden.read_run import Pulled
 from flakewarden.sync import Synced
 from flakewarden.triage.verdicts import Kind, Status, Verdict
@@ -18,12 +18,12 @@ _WATCHED = {"withheld": Status.WITHHELD, "suspects": Status.SUSPECT, "broken": S
 
 
 def as_text(synced: Synced) -> str:
-    pulled, applied = synced.pulled or Pulled(), synced.reconciled.applied if synced.reconciled else []
+    pulled, applied = synced.pulled or Pulled(), synced.applied
     shown = [it for it in applied if it.action.kind is not Kind.UPDATE or it.fate is Fate.FAILED]
     lines = [f"{synced.repository}{' (dry run)' if synced.dry_run else ''}: {_read(pulled)}"]
     lines += _section("Warnings", _warnings(synced))
     lines += _section("Actions", list(map(actions.as_text, shown)), most=None)
-    lines += _section("Pull requests", list(map(_told, _advised(synced).told)))
+    lines += _section("Pull requests", list(map(_told, synced.advised.told)))
     for name, status in _WATCHED.items():
         lines += _section(name.capitalize(), [f"{it.test}\n  {it.reason}" for it in _with(synced, status)])
     if quiet := len(applied) - len(shown):
@@ -43,20 +43,20 @@ def as_json(synced: Synced) -> dict[str, Any]:
         "read": {"runs": pulled.runs, "reports": pulled.reports, "results": pulled.results},
         "unread_runs": pulled.unread,
         "warnings": _warnings(synced),
-        "actions": [actions.as_json(it) for it in synced.reconciled.applied] if synced.reconciled else [],
+        "actions": list(map(actions.as_json, synced.applied)),
         **{name: list(map(verdicts.as_json, _with(synced, status))) for name, status in _WATCHED.items()},
-        "pull_requests": list(map(asdict, _advised(synced).told)),
+        "pull_requests": list(map(asdict, synced.advised.told)),
         "published": synced.published,
         "errors": failures(synced),
     }
 
 
 def failures(synced: Synced) -> list[str]:
-    applied = synced.reconciled.applied if synced.reconciled else []
-    failed = dict.fromkeys(it.error for it in applied if it.fate is Fate.FAILED)
+    failed = dict.fromkeys(it.error for it in synced.applied if it.fate is Fate.FAILED)
     return [
         *map(str, synced.errors),
         *(f"An action in {synced.repository} failed. {error}" for error in failed),
+        *(f"{synced.repository}: {error}" for error in dict.fromkeys(synced.advised.errors)),
     ]
 
 
@@ -74,7 +74,8 @@ def _warnings(synced: Synced) -> list[str]:
     found = list(_reading_warnings(pulled))
     for text, urls in sorted(pulled.warnings.items(), key=lambda item: -len(item[1])):
         found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
-    found += _advised(synced).warnings
+    if synced.advised.waiting:
+        found.append(f"Some pull requests wait for the next sync. {synced.advised.waiting}")
     return found + (ledger.warnings(synced.reconciled.ledger) if synced.reconciled else [])
 
 
@@ -88,10 +89,6 @@ def _reading_warnings(pulled: Pulled) -> Iterator[str]:
             if names
             else 'Have test jobs upload JUnit XML in an artifact named "junit-…", even when they fail.'
         )
-
-
-def _advised(synced: Synced) -> Advised:
-    return synced.reconciled.advised if synced.reconciled else Advised()
 
 
 def _told(told: Told) -> str:
