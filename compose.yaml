@@ -12,7 +12,6 @@ x-flakewarden: &flakewarden
     database:
       condition: service_healthy
   restart: unless-stopped
-  stop_grace_period: 1m
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
