@@ -10,6 +10,7 @@ from flakewarden.reports.limits import Unreadable, check_item_size
 from flakewarden.reports.text import stand_in, storable
 
 _PROLOG = re.compile(
+    r"(?P<banner> [^<]* \n )?"  # as `npm test > junit.xml` leaves
     r"(?: \s | <\?.*?\?> | <!--.*?--> | <!DOCTYPE [^\[>]* (?: \[.*?\] \s* )? > )*+"
     r"(?= < (?P<root> [^\W\d][\w:.-]* ) [\s/>] )",
     re.VERBOSE | re.DOTALL,
@@ -20,9 +21,10 @@ _REFERENCE = re.compile(r"&#(?!10;|xA;|3[49];)(?:x([0-9a-fA-F]{1,8})|([0-9]{1,10
 _LONGEST_REFERENCE = 13
 
 
-def root_of(head: str) -> str | None:
+def root_of(head: str, *, named_xml: bool) -> str | None:
+    """Only a file that is named as XML may start with other text: a log that quotes a report is none."""
     prolog = _PROLOG.match(head)
-    return prolog["root"] if prolog else None
+    return prolog["root"] if prolog and (named_xml or not (prolog["banner"] or "").strip()) else None
 
 
 def new_parser() -> expat.XMLParserType:
@@ -37,6 +39,14 @@ def too_deep() -> Unreadable:
 
 def feed(parser: expat.XMLParserType, texts: Iterator[str]) -> None:
     """Parse a document in whose first piece `root_of` found the root."""
+    try:
+        _feed(parser, texts)
+    finally:
+        # A reader and its parser hold each other. Left so, many jobs' tests would wait for the collector.
+        parser.StartElementHandler = parser.EndElementHandler = parser.CharacterDataHandler = None
+
+
+def _feed(parser: expat.XMLParserType, texts: Iterator[str]) -> None:
     head = next(texts)
     prolog = _PROLOG.match(head)
     assert prolog
