@@ -1,7 +1,6 @@
 """Which failures `gate` may forgive: the disabled list, less what the pull request says that it fixes."""
 
 import json
-import re
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -10,17 +9,13 @@ from typing import Any
 
 from flakewarden.errors import FlakewardenError
 from flakewarden.reports import decode
+from flakewarden.triage.fixes import fixed_issues
 from flakewarden.triage.identity import TestId
 
 _TOKEN = "FLAKEWARDEN_LIST_TOKEN"
 _CURE = "Use what `flakewarden export` writes by default."
 _TIMEOUT_SECONDS = 10.0
 _MAX_BYTES = 64 * 2**20
-_FIX = re.compile(
-    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::\s*|\s+)"
-    r"(?:GH-|(?:https?://[^/\s]+/)?(?P<repository>[\w.-]+/[\w.-]+)?(?:#|/issues/))(?P<issue>[0-9]{1,10})\b",
-    re.IGNORECASE,
-)
 
 
 class ListUnavailable(FlakewardenError):
@@ -76,12 +71,7 @@ def _issues_being_fixed(environ: Mapping[str, str], repository: str) -> set[int]
     pull_request = _parse(_read(path, "GITHUB_EVENT_PATH"), "GITHUB_EVENT_PATH").get("pull_request")
     if not isinstance(pull_request, dict):
         return set()
-    return {
-        int(fix["issue"])
-        for part in ("title", "body")
-        for fix in _FIX.finditer(str(pull_request.get(part)))
-        if fix["repository"] is None or fix["repository"].lower() == repository.lower()
-    }
+    return {it for part in ("title", "body") for it in fixed_issues(str(pull_request.get(part)), repository)}
 
 
 def _token(environ: Mapping[str, str]) -> str:

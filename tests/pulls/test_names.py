@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from flakewarden.triage.heads import fixed_issues
+from flakewarden.triage.fixes import fixed_issues
 from tests.pulls.build import covers
 
 TITLES = Path(__file__).parents[3] / "shared" / "pytorch" / "job-list-titles.json"

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flakewarden.reports import Source, read_reports
 from flakewarden.triage.results import Outcome
 from tests.reports.build import (
     FAILURE,
@@ -127,3 +128,17 @@ def test_any_damage_gives_a_report_that_can_be_stored(content):
     assert len(tests) == len(set(tests))
     assert b"\0" not in "".join(texts).encode()
     assert report.warnings or not report.incomplete
+
+
+def test_a_banner_before_the_xml_costs_nothing_but_a_log_that_quotes_a_report_is_none(tmp_path):
+    for name, test in (("junit.xml", "kept"), ("job.log", "quoted")):
+        (tmp_path / name).write_text(
+            f'\n> app@1.0 test\n> vitest\n\n<?xml version="1.0"?>\n{suite(case(test))}'
+        )
+    report = read_reports([Source(tmp_path, "reports")])
+    assert ([name for _, name in report.passed], report.warnings) == (["kept"], [])
+
+
+def test_a_suite_that_counts_failures_but_holds_no_test_leaves_the_results_incomplete():
+    assert read(suite(errors=1)).incomplete
+    assert not read(suite(errors=0)).incomplete

@@ -99,3 +99,13 @@ def test_a_later_run_of_just_the_failures_is_a_retry_in_whatever_order_the_files
 )
 def test_any_other_pass_in_another_file_is_no_retry(files):
     assert attempts(read(*files))["t"] == (1, 1, 0, SHARED)
+
+
+def test_two_gradle_methods_with_one_display_name_are_no_retry():
+    report = read(gradle_suite(case("returns empty", FAILURE), case("returns empty")))
+    assert attempts(report) == {"returns empty": (1, 1, 0, SHARED)}
+
+
+def test_an_environment_that_stopped_at_its_first_failure_is_not_retried_by_the_next():
+    report = read(pytest_suite(case("a", FAILURE)), pytest_suite(case("a"), case("b"), at="10:01"))
+    assert attempts(report)["a"] == (1, 1, 0, SHARED)

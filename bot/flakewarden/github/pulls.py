@@ -6,7 +6,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.actions import WorkflowRun
 from flakewarden.github.api import PAGE, Api
-from flakewarden.triage.heads import PullRequest, fixed_issues
+from flakewarden.triage.fixes import fixed_issues
+from flakewarden.triage.heads import PullRequest
 from flakewarden.triage.jobs import RunStatus
 
 

@@ -46,7 +46,7 @@ class _Job:
 
     def read(self, file: File) -> None:
         head = as_text(file.head)
-        reader = _reader_for(head)
+        reader = _reader_for(file.name, head)
         if reader is None:
             self._pass_over(file, head)
             return
@@ -66,7 +66,7 @@ class _Job:
 
     def _pass_over(self, file: File, head: str) -> None:
         # A killed runner leaves such a file, and its tests are then unaccounted for.
-        if _XML_NAME.search(file.name) and xmlstream.root_of(head) is None:
+        if _XML_NAME.search(file.name) and xmlstream.root_of(head, named_xml=True) is None:
             raise Unreadable("is not XML, or is cut before its first element" if head else "is empty")
         if file.named and not head:
             raise Unreadable("is empty")
@@ -107,8 +107,8 @@ class _Job:
         return report
 
 
-def _reader_for(head: str) -> Reader | None:
-    if root := xmlstream.root_of(head):
+def _reader_for(name: str, head: str) -> Reader | None:
+    if root := xmlstream.root_of(head, named_xml=bool(_XML_NAME.search(name))):
         return _XML_READERS.get(root)
     if gotest.recognises(head):
         return gotest.read

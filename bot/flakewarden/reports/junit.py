@@ -28,6 +28,7 @@ class _Reader:
         self._findings = findings
         self._suites: list[Suite] = []
         self._depth = 0
+        self._unaccounted = False  # the last suite to open counts failures, and has shown no entry yet
         # The open testcase. It gets a Case only when it shows itself to be more than a pass or a skip.
         self._attributes: dict[str, str] | None = None
         self._case_depth = 0
@@ -63,6 +64,7 @@ class _Reader:
     def _open_suite(self, tag: str, attributes: dict[str, str]) -> None:
         outer = self._suites[-1] if self._suites else None
         self._suites.append(Suite(tag, attributes, outer, self._findings.budget))
+        self._unaccounted = any(attributes.get(name, "").strip("0") for name in ("failures", "errors"))
         self._findings.started = self._findings.started or attributes.get("timestamp", "")
 
     def _start_in_suite(self, tag: str, attributes: dict[str, str], suite: Suite) -> None:
@@ -94,6 +96,9 @@ class _Reader:
         suite.settle(whole=whole, rerun_disabled=self._findings.rerun_disabled)
         if suite.batch.tests:
             self._findings.batches.append(suite.batch)
+        elif self._unaccounted and whole:
+            self._findings.crash = "a suite failed with no test in it"
+        self._unaccounted = False
 
     def close_cut_suites(self) -> None:
         while self._suites:

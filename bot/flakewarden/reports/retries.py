@@ -15,7 +15,8 @@ from flakewarden.triage.results import Result, add_up
 _UNSEEN_FAILURE = Result(failures=1)
 _MAX_TRIES = 10  # nobody retries more often; a longer series was repeated on purpose
 _GRADLE_CHILDREN = ["properties", "system-out", "system-err"]
-_JUNIT5_INVOCATION = re.compile(r"\[\d+\]|repetition \d+ of \d+")  # these recur in every method of a class
+# Methods may share a display name, and JUnit 5 reuses "[1] a" in each. A method's own name is unique.
+_METHOD = re.compile(r"[\w$]+(\[.*\])?|(?!\[\d+\]).*\S\(.*\)")
 
 
 class Suite:
@@ -96,20 +97,24 @@ def _retried_by_gradle(batch: Batch, class_name: str) -> list[Key]:
     return [
         (suite, name)
         for (suite, name), series in batch.repeats.items()
-        if suite == class_name and all(map(_only_failed, series[:-1])) and not _JUNIT5_INVOCATION.match(name)
+        if suite == class_name and all(map(_only_failed, series[:-1])) and _METHOD.fullmatch(name)
     ]
 
 
 def is_rerun(batch: Batch, earlier: Mapping[Key, Result]) -> bool:
     """Whether a runner was started again on its failures, given the earlier results of the batch's tests.
 
-    A second environment runs the passing tests again too, and a second project starts with its own.
+    A second environment runs other tests too, and a second project starts with its own.
     """
+    first = next(iter(batch.tests), ("", ""))
+    # PyTorch's harness, known by its bare class names, goes on from the failure to the tests after it.
+    resumes = first[0][:1].isupper() and "." not in first[0]
     return (
         batch.may_be_rerun
-        and (first := earlier.get(next(iter(batch.tests), ("", "")))) is not None
-        and first.failures > 0
+        and first in earlier
+        and earlier[first].failures > 0
         and not any(result.passes for result in earlier.values())
+        and (resumes or all(key in earlier or "/" in key[1] for key in batch.tests))  # or is a Go subtest
     )
 
 

@@ -1,6 +1,5 @@
 """The latest commit of each branch that is not trunk, and what ran on it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,11 +13,6 @@ from flakewarden.triage.results import Result
 GREEN = ("success", "neutral", "skipped", "")  # conclusions; the last is of what has not ended
 
 _RECENT = timedelta(days=1)
-_FIX = re.compile(
-    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::\s*|\s+)"
-    r"(?:GH-|(?:https?://[^/\s]+/)?(?P<repository>[\w.-]+/[\w.-]+)?(?:#|/issues/))(?P<issue>[0-9]{1,10})\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -93,15 +87,6 @@ def heads(listed: Mapping[RunStatus, int], policy: JobsPolicy) -> list[Head]:
 def series(run: Run) -> tuple[str, ...]:
     """On one commit, a run takes the place of earlier ones of its series."""
     return run.owner, run.branch, run.workflow, run.event
-
-
-def fixed_issues(text: str, repository: str) -> frozenset[int]:
-    """Those that a pull request's title or body says that it closes."""
-    return frozenset(
-        int(fix["issue"])
-        for fix in _FIX.finditer(text)
-        if (fix["repository"] or repository).lower() == repository.lower()
-    )
 
 
 def _proposals(statuses: Iterable[RunStatus], policy: JobsPolicy) -> list[RunStatus]:
