@@ -83,6 +83,7 @@ class Timeline:
         self._commits: defaultdict[tuple[str, str, str], _Commits] = defaultdict(_Commits)
         self._trunk_order: defaultdict[tuple[Lane, str], list[int]] = defaultdict(list)
         self._run_order = array("I")
+        self._since: dict[datetime, BitMap] = {}  # every disabled test asks about the same few moments
         # How long after its run's creation a job has ended. This ties the order of runs to that of jobs.
         self._least_lag = self._most_lag = timedelta(0)
         for job in jobs:
@@ -93,6 +94,7 @@ class Timeline:
         position, reading = len(self.jobs), job.reading
         said = (reading.platforms, reading.rerun_disabled) if reading else ((), False)
         lane = self._lane_of(job.run.workflow, job.name, job.labels, *said)
+        self._since.clear()
         self.jobs.append(job)
         self.lanes.append(lane)
         origin = self._origin_of(job.run)
@@ -146,10 +148,14 @@ class Timeline:
 
     def started_since(self, moment: datetime) -> BitMap:
         """The jobs of runs first created at or after `moment`. A late re-run is not among them."""
-        order, certain = self._run_order, moment + self._most_lag
-        first = bisect_left(order, moment, key=self._created_at)
-        last = bisect_right(order, certain - self._least_lag, key=self._created_at)
-        return BitMap(order[first:last]) | (self.ended_after(certain) & self._on[EVERYWHERE])
+        if moment not in self._since:
+            order, certain = self._run_order, moment + self._most_lag
+            first = bisect_left(order, moment, key=self._created_at)
+            last = bisect_right(order, certain - self._least_lag, key=self._created_at)
+            self._since[moment] = BitMap(order[first:last]) | (
+                self.ended_after(certain) & self._on[EVERYWHERE]
+            )
+        return self._since[moment].copy()
 
     def ended_after(self, moment: datetime) -> BitMap:
         return BitMap(range(bisect_right(self.jobs, moment, key=lambda job: job.ended_at), len(self.jobs)))
