@@ -82,7 +82,7 @@ def has_news(space: Online, known: Mapping[int, RawIssue]) -> bool:
 
 def remember(space: Online, fresh: RawIssue | None, old: RawIssue | None) -> None:
     """Store what GitHub has just said of one issue."""
-    if fresh is None:
+    if fresh is None and old and old.is_open:
         space.store.update(issues_listed_at=None)  # one "not found" takes no test off the list
     elif kept := _kept(fresh, old, space.clock()):
         space.store.issues.save([kept])

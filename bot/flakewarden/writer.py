@@ -111,13 +111,11 @@ def _edit(space: Online, action: Action, raw: RawIssue, text: Text) -> Applied:
     tracker = space.remote.tracker
     tracker.ensure_labels(set(text.labels) - set(raw.labels))
     if any(change.kind is Kind.ANSWER for change in action.changes) and not raw.locked:
+        if _has_changed(space, raw):
+            return Applied(action, Fate.DROPPED, raw)
         # Before the marker says that it was given. Giving it again changes nothing.
         tracker.keep_comment(raw.number, messages.answer(action), tag=messages.ANSWER_TAG, author=space.login)
-
-    space.remote.api.wait_to_write()  # not between the look and the edit, where a person's edit could land
-    fresh = tracker.issue(raw.number)
-    if fresh is None or not fresh.says_the_same_as(raw):
-        mirror.remember(space, fresh, raw)
+    if _has_changed(space, raw):
         return Applied(action, Fate.DROPPED, raw)
     try:
         edited = tracker.edit(raw.number, **_differences(action, raw, text))
@@ -128,6 +126,14 @@ def _edit(space: Online, action: Action, raw: RawIssue, text: Text) -> Applied:
         edited = after
     mirror.remember(space, edited, raw)
     return _done(action, edited, text)
+
+
+def _has_changed(space: Online, raw: RawIssue) -> bool:
+    space.remote.api.wait_to_write()  # not between the look and the write, where a person's edit could land
+    fresh = space.remote.tracker.issue(raw.number)
+    if changed := not raw.says_the_same_as(fresh):
+        mirror.remember(space, fresh, raw)
+    return changed
 
 
 def _differences(action: Action, raw: RawIssue, text: Text) -> dict[str, str | list[str]]:

@@ -23,6 +23,7 @@ from flakewarden.sandbox import Sandbox, faults
 from flakewarden.settings import Settings
 from flakewarden.sync import sync
 from flakewarden.triage.policy_file import parse_policy
+from flakewarden.views import summary
 from flakewarden.workspace import Warden
 from tests.faults.script import POLICY, RUNS, TAIL, Script
 
@@ -77,9 +78,9 @@ class World:
     def settle(self):
         for _ in range(4):
             self.github.requests.clear()
-            if self.sync().exit_status == 0 and not self.github.writes:
+            if (synced := self.sync()).exit_status == 0 and not self.github.writes:
                 return
-        pytest.fail("Syncs do not settle.")
+        pytest.fail(f"Syncs do not settle: {summary.as_json(synced)}")
 
     def open_issues(self):
         return {

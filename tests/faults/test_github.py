@@ -170,3 +170,15 @@ def test_a_writers_permission_that_cannot_be_read_gives_no_list(bot, github, rep
     bot.sync()
     github.fail(faults.refusal(status, "No"), path="/permission$")
     assert message in bot("export", status=1).err
+
+
+@pytest.mark.parametrize("transferred", [False, True])
+def test_an_issue_that_is_closed_and_then_goes_is_left_alone(bot, github, repo, transferred):
+    issue, other = repo.open_issue(TITLE), github.add_repository("acme/other")
+    bot.sync()
+    issue.close()
+    bot.sync("--dry-run")
+    issue.transfer(other) if transferred else issue.delete()
+    github.requests.clear()
+    bot.sync()
+    assert (bot.sync()["actions"], github.writes) == ([], [])
