@@ -33,11 +33,12 @@ class Plan:
         return first_word(name) in self._first_words
 
     def treatment(self, suite: str, name: str) -> Treatment | None:
+        suites = covering_suites(suite)
         found = [
             Treatment(self._action(entry), entry.url)
             for spelling in covering_names(name)
             for entry in self._by_name.get(spelling, ())
-            if entry.suite in covering_suites(suite)
+            if entry.suite in suites
         ]
         return min(found, key=lambda treatment: ACTIONS.index(treatment.action)) if found else None
 

@@ -1,0 +1,1 @@
+"""How fast and how large the product is. It reads /proc, so it needs Linux."""

@@ -1,0 +1,33 @@
+"""What runs in a process of its own. It imports only the product, so that its memory is the product's."""
+
+import re
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from threading import Barrier
+
+from benchmarks.speed.product import REPOSITORY, Site
+from flakewarden.read_run import Pulled
+from flakewarden.service.reading import read_lane
+from flakewarden.sync import sync
+
+
+def peak_of_a_sync(site: Site) -> tuple[int, float]:
+    """The results read, and the most megabytes held. `getrusage` would count the parent's too."""
+    with site.warden() as warden:
+        synced = sync(warden, REPOSITORY, dry_run=True)
+    assert synced.pulled, synced.errors
+    [kibibytes] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return synced.pulled.results, int(kibibytes) * 1024 / 1e6
+
+
+def read_lanes(site: Site, lanes: Iterable[int], start: Barrier) -> tuple[int, float]:
+    """The results read and the CPU used, by a worker that has been running for a while."""
+    with site.warden() as warden, warden.online(REPOSITORY) as space:
+        space.store.tests()
+        start.wait()
+        pulled, began = Pulled(), time.process_time()
+        for lane in lanes:
+            while read_lane(space, lane, pulled, is_stopping=lambda: False):
+                pass
+        return pulled.results, time.process_time() - began

@@ -1,0 +1,86 @@
+"""Reading in processes of their own: the memory of one, and the cost of four side by side."""
+
+import multiprocessing
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, wait
+from multiprocessing.context import BaseContext
+from typing import NamedTuple
+
+from benchmarks.speed import child
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.databases import Engine, PostgreSQL
+from benchmarks.speed.figures import Figure
+from benchmarks.speed.product import REPOSITORY, Site
+from flakewarden.discover import discover
+from flakewarden.pull import pull
+from flakewarden.sandbox import Job, Repository, Sandbox
+from flakewarden.service.task import LANES
+from flakewarden.triage.wording import counted
+
+_FLAT = 1.1
+_START_SECONDS = 120
+
+
+def memory(bench: Bench, engine: Engine) -> Iterator[Figure]:
+    peaks = []
+    with Sandbox() as github:
+        repo, site = github.add_repository(REPOSITORY), Site(engine.create(), github.url, github.token)
+        for jobs in (1, bench.scale.jobs // 4, bench.scale.jobs):
+            _add_runs(bench, repo, jobs)
+            with ProcessPoolExecutor(1, _context(bench)) as pool:
+                results, peak = pool.submit(child.peak_of_a_sync, site).result()
+            assert results == jobs * bench.scale.tests
+            peaks.append(peak)
+            yield Figure(f"A sync of {counted(jobs, 'job')}", f"{peak:.0f} MB", "under 300", peak < 300)
+    growth = peaks[-1] / peaks[-2]
+    yield Figure("… against a quarter as many", f"{growth:.2f} times", "flat", growth < _FLAT)
+
+
+class _Shift(NamedTuple):
+    cpu: float  # a million results
+    rate: float  # million results a minute
+    waiting: list[int]  # sessions, at each look
+
+
+def workers(bench: Bench, engine: Engine) -> Iterator[Figure]:
+    with Sandbox() as github:
+        repo, site = github.add_repository(REPOSITORY), Site(engine.create(), github.url, github.token)
+        _add_runs(bench, repo, 1)
+        with site.warden() as warden, warden.online(REPOSITORY) as space:
+            pull(space)  # so that neither shift pays for numbering the tests
+        one, four = (_shift(bench, engine, repo, site, count) for count in (1, 4))
+    for name, shift in (("One worker", one), ("Four workers", four)):
+        yield Figure(name, f"{shift.cpu:.1f} s a million results; {shift.rate:.1f} million a minute")
+    ratio = four.cpu / one.cpu
+    yield Figure("… CPU a result, against one", f"{ratio:.2f} times", "at most 1.2", ratio <= 1.2)
+    if four.waiting:
+        seen = f"in {sum(map(bool, four.waiting))} of {len(four.waiting)} looks"
+        yield Figure("… waiting for a lock", seen, "never", not any(four.waiting))
+
+
+def _shift(bench: Bench, engine: Engine, repo: Repository, site: Site, count: int) -> _Shift:
+    _add_runs(bench, repo, bench.scale.jobs)
+    with site.warden() as warden, warden.online(REPOSITORY) as space:
+        discover(space, may_go_on=lambda: True)
+    with _context(bench).Manager() as manager, ProcessPoolExecutor(count, _context(bench)) as pool:
+        start = manager.Barrier(count + 1, timeout=_START_SECONDS)
+        busy = [pool.submit(child.read_lanes, site, range(n, LANES, count), start) for n in range(count)]
+        start.wait()
+        server, began, waiting = engine.cpu(), time.perf_counter(), []
+        while wait(busy, timeout=0.05).not_done:
+            waiting += [engine.waiting(site.database_url)] if isinstance(engine, PostgreSQL) else []
+        server, minutes = engine.cpu() - server, (time.perf_counter() - began) / 60
+    results, seconds = map(sum, zip(*(it.result() for it in busy), strict=True))
+    assert results == bench.scale.jobs * bench.scale.tests
+    return _Shift((seconds + server) / results * 1e6, results / 1e6 / minutes, waiting)
+
+
+def _context(bench: Bench) -> BaseContext:
+    multiprocessing.set_forkserver_preload([child.__name__])
+    return multiprocessing.get_context(bench.scale.start_method)
+
+
+def _add_runs(bench: Bench, repo: Repository, count: int) -> None:
+    for _ in range(count):
+        repo.add_run([Job("test", artifacts=[bench.artifact])])

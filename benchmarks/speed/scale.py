@@ -1,0 +1,40 @@
+"""How large each measurement is."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scale:
+    tests: int  # in a job
+    jobs: int  # read for the rows on storage, memory and workers
+    history: int  # runs, of four jobs each
+    issues: int
+    window: int  # runs on GitHub, for the row on requests
+    seconds: float  # of asking for the list
+    plugin_tests: int
+    repeats: int  # of which the least time counts
+    start_method: str  # a forked process starts sooner, but hides some of its memory
+
+
+FULL = Scale(
+    tests=100_000,
+    jobs=16,
+    history=250,
+    issues=500,
+    window=500,
+    seconds=4,
+    plugin_tests=10_000,
+    repeats=3,
+    start_method="spawn",
+)
+QUICK = Scale(
+    tests=400,
+    jobs=4,
+    history=6,
+    issues=4,
+    window=3,
+    seconds=0.1,
+    plugin_tests=100,
+    repeats=1,
+    start_method="forkserver",
+)
