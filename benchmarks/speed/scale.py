@@ -10,7 +10,7 @@ class Scale:
     history: int  # runs, of four jobs each
     issues: int
     window: int  # runs on GitHub, for the row on requests
-    seconds: float  # of asking for the list
+    requests: int  # for the list
     plugin_tests: int
     repeats: int  # of which the least time counts
     start_method: str  # a forked process starts sooner, but hides some of its memory
@@ -22,7 +22,7 @@ FULL = Scale(
     history=250,
     issues=500,
     window=500,
-    seconds=4,
+    requests=3000,
     plugin_tests=10_000,
     repeats=3,
     start_method="spawn",
@@ -33,7 +33,7 @@ QUICK = Scale(
     history=6,
     issues=4,
     window=3,
-    seconds=0.1,
+    requests=200,
     plugin_tests=100,
     repeats=1,
     start_method="forkserver",

@@ -2,8 +2,8 @@
 
 import re
 import subprocess
-import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +18,7 @@ from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import COMMAND, REPOSITORY, environment
 
 _TOKEN = "only-for-this-benchmark"
+_CLIENTS = 16
 
 
 def dashboard(bench: Bench, engine: Engine) -> Iterator[Figure]:
@@ -37,16 +38,12 @@ def dashboard(bench: Bench, engine: Engine) -> Iterator[Figure]:
 
 
 def disabled_list(bench: Bench, engine: Engine) -> Iterator[Figure]:
-    """One client asks as fast as it is answered, each time on a new connection, as jobs do."""
-    path = f"/api/repos/{REPOSITORY}/disabled"
-    with _serving(bench, engine) as server:
+    """Clients ask as fast as they are answered, each time on a new connection, as jobs do."""
+    path, count = f"/api/repos/{REPOSITORY}/disabled", bench.scale.requests
+    with _serving(bench, engine) as server, ThreadPoolExecutor(_CLIENTS) as clients:
         server.get(path)
-        count, cpu, began = 0, server.cpu(), time.perf_counter()
-        # CPU is counted in ticks, and a short run may end within one.
-        while time.perf_counter() - began < bench.scale.seconds or server.cpu() == cpu:
-            server.get(path)
-            count += 1
-        rate, on_the_wall = count / (server.cpu() - cpu), count / (time.perf_counter() - began)
+        found = cost(lambda: list(clients.map(server.get, [path] * count)), server.cpu)
+    rate, on_the_wall = count / found.cpu, count / found.wall
     value = f"{rate:,.0f} a second of CPU ({on_the_wall:,.0f} on the wall)"
     yield Figure(f"Requests for a list of {bench.scale.issues}", value, "at least 500", rate >= 500)
 
