@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from flakewarden.decoding import as_text
 from flakewarden.errors import FlakewardenError
-from flakewarden.reports import decode
 from flakewarden.triage.fixes import fixed_issues
 from flakewarden.triage.identity import TestId
 
@@ -82,7 +82,7 @@ def _token(environ: Mapping[str, str]) -> str:
 
 def _read(path: str, what: str) -> str:
     try:
-        return "".join(decode([Path(path).read_bytes()]))
+        return as_text(Path(path).read_bytes())
     except OSError as error:
         raise ListUnavailable(f"Cannot read {what} at {path}: {error.strerror}. Check the path.") from error
 
@@ -111,7 +111,7 @@ def _download(url: str, token: str) -> str:
                 raise ListUnavailable(
                     f"The disabled list's server answered {reply.status_code}. Check the URL and {_TOKEN}."
                 )
-            return "".join(decode([_collect(reply.iter_bytes(), deadline)]))
+            return as_text(_collect(reply.iter_bytes(), deadline))
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         # Only the kind of error: its text may quote the URL or the token.
         raise ListUnavailable(

@@ -11,13 +11,13 @@ from flakewarden.workspace import Online
 
 OnProgress = Callable[[int, int], None]
 
-_RESERVE = 100  # requests kept for the issues
+RESERVE = 100  # requests kept for the issues
 
 
 def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> Pulled:
     """Read every finished attempt that is still unread, as far as the rate limit allows."""
     api, pulled = space.remote.api, Pulled()
-    reserve = min(_RESERVE, (api.remaining or 0) // 3)
+    reserve = min(RESERVE, (api.remaining or 0) // 3)
 
     def may_go_on() -> bool:
         return api.remaining is None or api.remaining > reserve

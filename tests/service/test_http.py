@@ -65,6 +65,15 @@ def test_no_list_is_served_before_the_issues_were_read_whole(bot, github, repo, 
         assert client.get("/api/repos/acme/unknown/disabled", headers=READER).status_code == 404
 
 
+def test_the_list_of_a_repository_that_is_no_longer_synced_is_withdrawn(bot, github, repo):
+    repo.open_issue(TITLE)
+    github.add_repository("acme/other")
+    bot("sync", "--repo", "acme/widgets", "--repo", "acme/other")
+    bot.set(GITHUB_REPOSITORY="acme/other")
+    with in_threads(bot) as client:
+        assert client.get(LIST, headers=READER).status_code == 404
+
+
 @pytest.mark.both_databases
 def test_uploads_count_once_and_lead_to_an_issue(bot, repo, installation):
     archive = io.BytesIO()

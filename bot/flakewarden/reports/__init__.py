@@ -1,9 +1,8 @@
 """Test reports, read into results. No other code knows their formats."""
 
-from flakewarden.decoding import decode
 from flakewarden.reports.doubts import parents_of
 from flakewarden.reports.files import Source
 from flakewarden.reports.job import read_reports
 from flakewarden.reports.limits import MAX_DOWNLOAD_BYTES
 
-__all__ = ["MAX_DOWNLOAD_BYTES", "Source", "decode", "parents_of", "read_reports"]
+__all__ = ["MAX_DOWNLOAD_BYTES", "Source", "parents_of", "read_reports"]

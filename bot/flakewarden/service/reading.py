@@ -7,7 +7,7 @@ from collections.abc import Callable
 from flakewarden.db.runs import Unread
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import RateLimitedError
-from flakewarden.pull import report_gaps, to_read
+from flakewarden.pull import RESERVE, report_gaps, to_read
 from flakewarden.read_run import Pulled, read_run
 from flakewarden.service.task import lane_of
 from flakewarden.workspace import Online
@@ -15,7 +15,6 @@ from flakewarden.workspace import Online
 log = logging.getLogger(__name__)
 
 _SLICE_SECONDS = 10  # then other repositories, and runs that have just ended, get a turn
-_RESERVE = 100  # requests kept for the issues
 
 
 def unread_lanes(space: Online) -> list[int]:
@@ -29,7 +28,7 @@ def is_caught_up(space: Online) -> bool:
 
 def may_read(space: Online) -> bool:
     remaining = space.remote.api.remaining
-    return remaining is None or remaining > _RESERVE
+    return remaining is None or remaining > RESERVE
 
 
 def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable[[], bool]) -> bool:

@@ -90,9 +90,13 @@ class _Lists:
         return found if found and time.monotonic() - found.checked_at < _FRESH_SECONDS else None
 
     def _make(self, name: str, form: Format) -> _List:
-        repository = Repositories(self._warden.database).find(name)
-        if not repository and name.lower() not in map(str.lower, self._warden.named()):
-            raise HTTPException(404, f"{name} has not been synced. Check the name, and the server's log.")
+        find, named = Repositories(self._warden.database).find, self._warden.named()
+        repository = find(name)
+        # Nothing would turn back on the tests of one that is no longer named, unless it was only renamed.
+        if name.lower() not in map(str.lower, named) and (
+            not repository or (named and all(map(find, named)))
+        ):
+            raise HTTPException(404, f"This server does not sync {name}. Check the name, and its log.")
         if not repository or not repository.issues_read_at:
             raise HTTPException(
                 503,
