@@ -1,5 +1,7 @@
 """The command line. Commands import what they use as they run, so `--help` and `gate` start at once."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -49,6 +51,9 @@ def _root(
 
 
 def main() -> None:
+    # Libraries and tests' names are many objects and no garbage. Scanning them slows the start and the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="flakewarden")
     except FlakewardenError as error:
