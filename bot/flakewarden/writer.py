@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from flakewarden import mirror
+from flakewarden.db.database import StorageError
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import BlockedError, UnavailableError
 from flakewarden.github.tracker import may_be
@@ -56,6 +57,8 @@ def apply(
                 result = _edit(space, action, raw, text) if raw else _create(space, action, text)
                 if result.fate is Fate.DONE and text.comment and raw and not raw.locked:
                     space.remote.tracker.comment(raw.number, text.comment)
+        except StorageError:
+            raise  # the writer's lock may have gone with the connection
         except FlakewardenError as error:
             blocked = error if isinstance(error, BlockedError) else None
             if result.fate is Fate.DONE:  # the body says it too, and a second try might say it twice

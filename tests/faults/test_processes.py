@@ -71,9 +71,10 @@ def test_postgresql_going_down_mid_sync_gives_one_message_and_loses_nothing(bot,
         for method, path in (("GET", "^/blobs/"), ("POST", "/issues$")):
             github.fail(faults.before(server.stop), method=method, path=path)
             process = bot.spawn("sync")
-            (line,) = process.communicate()[1].splitlines()
-            assert (process.returncode, "the server is running" in line) == (1, True)
+            errors = process.communicate()[1]
             server.start()
+            assert (process.returncode, len(errors.splitlines())) == (1, 1), errors
+            assert "the server is running" in errors
         assert_recovers(bot, repo)
 
 
