@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -18,7 +18,8 @@ LIST = json.loads((FILES / "list.json").read_text())
 
 @pytest.fixture(autouse=True)
 def _back_then(github):
-    github.advance(datetime.fromisoformat(LIST["generated_at"]) - github.now())
+    # The list's time is cut to whole seconds, and so lies just before the last sync.
+    github.advance(datetime.fromisoformat(LIST["generated_at"]) + timedelta(minutes=1) - github.now())
 
 
 def entries(listed):
