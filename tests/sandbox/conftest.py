@@ -5,21 +5,8 @@ import httpx
 import jwt
 import pytest
 
-from flakewarden.sandbox import Sandbox
-
 # By default each client loads the system's certificates, which takes longer than a test does.
 NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-
-
-@pytest.fixture
-def github():
-    with Sandbox() as sandbox:
-        yield sandbox
-
-
-@pytest.fixture
-def repo(github):
-    return github.add_repository("acme/widgets")
 
 
 @pytest.fixture
