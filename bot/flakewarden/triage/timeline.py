@@ -91,9 +91,7 @@ class Timeline:
 
     def add(self, job: Job) -> int:
         """Append a job, in `ending_order`, and give its position."""
-        position, reading = len(self.jobs), job.reading
-        said = (reading.platforms, reading.rerun_disabled) if reading else ((), False)
-        lane = self._lane_of(job.run.workflow, job.name, job.labels, *said)
+        position, reading, lane = len(self.jobs), job.reading, self.lane_of(job)
         self._since.clear()
         self.jobs.append(job)
         self.lanes.append(lane)
@@ -124,6 +122,10 @@ class Timeline:
         if origin is not Origin.BRANCH:
             self._add_to_trunk(position, origin)
         return position
+
+    def lane_of(self, job: Job) -> Lane:
+        said = (job.reading.platforms, job.reading.rerun_disabled) if job.reading else ((), False)
+        return self._lane_of(job.run.workflow, job.name, job.labels, *said)
 
     def on(self, platforms: Iterable[str]) -> BitMap:
         return BitMap.union(BitMap(), *(self._on[platform] for platform in platforms))
