@@ -66,6 +66,33 @@ def test_a_character_may_straddle_two_reads(shift):
     assert read(suite(case("a", output))).warnings == []
 
 
+@pytest.mark.parametrize("name", ["junit", "trx"])
+@pytest.mark.parametrize("text", ["make && make test", "at Object.<anonymous>", "1 < 2", "<Text>", "<!-- x"])
+def test_text_after_the_root_need_not_be_xml(name, text):
+    report = read(f"{SAMPLES[name]}\n{text}\n")
+    assert (attempts(report), report.warnings) == ({"Testé": (1, 0, 0), "TestB": (0, 1, 0)}, [])
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "&&" + suite(FAILURE),
+        "&&" + " " * 70_000 + suite(FAILURE),
+        "<!--" + suite(FAILURE),
+        '<testsuite name="',
+    ],
+    ids=["near", "far", "swallowed", "cut"],
+)
+def test_a_second_report_is_not_lost_in_the_text_after_the_first(rest):
+    assert read(element("testsuites", suite(case("a"))) + rest).incomplete
+
+
+def test_the_entities_of_html_are_understood():
+    report = read(suite('<testcase name="caf&eacute;"><failure>a&nbsp;b</failure></testcase>', case("b")))
+    assert (attempts(report), report.warnings) == ({"café": (0, 1, 0), "b": (1, 0, 0)}, [])
+    assert only_result(report).message == "a\xa0b"
+
+
 def test_what_surrounds_the_root_costs_nothing():
     report = read(f'<!-- by hand -->\n<?xml version="1.0"?><!DOCTYPE testsuite>{suite(case("a"))}\nDone.\0')
     assert (report.passed, report.warnings) == ([("s", "a")], [])
@@ -92,12 +119,12 @@ def test_no_cut_loses_a_failure_in_silence(sample):
         assert report.warnings or Outcome.FAILED in outcomes, sample[:length]
 
 
-def test_an_entity_is_never_expanded():
+def test_a_files_own_entity_is_never_expanded():
     report = read(
         '<!DOCTYPE testsuite [<!ENTITY a "secret">]>' + suite(case("a"), case("b", element("failure", "&a;")))
     )
     assert (attempts(report), report.incomplete) == ({"a": (1, 0, 0)}, True)
-    assert "never expanded" in report.warnings[0]
+    assert "undefined entity" in report.warnings[0]
 
 
 FRAGMENTS = [

@@ -32,6 +32,19 @@ def test_a_test_without_a_class_belongs_to_the_nearest_named_suite():
     }
 
 
+def test_a_testcase_inside_another_is_a_test_of_its_own():
+    sound = case("sound", case("bug", FAILURE), case("off", SKIPPED))
+    report = read(suite(sound, case("before", FAILURE, case("a")), case("after", case("b"), FAILURE)))
+    assert {test.name for test in report.results} == {"bug", "before", "after"}
+    assert (report.passed, report.skipped) == ([("s", "sound"), ("s", "a"), ("s", "b")], [("s", "off")])
+
+
+def test_a_namespace_prefix_is_ignored():
+    cases = case("a", FAILURE), element("ns2:testcase", "<ns2:error/>", name="b")
+    report = read(element("ns2:testsuite", *cases, **{"xmlns:ns2": "urn:junit"}))
+    assert (attempts(report), report.warnings) == ({"a": (0, 1, 0), "b": (0, 1, 0)}, [])
+
+
 @pytest.mark.parametrize(
     ("children", "expected"),
     [

@@ -33,6 +33,22 @@ def test_an_aborted_dotnet_run_is_incomplete(summary):
     assert read(trx(trx_result("A", "Passed"), summary=summary)).incomplete
 
 
+@pytest.mark.parametrize(
+    ("outcome", "text", "incomplete"),
+    [
+        ("Error", "An exception occurred while invoking executor 'executor://nunit3testexecutor/'", True),
+        ("Error", "Exit code indicates failure: '7'.", True),
+        ("Error", "Exit code indicates failure: '2'.", False),
+        ("Error", "[xUnit.net 00:00:00.39]     Shop.Cart.A [FAIL]", False),
+        ("Warning", "No test is available in Shop.dll.", False),
+    ],
+)
+def test_an_error_of_a_dotnet_run_counts_unless_it_only_repeats_a_failure(outcome, text, incomplete):
+    info = element("RunInfo", element("Text", text), outcome=outcome)
+    report = read(trx(trx_result("A", "Failed"), summary=element("ResultSummary", info, outcome="Failed")))
+    assert (report.incomplete, text in "".join(report.warnings)) == (incomplete, incomplete)
+
+
 def test_a_trx_file_cut_before_its_definitions_keeps_its_results_without_a_class():
     whole = trx(trx_result("A.B.Adds", "Failed"))
     report = read(whole[: whole.index("<TestDefinitions")])

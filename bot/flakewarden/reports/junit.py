@@ -2,30 +2,24 @@
 
 from collections.abc import Iterator
 
-from flakewarden.reports import limits, xmlstream
+from flakewarden.reports import limits
 from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.gotest import GoOutput, is_go_test
 from flakewarden.reports.retries import Suite
 from flakewarden.reports.testcase import FAILURE_TAGS, Case, has_telling_status, is_plain_skip, is_telling
 from flakewarden.reports.text import Excerpt
+from flakewarden.reports.xmlstream import XmlReader, too_deep
 
 _OUTPUT_TAGS = ("system-out", "system-err")
 
 
 def read(texts: Iterator[str], findings: Findings) -> None:
-    reader = _Reader(findings)
-    try:
-        xmlstream.feed(reader.parser, texts)
-    finally:
-        reader.close_cut_suites()
+    _Reader(findings).read(texts)
 
 
-class _Reader:
+class _Reader(XmlReader):
     def __init__(self, findings: Findings) -> None:
-        self.parser = xmlstream.new_parser()
-        self.parser.StartElementHandler = self._start
-        self.parser.EndElementHandler = self._end
-        self._findings = findings
+        super().__init__(findings)
         self._suites: list[Suite] = []
         self._depth = 0
         self._unaccounted = False  # the last suite to open counts failures, and has shown no entry yet
@@ -34,6 +28,8 @@ class _Reader:
         self._case_depth = 0
         self._case: Case | None = None
         self._skip: dict[str, str] | None = None
+        # Those four, for each testcase that holds the open one.
+        self._outer_cases: list[tuple[dict[str, str], int, Case | None, dict[str, str] | None]] = []
         # Text is heard only inside the element at this depth, so captured output costs no memory.
         self._listening_depth = 0
         self._heard = Excerpt()
@@ -41,7 +37,7 @@ class _Reader:
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._depth += 1
         if self._depth > limits.MAX_XML_DEPTH:
-            raise xmlstream.too_deep()
+            raise too_deep()
         if self._attributes is not None:
             self._start_in_case(tag, attributes, self._attributes)
         elif tag == "testcase" and self._suites:
@@ -99,8 +95,10 @@ class _Reader:
         elif self._unaccounted and whole:
             self._findings.crash = "a suite failed with no test in it"
         self._unaccounted = False
+        if whole and not self._suites:
+            self._root_closed()
 
-    def close_cut_suites(self) -> None:
+    def _finish(self) -> None:
         while self._suites:
             self._close_suite(whole=False)
 
@@ -109,6 +107,9 @@ class _Reader:
             self._skip = attributes
         elif tag in _OUTPUT_TAGS:
             self._stop_listening()  # Surefire puts an attempt's output inside its failure
+        elif tag == "testcase":
+            self._outer_cases.append((testcase, self._case_depth, self._case, self._skip))
+            self._attributes, self._case_depth, self._case, self._skip = attributes, self._depth, None, None
         elif is_telling(tag, attributes):
             case = self._case = self._case or Case(testcase)
             if tag in FAILURE_TAGS and case.trace is None:
@@ -118,17 +119,20 @@ class _Reader:
 
     def _listen(self, excerpt: Excerpt) -> None:
         self._heard, self._listening_depth = excerpt, self._depth
-        self.parser.CharacterDataHandler = excerpt.add
+        self._parser.CharacterDataHandler = excerpt.add
 
     def _stop_listening(self) -> None:
         self._listening_depth = 0
-        self.parser.CharacterDataHandler = None
+        self._parser.CharacterDataHandler = None
         if isinstance(self._heard, GoOutput) and self._heard.panicked:
             self._findings.crash = "a test panicked"
 
     def _close_case(self, attributes: dict[str, str]) -> None:
         suite, case, skip = self._suites[-1], self._case, self._skip
-        self._attributes = self._case = self._skip = None
+        if self._outer_cases:
+            self._attributes, self._case_depth, self._case, self._skip = self._outer_cases.pop()
+        else:
+            self._attributes = self._case = self._skip = None
         name = attributes.get("name")
         key = (attributes.get("classname", "").strip() or suite.name, name.strip() if name else "")
         has_status = "status" in attributes or "result" in attributes

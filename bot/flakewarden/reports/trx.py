@@ -1,25 +1,27 @@
 """TRX, which `dotnet test` writes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from flakewarden.reports import limits, xmlstream
+from flakewarden.reports import limits
 from flakewarden.reports.entries import PASS, SKIP, Batch, Findings
 from flakewarden.reports.limits import Budget
 from flakewarden.reports.text import Excerpt, failure_message
+from flakewarden.reports.xmlstream import XmlReader, too_deep
 from flakewarden.triage.results import Result
 
 _RESULT_TAGS = ("UnitTestResult", "TestResultAggregation")
+_DEFAULT_OUTCOME = "Error"  # by the schema
+_RUN_ERRORS = ("Error", "Failed", "Aborted", "Timeout")
 _PASSED = ("Passed", "PassedButRunAborted", "Warning", "Completed")
 _SKIPPED = ("NotExecuted", "Inconclusive", "Pending")
+# The run's errors that only repeat that a test failed: xUnit.net's, and Microsoft.Testing.Platform's.
+_ECHO = re.compile(r"\[FAIL\]$|^Exit code indicates failure: '2'")
 
 
 def read(texts: Iterator[str], findings: Findings) -> None:
-    reader = _Reader(findings)
-    try:
-        xmlstream.feed(reader.parser, texts)
-    finally:
-        reader.close()
+    _Reader(findings).read(texts)
 
 
 @dataclass
@@ -30,51 +32,57 @@ class _OpenResult:
     has_failed_row: bool = False
 
 
-class _Reader:
+class _Reader(XmlReader):
     def __init__(self, findings: Findings) -> None:
-        self.parser = xmlstream.new_parser()
-        self.parser.StartElementHandler = self._start
-        self.parser.EndElementHandler = self._end
-        self._findings = findings
-        self._path: list[str] = []
+        super().__init__(findings)
+        self._path = [""]  # so that every element has a parent
         self._open: list[_OpenResult] = []  # a data-driven test holds a result for each row
         # Classes are defined apart from the results, before or after them, and joined by the test's id.
         self._results: list[tuple[str, str, Result]] = []
         self._classes: dict[str, str] = {}
         self._defined_id = ""
-        self._run_info = Excerpt()
+        self._run_error: Excerpt | None = None
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._path.append(tag)
         if len(self._path) > limits.MAX_XML_DEPTH:
-            raise xmlstream.too_deep()
+            raise too_deep()
+        self._path.append(tag)
         if tag in _RESULT_TAGS:
             self._open.append(_OpenResult(attributes))
         elif tag in ("Message", "StackTrace") and self._path[-2] == "ErrorInfo" and self._open:
             self._open[-1].error.add("\n")
-            self.parser.CharacterDataHandler = self._open[-1].error.add
+            self._parser.CharacterDataHandler = self._open[-1].error.add
         elif tag == "UnitTest":
             self._defined_id = attributes.get("id", "")
         elif tag == "TestMethod":
             self._classes[self._defined_id] = attributes.get("className", "").partition(",")[0].strip()
         elif tag == "ResultSummary" and attributes.get("outcome") in ("Aborted", "Timeout"):
             self._findings.crash = "the run was aborted"
-        elif tag == "Text" and self._path[-2] == "RunInfo":
-            self._run_info = Excerpt()
-            self.parser.CharacterDataHandler = self._run_info.add
+        elif tag == "RunInfo" and attributes.get("outcome", _DEFAULT_OUTCOME) in _RUN_ERRORS:
+            self._run_error = Excerpt()
+        elif tag == "Text" and self._run_error:
+            self._parser.CharacterDataHandler = self._run_error.add
 
     def _end(self, tag: str) -> None:
         self._path.pop()
-        self.parser.CharacterDataHandler = None
+        self._parser.CharacterDataHandler = None
         if tag in _RESULT_TAGS:
             self._close_result()
-        elif tag == "RunInfo" and "test run was aborted" in str(self._run_info).lower():
-            self._findings.crash = "the run was aborted"  # a crashed host's summary says only "Failed"
+        elif tag == "RunInfo" and self._run_error:
+            self._close_run_error(str(self._run_error).strip())
+        elif tag == "TestRun":
+            self._root_closed()
+
+    def _close_run_error(self, text: str) -> None:
+        """A crashed host or adapter shows only here: the summary says just "Failed"."""
+        self._run_error = None
+        if not _ECHO.search(text):
+            self._findings.crash = f"the run had an error ({' '.join(text.split())[:200]})"
 
     def _close_result(self) -> None:
         test_id = self._open[0].attributes.get("testId", "")  # a row's own id may have no definition
         closed = self._open.pop()
-        outcome = closed.attributes.get("outcome", "Error")  # the schema's default
+        outcome = closed.attributes.get("outcome", _DEFAULT_OUTCOME)
         failed = outcome not in _PASSED and outcome not in _SKIPPED
         if self._open:
             self._open[-1].has_rows = True
@@ -89,7 +97,7 @@ class _Reader:
         self._findings.budget.spend_entry()
         self._results.append((test_id, closed.attributes.get("testName", "").strip(), result))
 
-    def close(self) -> None:
+    def _finish(self) -> None:
         batch = Batch(Budget())  # the job has paid for these entries already
         for test_id, name, result in self._results:
             batch.add((self._classes.get(test_id, ""), name), result)

@@ -1,11 +1,14 @@
 """Feeds expat the XML that runners really write, in flat memory."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from html.entities import name2codepoint
 from itertools import chain
 from xml.parsers import expat
 
 from flakewarden.reports import limits
+from flakewarden.reports.entries import Findings
 from flakewarden.reports.limits import Unreadable, check_item_size
 from flakewarden.reports.text import stand_in, storable
 
@@ -18,65 +21,119 @@ _PROLOG = re.compile(
 _LEGAL_BYTES = b"\t\n\r" + bytes(range(0x20, 0x100))
 # The lookahead spares us a call for each line break and quote, which fill most traces.
 _REFERENCE = re.compile(r"&#(?!10;|xA;|3[49];)(?:x([0-9a-fA-F]{1,8})|([0-9]{1,10}));")
-_LONGEST_REFERENCE = 13
+_LONGEST_MARK = 40  # of `&#27;` and `</testsuite`, which must not be split
+# In place of the file's own prolog, so that it can define no entity. With an element of ours around it,
+# a file may hold several reports.
+_OPENING = "<!DOCTYPE _ [{}]><_>".format(
+    "".join(f'<!ENTITY {name} "&#{code};">' for name, code in name2codepoint.items() if code > 127)
+)
 
 
 def root_of(head: str, *, named_xml: bool) -> str | None:
     """Only a file that is named as XML may start with other text: a log that quotes a report is none."""
     prolog = _PROLOG.match(head)
-    return prolog["root"] if prolog and (named_xml or not (prolog["banner"] or "").strip()) else None
-
-
-def new_parser() -> expat.XMLParserType:
-    parser = expat.ParserCreate("utf-8")
-    parser.buffer_text = True
-    return parser
+    if prolog and (named_xml or not (prolog["banner"] or "").strip()):
+        return _without_prefix(prolog["root"])
+    return None
 
 
 def too_deep() -> Unreadable:
     return Unreadable(f"passes the limit of {limits.MAX_XML_DEPTH} XML elements inside one another")
 
 
-def feed(parser: expat.XMLParserType, texts: Iterator[str]) -> None:
-    """Parse a document in whose first piece `root_of` found the root."""
-    try:
-        _feed(parser, texts)
-    finally:
-        # A reader and its parser hold each other. Left so, many jobs' tests would wait for the collector.
-        parser.StartElementHandler = parser.EndElementHandler = parser.CharacterDataHandler = None
+class XmlReader(ABC):
+    """Reads one file. expat calls `_start` and `_end` directly, as a call between would slow every test."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self._parser = expat.ParserCreate("utf-8")
+        self._parser.buffer_text = True
+        self._root_closed_at = -1
+
+    @abstractmethod
+    def _start(self, tag: str, attributes: dict[str, str]) -> None: ...
+
+    @abstractmethod
+    def _end(self, tag: str) -> None:
+        """Calls `_root_closed` at the end of a report."""
+
+    @abstractmethod
+    def _finish(self) -> None:
+        """Hand over what has been read, whether or not the file was whole."""
+
+    def _root_closed(self) -> None:
+        self._root_closed_at = self._parser.CurrentByteIndex
+
+    def read(self, texts: Iterator[str]) -> None:
+        """`root_of` must have found the root in the first piece."""
+        head, parser = next(texts), self._parser
+        prolog = _PROLOG.match(head)
+        assert prolog
+        if ":" in prolog["root"]:
+            parser.StartElementHandler = lambda tag, attributes: self._start(_without_prefix(tag), attributes)
+            parser.EndElementHandler = lambda tag: self._end(_without_prefix(tag))
+        else:
+            parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        opening = _OPENING + "\n" * prolog[0].count("\n") + head[prolog.end() :]
+        try:
+            self._parse(_Stream(chain([opening], texts), prolog["root"]))
+        finally:
+            # We and the parser hold each other. Left so, many jobs' tests would wait for the collector.
+            parser.StartElementHandler = parser.EndElementHandler = parser.CharacterDataHandler = None
+            self._finish()
+
+    def _parse(self, stream: "_Stream") -> None:
+        parser, parsed, ended = self._parser, 0, False
+        try:
+            for data in stream:
+                parser.Parse(data)
+                parsed = max(parsed, parser.CurrentByteIndex)  # -1 while expat waits for more of a long tag
+                check_item_size(stream.size - parsed, "XML tag or comment")
+            ended = True
+            parser.Parse(b"</_>", True)
+        except expat.ExpatError as error:
+            # What a runner prints after its report need not be XML.
+            if not stream.has_root_tag_after(self._root_closed_at):
+                return
+            if ended:
+                raise Unreadable(f"is cut short at line {error.lineno}") from error
+            raise Unreadable(
+                f"is damaged at line {error.lineno} ({expat.ErrorString(error.code)})"
+            ) from error
 
 
-def _feed(parser: expat.XMLParserType, texts: Iterator[str]) -> None:
-    head = next(texts)
-    prolog = _PROLOG.match(head)
-    assert prolog
-    # expat never sees the prolog, so no entity is ever defined, let alone expanded. An element of our
-    # own around the rest makes what a runner prints after its report harmless text.
-    opening = "<_>" + "\n" * prolog[0].count("\n") + head[prolog.end() :]
-    fed = 0
-    try:
-        for text in _whole_references(chain([opening], texts)):
-            data = _legal(text)
-            parser.Parse(data)
-            fed += len(data)
-            check_item_size(fed - parser.CurrentByteIndex, "XML tag or comment")
-    except expat.ExpatError as error:
-        cause = expat.ErrorString(error.code)
-        if cause == expat.errors.XML_ERROR_UNDEFINED_ENTITY:
-            cause = "an entity, and those are never expanded"
-        raise Unreadable(f"is damaged at line {error.lineno} ({cause})") from error
-    try:
-        parser.Parse(b"</_>", True)
-    except expat.ExpatError as error:
-        raise Unreadable(f"is cut short at line {error.lineno}") from error
+class _Stream:
+    """A file as bytes that XML allows."""
+
+    def __init__(self, texts: Iterable[str], root: str) -> None:
+        self.size = 0  # so far
+        self._texts = _unsplit(texts)
+        stem = root.removesuffix("s")  # `testsuite` may follow `testsuites`
+        self._root_tags = (f"<{stem}".encode(), f"</{stem}".encode())
+        self._last_root_tag = 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        for data in map(_legal, self._texts):
+            if (found := max(map(data.rfind, self._root_tags))) >= 0:
+                self._last_root_tag = self.size + found
+            self.size += len(data)
+            yield data
+
+    def has_root_tag_after(self, position: int) -> bool:
+        """Reads on as far as it must."""
+        return any(self._last_root_tag > position for _ in chain([b""], self))
 
 
-def _whole_references(texts: Iterable[str]) -> Iterator[str]:
-    """The same text, in pieces that split no `&#27;`."""
+def _without_prefix(tag: str) -> str:
+    return tag.rpartition(":")[2]
+
+
+def _unsplit(texts: Iterable[str]) -> Iterator[str]:
+    """The same text, in pieces that split no reference and no tag's name."""
     held = ""
     for text in texts:
         text = held + text
-        start = text.rfind("&", -_LONGEST_REFERENCE)
+        start = max(text.rfind("&", -_LONGEST_MARK), text.rfind("<", -_LONGEST_MARK))
         text, held = (text, "") if start < 0 else (text[:start], text[start:])
         yield text
     yield held
