@@ -29,6 +29,11 @@ def load(path):
     return yaml.load(path.read_text(encoding="utf-8"), yaml.BaseLoader)
 
 
+def write_workflows(checkout, *texts):
+    for number, text in enumerate(texts):
+        (checkout / f".github/workflows/{number}.yml").write_text(text)
+
+
 def followed(checkout):
     return load(checkout / SYNC)["on"]["workflow_run"]["workflows"]
 
@@ -73,6 +78,73 @@ def test_it_follows_the_workflows_that_run_for_new_code_and_reruns_on_their_syst
     assert rerun["jobs"]["rerun-disabled"]["strategy"]["matrix"]["os"] == ["ubuntu-latest", "windows-latest"]
 
 
+@pytest.mark.parametrize(
+    ("workflows", "systems"),
+    [
+        (
+            [
+                "on: push\njobs:\n  test:\n    strategy: {matrix: {os: [ubuntu, windows]}}\n"
+                "    runs-on: ${{ matrix.os }}-latest\n    steps: [{run: python -m pytest}]\n"
+                "  wheels: {runs-on: macos-15, steps: [{run: make wheels}]}"
+            ],
+            ["ubuntu", "windows"],
+        ),
+        (
+            [
+                "on: push\njobs: {test: {uses: ./.github/workflows/1.yml, with: {os: macos-15}}}",
+                "on: workflow_call\njobs: {test: {runs-on: windows-2025, steps: [{run: tox}]}}",
+            ],
+            ["macos", "windows"],
+        ),
+        (
+            [
+                "on: push\njobs: {a: {runs-on: macos-15, steps: &steps [{run: pytest}]},"
+                " b: {runs-on: windows-2025, steps: *steps}}"
+            ],
+            ["macos", "windows"],
+        ),
+        (
+            ["on: [push, [odd]]\njobs: {a: text, b: {steps: [text, {run: [odd]}]}}", "on: push\njobs: []"],
+            ["ubuntu"],
+        ),
+    ],
+    ids=["a matrix", "a reusable workflow", "an anchor", "wrong shapes"],
+)
+def test_disabled_tests_are_rerun_on_the_systems_that_run_pytest(bot, checkout, workflows, systems):
+    write_workflows(checkout, *workflows)
+    bot("init")
+    matrix = load(checkout / RERUN)["jobs"]["rerun-disabled"]["strategy"]["matrix"]
+    assert matrix["os"] == [f"{system}-latest" for system in systems]
+
+
+def test_a_workflow_for_tags_alone_or_for_calls_is_not_followed(bot, checkout):
+    write_workflows(
+        checkout,
+        "name: Release\non: {push: {tags: [v*]}}",
+        "name: Called\non: workflow_call",
+        "name: Both\non: {push: {tags: [v*], branches-ignore: [wip]}}",
+    )
+    bot("init", "--runner", "other")
+    assert followed(checkout) == ["Both"]
+
+
+@pytest.mark.parametrize(
+    ("file", "command", "steps"),
+    [
+        ("requirements-docs.txt", "go test ./...", "flakewarden gate"),
+        ("pyproject.toml", "npm ci\nnpm run test", "flakewarden gate"),
+        ("README.md", "./mvnw -f backend verify", "flakewarden gate"),
+        ("Gemfile", "make check", "flakewarden gate"),
+        ("package.json", "npm test\nuv run pytest api", "pytest --reruns"),
+        ("setup.py", "make check", "pytest --reruns"),
+    ],
+)
+def test_the_runner_is_told_from_commands_before_files(bot, checkout, file, command, steps):
+    (checkout / file).touch()
+    write_workflows(checkout, json.dumps({"on": "push", "jobs": {"test": {"steps": [{"run": command}]}}}))
+    assert steps in bot("init").out
+
+
 def test_a_project_in_another_language_gets_gate_and_no_rerun_workflow(bot, checkout):
     (checkout / "go.mod").touch()
     made = bot("init", "--json", "--workflow", "Go: tests").json
@@ -91,7 +163,6 @@ def test_the_steps_fetch_from_the_branch_that_an_existing_policy_names(bot, chec
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ((), "${{ vars.FLAKEWARDEN_SOURCE }}"),
         (("--source", f"git+{URL}"), URL),
         (("--source", "git@github.com:acme/flakewarden.git"), "ssh://git@github.com/acme/flakewarden.git"),
     ],
@@ -104,6 +175,13 @@ def test_flakewarden_is_installed_from_git_and_never_by_name(bot, checkout, argu
     installs = [step for step in steps if '"git+$' in step.get("run", "")]
     assert [step["env"]["SOURCE"] for step in installs] == [expected] * 3
     assert not any(re.search(r"install.* \S*flakewarden", step.get("run", "")) for step in steps)
+
+
+def test_with_no_source_only_the_workflows_read_a_variable_as_a_fork_gets_none(bot, checkout):
+    made = bot("init", "--json").json
+    assert all("${{ vars.FLAKEWARDEN_SOURCE }}" in (checkout / it).read_text() for it in (SYNC, RERUN))
+    assert "SOURCE: YOUR_FLAKEWARDEN_URL" in made["steps"]
+    assert "in place of YOUR_FLAKEWARDEN_URL" in made["to_do"][0]
 
 
 @pytest.mark.parametrize(("host", "expected"), [("github.com", URL), ("me:secret@github.com", None)])

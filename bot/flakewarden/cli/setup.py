@@ -37,7 +37,7 @@ def init(
             help="Sync when this workflow ends. May be repeated. Default: all that run for new code.",
         ),
     ] = None,
-    runner: Annotated[Runner | None, typer.Option(help="Default: told from the files.")] = None,
+    runner: Annotated[Runner | None, typer.Option(help="Default: told from the workflows and files.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the policy and the workflows to run with no server. No file is overwritten.
@@ -57,8 +57,11 @@ def init(
     for line in [*(f"wrote {it}" for it in made.written), *(f"kept {it}, which exists" for it in made.kept)]:
         say(f"  {line}")
     say(f"\nRun the tests in your test job with these steps:\n\n{indent(made.steps, ' ' * 6)}\nThen:")
-    last = "Push all this to the default branch. When CI has ended, run `flakewarden doctor`."
-    for number, step in enumerate([*made.to_do, last], start=1):
+    last = [
+        "Push all this to the default branch.",
+        "When CI has ended, run `flakewarden doctor --repo OWNER/NAME`.",
+    ]
+    for number, step in enumerate([*made.to_do, *last], start=1):
         say(f"  {number}. {step}")
 
 

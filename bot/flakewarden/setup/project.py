@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -10,31 +11,48 @@ from flakewarden.decoding import as_text
 
 WORKFLOWS = ".github/workflows"
 
-_TESTING_EVENTS = ("push", "pull_request", "merge_group")
+_TESTING_EVENTS = {"push", "pull_request", "merge_group"}
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "pytest.ini", "tox.ini")
-_OTHER_FILES = ("package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle*", "*.sln*", "*.csproj")
+_OTHER_FILES = (
+    *("package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle*"),
+    *("*.sln*", "*.csproj", "Gemfile", "composer.json"),
+)
+_PYTEST = re.compile(r"\b(pytest|tox|nox)\b")
+_OTHER_RUNNER = re.compile(
+    r"\b((go|cargo|dotnet|npm|pnpm|yarn|manage\.py)( run)? test"
+    r"|gotestsum|nextest|jest|vitest|mvnw?|gradlew?|rspec|phpunit|ctest|unittest)\b"
+)
+_SYSTEM = re.compile(r"\b(ubuntu|macos|windows)\b")
 
 
 @dataclass(frozen=True)
-class Workflow:
-    name: str
-    systems: frozenset[str]  # of the hosted runners that it mentions
+class Job:
+    commands: str
+    systems: frozenset[str]
+    calls_workflow: bool
 
 
 @dataclass(frozen=True)
 class Project:
     root: Path
-    workflows: list[Workflow]  # those that run for new code
+    workflows: list[str]  # the names of those that run for new code
+    jobs: list[Job]  # theirs, and those of the workflows that they may call
     unreadable: list[str]
 
     @property
     def uses_pytest(self) -> bool:
-        """Unless it is plainly in another language."""
-        return self._has(_PYTHON_FILES) or not self._has(_OTHER_FILES)
+        """Commands tell more than files do: many a project in another language has Python for its docs."""
+        if self._runs(_PYTEST):
+            return True
+        return not self._runs(_OTHER_RUNNER) and (self._has(_PYTHON_FILES) or not self._has(_OTHER_FILES))
 
     @property
     def runners(self) -> list[str]:
-        systems = {system for workflow in self.workflows for system in workflow.systems}
+        """Those that run pytest, if that shows. A job that calls a workflow may hold its matrix."""
+        jobs = self.jobs
+        if self._runs(_PYTEST):
+            jobs = [job for job in jobs if job.calls_workflow or _PYTEST.search(job.commands)]
+        systems = {system for job in jobs for system in job.systems}
         return [f"{system}-latest" for system in sorted(systems or {"ubuntu"})]
 
     @property
@@ -44,15 +62,22 @@ class Project:
             return "--requirement requirements.txt"
         return "--editable ." if self._has(("pyproject.toml", "setup.py")) else "pytest"
 
+    def _runs(self, runner: re.Pattern[str]) -> bool:
+        return any(runner.search(job.commands) for job in self.jobs)
+
     def _has(self, patterns: tuple[str, ...]) -> bool:
         return any(any(self.root.glob(pattern)) for pattern in patterns)
 
 
-def read_project(folder: Path) -> Project:
-    """The checkout that holds `folder`: GitHub looks for workflows only at its root."""
+def checkout_of(folder: Path) -> Path:
+    """The root of the checkout that holds `folder`: GitHub looks for `.github` only there."""
     folder = folder.resolve()
-    root = next((it for it in (folder, *folder.parents) if (it / ".git").exists()), folder)
-    workflows, unreadable = [], []
+    return next((it for it in (folder, *folder.parents) if (it / ".git").exists()), folder)
+
+
+def read_project(folder: Path) -> Project:
+    root = checkout_of(folder)
+    workflows, jobs, unreadable = [], list[Job](), []
     for file in sorted(it for it in (root / WORKFLOWS).glob("*") if it.suffix in (".yml", ".yaml")):
         path = f"{WORKFLOWS}/{file.name}"
         try:
@@ -62,12 +87,27 @@ def read_project(folder: Path) -> Project:
             document = None
         if not isinstance(document, dict):
             unreadable.append(path)
-        elif _runs_for_new_code(document.get("on", "")):
-            systems = re.findall(r"\b(ubuntu|macos|windows)-(?:latest|\d)", str(document.get("jobs")).lower())
-            workflows.append(Workflow(str(document.get("name") or path), frozenset(systems)))
-    return Project(root, workflows, unreadable)
+            continue
+        events = _events(document.get("on", ""))
+        if events & _TESTING_EVENTS:
+            workflows.append(str(document.get("name") or path))
+        if events & {*_TESTING_EVENTS, "workflow_call"}:
+            jobs += (_job(_table(job)) for job in _table(document.get("jobs")).values())
+    return Project(root, workflows, jobs, unreadable)
 
 
-def _runs_for_new_code(on: str | list[object] | dict[str, object]) -> bool:
-    events = [on] if isinstance(on, str) else list(on)
-    return any(event in events for event in _TESTING_EVENTS)
+def _events(on: str | list[object] | dict[str, object]) -> set[str]:
+    """But for the push of a tag, which is no new code."""
+    events = {on} if isinstance(on, str) else set(map(str, on))
+    filters = {name.removesuffix("-ignore") for name in _table(_table(on).get("push"))}
+    return events - {"push"} if "tags" in filters and "branches" not in filters else events
+
+
+def _job(job: dict[str, Any]) -> Job:
+    commands = "\n".join(str(_table(step).get("run", "")) for step in job.get("steps", ()))
+    where = str([job.get(key) for key in ("runs-on", "strategy", "with")]).lower()
+    return Job(commands, frozenset(_SYSTEM.findall(where)), calls_workflow="uses" in job)
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -18,6 +18,7 @@ RERUN_WORKFLOW = f"{WORKFLOWS}/rerun-disabled.yml"
 
 _SYNC_NAME, _RERUN_NAME = "flakewarden", "Rerun disabled tests"
 _BRANCH = "flakewarden-data"
+_YOUR_URL = "YOUR_FLAKEWARDEN_URL"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,11 @@ def init(folder: Path, *, source: str | None, workflows: Sequence[str], pytest: 
 
     to_do = {
         "Set the repository variable FLAKEWARDEN_SOURCE to the git URL of your copy of flakewarden, "
-        "such as https://github.com/acme/flakewarden@COMMIT.": not source,
+        f"such as https://github.com/acme/flakewarden@COMMIT, and write it in place of {_YOUR_URL}.": (
+            not source
+        ),
+        "Write your own command in place of YOUR_TEST_COMMAND, and its report's path in place of junit.xml. "
+        "flakewarden's docs/runners.md has both for each runner.": not pytest,
         f'Add branch = "{_BRANCH}" under [publish] in {REPOSITORY_POLICY}.': not branch,
         f'Name your test workflows in {SYNC_WORKFLOW}. None was found, so it follows "CI".': (
             SYNC_WORKFLOW in written and not followed
@@ -56,11 +61,13 @@ def init(folder: Path, *, source: str | None, workflows: Sequence[str], pytest: 
         f"Mend {', '.join(project.unreadable)}, which cannot be read as a workflow.": project.unreadable,
         f"Make {RERUN_WORKFLOW} install your project as your test job does.": RERUN_WORKFLOW in written,
     }
+    # A fork's pull request is given no variables, so a test job that read one would fail for it.
+    steps = _fill(f"steps/{'pytest' if pytest else 'gate'}.yml", values | {"SOURCE": source or _YOUR_URL})
     return Scaffold(
         project.root,
         written,
         [path for path in paths if path not in written],
-        _fill("steps/pytest.yml" if pytest else "steps/gate.yml", values),
+        steps,
         [text for text, needed in to_do.items() if needed],
     )
 
@@ -71,7 +78,7 @@ def _followed(project: Project, asked: Sequence[str]) -> list[str]:
             f'--workflow cannot be empty or "{_SYNC_NAME}", which would start itself for ever. '
             "Name a workflow that runs tests."
         )
-    names = asked or [it.name for it in project.workflows if it.name.lower() != _SYNC_NAME]
+    names = asked or [name for name in project.workflows if name.lower() != _SYNC_NAME]
     return [name for name in dict.fromkeys(names) if name != _RERUN_NAME]
 
 
