@@ -6,9 +6,27 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.sandbox import Artifact, Job, faults
-from tests.ci import FAIL, LINUX, PASS, RETRIED, SKIP, TITLE, WINDOWS, flake, job, junit, push, rerun
+from tests.ci import (
+    FAIL,
+    LINUX,
+    PASS,
+    RERUN_LINUX,
+    RETRIED,
+    SKIP,
+    TITLE,
+    WINDOWS,
+    flake,
+    job,
+    junit,
+    push,
+    rerun,
+)
 
 OWN_POLICY = ".github/flakewarden.toml"
+COLLECTION_ERROR = (
+    '<testsuite><testcase classname="" name="test_io">'
+    '<error message="collection failure"/></testcase></testsuite>'
+)
 
 
 def troubles(bot, *arguments):
@@ -62,8 +80,10 @@ def test_a_wrong_setting_is_one_problem_with_its_cure(bot, variables, check, wor
     assert (found, words in text) == (check, True), text
 
 
-def test_a_wrong_policy_is_found_before_it_is_pushed_and_after(bot, repo, sound):
-    (bot.folder / ".github").mkdir()
+def test_a_wrong_policy_is_found_before_it_is_pushed_and_after(bot, repo, sound, monkeypatch):
+    for folder in (".git", ".github", "src"):
+        (bot.folder / folder).mkdir()
+    monkeypatch.chdir("src")
     (bot.folder / OWN_POLICY).write_text("disable.min_flake = 2")
     assert "Did you mean min_flakes?" in troubles(bot)["policy"]
     (bot.folder / OWN_POLICY).unlink()
@@ -112,9 +132,13 @@ def test_a_classic_token_needs_the_scope_repo(bot, github, sound, scopes, enough
     assert ("permissions" not in troubles(bot)) == enough
 
 
-def test_issues_must_be_on(bot, repo, sound):
-    repo.has_issues = False
-    assert "Issues are off" in troubles(bot)["permissions"]
+@pytest.mark.parametrize(
+    ("setting", "value", "words"),
+    [("has_issues", False, "Issues are off"), ("archived", True, "is archived")],
+)
+def test_the_repository_must_take_issues(bot, repo, sound, setting, value, words):
+    setattr(repo, setting, value)
+    assert words in troubles(bot)["permissions"]
 
 
 def test_issues_that_disable_nothing_are_named(bot, repo, sound):
@@ -133,6 +157,33 @@ def test_with_no_reports_it_says_what_to_upload_or_name(bot, github, repo):
 def test_reports_from_branches_alone_disable_nothing(bot, github, repo):
     flake(github, repo, times=1, branch="topic")
     assert "No recent report is from trunk" in troubles(bot)["reports"]
+
+
+def test_a_rerun_disabled_job_does_not_stand_in_for_the_test_job(bot, github, repo):
+    push(github, repo, job(RERUN_LINUX), workflow="Nightly", event="schedule")
+    assert "No regular job gave a test report" in troubles(bot)["reports"]
+    flake(github, repo, times=1, branch="topic")
+    assert "No recent report is from trunk" in troubles(bot)["reports"]
+
+
+@pytest.mark.parametrize("reports", [[], [Artifact("junit", {"junit.xml": COLLECTION_ERROR})]])
+def test_a_rerun_disabled_job_with_no_green_test_is_named_until_it_has_one(bot, github, repo, sound, reports):
+    push(github, repo, Job(RERUN_LINUX, "failure", artifacts=reports), workflow="Nightly")
+    assert f'cannot recover through "{RERUN_LINUX}"' in troubles(bot)["reruns"]
+    push(github, repo, job(RERUN_LINUX, test_slice=FAIL), workflow="Nightly")
+    assert troubles(bot) == {}
+
+
+def test_a_failed_sync_is_named_until_another_succeeds(bot, github, repo, sound):
+    def run(conclusion, event):
+        push(github, repo, Job("sync", conclusion), workflow="flakewarden", event=event)
+
+    run("failure", "schedule")
+    run("success", "workflow_run")  # only wakes it
+    assert "flakewarden.yml failed" in troubles(bot)["workflow"]
+    run("success", "workflow_dispatch")
+    run("cancelled", "workflow_dispatch")  # waited behind another
+    assert troubles(bot) == {}
 
 
 def test_busy_workflows_with_no_tests_do_not_hide_the_one_that_has_them(bot, github, repo):

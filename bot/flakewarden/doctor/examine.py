@@ -15,6 +15,7 @@ from flakewarden.mirror import Ledger
 from flakewarden.publish import FILE, branch_to_publish
 from flakewarden.pull import OnProgress
 from flakewarden.schedule import crontab
+from flakewarden.setup.project import checkout_of
 from flakewarden.triage.policy_file import REPOSITORY_POLICY, parse_policy
 from flakewarden.triage.wording import counted
 from flakewarden.workspace import LOCAL_REPOSITORY, Online, Warden
@@ -56,7 +57,8 @@ def examine(asked: str | None, *, runs: int, on_progress: OnProgress) -> Iterato
 def _unpushed_policy() -> Iterator[Finding]:
     """The bot reads the default branch's copy, but a mistake is cheaper to find before it is there."""
     try:
-        parse_policy(Path(REPOSITORY_POLICY).read_bytes(), f"{REPOSITORY_POLICY} in this folder")
+        content = (checkout_of(Path()) / REPOSITORY_POLICY).read_bytes()
+        parse_policy(content, f"{REPOSITORY_POLICY} in this checkout")
     except ConfigError as error:
         yield Finding("policy", Level.PROBLEM, str(error))
     except OSError:

@@ -7,8 +7,9 @@ from flakewarden.doctor import disabled
 from flakewarden.doctor.findings import Finding, Level, some
 from flakewarden.doctor.sample import Sample
 from flakewarden.read_run import Pulled
+from flakewarden.setup.scaffold import SYNC_WORKFLOW
 from flakewarden.triage.evidence import Evidence
-from flakewarden.triage.jobs import Job
+from flakewarden.triage.jobs import Job, RunStatus
 from flakewarden.triage.ledger import Issue
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.results import Outcome
@@ -24,7 +25,9 @@ def check(sample: Sample, policy: Policy, issues: Sequence[Issue]) -> Iterator[F
     latest = list(
         {(it.run.workflow, it.name): at for at, it in enumerate(timeline.jobs) if it.reading}.values()
     )
+    yield from _workflow(sample.last_sync)
     yield _reports(sample, policy)
+    yield from _reruns(timeline)
     yield from _artifacts(sample.pulled)
     if latest:
         yield _uploads(sample)
@@ -33,11 +36,18 @@ def check(sample: Sample, policy: Policy, issues: Sequence[Issue]) -> Iterator[F
         yield from disabled.check(sample.recent, policy, issues)
 
 
+def _workflow(last_sync: RunStatus | None) -> Iterator[Finding]:
+    if last_sync and last_sync.conclusion != "success":
+        text = f"The last sync by {SYNC_WORKFLOW} failed."
+        yield Finding("workflow", Level.WARNING, text, "Its log says why.", last_sync.url)
+
+
 def _reports(sample: Sample, policy: Policy) -> Finding:
-    timeline, pulled = sample.recent.timeline, sample.pulled
-    if not (reported := [job for job in timeline.jobs if job.reading]):
-        return _no_reports(pulled, policy)
-    if not any(it.timeline.sound & it.timeline.trunk for it in (sample.recent, sample.stored)):
+    """Of regular jobs: no other shows a flake."""
+    timeline, stored = sample.recent.timeline, sample.stored.timeline
+    if not (reported := [job for at in timeline.regular if (job := timeline.jobs[at]).reading]):
+        return _no_reports(sample.pulled, policy)
+    if not any(it.sound & it.trunk & it.regular for it in (timeline, stored)):
         return Finding(
             "reports",
             Level.WARNING,
@@ -57,8 +67,27 @@ def _no_reports(pulled: Pulled, policy: Policy) -> Finding:
     cure = 'Have each test job upload JUnit XML in an artifact named "junit-${{ job.check_run_id }}".'
     if pulled.ignored_artifacts:
         cure += f" Or, if {some(pulled.ignored_artifacts)} may hold reports, name that in jobs.artifacts."
-    text = f"No test report could be used in {counted(pulled.runs, 'recent run')}."
+    text = f"No regular job gave a test report that could be used, in {counted(pulled.runs, 'recent run')}."
     return Finding("reports", Level.PROBLEM, text, cure)
+
+
+def _reruns(timeline: Timeline) -> Iterator[Finding]:
+    """No one watches a rerun-disabled job, so one that cannot install or collect its tests stays so."""
+    last = {
+        (job.run.workflow, job.name): job
+        for job, lane in zip(timeline.jobs, timeline.lanes, strict=True)
+        if lane.rerun_disabled and job.conclusion != "cancelled"
+    }
+    failed = (job for job in last.values() if job.conclusion == "failure")
+    if stuck := [job for job in failed if not job.reading or job.reading.ran == job.reading.failed]:
+        yield Finding(
+            "reruns",
+            Level.WARNING,
+            f"Skipped tests cannot recover through {some(job.name for job in stuck)}, "
+            "which last failed with no test green.",
+            "See its log. It must install and collect the tests as your test job does.",
+            stuck[0].url,
+        )
 
 
 def _artifacts(pulled: Pulled) -> Iterator[Finding]:

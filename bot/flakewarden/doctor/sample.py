@@ -25,6 +25,7 @@ class Sample:
     recent: Evidence  # shows how jobs are set up now
     stored: Evidence  # reaches further back, for what is rare: failures and retries
     pulled: Pulled
+    last_sync: RunStatus | None = None  # of the workflow that `init` writes
 
 
 def stored(space: Workspace, issues: Sequence[Issue]) -> Sample:
@@ -34,7 +35,11 @@ def stored(space: Workspace, issues: Sequence[Issue]) -> Sample:
 
 def fresh(space: Online, issues: Sequence[Issue], *, runs: int, on_progress: OnProgress) -> Sample:
     """Read as a sync does, but into an empty database: a sync never looks at an artifact twice."""
-    newest, pulled = _newest(space, runs), Pulled()
+    by_workflow, pulled = _finished(space), Pulled()
+    # Runs that only wake it are not trusted, so they are not among these.
+    syncs = (it for it in by_workflow.pop(SYNC_WORKFLOW, ()) if it.conclusion != "cancelled")
+    # Workflows take turns, so that a busy one with no tests cannot hide the others.
+    newest = [status for turn in zip_longest(*by_workflow.values()) for status in turn if status][:runs]
     with scratch_database() as database:
         scratch = replace(space, store=Store(database, Repositories(database).ensure(space.name).id))
         scratch.store.runs.note(newest)
@@ -45,19 +50,17 @@ def fresh(space: Online, issues: Sequence[Issue], *, runs: int, on_progress: OnP
     known = _evidence(space, issues)
     # Reports that are uploaded to us are in no artifact.
     is_uploaded = not pulled.reports and any(not job.run.workflow for job in known.timeline.jobs)
-    return Sample(known if is_uploaded else recent, known, pulled)
+    return Sample(known if is_uploaded else recent, known, pulled, next(syncs, None))
 
 
-def _newest(space: Online, count: int) -> list[RunStatus]:
-    """Workflows take turns, so that a busy one with no tests cannot hide the others."""
+def _finished(space: Online) -> dict[str, list[RunStatus]]:
+    """The latest trusted runs by workflow, newest first. Pages overlap, so one may be listed twice."""
     by_workflow: defaultdict[str, dict[int, RunStatus]] = defaultdict(dict)
     for page, _ in islice(space.remote.actions.runs(space.clock() - space.policy.reach), _PAGES):
         for status in page:
             if status.run.trusted and status.finished and not status.idle:
                 by_workflow[status.run.workflow][status.run.id] = status
-    by_workflow.pop(SYNC_WORKFLOW, None)
-    turns = zip_longest(*(statuses.values() for statuses in by_workflow.values()))
-    return [status for turn in turns for status in turn if status][:count]
+    return {workflow: list(statuses.values()) for workflow, statuses in by_workflow.items()}
 
 
 def _evidence(space: Workspace, issues: Sequence[Issue]) -> Evidence:
