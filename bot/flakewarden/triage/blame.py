@@ -92,7 +92,7 @@ class Blamer:
     def __init__(
         self, evidence: Evidence, verdicts: Iterable[Verdict], issues: Iterable[Issue], policy: Policy
     ) -> None:
-        self._trunk, self._policy = Trunk(evidence, policy), policy
+        self._trunk, self._lane_of, self._policy = Trunk(evidence), evidence.timeline.lane_of, policy
         self._verdicts = {verdict.test: verdict for verdict in verdicts}
         self._issues = [issue for issue in issues if issue.is_open]
         self._entries = [(issue, entry) for issue in self._issues for entry in issue.entries]
@@ -109,7 +109,7 @@ class Blamer:
         return Blame(head.sha, head.pending, tuple(failures), tuple(self._trials(excerpts, pull)))
 
     def _of_job(self, excerpt: Excerpt, pull: PullRequest) -> Iterator[Failure]:
-        job, lane = excerpt.job, self._trunk.lane_of(excerpt.job)
+        job, lane = excerpt.job, self._lane_of(excerpt.job)
         # Rerun-disabled jobs are there to run what fails.
         results = {} if lane.rerun_disabled else _without_parents(excerpt.failures)
         listed, failures = self._listed(results), []
@@ -130,7 +130,7 @@ class Blamer:
             yield Failure(Group.UNSTABLE, job, failure.test, issue=excuse) if excused else failure
 
     def _explained(self, test: TestId, result: Result, job: Job, listed: _Listed, base: str) -> Failure:
-        failure, platforms = Failure(Group.NEW, job, test, result.message), self._trunk.lane_of(job).platforms
+        failure, platforms = Failure(Group.NEW, job, test, result.message), self._lane_of(job).platforms
         entries, verdict = listed.get(test, []), self._verdicts.get(test)
         issue = next((issue for issue, entry in entries if covers(entry.platforms, platforms)), None)
         trunk = None if result.doubt else self._trunk.failure(test, job, base)
@@ -177,9 +177,7 @@ class Blamer:
 
         for issue, entry in self._entries:
             if issue.number in pull.fixes:
-                there = [
-                    it for it in excerpts if covers(entry.platforms, self._trunk.lane_of(it.job).platforms)
-                ]
+                there = [it for it in excerpts if covers(entry.platforms, self._lane_of(it.job).platforms)]
                 failed = sum(has(entry, it.failures) for it in there)
                 passed = sum(has(entry, it.passed) and not has(entry, it.failures) for it in there)
                 yield Trial(entry.test, issue, passed, failed)

@@ -1,7 +1,7 @@
 """Whether a failure on a branch was already there on trunk."""
 
 from collections import defaultdict
-from functools import cache, cached_property
+from functools import cached_property
 from statistics import mode
 from typing import NamedTuple
 
@@ -11,8 +11,7 @@ from flakewarden.triage.causes import shape
 from flakewarden.triage.evidence import Evidence, History
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.jobs import Job
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.timeline import Lane, Timeline
+from flakewarden.triage.timeline import Lane
 
 
 class TrunkFailure(NamedTuple):
@@ -21,16 +20,15 @@ class TrunkFailure(NamedTuple):
 
 
 class Trunk:
-    def __init__(self, evidence: Evidence, policy: Policy) -> None:
+    def __init__(self, evidence: Evidence) -> None:
         self._evidence, self._timeline = evidence, evidence.timeline
-        self.lane_of = cache(lambda job: Timeline(policy, [job]).lanes[0])
 
     def failure(self, test: TestId, job: Job, branch: str) -> TrunkFailure | None:
         """The test's plain failure in that job, on what was `branch`'s last commit as `job`'s run began."""
         history, timeline = self._evidence.histories.get(test), self._timeline
         if history is None or not job.tied:
             return None
-        lane = self.lane_of(job)
+        lane = timeline.lane_of(job)
         lanes = self._lanes[branch, lane.name, lane.platforms]
         # Pull requests often have a workflow of their own, with the jobs of trunk's.
         jobs = lanes.get(lane) or BitMap.union(BitMap(), *lanes.values())
