@@ -17,7 +17,6 @@ from flakewarden.errors import FlakewardenError
 from flakewarden.github.checks import Checks
 from flakewarden.github.errors import BlockedError, GitHubError, RateLimitedError
 from flakewarden.github.pulls import Listed, Pulls
-from flakewarden.github.tracker import may_be
 from flakewarden.issues import pull_messages
 from flakewarden.triage.blame import Blame, Blamer
 from flakewarden.triage.evidence import Evidence
@@ -143,7 +142,8 @@ class _Adviser:
 
     def _confirmed(self, head: Head, pull: PullRequest | None) -> Blame:
         """Good news holds only if the commit has no run that the database lacks."""
-        whole = head.with_runs(self._pulls.runs_on(head.sha), self._space.policy.jobs, self._since)
+        on_github = self._space.remote.actions.runs_on(head.sha)
+        whole = head.with_runs(on_github, self._space.policy.jobs, self._since)
         return self._blame(whole, pull)[1]
 
     def _tell(self, head: Head, listed: Listed | None, blame: Blame, given: Advice) -> tuple[Advice, bool]:
@@ -193,15 +193,11 @@ class _Adviser:
 
     def _comment(self, pull: PullRequest, blame: Blame) -> tuple[bool, bool]:
         """Whether it now has one, and whether that took a write. Good news only ever replaces bad."""
-        tracker, tag, login = self._space.remote.tracker, pull_messages.COMMENT_TAG, self._space.login
-        ours = (
-            it.body for it in tracker.comments(pull.number) if may_be(login, it.author) and tag in it.body
-        )
-        old, new = next(ours, None), pull_messages.comment(blame)
-        if old == new or not (old or blame.is_news):
-            return old is not None, False
-        tracker.keep_comment(pull.number, new, tag=tag, author=login)
-        return True, True
+        tracker = self._space.remote.tracker
+        old = tracker.find_comment(pull.number, author=self._space.login, holding=pull_messages.COMMENT_TAG)
+        if not (old or blame.is_news):
+            return False, False
+        return True, tracker.comment(pull.number, pull_messages.comment(blame), replaces=old)
 
     def _attempt(self, step: _Step, action: Callable[[], _T]) -> _T | None:
         """None if it failed, or has failed too often to try."""

@@ -5,21 +5,21 @@ little more of the window, and looks at once at any run that has a new artifact.
 """
 
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import islice
 
+from flakewarden.github.api import OVERLAP
 from flakewarden.triage.jobs import Run, RunStatus
 from flakewarden.workspace import Online
 
 SWEEP_PAGES = 2
 _UPLOAD_PAGES = 10
-_OVERLAP = timedelta(minutes=10)  # listings lag, and clocks differ
 
 
 def discover(space: Online, *, may_go_on: Callable[[], bool]) -> None:
     state, now = space.store.repository(), space.clock()
     lister = _Lister(space, start=now - space.policy.reach)
-    since = state.runs_listed_at and state.runs_listed_at - _OVERLAP
+    since = state.runs_listed_at and state.runs_listed_at - OVERLAP
 
     if state.artifact_patterns != space.policy.jobs.artifacts:
         space.store.runs.mark_unread(lister.start)

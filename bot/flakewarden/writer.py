@@ -117,7 +117,8 @@ def _edit(space: Online, action: Action, raw: RawIssue, text: Text) -> Applied:
         if _has_changed(space, raw):
             return Applied(action, Fate.DROPPED, raw)
         # Before the marker says that it was given. Giving it again changes nothing.
-        tracker.keep_comment(raw.number, messages.answer(action), tag=messages.ANSWER_TAG, author=space.login)
+        old = tracker.find_comment(raw.number, author=space.login, holding=messages.ANSWER_TAG)
+        tracker.comment(raw.number, messages.answer(action), replaces=old)
     if _has_changed(space, raw):
         return Applied(action, Fate.DROPPED, raw)
     try:

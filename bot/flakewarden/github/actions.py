@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import PAGE, Api
+from flakewarden.github.api import PAGE, Api, stamp
 from flakewarden.github.downloads import Downloader, too_large
 from flakewarden.github.errors import UnavailableError
 from flakewarden.triage.artifacts import Artifact
@@ -109,10 +109,6 @@ class _Artifacts(BaseModel):
 _RUNS, _JOBS, _ARTIFACTS = TypeAdapter(_Runs), TypeAdapter(_Jobs), TypeAdapter(_Artifacts)
 
 
-def stamp(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
-
-
 class Actions:
     def __init__(self, api: Api, downloader: Downloader, repository: str) -> None:
         self._api, self._downloader, self._path = api, downloader, f"/repos/{repository}/actions"
@@ -131,6 +127,10 @@ class Actions:
             yield runs, more
             oldest = min((status.run.created_at for status in runs), default=None)
             page, until = page + 1 if oldest == until else 1, oldest
+
+    def runs_on(self, sha: str) -> list[RunStatus]:
+        replies = self._api.pages(f"{self._path}/runs", {"head_sha": sha})
+        return [run.status_of_run() for reply in replies for run in reply.as_(_RUNS).workflow_runs]
 
     def jobs(self, run: Run) -> dict[int, Job]:
         """The jobs that started, in every attempt, by id."""

@@ -12,10 +12,18 @@ import requests
 from github import Auth, Github
 from pydantic import TypeAdapter, ValidationError
 
-from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError, UnavailableError
+from flakewarden.github.errors import (
+    BlockedError,
+    GitHubError,
+    GoneError,
+    RateLimitedError,
+    UnavailableError,
+    first_flaw,
+)
 
-API_VERSION = "2022-11-28"
+HEADERS = {"User-Agent": "flakewarden", "X-GitHub-Api-Version": "2022-11-28"}
 PAGE = 100
+OVERLAP = timedelta(minutes=10)  # of one listing with the last: they lag, and clocks differ
 
 T = TypeVar("T")
 Query = Mapping[str, str | int]
@@ -53,10 +61,8 @@ class Reply:
         try:
             return shape.validate_json(self.text)
         except ValidationError as error:
-            problem = error.errors()[0]
-            detail = f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()
             raise UnavailableError(
-                f"The answer to {self.request} is not GitHub's ({detail}). Check GITHUB_API_URL."
+                f"The answer to {self.request} is not GitHub's ({first_flaw(error)}). Check GITHUB_API_URL."
             ) from None
 
 
@@ -75,20 +81,15 @@ class Api:
             timeout=patience.timeout,
             seconds_between_requests=None,
             seconds_between_writes=None,
-            user_agent="flakewarden",
-            api_version=API_VERSION,
+            user_agent=HEADERS["User-Agent"],
+            api_version=HEADERS["X-GitHub-Api-Version"],
         )
 
     def close(self) -> None:
         self._client.close()
 
     def get(self, path: str, query: Query | None = None) -> Reply:
-        for pause in self.patience.pauses:
-            try:
-                return self._send("GET", path, query)
-            except UnavailableError:
-                time.sleep(pause)
-        return self._send("GET", path, query)
+        return self.retrying(lambda: self._send("GET", path, query))
 
     def pages(self, path: str, query: Query | None = None) -> Iterator[Reply]:
         number, more = 0, True
@@ -129,6 +130,21 @@ class Api:
         }
         raise GitHubError(said + cures.get(reply.status, ""), reply.status)
 
+    def headers(self) -> dict[str, str]:
+        """For a request that PyGithub cannot make."""
+        headers = dict(HEADERS)
+        self.auth.authentication(headers)
+        return headers
+
+    def retrying(self, read: Callable[[], T]) -> T:
+        """`read()`, again after each pause while there is no clear answer."""
+        for pause in self.patience.pauses:
+            try:
+                return read()
+            except UnavailableError:
+                time.sleep(pause)
+        return read()
+
     def renewing(self, send: Callable[[], T]) -> T:
         """`send()`, once more with a new token if GitHub refused the old one."""
         try:
@@ -167,6 +183,10 @@ class Api:
                 "Check GITHUB_API_URL and the network."
             ) from None
         return Reply(request, status, headers, text)
+
+
+def stamp(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _needing(reply: Reply) -> str:

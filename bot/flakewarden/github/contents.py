@@ -7,7 +7,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import API_VERSION, Api, Reply
+from flakewarden.github.api import Api, Reply
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError, UnavailableError
 
 
@@ -42,7 +42,8 @@ class Contents:
         except GoneError:
             return None
         if found.encoding == "none":
-            return File(self._api.renewing(lambda: self._raw(path, branch)), found.sha)
+            api = self._api
+            return File(api.retrying(lambda: api.renewing(lambda: self._raw(path, branch))), found.sha)
         return File(base64.b64decode(found.content), found.sha)
 
     def put(self, path: str, text: str, *, branch: str, message: str, replaces: File | None) -> None:
@@ -74,17 +75,11 @@ class Contents:
     def _raw(self, path: str, branch: str | None) -> bytes:
         """As bytes, which PyGithub cannot give."""
         url = self._url(path)
-        headers = {
-            "Accept": "application/vnd.github.raw+json",
-            "User-Agent": "flakewarden",
-            "X-GitHub-Api-Version": API_VERSION,
-        }
-        self._api.auth.authentication(headers)
         try:
             response = httpx.get(
                 self._api.url + url,
                 params={"ref": branch} if branch else None,
-                headers=headers,
+                headers=self._api.headers() | {"Accept": "application/vnd.github.raw+json"},
                 timeout=self._api.patience.timeout,
             )
         except httpx.HTTPError as error:

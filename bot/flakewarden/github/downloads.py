@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from flakewarden.github.api import API_VERSION, Api, Reply
+from flakewarden.github.api import Api, Reply
 from flakewarden.github.errors import TooLargeError, UnavailableError
 
 # It logs whole URLs at INFO, and a download's URL is a credential.
@@ -28,12 +28,7 @@ class Downloader:
             self._client.close()
 
     def fetch(self, path: str, target: Path, *, limit: int, digest: str | None) -> None:
-        for pause in self._api.patience.pauses:
-            try:
-                return self._fetch(path, target, limit, digest)
-            except UnavailableError:
-                time.sleep(pause)
-        return self._fetch(path, target, limit, digest)
+        self._api.retrying(lambda: self._fetch(path, target, limit, digest))
 
     def _fetch(self, path: str, target: Path, limit: int, digest: str | None) -> None:
         client = self._client = self._client or httpx.Client(
@@ -52,9 +47,7 @@ class Downloader:
 
     def _follow(self, client: httpx.Client, path: str) -> httpx.Response:
         """httpx drops the token from a redirect to another host or port, so storage never sees it."""
-        headers = {"User-Agent": "flakewarden", "X-GitHub-Api-Version": API_VERSION}
-        self._api.auth.authentication(headers)
-        request = client.build_request("GET", self._api.url + path, headers=headers)
+        request = client.build_request("GET", self._api.url + path, headers=self._api.headers())
         response = client.send(request, stream=True, follow_redirects=True)
         if response.history:
             self._api.check(Reply(f"GET {path}", 200, response.history[0].headers, ""))

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from pydantic import ValidationError
+
 from flakewarden.errors import FlakewardenError
 
 
@@ -33,3 +35,9 @@ class RateLimitedError(BlockedError):
 
 class TooLargeError(GitHubError):
     """A download passes our limit."""
+
+
+def first_flaw(error: ValidationError) -> str:
+    """Without the value, which pydantic would quote and which may be a secret."""
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import BaseModel, SecretStr, TypeAdapter
 
-from flakewarden.github.api import API_VERSION, Reply
+from flakewarden.github.api import HEADERS, Reply
 from flakewarden.github.errors import GitHubError, UnavailableError
 
 _TIMEOUT_SECONDS = 30
@@ -38,9 +38,8 @@ def form_url(api_url: str, organization: str | None, state: str) -> str:
 def redeem(api_url: str, code: str) -> NewApp:
     """Trade the code for the App's keys, which GitHub gives once. The code is the only credential."""
     url = f"{api_url.rstrip('/')}/app-manifests/{quote(code, safe='')}/conversions"
-    headers = {"User-Agent": "flakewarden", "X-GitHub-Api-Version": API_VERSION}
     try:
-        response = httpx.post(url, headers=headers, timeout=_TIMEOUT_SECONDS)
+        response = httpx.post(url, headers=HEADERS, timeout=_TIMEOUT_SECONDS)
     except httpx.HTTPError as error:  # its text may quote the code
         raise UnavailableError(f"No answer from {api_url} ({type(error).__name__}).") from None
     if not response.is_success:

@@ -1,14 +1,12 @@
-"""Finds the pull request of a branch, which a fork's runs do not name, and the runs of its commit."""
+"""Finds the pull request of a branch, which a fork's runs do not name."""
 
 from dataclasses import dataclass
 
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.actions import WorkflowRun
 from flakewarden.github.api import PAGE, Api
 from flakewarden.triage.fixes import fixed_issues
 from flakewarden.triage.heads import PullRequest
-from flakewarden.triage.jobs import RunStatus
 
 
 class _Side(BaseModel):
@@ -26,10 +24,6 @@ class _Pull(BaseModel):
     base: _Side
 
 
-class _Runs(BaseModel):
-    workflow_runs: list[WorkflowRun]
-
-
 @dataclass(frozen=True)
 class Listed:
     pull: PullRequest
@@ -38,7 +32,7 @@ class Listed:
     locked: bool
 
 
-_PULLS, _RUNS = TypeAdapter(list[_Pull]), TypeAdapter(_Runs)
+_PULLS = TypeAdapter(list[_Pull])
 
 
 class Pulls:
@@ -50,10 +44,6 @@ class Pulls:
         query = {"state": "open", "sort": "created", "direction": "desc", "per_page": str(PAGE)}
         reply = self._api.get(f"/repos/{self._repository}/pulls", query | ({"head": head} if head else {}))
         return list(map(self._listed, reply.as_(_PULLS)))
-
-    def runs_on(self, sha: str) -> list[RunStatus]:
-        replies = self._api.pages(f"/repos/{self._repository}/actions/runs", {"head_sha": sha})
-        return [run.status_of_run() for reply in replies for run in reply.as_(_RUNS).workflow_runs]
 
     def _listed(self, it: _Pull) -> Listed:
         fixes = fixed_issues(it.title, self._repository) | fixed_issues(it.body or "", self._repository)

@@ -8,8 +8,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.actions import stamp
-from flakewarden.github.api import PAGE, Api
+from flakewarden.github.api import PAGE, Api, stamp
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError
 from flakewarden.issues.raw import HOLD, MUTED, SKIPPED, RawIssue
 
@@ -71,7 +70,6 @@ class _Comment(BaseModel):
 class Comment:
     id: int
     body: str
-    author: str
 
 
 _ISSUE, _ISSUES, _COMMENTS = TypeAdapter(_Issue), TypeAdapter(list[_Issue]), TypeAdapter(list[_Comment])
@@ -135,21 +133,20 @@ class Tracker:
     def edit(self, number: int, **fields: str | list[str]) -> RawIssue:
         return self._api.write("PATCH", f"{self._path}/issues/{number}", fields).as_(_ISSUE).raw()
 
-    def comments(self, number: int) -> Iterator[Comment]:
+    def find_comment(self, number: int, *, author: str, holding: str) -> Comment | None:
         for reply in self._api.pages(f"{self._path}/issues/{number}/comments"):
             for it in reply.as_(_COMMENTS):
-                yield Comment(it.id, it.body or "", it.user.login if it.user else "ghost")
+                if it.user and may_be(author, it.user.login) and it.body and holding in it.body:
+                    return Comment(it.id, it.body)
+        return None
 
-    def comment(self, number: int, body: str) -> None:
-        self._api.write("POST", f"{self._path}/issues/{number}/comments", {"body": body})
-
-    def keep_comment(self, number: int, body: str, *, tag: str, author: str) -> None:
-        """Make `author`'s one comment that holds `tag` say `body`. Safe to repeat."""
-        old = next((it for it in self.comments(number) if may_be(author, it.author) and tag in it.body), None)
-        if old is None:
-            self.comment(number, body)
-        elif old.body != body:
-            self._api.write("PATCH", f"{self._path}/issues/comments/{old.id}", {"body": body})
+    def comment(self, number: int, body: str, *, replaces: Comment | None = None) -> bool:
+        """Whether that took a write."""
+        if replaces is None:
+            self._api.write("POST", f"{self._path}/issues/{number}/comments", {"body": body})
+        elif replaces.body != body:
+            self._api.write("PATCH", f"{self._path}/issues/comments/{replaces.id}", {"body": body})
+        return replaces is None or replaces.body != body
 
     def ensure_labels(self, labels: Iterable[str]) -> None:
         """GitHub does not always create a label that an issue names."""

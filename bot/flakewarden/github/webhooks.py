@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ValidationError
 
 from flakewarden.errors import ConfigError
 from flakewarden.github.actions import WorkflowRun
+from flakewarden.github.errors import first_flaw
 from flakewarden.triage.jobs import RunStatus
 from flakewarden.triage.policy import repository_name
 
@@ -78,10 +79,9 @@ def read_event(name: str, body: bytes) -> Event | None:
     try:
         return _event(name, body)
     except ValidationError as error:
-        problem = error.errors()[0]
-        detail = f"{'.'.join(map(str, problem['loc']))} {problem['msg']}".strip()
         raise ConfigError(
-            f"The body is not a GitHub event ({detail}). Set the webhook's content type to application/json."
+            f"The body is not a GitHub event ({first_flaw(error)}). "
+            "Set the webhook's content type to application/json."
         ) from None
 
 
