@@ -12,7 +12,7 @@ from benchmarks.speed.figures import Figure
 from benchmarks.speed.history import RUN_TAKES, SPAN
 from benchmarks.speed.product import COMMAND, REPOSITORY, Site, run
 from flakewarden import mirror, queries
-from flakewarden.reconcile import judge
+from flakewarden.judge import judge
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.verdicts import Decision, Status
 

@@ -11,7 +11,7 @@ from flakewarden import mirror
 from flakewarden.db.issues import Author
 from flakewarden.issues.raw import MUTED, SKIPPED, RawIssue
 from flakewarden.issues.writing import write_issue
-from flakewarden.reconcile import judge
+from flakewarden.judge import judge
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.jobs import Job, Run
 from flakewarden.triage.results import Report, Result

@@ -9,8 +9,8 @@ from flakewarden import mirror
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.issues.disabled_list import disabled_list
 from flakewarden.issues.list_format import Format
+from flakewarden.judge import judge_some
 from flakewarden.mirror import Ledger
-from flakewarden.reconcile import judge_some
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Issue
 from flakewarden.triage.verdicts import Decision, Status, Verdict

@@ -1,19 +1,18 @@
 """Read the state, decide, act. Cron, webhooks and the CLI all change issues through here."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from flakewarden import mirror, writer
 from flakewarden.advise import Advised, advise
+from flakewarden.judge import gather
 from flakewarden.mirror import Ledger
-from flakewarden.triage.decide import bearing_on, counts_from, decide, settle
+from flakewarden.triage.decide import decide, settle
 from flakewarden.triage.drafts import Draft
-from flakewarden.triage.evidence import Evidence
-from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Issue
-from flakewarden.triage.verdicts import Decision, Status
-from flakewarden.workspace import Online, Workspace
+from flakewarden.triage.verdicts import Decision
+from flakewarden.workspace import Online
 from flakewarden.writer import Applied
 
 
@@ -43,35 +42,3 @@ def by_hand(space: Online, change: Callable[[Sequence[Issue], datetime], list[Dr
         drafts = change(ledger.issues, now)
         evidence = gather(space, [draft.issue for draft in drafts], now, failing=False)
         return writer.apply(space, settle(drafts, evidence, space.policy, now), ledger.raw)
-
-
-def judge(space: Workspace, issues: Sequence[Issue]) -> Decision:
-    """What the rules make of the stored results."""
-    now = space.clock()
-    return decide(gather(space, issues, now), issues, space.policy, now)
-
-
-def judge_some(space: Workspace, issues: Sequence[Issue], tests: Collection[TestId]) -> Decision:
-    """As `judge`, but true only of `tests`, which get a verdict even if they never failed."""
-    policy, now = space.policy, space.clock()
-    near, since = bearing_on(tests, issues, policy), counts_from(issues, policy, now)
-    decision = decide(gather(space, near, now, also=tests, failing=False, since=since), near, policy, now)
-    # Whether a test that is due gets an issue, and which, depends on all the others.
-    if any(verdict.status in (Status.DUE, Status.WITHHELD) for verdict in decision.verdicts):
-        return decide(gather(space, issues, now, also=tests), issues, policy, now)
-    return decision
-
-
-def gather(
-    space: Workspace,
-    issues: Sequence[Issue],
-    now: datetime,
-    *,
-    also: Collection[TestId] = (),
-    failing: bool = True,
-    since: datetime | None = None,
-) -> Evidence:
-    """On the tests that `issues` disable, those in `also` and, with `failing`, all that failed."""
-    listed = {entry.test for issue in issues if issue.is_open for entry in issue.entries} | set(also)
-    since = since or counts_from(issues, space.policy, now)
-    return space.store.evidence(space.policy, listed, since=since, now=now, failing=failing)

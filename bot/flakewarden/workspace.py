@@ -1,25 +1,30 @@
-"""Joins the settings, the database and GitHub for the work on one repository."""
+"""Joins the settings, the database and GitHub for the work on one repository.
+
+GitHub's libraries take a third of a second to import, so they wait until a connection is made.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, cached_property
-
-from github import Auth
+from typing import TYPE_CHECKING
 
 from flakewarden.db.database import Database
 from flakewarden.db.migrate import upgrade
 from flakewarden.db.repositories import Repositories, Repository
 from flakewarden.db.store import Store
 from flakewarden.errors import ConfigError
-from flakewarden.github.api import Api, Patience, Renewable
-from flakewarden.github.app import App
-from flakewarden.github.errors import GoneError
-from flakewarden.github.remote import Remote
 from flakewarden.settings import Settings
 from flakewarden.triage.policy import Policy, repository_name
 from flakewarden.triage.policy_file import REPOSITORY_POLICY, override_policy
+
+if TYPE_CHECKING:
+    from flakewarden.github.api import Api, Patience
+    from flakewarden.github.app import App
+    from flakewarden.github.remote import Remote
 
 Clock = Callable[[], datetime]
 
@@ -60,11 +65,11 @@ class Warden:
         patience: Patience | None = None,
     ) -> None:
         self.settings, self.policy, self.clock = settings, policy, clock
-        self._patience = patience or Patience()
+        self._patience = patience
         self._store = cache(lambda repository_id: Store(self.database, repository_id))
 
     @classmethod
-    def from_environment(cls) -> "Warden":
+    def from_environment(cls) -> Warden:
         settings = Settings.from_environment()
         return cls(settings, settings.policy())
 
@@ -79,7 +84,11 @@ class Warden:
         """The GitHub App, if one is set. It goes before a token."""
         if not self.settings.app_id:
             return None
-        return App(self.settings.api_url, self.settings.app_id, self.settings.signing_key(), self._patience)
+        from flakewarden.github.api import Patience
+        from flakewarden.github.app import App
+
+        key = self.settings.signing_key()
+        return App(self.settings.api_url, self.settings.app_id, key, self._patience or Patience())
 
     def close(self) -> None:
         if "database" in self.__dict__:
@@ -154,11 +163,15 @@ class Warden:
 
     def api(self, name: str) -> Api:
         """A new connection, with the credentials for that repository."""
+        from github import Auth
+
+        from flakewarden.github.api import Api, Patience
+
         self.require_credentials()
         token = self.settings.token.get_secret_value() if self.settings.token else ""
         auth = self.app.auth(name) if self.app else Auth.Token(token)
         interval = self.policy.github.write_interval
-        return Api(self.settings.api_url, auth, write_interval=interval, patience=self._patience)
+        return Api(self.settings.api_url, auth, write_interval=interval, patience=self._patience or Patience())
 
     def _connect(self, remote: Remote, login: str) -> Online:
         info, file, error = remote.info, remote.contents.file(REPOSITORY_POLICY), None
@@ -187,6 +200,10 @@ class Warden:
 
 
 def _remote(api: Api, name: str) -> Remote:
+    from flakewarden.github.api import Renewable
+    from flakewarden.github.errors import GoneError
+    from flakewarden.github.remote import Remote
+
     try:
         return Remote(api, name)
     except GoneError:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import repeat
 
 from flakewarden import queries
-from flakewarden.reconcile import judge
+from flakewarden.judge import judge
 from flakewarden.triage.verdicts import Status
 from tests.ci import FAIL, LINUX, PASS, RERUN_LINUX, RETRIED, SUITE, WINDOWS, job, push
 

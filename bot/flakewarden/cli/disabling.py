@@ -59,7 +59,7 @@ def list_disabled(repo: Repo = None, as_json: JsonFlag = False) -> None:
     Example: flakewarden list --repo acme/widgets
     """
     from flakewarden import queries
-    from flakewarden.reconcile import judge
+    from flakewarden.judge import judge
     from flakewarden.views import ledger as view
 
     with open_warden() as warden, queries.look_at(warden, warden.repository(repo)) as (space, ledger):

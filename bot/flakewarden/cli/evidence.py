@@ -20,7 +20,7 @@ def flaky(
     Example: flakewarden flaky --limit 10
     """
     from flakewarden import queries
-    from flakewarden.reconcile import judge
+    from flakewarden.judge import judge
     from flakewarden.triage.wording import span
     from flakewarden.views import verdicts as view
 

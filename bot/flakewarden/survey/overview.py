@@ -5,7 +5,7 @@ from datetime import datetime
 
 from flakewarden import mirror
 from flakewarden.db.intake import Intake
-from flakewarden.reconcile import gather
+from flakewarden.judge import gather
 from flakewarden.survey.health import Health, health
 from flakewarden.survey.losses import Day, losses
 from flakewarden.triage.decide import decide
