@@ -10,18 +10,22 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from flakewarden.errors import ConfigError
 from flakewarden.gate_list import Listing, ListUnavailable, load_listings
-from flakewarden.reports import Source, parents_of, read_reports
+from flakewarden.reports import JobReport, Source, parents_of, read_reports
 from flakewarden.triage.identity import Matching, TestId
-from flakewarden.triage.results import Doubt, Outcome, Report
+from flakewarden.triage.results import Doubt, Outcome, Result
 
 _SYSTEM = {"darwin": "macos", "win32": "windows", "cygwin": "windows"}.get(sys.platform, sys.platform)
 # From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.
 _TEST_FAILURE_STATUSES = range(1, 124)
+_PYTEST_FAILURE_STATUS = 1  # its others mean that it was interrupted or broke down
 _STDERR = 2
+
+_Stamps = dict[Path, tuple[int, ...]]
 
 
 @dataclass
@@ -56,40 +60,44 @@ def run_gate(
         except ListUnavailable as error:
             warnings.append(f"{error} Nothing is forgiven.")
 
-    before = _snapshot(reports)
+    before = {pattern: _snapshot(pattern) for pattern in reports}
     status = _run(command, stdout=_STDERR if spare_stdout else None)
-    written = [path for path, stamp in _snapshot(reports).items() if before.get(path) != stamp]
+    written = {pattern: _written(pattern, stamps) for pattern, stamps in before.items()}
+    report = read_reports(dict.fromkeys(chain.from_iterable(written.values())))
 
-    named = set(map(Path, reports))
-    report = read_reports(Source(path, str(path), named=path in named) for path in written)
-    verdict = judge(report, status, listings)
-    verdict.warnings[:0] = warnings
-    return verdict
-
-
-def judge(report: Report, status: int, listings: Sequence[Listing]) -> Verdict:
-    verdict = Verdict(status, warnings=list(report.warnings))
+    verdict = Verdict(status, warnings=warnings + report.warnings)
     _sort_failures(report, listings, verdict)
-    if not report.files:
-        verdict.problems.append(
-            "The command wrote no report where --reports points. Files from before it started do not count."
-        )
-    elif report.incomplete:
-        verdict.problems.append("The reports do not cover the whole run, so a failure may be missing.")
-    if status and status not in _TEST_FAILURE_STATUSES:
-        verdict.problems.append(f"The command was killed or could not run (status {status}).")
-    elif status and not verdict.forgiven and not verdict.failed:
-        verdict.problems.append(f"The command exited with status {status}, and no failed test explains it.")
+    verdict.problems += _gaps(report, written)
+    verdict.problems += _status_problems(report, verdict)
     return verdict
 
 
-def _sort_failures(report: Report, listings: Sequence[Listing], verdict: Verdict) -> None:
-    # The runner has already let off a test that passed on a retry, and so has our plugin a muted one.
-    failures = {
-        test: result
-        for test, result in report.results.items()
-        if (result.outcome is Outcome.FAILED and not result.muted) or result.doubt is Doubt.PSEUDO_TEST
-    }
+def _gaps(report: JobReport, written: Mapping[str, Sequence[Source]]) -> Iterator[str]:
+    for pattern, sources in written.items():
+        # In `a && b`, a forgiven failure in `a` keeps `b` from running. So each place needs its report.
+        found = report.files if len(written) == 1 else any(read_reports([it]).files for it in sources)
+        if not found:
+            yield f"The command wrote no report at {pattern}. Files from before it started do not count."
+    if report.files and report.incomplete:
+        yield "The reports do not cover the whole run, so a failure may be missing."
+
+
+def _status_problems(report: JobReport, verdict: Verdict) -> Iterator[str]:
+    if not (status := verdict.status):
+        return
+    if status not in _TEST_FAILURE_STATUSES:
+        yield f"The command was killed or could not run (status {status})."
+    elif not verdict.forgiven and not verdict.failed:
+        yield f"The command exited with status {status}, and no failed test explains it."
+    elif report.by_pytest and status != _PYTEST_FAILURE_STATUS:
+        yield (
+            f"From pytest, status {status} means that the run stopped early. "
+            "If it comes from a wrapper such as make, put the gate inside that."
+        )
+
+
+def _sort_failures(report: JobReport, listings: Sequence[Listing], verdict: Verdict) -> None:
+    failures = {test: result for test, result in report.results.items() if _stands(test, result, report)}
     covering = _listings_by_test(listings, failures)
     for test, result in failures.items():
         if result.doubt is Doubt.PSEUDO_TEST:
@@ -105,6 +113,12 @@ def _sort_failures(report: Report, listings: Sequence[Listing], verdict: Verdict
             if parent in verdict.failed and failures[parent].doubt is Doubt.PARENT and not covering[parent]:
                 del verdict.failed[parent]
                 verdict.forgiven[parent] = url
+
+
+def _stands(test: TestId, result: Result, report: JobReport) -> bool:
+    """The runner has already let off a test that passed on a retry, and so has our plugin a muted one."""
+    retried = result.outcome is Outcome.FLAKY and test not in report.unretried
+    return result.doubt is Doubt.PSEUDO_TEST or (result.failures > 0 and not retried and not result.muted)
 
 
 def _listings_by_test(listings: Sequence[Listing], tests: Iterable[TestId]) -> dict[TestId, list[Listing]]:
@@ -126,18 +140,22 @@ def _run(command: Sequence[str], *, stdout: int | None) -> int:
         ) from error
 
 
-def _snapshot(patterns: Iterable[str]) -> dict[Path, tuple[int, ...]]:
+def _written(pattern: str, before: _Stamps) -> list[Source]:
+    return [
+        Source(path, str(path), named=path == Path(pattern))
+        for path, stamp in _snapshot(pattern).items()
+        if before.get(path) != stamp
+    ]
+
+
+def _snapshot(pattern: str) -> _Stamps:
     """Two of these show what was written between them, with no clock to trust."""
-    stamps: dict[Path, tuple[int, ...]] = {}
-    for path in _files(patterns):
-        stat = path.stat()
-        stamps[path] = (stat.st_ino, stat.st_size, stat.st_mtime_ns)
-    return stamps
+    stats = {path: path.stat() for path in _files(pattern)}
+    return {path: (stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
 
 
-def _files(patterns: Iterable[str]) -> Iterator[Path]:
-    for pattern in patterns:
-        # A path that exists is taken as it is, brackets and all. Path.glob refuses absolute patterns.
-        matches = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
-        for match in map(Path, matches):
-            yield from filter(Path.is_file, match.rglob("*") if match.is_dir() else [match])
+def _files(pattern: str) -> Iterator[Path]:
+    # A path that exists is taken as it is, brackets and all. Path.glob refuses absolute patterns.
+    matches = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
+    for match in map(Path, matches):
+        yield from filter(Path.is_file, match.rglob("*") if match.is_dir() else [match])

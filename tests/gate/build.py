@@ -3,8 +3,6 @@
 import json
 import sys
 
-WRITE_AND_EXIT = "import sys; open(sys.argv[1], 'w').write(sys.argv[2]); sys.exit(int(sys.argv[3]))"
-
 
 def list_of(*entries):
     """Each entry is a name, or the fields in which it differs from a test that issue 12 mutes everywhere."""
@@ -13,6 +11,8 @@ def list_of(*entries):
     return json.dumps({"version": 1, "repository": "acme/widgets", "tests": tests, "jobs": []})
 
 
-def runner(report, status=1, path="junit.xml"):
-    """A command that writes a report and exits."""
-    return [sys.executable, "-S", "-c", WRITE_AND_EXIT, path, report, str(status)]
+def runner(report, status=1, path="junit.xml", beside=None):
+    """A command that writes a report, and any other files by their paths, and exits."""
+    files = {path: report, **(beside or {})}
+    script = f"for path, text in {files!r}.items(): open(path, 'w').write(text)\nraise SystemExit({status})"
+    return [sys.executable, "-S", "-c", script]

@@ -7,7 +7,7 @@ import pytest
 
 from flakewarden.errors import ConfigError
 from tests.gate.build import runner
-from tests.reports.build import FAILURE, SKIPPED, case, element, go_suite, properties, suite
+from tests.reports.build import FAILURE, SKIPPED, case, element, go_log, go_suite, properties, suite
 
 FLAKY_FAILS = suite(case("flaky", FAILURE), case("sound"))
 
@@ -86,6 +86,62 @@ def test_a_run_that_its_reports_cannot_vouch_for_fails(gate, command, problem):
     verdict = gate(command, "flaky", "TestFlaky")
     assert not verdict.passed
     assert problem in verdict.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "passed"),
+    [
+        ("nunit.xml", '<test-run result="Failed"/>', False),
+        ("xunit.xml", "<assemblies/>", False),
+        ("ctrf.json", "", False),
+        ("go.jsonl", "\n", False),
+        ("coverage.xml", "<coverage/>", True),
+        ("testng-results.xml", "<testng-results/>", True),
+        ("output.txt", "", True),
+    ],
+)
+def test_a_report_that_cannot_be_read_is_not_passed_over_for_one_that_can(gate, name, content, passed):
+    verdict = gate(runner(FLAKY_FAILS, beside={name: content}), "flaky", reports=["."])
+    assert (verdict.passed, name in "".join(verdict.warnings)) == (passed, not passed)
+
+
+@pytest.mark.parametrize(
+    ("beside", "passed"), [({}, False), ({"e2e": "not ok 1"}, False), ({"e2e": suite(case("a"))}, True)]
+)
+def test_each_place_that_is_named_must_get_a_report(gate, beside, passed):
+    verdict = gate(runner(FLAKY_FAILS, beside=beside), "flaky", reports=["junit.xml", "e2e"])
+    assert (verdict.passed, "no report at e2e" in "".join(verdict.problems)) == (passed, not passed)
+
+
+@pytest.mark.parametrize(
+    ("producer", "status", "passed"), [("pytest", 1, True), ("pytest", 2, False), ("Mocha Tests", 2, True)]
+)
+def test_only_status_1_from_pytest_means_that_tests_failed(gate, producer, status, passed):
+    assert gate(runner(suite(case("flaky", FAILURE), name=producer), status), "flaky").passed is passed
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        go_log(("pass", "TestA"), ("fail", "TestA"), ("fail", "TestListed"), ("fail",), package="s"),
+        go_suite(case("TestA", FAILURE), case("TestListed", FAILURE), case("TestA"), *[case("TestB")] * 2),
+        suite(
+            case("TestA"),
+            case("TestA", FAILURE, properties({"repetition": "Retry 1"})),
+            case("TestListed", FAILURE),
+        ),
+    ],
+    ids=["go test -count=2", "gotestsum -count=2", "Swift Testing"],
+)
+def test_a_failure_beside_a_pass_that_was_no_retry_needs_its_listing(gate, report):
+    assert names(gate(runner(report), "TestListed").failed) == {"TestA"}
+    assert names(gate(runner(report), "TestListed", "TestA").forgiven) == {"TestListed", "TestA"}
+
+
+def test_what_gotestsum_retried_needs_no_listing_though_a_parent_passes_for_each_subtest(gate):
+    failed = [case(name, FAILURE) for name in ["TestA/b", "TestA/c", "TestA", "TestListed"]]
+    report = go_suite(*failed, *map(case, ["TestA/b", "TestA", "TestA/c", "TestA"]))
+    assert gate(runner(report), "TestListed").passed
 
 
 def test_a_report_from_an_earlier_run_is_ignored(gate):

@@ -120,6 +120,9 @@ def test_a_long_trace_keeps_its_head_and_tail():
         case("setUpClass (tests.A)", FAILURE),
         case('cart "before each" hook for "adds"', FAILURE),
         case("/home/me/my app/cart.test.mjs", FAILURE),
+        case("my app/cart.test.ts", FAILURE),
+        case("Cart.test.js", FAILURE),
+        case("Tests.js", FAILURE),
         case("[BeforeSuite]", FAILURE),
         case("com.shop.CartTest", FAILURE, classname="com.shop.CartTest"),
         case("cart", FAILURE, classname="Test suite failed to run"),
@@ -132,7 +135,9 @@ def test_a_failure_outside_any_test_is_a_pseudo_test(testcase):
     assert only_result(read(suite(testcase))).doubt is Doubt.PSEUDO_TEST
 
 
-@pytest.mark.parametrize("name", ["TestMainMenu", "test_setUpClass", "loads config.js", "BeforeSuiteRuns"])
+@pytest.mark.parametrize(
+    "name", ["TestMainMenu", "test_setUpClass", "loads config.js", "BeforeSuiteRuns", "Node.js", "D3.js"]
+)
 def test_a_real_test_with_a_similar_name_is_not_doubted(name):
     assert only_result(read(suite(case(name, FAILURE)))).doubt is None
 

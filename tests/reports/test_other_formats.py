@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from flakewarden.triage.results import Doubt
@@ -71,6 +73,23 @@ def test_a_trx_file_cut_before_its_definitions_keeps_its_results_without_a_class
 )
 def test_ctrf_fields_give_a_tests_attempts(fields, expected):
     assert attempts(read(ctrf({"name": "t", **fields}))) == {"t": expected}
+
+
+@pytest.mark.parametrize("decoy", [[], [{"name": "decoy", "status": "passed"}]])
+def test_only_results_tests_holds_the_tests_of_a_ctrf_report(decoy):
+    results = {"tool": {"extra": {"tests": decoy}}, "tests": [{"name": "bug", "status": "failed"}]}
+    report = read(json.dumps({"extra": {"results": {"tests": decoy}}, "results": results}))
+    assert (attempts(report), report.warnings) == ({"bug": (0, 1, 0)}, [])
+
+
+def test_a_ctrf_number_may_straddle_two_reads():
+    opening = '{"reportFormat": "CTRF", "at":'.ljust(64 * 1024 - 2)
+    assert read(opening + "1.25," + ctrf({"name": "t", "status": "passed"})[1:]).passed == [("", "t")]
+
+
+def test_a_ctrf_report_with_no_list_of_tests_is_incomplete():
+    report = read('{"reportFormat": "CTRF", "results": {}, "tests": []}')
+    assert (report.incomplete, "no list at results.tests" in report.warnings[0]) == (True, True)
 
 
 def test_an_unknown_ctrf_status_is_not_guessed_at():

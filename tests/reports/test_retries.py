@@ -1,7 +1,18 @@
 import pytest
 
 from flakewarden.triage.results import Doubt, Outcome
-from tests.reports.build import FAILURE, SKIPPED, attempts, case, element, go_suite, only_result, read, suite
+from tests.reports.build import (
+    FAILURE,
+    SKIPPED,
+    attempts,
+    case,
+    element,
+    go_suite,
+    only_result,
+    properties,
+    read,
+    suite,
+)
 
 SHARED = Doubt.SHARED_TITLE
 TEARDOWN = '<error message="failed on teardown with &quot;boom&quot;"/>'
@@ -46,6 +57,21 @@ def test_gradle_repeats_are_retries_if_failures_lead_to_one_pass():
         "twins()": (1, 1, 0, SHARED),
         "[1] a": (1, 1, 0, SHARED),
     }
+
+
+@pytest.mark.parametrize(
+    ("repetitions", "expected"),
+    [
+        (["First Run", "Retry 1"], (1, 1, 0)),
+        (["First Run", "Retry 1", "Retry 2"], (1, 2, 0)),
+        (["First Run", "Retry 1", "First Run"], (1, 2, 0, SHARED)),
+        (["iPhone 16", "iPad Air"], (1, 1, 0, SHARED)),
+    ],
+)
+def test_xcodes_repeats_are_retries_if_all_but_one_say_so(repetitions, expected):
+    *failed, passed = (properties({"repetition": name}) for name in repetitions)
+    report = read(suite(*(case("t()", FAILURE, mark) for mark in failed), case("t()", passed)))
+    assert attempts(report) == {"t()": expected}
 
 
 def test_a_suite_that_only_resembles_gradles_has_no_retries():

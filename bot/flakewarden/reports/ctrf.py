@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from flakewarden.reports.entries import PASS, SKIP, Findings
@@ -13,8 +14,9 @@ from flakewarden.triage.results import Result
 _FORMAT = re.compile(r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tests"\s*:\s*\[\s*\{')
 _RESULTS = re.compile(r'"results"\s*:\s*\{')
 _TOOL = re.compile(r'"tool"\s*:\s*\{')
-_TESTS = re.compile(r'"tests"\s*:\s*\[')  # the summary's "tests" is a number
-_SEPARATOR = re.compile(r"[\s,]*")
+_NEXT = re.compile(r"[^\s,:]")  # of the punctuation, only brackets matter here
+_AFTER_VALUE = re.compile(r"\s*[,:\]}]")
+_DECODER = json.JSONDecoder(strict=False)
 _MAX_RETRIES = 1000
 
 
@@ -35,33 +37,61 @@ def read(texts: Iterator[str], findings: Findings) -> None:
 
 
 def _tests(texts: Iterator[str]) -> Iterator[dict[str, Any]]:
-    """`json.load` would hold every test's output at once, and keep nothing of a cut file."""
-    buffer = ""
-    while not (opening := _TESTS.search(buffer)):
-        buffer = _extend(buffer, texts)
-    decoder, position = json.JSONDecoder(strict=False), opening.end()
-    while True:
-        separator = _SEPARATOR.match(buffer, position)
-        assert separator
-        position = separator.end()
-        if buffer.startswith("]", position):
-            return
-        try:
-            test, position = decoder.raw_decode(buffer, position)
-        except (ValueError, RecursionError):
-            buffer, position = _extend(buffer[position:], texts), 0
-            continue
+    document = _Json(texts)
+    if not (document.find("results") and document.find("tests") and document.take("[")):
+        raise Unreadable("has no list at results.tests")
+    while not document.take("]"):
+        test = document.value()
         if not isinstance(test, dict):
             raise Unreadable("has a test that is not a JSON object")
         yield test
 
 
-def _extend(buffer: str, texts: Iterator[str]) -> str:
-    check_item_size(len(buffer), "test")
-    text = next(texts, None)
-    if text is None:
-        raise Unreadable("is cut short or damaged")
-    return buffer + text
+class _Json:
+    """`json.load` would hold every test's output at once, and keep nothing of a cut file."""
+
+    def __init__(self, texts: Iterator[str]) -> None:
+        self._texts = texts
+        self._buffer = ""
+        self._position = 0
+
+    def find(self, key: str) -> bool:
+        """Enter the object that comes next, and stop before the value of its own `key`."""
+        if self.take("{"):
+            while not self.take("}"):
+                if self.value() == key:
+                    return True
+                self.value()
+        return False
+
+    def take(self, bracket: str) -> bool:
+        if found := self._peek() == bracket:
+            self._position += 1
+        return found
+
+    def value(self) -> object:
+        self._peek()
+        while True:
+            with suppress(ValueError, RecursionError):
+                value, end = _DECODER.raw_decode(self._buffer, self._position)
+                # A number may go on in the next piece.
+                if not isinstance(value, int | float) or _AFTER_VALUE.match(self._buffer, end):
+                    self._position = end
+                    return value
+            self._read_more()
+
+    def _peek(self) -> str:
+        while not (found := _NEXT.search(self._buffer, self._position)):
+            self._read_more()
+        self._position = found.start()
+        return found[0]
+
+    def _read_more(self) -> None:
+        check_item_size(len(self._buffer) - self._position, "test or other value")
+        text = next(self._texts, None)
+        if text is None:
+            raise Unreadable("is cut short or damaged")
+        self._buffer, self._position = self._buffer[self._position :] + text, 0
 
 
 def _text(record: dict[str, Any], name: str) -> str:

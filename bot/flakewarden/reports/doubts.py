@@ -19,7 +19,8 @@ _PSEUDO_NAME = re.compile(
       | (.*\ )?An\ uncaught\ error\ was\ detected\ outside\ of\ a\ test   # Cypress
       | Uncaught\ error\ outside\ test\ suite                         # mocha
       | (.*\ )?Test\ (suite\ failed\ to\ run|execution\ failure:.*)   # jest
-      | (\S*|/.*|[A-Z]:\\.*)\.[cm]?[jt]sx?                            # a whole file: vitest, node --test
+      | (?!(?!Test|Spec)[A-Z][a-z0-9]*\.js$)                          # but for a title such as Node.js,
+        (\S*|/.*|[A-Z]:\\.*|.*/.*\.(test|spec))\.[cm]?[jt]sx?         # a whole file: vitest, node --test
       | \[?(Synchronized|Report)?(Before|After)Suite\b.*              # Ginkgo
       | \[DeferCleanup\ \(Suite\)\].*
       | \[Test\ [A-Za-z ]+\ Cleanup\ Failure\b.*                      # xUnit.net

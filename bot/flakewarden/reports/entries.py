@@ -43,6 +43,8 @@ class Findings:
     batches: list[Batch] = field(default_factory=list)
     started: str = ""  # as the runner wrote it; only compared with its other files
     crash: str = ""  # a sign that the run stopped early, as a clause
+    by_pytest: bool = False
+    unretried: set[Key] = field(default_factory=set)  # as in JobReport
     platforms: set[str] = field(default_factory=set)
     rerun_disabled: bool = False
     job_ids: set[int] = field(default_factory=set)

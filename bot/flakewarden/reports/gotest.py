@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 
 from flakewarden.reports.entries import PASS, SKIP, Findings
 from flakewarden.reports.limits import Unreadable, check_item_size
+from flakewarden.reports.retries import settle_go
 from flakewarden.reports.text import Excerpt, failure_message, storable
 from flakewarden.triage.results import Result
 
+_ACTIONS = ("start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail")
 _EVENT = re.compile(
-    r'^\{(?=.{0,500}"Action": ?"(start|run|output|pass|fail|skip|build-output|build-fail)")'
-    r'(?=.{0,500}"(Package|ImportPath|Test)":)',
+    r'^\{(?=.{0,500}"Action": ?"(' + "|".join(_ACTIONS) + r')")(?=.{0,500}"(Package|ImportPath|Test)":)',
     re.MULTILINE,
 )
 _TEST_NAME = re.compile(r"(Test|Example|Fuzz|Benchmark)\w*(/|$)")
@@ -98,7 +99,7 @@ class _Log:
 
     def add(self, event: dict[str, str]) -> None:
         action = event.get("Action")
-        if action not in ("start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail"):
+        if action not in _ACTIONS:
             return
         self._findings.started = self._findings.started or event.get("Time", "")
         # A build names its package as "example.com/a [example.com/a.test]".
@@ -153,4 +154,4 @@ class _Log:
                     self._findings.crash = f"{suite} never ended"
                 self._end_package(suite, failed=False)
         finally:
-            self._batch.settle(one_test=True)
+            settle_go(self._batch, self._findings)

@@ -1,29 +1,32 @@
 """All the files of one job, read and joined into one report."""
 
 import hashlib
-import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from flakewarden.decoding import as_text, decode
-from flakewarden.reports import ctrf, gotest, junit, trx, xmlstream
+from flakewarden.decoding import decode
 from flakewarden.reports.doubts import mark_doubts
 from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.files import File, Source, Walker
+from flakewarden.reports.formats import FORMATS, reader_for
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.retries import is_rerun
 from flakewarden.reports.text import storable
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.results import Report, Result, add_up
 
-Reader = Callable[[Iterator[str], Findings], None]
-
-_XML_READERS: dict[str, Reader] = {"testsuites": junit.read, "testsuite": junit.read, "TestRun": trx.read}
-_XML_NAME = re.compile(r"(^|/)(?!\._)[^/]*\.(xml|trx)$", re.IGNORECASE)  # macOS adds a ._ twin to each file
 _MAX_WARNINGS = 100
 
 
-def read_reports(sources: Iterable[Source]) -> Report:
+@dataclass
+class JobReport(Report):
+    """With what only `gate` needs to make sense of an exit status, and is not stored."""
+
+    by_pytest: bool = False  # at least in part
+    unretried: set[Key] = field(default_factory=set)  # they repeat, but no pass among them undoes a failure
+
+
+def read_reports(sources: Iterable[Source]) -> JobReport:
     """Read the files, folders and zips of one job. Bad content never raises: it becomes a warning."""
     job = _Job()
     walker = Walker(job.budget, job.read, job.refuse)
@@ -41,14 +44,14 @@ class _ReportFile:
 class _Job:
     def __init__(self) -> None:
         self.budget = Budget()
-        self._report = Report()
+        self._report = JobReport()
         self._files: dict[bytes, _ReportFile] = {}  # by digest, so that a copy counts once
 
     def read(self, file: File) -> None:
-        head = as_text(file.head)
-        reader = _reader_for(file.name, head)
+        reader = reader_for(file)
         if reader is None:
-            self._pass_over(file, head)
+            if file.named:
+                self._warn(f"{file.name} is not a test report ({FORMATS}).")
             return
         self.budget.spend_bytes(file.size)
         digest = hashlib.sha256()
@@ -64,15 +67,6 @@ class _Job:
         finally:
             self._files.setdefault(digest.digest(), _ReportFile(file.name, findings))
 
-    def _pass_over(self, file: File, head: str) -> None:
-        # A killed runner leaves such a file, and its tests are then unaccounted for.
-        if _XML_NAME.search(file.name) and xmlstream.root_of(head, named_xml=True) is None:
-            raise Unreadable("is not XML, or is cut before its first element" if head else "is empty")
-        if file.named and not head:
-            raise Unreadable("is empty")
-        if file.named:
-            self._warn(f"{file.name} is not a test report (JUnit XML, TRX, CTRF or go test -json).")
-
     def refuse(self, name: str, reason: Unreadable) -> None:
         self._report.incomplete = True
         self._warn(f"{name} {reason}. Results may be missing.")
@@ -84,7 +78,7 @@ class _Job:
         elif len(warnings) == _MAX_WARNINGS:
             warnings.append(f"Only the first {_MAX_WARNINGS} warnings are shown.")
 
-    def finish(self) -> Report:
+    def finish(self) -> JobReport:
         report = self._report
         files = sorted(self._files.values(), key=lambda file: (file.findings.started, file.name))
         report.files = len(files)
@@ -93,6 +87,8 @@ class _Job:
             report.platforms |= file.findings.platforms
             report.job_ids |= file.findings.job_ids
             report.rerun_disabled |= file.findings.rerun_disabled
+            report.by_pytest |= file.findings.by_pytest
+            report.unretried |= file.findings.unretried
             if file.findings.crash:
                 report.incomplete = True
                 self._warn(f"{file.name} shows that {file.findings.crash}. Other tests may not have run.")
@@ -105,14 +101,6 @@ class _Job:
                 report.results[TestId(*key)] = result
         mark_doubts(report)
         return report
-
-
-def _reader_for(name: str, head: str) -> Reader | None:
-    if root := xmlstream.root_of(head, named_xml=bool(_XML_NAME.search(name))):
-        return _XML_READERS.get(root)
-    if gotest.recognises(head):
-        return gotest.read
-    return ctrf.read if ctrf.recognises(head) else None
 
 
 def _join(files: Iterable[Findings]) -> dict[Key, Result]:

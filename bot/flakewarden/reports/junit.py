@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flakewarden.reports import limits
 from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.gotest import GoOutput, is_go_test
-from flakewarden.reports.retries import Suite
+from flakewarden.reports.suite import Suite
 from flakewarden.reports.testcase import FAILURE_TAGS, Case, has_telling_status, is_plain_skip, is_telling
 from flakewarden.reports.text import Excerpt
 from flakewarden.reports.xmlstream import XmlReader, too_deep
@@ -59,7 +59,7 @@ class _Reader(XmlReader):
 
     def _open_suite(self, tag: str, attributes: dict[str, str]) -> None:
         outer = self._suites[-1] if self._suites else None
-        self._suites.append(Suite(tag, attributes, outer, self._findings.budget))
+        self._suites.append(Suite(tag, attributes, outer, self._findings))
         self._unaccounted = any(attributes.get(name, "").strip("0") for name in ("failures", "errors"))
         self._findings.started = self._findings.started or attributes.get("timestamp", "")
 
@@ -89,7 +89,7 @@ class _Reader(XmlReader):
 
     def _close_suite(self, *, whole: bool) -> None:
         suite = self._suites.pop()
-        suite.settle(whole=whole, rerun_disabled=self._findings.rerun_disabled)
+        suite.settle(whole=whole)
         if suite.batch.tests:
             self._findings.batches.append(suite.batch)
         elif self._unaccounted and whole:

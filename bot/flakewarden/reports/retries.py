@@ -5,71 +5,27 @@ So a repeat is another test, unless its producer is known to write retries that 
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from flakewarden.reports.entries import PASS, SKIP, Batch, Key
-from flakewarden.reports.limits import Budget
-from flakewarden.reports.testcase import Case
+from flakewarden.reports.entries import PASS, SKIP, Batch, Findings, Key
 from flakewarden.triage.results import Result, add_up
 
 _UNSEEN_FAILURE = Result(failures=1)
 _MAX_TRIES = 10  # nobody retries more often; a longer series was repeated on purpose
-_GRADLE_CHILDREN = ["properties", "system-out", "system-err"]
 # Methods may share a display name, and JUnit 5 reuses "[1] a" in each. A method's own name is unique.
 _METHOD = re.compile(r"[\w$]+(\[.*\])?|(?!\[\d+\]).*\S\(.*\)")
 
 
-class Suite:
-    """A JUnit suite's own testcases, and the signs of who wrote them."""
-
-    def __init__(self, tag: str, attributes: dict[str, str], outer: "Suite | None", budget: Budget) -> None:
-        own_name = attributes.get("name", "").strip()
-        self.name: str = own_name or (outer.name if outer else "")
-        self.batch = Batch(budget)
-        self.is_pytest: bool = own_name in ("pytest", "pytest tests") or bool(outer and outer.is_pytest)
-        self.is_go = False
-        self.has_plugin = False
-        self.has_failed_go_test = False
-        self._may_be_gradle = tag == "testsuite" and outer is None and "hostname" in attributes
-        self._declared_tests = attributes.get("tests", "")
-        self._children: list[str] = []  # the first few besides testcases, at any depth
-        self._recorded = Batch(budget)
-        self._failed_in_call: set[Key] = set()
-
-    def note_child(self, tag: str) -> None:
-        if len(self._children) <= len(_GRADLE_CHILDREN):
-            self._children.append(tag)
-
-    def add(self, key: Key, case: Case) -> None:
-        if (recorded := case.recorded()) is not None:
-            self._recorded.add(key, recorded)
-        elif case.failed_in_teardown and key in self._failed_in_call:
-            self._failed_in_call.remove(key)  # pytest's second entry for one attempt
-        else:
-            self.batch.add(key, case.result())
-            if case.failed_in_call:
-                self._failed_in_call.add(key)
-
-    def settle(self, *, whole: bool, rerun_disabled: bool) -> None:
-        """Give each name a single result."""
-        batch = self.batch
-        batch.may_be_rerun = self.is_go or self.is_pytest or self.has_plugin
-        # In a cut file, the failure that would explain the bare entries before it may be lost.
-        if self.is_pytest and whole and not self.has_plugin:
-            for key in _retried_by_pytest(batch, self._declared_tests):
-                *earlier, last = batch.repeats.pop(key)
-                attempts = [_UNSEEN_FAILURE if entry is PASS else entry for entry in earlier]
-                batch.tests[key] = add_up([*attempts, last], one_test=True)
-        elif self._may_be_gradle and self._children == _GRADLE_CHILDREN:
-            for key in _retried_by_gradle(batch, self.name):
-                batch.tests[key] = add_up(batch.repeats.pop(key), one_test=True)
-        batch.settle(one_test=self.is_go or rerun_disabled)
-        self._recorded.settle(one_test=rerun_disabled)
-        batch.tests.update(self._recorded.tests)
+def settle_pytest(batch: Batch, declared_tests: str) -> None:
+    """pytest's retry plugins leave a bare entry for each failed attempt, which looks just like a pass."""
+    for key in _retried_by_pytest(batch, declared_tests):
+        *earlier, last = batch.repeats.pop(key)
+        attempts = [_UNSEEN_FAILURE if entry is PASS else entry for entry in earlier]
+        batch.tests[key] = add_up([*attempts, last], one_test=True)
 
 
 def _retried_by_pytest(batch: Batch, declared_tests: str) -> list[Key]:
-    """pytest's retry plugins leave a bare entry for each failed attempt, which looks just like a pass."""
     if not batch.repeats:
         return []
     entries = len(batch.tests) + sum(len(series) - 1 for series in batch.repeats.values())
@@ -93,12 +49,38 @@ def _is_bare_until_failure(series: Sequence[Result]) -> bool:
     return len(series) <= _MAX_TRIES and all(entry is PASS for entry in earlier) and _only_failed(last)
 
 
-def _retried_by_gradle(batch: Batch, class_name: str) -> list[Key]:
-    return [
-        (suite, name)
-        for (suite, name), series in batch.repeats.items()
-        if suite == class_name and all(map(_only_failed, series[:-1])) and _METHOD.fullmatch(name)
-    ]
+def settle_gradle(batch: Batch, class_name: str) -> None:
+    for (suite, name), series in list(batch.repeats.items()):
+        if suite == class_name and all(map(_only_failed, series[:-1])) and _METHOD.fullmatch(name):
+            batch.tests[suite, name] = add_up(batch.repeats.pop((suite, name)), one_test=True)
+
+
+def settle_xcode(batch: Batch, marked: Mapping[Key, int], findings: Findings) -> None:
+    """`marked` counts the entries that are marked as retries. Two unmarked ones are two tests."""
+    for key, series in list(batch.repeats.items()):
+        if marked.get(key) == len(series) - 1:
+            batch.tests[key] = add_up(batch.repeats.pop(key), one_test=True)
+            if series[-1].failures:  # Swift Testing also retries the tests that passed
+                findings.unretried.add(key)
+
+
+def settle_go(batch: Batch, findings: Findings) -> None:
+    """Go's names are unique, so every repeat is an attempt. But `-count=N` lets no failure off."""
+    failed_subtests = Counter(
+        (package, name.partition("/")[0])
+        for (package, name), first in batch.tests.items()
+        if "/" in name and first.failures
+    )
+    # gotestsum's XML loses the order. But retries end at a pass, or for a parent at one for each subtest.
+    repeated_packages = {
+        package
+        for (package, name), series in batch.repeats.items()
+        if "/" not in name and sum(entry.passes for entry in series) > max(1, failed_subtests[package, name])
+    }
+    findings.unretried.update(
+        key for key, series in batch.repeats.items() if key[0] in repeated_packages or series[-1].failures
+    )
+    batch.settle(one_test=True)
 
 
 def is_rerun(batch: Batch, earlier: Mapping[Key, Result]) -> bool:

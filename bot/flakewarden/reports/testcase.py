@@ -23,7 +23,11 @@ def is_telling(tag: str, attributes: dict[str, str]) -> bool:
     if tag != "property":
         return tag in FAILURE_TAGS
     name = attributes.get("name", "")
-    return name in _PLUGIN_PROPERTIES or (name == "invocations" and attributes.get("value") != "1")
+    return (
+        name in _PLUGIN_PROPERTIES
+        or (name == "invocations" and attributes.get("value") != "1")
+        or (name == "repetition" and attributes.get("value", "").startswith("Retry"))
+    )
 
 
 def has_telling_status(attributes: dict[str, str]) -> bool:
@@ -66,6 +70,10 @@ class Case:
     @property
     def failed_in_teardown(self) -> bool:
         return self._failures == {"error": 1} and self.summary.startswith("failed on teardown")
+
+    @property
+    def is_xcode_retry(self) -> bool:
+        return "repetition" in self._properties
 
     def recorded(self) -> Result | None:
         """The attempts that our pytest plugin recorded, which outrank the children."""

@@ -1,0 +1,47 @@
+"""Which reader a file is for."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from flakewarden.decoding import as_text
+from flakewarden.reports import ctrf, gotest, junit, trx, xmlstream
+from flakewarden.reports.entries import Findings
+from flakewarden.reports.files import File
+from flakewarden.reports.limits import Unreadable
+
+Reader = Callable[[Iterator[str], Findings], None]
+
+FORMATS = "JUnit XML, TRX, CTRF or go test -json"
+
+_XML_READERS: dict[str, Reader] = {"testsuites": junit.read, "testsuite": junit.read, "TestRun": trx.read}
+# Not TestNG's own format: by default it writes JUnit XML beside it.
+_UNREAD_ROOTS = {
+    "test-run": "NUnit",
+    "test-results": "NUnit",
+    "assemblies": "xUnit.net",
+    "Catch": "Catch2",
+    "Catch2TestRun": "Catch2",
+    "doctest": "doctest",
+    "TestLog": "Boost.Test",
+}
+_XML_NAME = re.compile(r"(^|/)(?!\._)[^/]*\.(xml|trx)$", re.IGNORECASE)  # macOS adds a ._ twin to each file
+_JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)$", re.IGNORECASE)
+
+
+def reader_for(file: File) -> Reader | None:
+    """None if the file is no report. One that may hold results that we cannot read is `Unreadable`."""
+    head, named_xml = as_text(file.head), bool(_XML_NAME.search(file.name))
+    if root := xmlstream.root_of(head, named_xml=named_xml):
+        if root in _UNREAD_ROOTS:
+            raise Unreadable(f"is in {_UNREAD_ROOTS[root]}'s own format, and only {FORMATS} is read")
+        return _XML_READERS.get(root)
+    if gotest.recognises(head):
+        return gotest.read
+    if ctrf.recognises(head):
+        return ctrf.read
+    # A killed runner leaves such files, and its tests are then unaccounted for.
+    if not head.strip() and (file.named or named_xml or _JSON_NAME.search(file.name)):
+        raise Unreadable("is empty")
+    if named_xml:
+        raise Unreadable("is not XML, or is cut before its first element")
+    return None
