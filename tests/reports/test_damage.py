@@ -87,8 +87,10 @@ def test_a_second_report_is_not_lost_in_the_text_after_the_first(rest):
     assert read(element("testsuites", suite(case("a"))) + rest).incomplete
 
 
-def test_the_entities_of_html_are_understood():
-    report = read(suite('<testcase name="caf&eacute;"><failure>a&nbsp;b</failure></testcase>', case("b")))
+@pytest.mark.parametrize("offset", [0, 70_000])
+def test_the_entities_of_html_are_understood(offset):
+    failed = '<testcase name="caf&eacute;"><failure>a&nbsp;b</failure></testcase>'
+    report = read(suite(" " * offset, failed, case("b")))
     assert (attempts(report), report.warnings) == ({"café": (0, 1, 0), "b": (1, 0, 0)}, [])
     assert only_result(report).message == "a\xa0b"
 

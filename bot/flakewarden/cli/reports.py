@@ -139,4 +139,5 @@ def _verdict_json(verdict: "Verdict") -> dict[str, object]:
 
 
 def _count(number: int, noun: str) -> str:
+    """Not `triage.wording.counted`: that imports pydantic, and `gate` has to start at once."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

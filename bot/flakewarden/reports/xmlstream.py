@@ -22,10 +22,9 @@ _LEGAL_BYTES = b"\t\n\r" + bytes(range(0x20, 0x100))
 # The lookahead spares us a call for each line break and quote, which fill most traces.
 _REFERENCE = re.compile(r"&#(?!10;|xA;|3[49];)(?:x([0-9a-fA-F]{1,8})|([0-9]{1,10}));")
 _LONGEST_MARK = 40  # of `&#27;` and `</testsuite`, which must not be split
-# In place of the file's own prolog, so that it can define no entity. With an element of ours around it,
-# a file may hold several reports.
-_OPENING = "<!DOCTYPE _ [{}]><_>".format(
-    "".join(f'<!ENTITY {name} "&#{code};">' for name, code in name2codepoint.items() if code > 127)
+_ENTITY = re.compile(r"&(?!#|lt;|gt;|amp;|quot;|apos;)")
+_HTML_ENTITIES = "".join(
+    f'<!ENTITY {name} "&#{code};">' for name, code in name2codepoint.items() if code > 127
 )
 
 
@@ -74,9 +73,8 @@ class XmlReader(ABC):
             parser.EndElementHandler = lambda tag: self._end(_without_prefix(tag))
         else:
             parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        opening = _OPENING + "\n" * prolog[0].count("\n") + head[prolog.end() :]
         try:
-            self._parse(_Stream(chain([opening], texts), prolog["root"]))
+            self._parse(_Stream(chain([_with_our_prolog(head, prolog)], texts), prolog["root"]))
         finally:
             # We and the parser hold each other. Left so, many jobs' tests would wait for the collector.
             parser.StartElementHandler = parser.EndElementHandler = parser.CharacterDataHandler = None
@@ -122,6 +120,14 @@ class _Stream:
     def has_root_tag_after(self, position: int) -> bool:
         """Reads on as far as it must."""
         return any(self._last_root_tag > position for _ in chain([b""], self))
+
+
+def _with_our_prolog(head: str, prolog: re.Match[str]) -> str:
+    """So the file defines no entity, and inside an element of ours it may hold several reports."""
+    # Declaring them takes longer than reading a small report.
+    needs_none = head.rstrip().endswith(f"</{prolog['root']}>") and not _ENTITY.search(head)
+    doctype = "" if needs_none else f"<!DOCTYPE _ [{_HTML_ENTITIES}]>"
+    return doctype + "<_>" + "\n" * prolog[0].count("\n") + head[prolog.end() :]
 
 
 def _without_prefix(tag: str) -> str:
