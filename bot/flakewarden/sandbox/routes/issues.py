@@ -31,6 +31,11 @@ def get_issue(call: Call, repo: Repository, number: int) -> Response:
     return json_response(shapes.whole_issue(open_conversation(call, repo, number)))
 
 
+@routes.on("GET", "/repos/{repo}/issues/{number}/events")
+def list_events(call: Call, repo: Repository, number: int) -> Response:
+    return page(call, open_conversation(call, repo, number).events, lambda it: shapes.event(repo, it))
+
+
 @routes.on("POST", "/repos/{repo}/issues")
 def create_issue(call: Call, repo: Repository) -> Response:
     call.require_permission("issues")

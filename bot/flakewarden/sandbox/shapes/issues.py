@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from ..state.issues import Comment, Issue, Label, PullRequest
+from ..state.issues import Comment, Event, Issue, Label, PullRequest
 from ..state.repository import Repository
 from .accounts import user
 from .scalars import Json, ids, links, timestamp
@@ -82,6 +82,16 @@ def comment(comment: Comment) -> Json:
         "url": f"{repo.url}/issues/comments/{comment.id}",
         "html_url": f"{comment.issue.html_url}#issuecomment-{comment.id}",
         "issue_url": issue_url(comment.issue),
+    }
+
+
+def event(repo: Repository, event: Event) -> Json:
+    return {
+        **ids("IE", event.id),
+        "event": event.kind,
+        "created_at": timestamp(event.created_at),
+        "url": f"{repo.url}/issues/events/{event.id}",
+        **dict.fromkeys(("actor", "commit_id", "commit_url")),
     }
 
 

@@ -41,6 +41,15 @@ class Comment:
             self.issue.comments.remove(self)
 
 
+@dataclass(kw_only=True)
+class Event:
+    """Of the many kinds that GitHub records, only `closed` and `reopened`."""
+
+    id: int
+    kind: str
+    created_at: datetime
+
+
 @dataclass(eq=False, kw_only=True)
 class Issue:
     """An issue. Its methods act as a person would, and move `updated_at`; setting a field does not."""
@@ -60,6 +69,7 @@ class Issue:
     closed_by: str | None = None
     locked: bool = False
     comments: list[Comment] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
 
     @property
     def html_url(self) -> str:
@@ -86,10 +96,12 @@ class Issue:
     def close(self, reason: str = "completed", *, by: str = MAINTAINER) -> None:
         with self.changing() as now:
             self.state, self.state_reason, self.closed_at, self.closed_by = "closed", reason, now, by
+            self.events.append(Event(id=self.repo.world.next_id(), kind="closed", created_at=now))
 
     def reopen(self) -> None:
-        with self.changing():
+        with self.changing() as now:
             self.state, self.state_reason, self.closed_at, self.closed_by = "open", "reopened", None, None
+            self.events.append(Event(id=self.repo.world.next_id(), kind="reopened", created_at=now))
 
     def lock(self) -> None:
         with self.changing():
