@@ -14,6 +14,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     UniqueConstraint,
+    false,
 )
 
 from flakewarden.db.columns import AnyText, Moment, Numbers, RowId, Strings
@@ -75,6 +76,14 @@ repositories = Table(
     Column("synced_at", Moment),
 )
 
+# As GitHub does, an old name leads to its repository until another takes it.
+former_names = Table(
+    "former_names",
+    metadata,
+    Column("key", AnyText, primary_key=True),  # as in `repositories`
+    Column("repository_id", Integer, ForeignKey("repositories.id", ondelete="CASCADE"), nullable=False),
+)
+
 # Bitmaps point here, so numbers are dense and a row is never deleted.
 tests = Table(
     "tests",
@@ -109,6 +118,7 @@ runs = Table(
     Column("read", Integer, nullable=False),  # the last attempt that was read
     Column("unread_since", Moment),  # when the first attempt after it began
     Column("failing_since", Moment),
+    Column("branch_guessed", Boolean, nullable=False, server_default=false()),  # until the default is known
     Index(None, "repository_id", "created_at"),
     Index(None, "repository_id", "unread_since"),
 )
@@ -210,6 +220,16 @@ issues = Table(
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Column("closed_at", Moment),
+    Column("reopened", Boolean, nullable=False, server_default=false()),
+)
+
+# Each issue's comment on its last change of state, until GitHub has confirmed it.
+unsent_comments = Table(
+    "unsent_comments",
+    metadata,
+    _repository_key(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("body", AnyText, nullable=False),
 )
 
 authors = Table(
