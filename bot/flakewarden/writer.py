@@ -3,12 +3,13 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from enum import StrEnum
 
 from flakewarden import mirror
 from flakewarden.db.database import StorageError
 from flakewarden.errors import FlakewardenError
-from flakewarden.github.errors import BlockedError, UnavailableError
+from flakewarden.github.errors import BlockedError, GitHubError, UnavailableError
 from flakewarden.github.tracker import may_be
 from flakewarden.issues import links, marker, messages, names
 from flakewarden.issues.raw import MUTED, RawIssue
@@ -18,6 +19,8 @@ from flakewarden.owners import OwnerFinder
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.verdicts import Action, Kind
 from flakewarden.workspace import Online
+
+_RESEND_FOR = timedelta(days=1)
 
 
 class Fate(StrEnum):
@@ -41,6 +44,7 @@ def apply(
     """The caller holds the writer's lock. One failed action does not stop the rest."""
     if dry_run:
         return [Applied(action, Fate.PLANNED, raws.get(action.after.number)) for action in actions]
+    _resend_comments(space)
     creates = any(action.before is None for action in actions)
     ignored = mirror.stored_ledger(space).ignored if creates else []
     outdated = creates and mirror.has_news(space, raws)
@@ -57,16 +61,35 @@ def apply(
                 result = _edit(space, action, raw, text) if raw else _create(space, action, text)
                 if result.fate is Fate.DONE and text.comment and raw and not raw.locked:
                     space.remote.tracker.comment(raw.number, text.comment)
+                    space.store.issues.set_unsent_comment(raw.number, None)
         except StorageError:
             raise  # the writer's lock may have gone with the connection
         except FlakewardenError as error:
             blocked = error if isinstance(error, BlockedError) else None
-            if result.fate is Fate.DONE:  # the body says it too, and a second try might say it twice
-                result = replace(result, error="GitHub did not confirm its comment, which is not sent again.")
+            if result.fate is Fate.DONE:
+                result = replace(result, error="GitHub did not confirm its comment. A later sync sends it.")
             else:
                 result = replace(result, fate=Fate.FAILED, error=str(error))
         applied.append(result)
     return applied
+
+
+def _resend_comments(space: Online) -> None:
+    """Those whose edit landed, and is still the issue's last change. One may have landed too, unanswered."""
+    tracker, unsent = space.remote.tracker, space.store.issues.unsent_comments()
+    issues = {issue.number: issue for issue in mirror.stored_ledger(space).issues} if unsent else {}
+    for number, body in unsent.items():
+        issue = issues.get(number)
+        if issue and issue.digest == issue.marker.seen and (tag := messages.change_tag(issue)) in body:
+            try:
+                if not issue.locked and not tracker.find_comment(number, author=space.login, holding=tag):
+                    tracker.comment(number, body)
+            except BlockedError:
+                return
+            except GitHubError:
+                if space.clock() - issue.marker.written_at < _RESEND_FOR:
+                    continue
+        space.store.issues.set_unsent_comment(number, None)
 
 
 def _text(space: Online, action: Action, raw: RawIssue | None, finder: OwnerFinder) -> Text:
@@ -121,6 +144,8 @@ def _edit(space: Online, action: Action, raw: RawIssue, text: Text) -> Applied:
         tracker.comment(raw.number, messages.answer(action), replaces=old)
     if _has_changed(space, raw):
         return Applied(action, Fate.DROPPED, raw)
+    if text.comment:  # first, as the process may stop between the edit and the comment
+        space.store.issues.set_unsent_comment(raw.number, text.comment)
     try:
         edited = tracker.edit(raw.number, **_differences(action, raw, text))
     except UnavailableError:

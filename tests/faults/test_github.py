@@ -78,6 +78,51 @@ def test_an_edit_that_landed_unanswered_still_gets_its_comment(bot, github, repo
     assert len(repo.issues[1].comments) == 1
 
 
+def widen_with(fault, bot, github, repo, **where):
+    """Gives the issue, after a sync that widened it and met `fault`."""
+    flake(github, repo)
+    bot.sync()
+    flake(github, repo, WINDOWS, times=1)
+    github.fail(fault, **(where or {"method": "POST", "path": "/comments$"}))
+    bot.sync(status=None)
+    return repo.issues[1]
+
+
+@pytest.mark.parametrize(
+    "fault", [faults.secondary_rate_limit(), faults.server_error(), faults.server_error(landed=True)]
+)
+def test_a_comment_that_is_refused_or_unanswered_ends_up_there_once(bot, github, repo, fault):
+    issue = widen_with(fault, bot, github, repo)
+    bot.sync()
+    assert ["Disabled more widely" in comment.body for comment in issue.comments] == [True]
+    github.requests.clear()
+    bot.sync()
+    assert not [it for it in github.requests if it.path.endswith("/comments")]
+
+
+def test_a_refused_comment_is_dropped_once_a_person_has_changed_the_issue(bot, github, repo):
+    issue = widen_with(faults.server_error(), bot, github, repo)
+    issue.close()
+    bot.sync()
+    assert issue.comments == []
+
+
+def test_the_comment_of_an_edit_that_failed_waits_for_the_edit(bot, github, repo):
+    issue = widen_with(faults.server_error(), bot, github, repo, method="PATCH", times=2)
+    bot.sync(status=1)
+    assert issue.comments == []
+    bot.sync()
+    assert len(issue.comments) == 1
+
+
+def test_a_comment_that_is_always_refused_is_given_up_after_a_day(bot, github, repo):
+    widen_with(faults.refusal(403, "No"), bot, github, repo, method="POST", path="/comments$", times=None)
+    for wait in (0, 1, 0):
+        github.advance(timedelta(days=wait))
+        bot.sync()
+    assert sum(write.path.endswith("/comments") for write in github.writes) == 3
+
+
 def test_a_cut_download_is_fetched_again(bot, github, repo):
     flake(github, repo, times=1)
     fault = github.fail(faults.cut_short(), path="^/blobs/")

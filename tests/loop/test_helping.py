@@ -64,7 +64,7 @@ def test_a_test_that_stays_disabled_gets_one_reminder(bot, github, repo):
         bot.sync()
         assert len(repo.issues[1].comments) == (days in (1, 40))
     assert repo.issues[1].comments[0].body.startswith("**Reminder.** It has been disabled for 30 days.")
-    assert repo.issues[1].comments[0].body.endswith("cc @owner")
+    assert "\ncc @owner\n" in repo.issues[1].comments[0].body
 
 
 def test_fifty_tests_that_flake_for_one_cause_share_an_issue_and_a_latecomer_joins_it(bot, github, repo):

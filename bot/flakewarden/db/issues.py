@@ -1,14 +1,14 @@
-"""The copy of a repository's issues, and who may write them."""
+"""The copy of a repository's issues, who may write them, and the comments that they still lack."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Select, Table, select
+from sqlalchemy import Select, Table, delete, select
 
 from flakewarden.db.database import Database
-from flakewarden.db.schema import authors, issues
+from flakewarden.db.schema import authors, issues, unsent_comments
 from flakewarden.issues.raw import RawIssue
 
 
@@ -45,3 +45,15 @@ class Issues:
                         index_elements=list(table.primary_key), set_=dict(insert.excluded.items())
                     )
                     connection.execute(upsert, rows)
+
+    def unsent_comments(self) -> dict[int, str]:
+        query = select(unsent_comments).filter_by(repository_id=self._repository_id)
+        with self._database.reading() as connection:
+            return {row.number: row.body for row in connection.execute(query)}
+
+    def set_unsent_comment(self, number: int, body: str | None) -> None:
+        key = {"repository_id": self._repository_id, "number": number}
+        with self._database.writing() as connection:
+            connection.execute(delete(unsent_comments).filter_by(**key))
+            if body:
+                connection.execute(unsent_comments.insert().values(**key, body=body))

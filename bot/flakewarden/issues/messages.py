@@ -83,7 +83,13 @@ def comment(action: Action, mentions: Sequence[str]) -> str:
     if kinds & {Kind.REOPEN, Kind.WIDEN}:
         flakes = [flake for verdict in action.verdicts.values() for flake in verdict.flakes]
         parts += _flakes(sorted(flakes, key=lambda flake: flake.position)[-3:])
-    return "\n\n".join(parts + (_cc(mentions) if kinds & {Kind.REOPEN, Kind.JOIN, Kind.REMIND} else []))
+    parts += _cc(mentions) if kinds & {Kind.REOPEN, Kind.JOIN, Kind.REMIND} else []
+    return "\n\n".join([*parts, change_tag(action.after)]) if parts else ""
+
+
+def change_tag(issue: Issue) -> str:
+    """Ends the comment that goes with the bot's last edit of `issue`."""
+    return f"<!-- flakewarden:change {issue.marker.written_at:%Y%m%dT%H%M%S.%f} -->"
 
 
 def answer(action: Action) -> str:
