@@ -7,12 +7,14 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import Enum
 from functools import cached_property
 from typing import TypeVar
 
 from flakewarden import mirror
 from flakewarden.db.advice import Advice
+from flakewarden.db.repositories import Repository
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.checks import Checks
 from flakewarden.github.errors import BlockedError, GitHubError, RateLimitedError
@@ -70,6 +72,16 @@ def advise(space: Online, evidence: Evidence, verdicts: Iterable[Verdict]) -> Ad
     return advised
 
 
+def is_watched(head: Head, given: Advice | None, state: Repository, now: datetime) -> bool:
+    """However old it is, it may have been put off, or be red until an issue explains it."""
+    waits = given is not None and (not given.digest or (not given.passed and _is_open(given, state)))
+    return waits or head.is_recent(state.synced_at, now)
+
+
+def _is_open(given: Advice, state: Repository) -> bool:
+    return given.pull is not None and given.pull.number in state.open_numbers
+
+
 class _Adviser:
     def __init__(
         self, space: Online, evidence: Evidence, verdicts: Iterable[Verdict], advised: Advised
@@ -89,22 +101,14 @@ class _Adviser:
         given = self._log.all()
         found = heads(self._space.store.runs.listed(self._since), self._space.policy.jobs)
         # A comment has to be remembered for as long as a push may outdate it.
-        kept = {head.label for head in found} | {label for label, it in given.items() if self._is_open(it)}
-        for label in given.keys() - kept:
+        kept = {label for label, it in given.items() if _is_open(it, self._state)}
+        for label in given.keys() - kept - {head.label for head in found}:
             self._log.forget(label)
 
         for head in found:
-            if self._is_watched(head, given.get(head.label)):
+            if is_watched(head, given.get(head.label), self._state, self._space.clock()):
                 # With nothing on record, the database may have been lost since a comment was written.
                 self._tend(head, given.get(head.label) or Advice(commented=head.has_a_past))
-
-    def _is_open(self, given: Advice) -> bool:
-        return given.pull is not None and given.pull.number in self._state.open_numbers
-
-    def _is_watched(self, head: Head, given: Advice | None) -> bool:
-        """However old it is, it may have been put off, or be red until an issue explains it."""
-        waits = given is not None and (not given.digest or (not given.passed and self._is_open(given)))
-        return waits or head.is_recent(self._state.synced_at, self._space.clock())
 
     def _tend(self, head: Head, old: Advice) -> None:
         excerpts, blame = self._blame(head, old.pull)
@@ -115,7 +119,7 @@ class _Adviser:
         troubled = old.commented or blame.failures or any(excerpt.failures for excerpt in excerpts)
         steps = [_Step.CHECK] if self._checking else []
         steps += [_Step.COMMENT] if self._rules.comment and troubled and not head.in_merge_queue else []
-        self._log.save(head.label, owed if steps else self._settled(owed, blame))
+        self._log.save(head.label, owed if steps or head.unread else self._settled(owed, blame))
         if any(map(self._works, steps)) and self._has_room():
             self._attempt(_Step.LOOK_UP, lambda: self._visit(head, blame, owed, again=unchanged))
 

@@ -13,6 +13,7 @@ from flakewarden.workspace import Workspace
 
 MAX_ATTEMPT = 10_000
 _CLOCK_SKEW = timedelta(days=1)
+_GUESS = "main"  # at the default branch, until GitHub has named it
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,19 @@ def ingest(space: Workspace, sources: Sequence[Source], upload: Upload) -> Inges
         cause = " ".join(report.warnings[:3]) or f"There is no test report in {sources[0].name}."
         raise FlakewardenError(f"{cause} Nothing was stored.")
 
-    at, branch = upload.at or space.clock(), upload.branch or _trunk(space)
+    at, trunk = upload.at or space.clock(), _trunk(space)
+    branch = upload.branch or trunk
+    if not branch:
+        raise ConfigError("jobs.trunk has only patterns, so there is no default for the branch. Name it.")
+    # Trunk goes by one name here, so that an upload is the same before and after its name is known.
+    place = _GUESS if branch == trunk else branch
     source = _digest(
-        (upload.job, upload.sha, branch, upload.attempt, upload.run or str(upload.at), report.digest)
+        (upload.job, upload.sha, place, upload.attempt, upload.run or str(upload.at), report.digest)
     )
     run = Run(
         _run_id(upload, source), workflow="", event="push", branch=branch, sha=upload.sha, created_at=at
     )
-    space.store.runs.add(run, upload.url)
+    space.store.runs.add(run, upload.url, branch_guessed=not (upload.branch or space.policy.jobs.trunk))
     job = Job(run, upload.attempt, upload.job, at, at, url=upload.url)
     return Ingested(report, job, store_report(space, job, report, {source: " ".join(report.warnings[:3])}))
 
@@ -76,8 +82,10 @@ def _checked(upload: Upload, now: datetime) -> Upload:
     return replace(upload, at=at, branch=branch, sha=upload.sha.strip().lower())
 
 
-def _trunk(space: Workspace) -> str:
-    return next((name for name in space.policy.jobs.trunk if "*" not in name), "main")
+def _trunk(space: Workspace) -> str | None:
+    jobs = space.policy.jobs
+    names = (*jobs.trunk, space.store.repository().default_branch or _GUESS)
+    return next((name for name in names if not set(name) & set("*?[") and jobs.is_trunk(name)), None)
 
 
 def _run_id(upload: Upload, source: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from flakewarden.advise import is_watched
 from flakewarden.db.runs import Unread
 from flakewarden.discover import discover
 from flakewarden.github.errors import RateLimitedError
@@ -11,23 +12,18 @@ from flakewarden.workspace import Online
 
 OnProgress = Callable[[int, int], None]
 
-RESERVE = 100  # requests kept for the issues
+NEARLY_USED_UP = "GitHub's rate limit is nearly used up. A sync after it is renewed resumes."
+_RESERVE = 100  # requests kept for the issues
 
 
 def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> Pulled:
     """Read every finished attempt that is still unread, as far as the rate limit allows."""
-    api, pulled = space.remote.api, Pulled()
-    reserve = min(RESERVE, (api.remaining or 0) // 3)
-
-    def may_go_on() -> bool:
-        return api.remaining is None or api.remaining > reserve
-
-    discover(space, may_go_on=may_go_on)
-    unread, failures = to_read(space), 0
+    discover(space, may_go_on=lambda: may_read(space))
+    unread, pulled, failures = to_read(space), Pulled(), 0
     for done, run in enumerate(unread):
         on_progress(done, len(unread))
-        if not may_go_on():
-            pulled.stopped = "GitHub's rate limit is nearly used up. The next sync resumes."
+        if not may_read(space):
+            pulled.stopped = NEARLY_USED_UP
             break
         try:
             failures = 0 if read_run(space, run, pulled) else failures + 1
@@ -43,6 +39,12 @@ def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> P
     return pulled
 
 
+def may_read(space: Online) -> bool:
+    api = space.remote.api
+    # Enterprise Server's limit may be set so low that the whole reserve would leave nothing.
+    return api.remaining is None or api.remaining > min(_RESERVE, api.limit // 3)
+
+
 def to_read(space: Online) -> list[Unread]:
     """Evidence first. A stranger's run is worth its requests only while a pull request waits for it."""
     runs, policy, now = space.store.runs, space.policy, space.clock()
@@ -50,9 +52,12 @@ def to_read(space: Online) -> list[Unread]:
     trusted = sorted(runs.unread(start), key=lambda run: run.failing_since is not None)
     if not (policy.pull_requests.comment or policy.pull_requests.check):
         return trusted
-    untrusted, synced_at = runs.unread_untrusted(start), space.store.repository().synced_at
-    found = heads(runs.listed(start), policy.jobs) if untrusted else []
-    wanted = {status.run.id for head in found if head.is_recent(synced_at, now) for status in head.runs}
+    if not (untrusted := runs.unread_untrusted(start)):
+        return trusted
+    state, given = space.store.repository(), runs.advice.all()
+    found = heads(runs.listed(start), policy.jobs)
+    watched = (head for head in found if is_watched(head, given.get(head.label), state, now))
+    wanted = {status.run.id for head in watched for status in head.runs}
     return trusted + [run for run in untrusted if run.status.run.id in wanted]
 
 

@@ -1,8 +1,11 @@
 """One sync of one repository: pull, then reconcile."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from flakewarden.advise import Advised
+from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.publish import publish
@@ -47,13 +50,22 @@ def sync(
     """Never raises an expected failure, so that one repository cannot stop another."""
     synced = Synced(name, dry_run)
     try:
-        with warden.online(name) as space:
-            synced.repository = space.name
+        with connect(warden, synced) as space:
             synced.pulled = pull(space, on_progress)
             conclude(space, synced)
     except FlakewardenError as error:
         synced.errors.append(error)
     return synced
+
+
+@contextmanager
+def connect(warden: Warden, synced: Synced) -> Iterator[Online]:
+    """To the repository that `synced` names, which may have another name by now."""
+    with warden.online(synced.repository) as space:
+        if space.name != synced.repository:
+            Repositories(warden.database).redirect(synced.repository, space.name)
+            synced.repository = space.name
+        yield space
 
 
 def conclude(space: Online, synced: Synced) -> None:

@@ -249,12 +249,24 @@ def test_artifacts_wait_for_a_listing_that_has_their_jobs(bot, github, repo):
 
 def test_a_sync_stops_short_of_the_rate_limit_and_the_next_resumes(bot, github, repo):
     flake(github, repo, times=30)
-    github.rate_limit = 60
+    github.rate_limit = 140
     first = bot.sync()
     assert 0 < first["unread_runs"] < 30
     assert len(repo.issues) == 1
     github.rate_limit = 5000
     assert bot.sync()["read"]["runs"] == first["unread_runs"]
+
+
+def test_later_syncs_of_the_hour_leave_the_reserve_to_the_issues(bot, github, repo):
+    flake(github, repo, times=10)
+    github.rate_limit = 115
+    assert [bot.sync()["read"]["runs"] > 0 for _ in range(3)] == [True, False, False]
+
+
+def test_a_limit_that_is_lower_than_the_reserve_still_lets_runs_be_read(bot, github, repo):
+    flake(github, repo)
+    github.rate_limit = github.quota.window().limit = 60
+    assert bot.sync()["read"]["runs"] == 3
 
 
 def test_a_first_sync_that_finds_no_report_says_what_to_do(bot, github, repo):

@@ -1,5 +1,7 @@
 """A stranger's reports are text for their own pull request, and nothing more."""
 
+from datetime import timedelta
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -50,6 +52,19 @@ def test_evidence_is_read_first_and_of_a_fork_only_its_latest_commit(bot, github
     bot.sync()
     read = [int(it.path.split("/")[-2]) for it in github.requests if it.path.endswith("/jobs")]
     assert read == [trunk.id, latest.id]
+
+
+@pytest.mark.parametrize("checking", ["true", "false"])
+def test_a_run_that_the_rate_limit_put_off_is_read_however_old_it_is(gating, github, repo, fork, checking):
+    gating.policy(f"pull_requests.check = {checking}")
+    gating.sync()
+    push(github, repo, job(test_slice=FAIL), pull_request=fork)
+    github.advance(timedelta(days=2))
+    github.rate_limit = 90
+    assert gating.sync()["unread_runs"] == 1
+    github.advance(timedelta(hours=1))
+    gating.sync()
+    assert "test_slice" in said(fork)
 
 
 def test_a_report_with_more_failures_than_are_kept_explains_nothing(gating, github, repo, fork, monkeypatch):

@@ -124,6 +124,19 @@ def test_a_repository_that_is_named_by_its_old_name_is_synced_with_a_warning(bot
     assert caplog.text.count("It is no longer called acme/widgets") == 1
 
 
+def test_events_follow_a_rename_and_not_a_new_holder_of_the_old_name(bot, github, repo, installation):
+    bot.sync()
+    repo.rename("acme/gadgets")
+    bot.set(GITHUB_REPOSITORY="acme/widgets")
+    with in_threads(bot) as client:
+        assert client.deliver(webhooks.issues(installation, repo.open_issue(TITLE)))
+
+    bot.set(GITHUB_REPOSITORY="acme/gadgets")
+    newcomer = github.add_repository("acme/widgets")
+    with in_threads(bot) as client:
+        assert not client.deliver(webhooks.workflow_run(installation, push(github, newcomer, job())))
+
+
 def test_the_schedule_catches_up_after_an_outage(bot, github, repo, installation, monkeypatch):
     monkeypatch.setattr("flakewarden.service.daemon.crontab", lambda _: IntervalTrigger(seconds=1))
     flake(github, repo)

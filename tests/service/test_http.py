@@ -94,6 +94,20 @@ def test_uploads_count_once_and_lead_to_an_issue(bot, repo, installation):
     assert repo.issues[1].body.startswith("Platforms: linux")
 
 
+@pytest.mark.parametrize("named", ["acme/widgets", "acme/gadgets"])
+def test_after_a_rename_uploads_and_the_list_go_by_either_name(bot, github, repo, installation, named):
+    bot.sync()
+    repo.rename("acme/gadgets")
+    bot.set(GITHUB_REPOSITORY=named)
+    with in_threads(bot) as client:
+        for sha, name in [("a1", "widgets"), ("b2", "gadgets"), ("c3", "widgets")]:
+            url = f"/api/repos/acme/{name}/reports"
+            client.post(url, params=JOB | {"sha": sha}, content=REPORT, headers=UPLOADER).raise_for_status()
+        eventually(
+            lambda: client.disabled("acme/widgets") == client.disabled("acme/gadgets") == ["test_slice"]
+        )
+
+
 def test_a_bad_request_gets_a_clear_refusal_and_changes_nothing(
     bot, github, repo, installation, database_url
 ):

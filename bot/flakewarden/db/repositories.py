@@ -8,7 +8,7 @@ from pyroaring import BitMap
 from sqlalchemy import Connection, Row, select, update
 
 from flakewarden.db.database import Database
-from flakewarden.db.schema import repositories
+from flakewarden.db.schema import former_names, repositories, runs
 
 # Marks the name of a repository whose own has passed to another. No name on GitHub can hold it.
 _DISPLACED = "~"
@@ -51,8 +51,12 @@ class Repositories:
         return [it for it in self.all() if _DISPLACED not in it.name]
 
     def find(self, name: str) -> Repository | None:
+        """By its name, else by a former one."""
         with self._database.reading() as connection:
-            return _one(connection, key=name.lower())
+            if found := _one(connection, key=name.lower()):
+                return found
+            renamed = connection.scalar(select(former_names.c.repository_id).filter_by(key=name.lower()))
+            return _one(connection, id=renamed) if renamed else None
 
     def get(self, repository_id: int) -> Repository:
         with self._database.reading() as connection:
@@ -63,17 +67,17 @@ class Repositories:
     def ensure(self, name: str, github_id: int | None = None) -> Repository:
         """History follows GitHub's id through a rename, and does not pass to a new holder of the old name."""
         found = self.find(name)
-        if found and github_id in (None, found.github_id):
+        if found and (github_id is None or (found.github_id, found.name) == (github_id, name)):
             return found
         with self._database.lock("repositories"), self._database.writing() as connection:
             named = _one(connection, key=name.lower())
             same = _one(connection, github_id=github_id) if github_id else named
             same = same or (named if named and named.github_id is None else None)
             if named and named != same:
-                former = f"{named.name}{_DISPLACED}{named.id}"
-                _set(connection, named.id, key=former.lower(), name=former)
+                _displace(connection, named)
             if same:
                 _set(connection, same.id, key=name.lower(), name=name, github_id=github_id or same.github_id)
+                self._note_former(connection, same.name, same)
             else:
                 connection.execute(
                     repositories.insert().values(key=name.lower(), name=name, github_id=github_id, bots=())
@@ -82,9 +86,32 @@ class Repositories:
         assert found
         return found
 
+    def redirect(self, former: str, name: str) -> None:
+        """GitHub was asked for `former`, and answered with the repository `name`."""
+        if (repository := self.find(name)) is None or self.find(former) == repository:
+            return
+        with self._database.lock("repositories"), self._database.writing() as connection:
+            if (holder := _one(connection, key=former.lower())) and holder.id != repository.id:
+                _displace(connection, holder)
+            self._note_former(connection, former, repository)
+
     def update(self, repository_id: int, **values: Any) -> None:
         with self._database.writing() as connection:
             _set(connection, repository_id, **values)
+            if branch := values.get("default_branch"):
+                guessed = update(runs).filter_by(repository_id=repository_id, branch_guessed=True)
+                connection.execute(guessed.values(branch=branch, branch_guessed=False))
+
+    def _note_former(self, connection: Connection, former: str, to: Repository) -> None:
+        insert = self._database.insert(former_names).values(key=former.lower(), repository_id=to.id)
+        connection.execute(
+            insert.on_conflict_do_update(index_elements=["key"], set_={"repository_id": to.id})
+        )
+
+
+def _displace(connection: Connection, repository: Repository) -> None:
+    name = f"{repository.name}{_DISPLACED}{repository.id}"
+    _set(connection, repository.id, key=name.lower(), name=name)
 
 
 def _one(connection: Connection, **where: Any) -> Repository | None:

@@ -50,9 +50,10 @@ class Runs:
         with self._database.writing() as connection:
             connection.execute(statement, rows)
 
-    def add(self, run: Run, url: str) -> None:
+    def add(self, run: Run, url: str, *, branch_guessed: bool = False) -> None:
         """A run that no listing has shown, and may never: its reports were handed to us."""
-        row = self._row(RunStatus(run, 0, 0, run.created_at, run.created_at, url)) | {"unread_since": None}
+        row = self._row(RunStatus(run, 0, 0, run.created_at, run.created_at, url))
+        row |= {"unread_since": None, "branch_guessed": branch_guessed}
         statement = self._database.insert(runs).on_conflict_do_update(
             index_elements=["repository_id", "id"],
             set_={"created_at": run.created_at},

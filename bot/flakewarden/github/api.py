@@ -71,7 +71,8 @@ class Api:
 
     def __init__(self, url: str, auth: Auth.Auth, *, write_interval: float, patience: Patience) -> None:
         self.url, self.auth, self.patience = url.rstrip("/"), auth, patience
-        self.remaining: int | None = None  # of the hourly limit, if there is one
+        self.limit = 5000  # requests an hour, until GitHub says
+        self.remaining: int | None = None  # none if there is no limit
         self._write_interval, self._next_write = write_interval, 0.0
         # PyGithub's own retries repeat a POST, which would open an issue twice.
         self._client = Github(
@@ -111,6 +112,8 @@ class Api:
 
     def check(self, reply: Reply) -> Reply:
         """`reply`, or the error that it stands for."""
+        if (limit := reply.headers.get("x-ratelimit-limit", "")).isdigit():
+            self.limit = int(limit)
         if (remaining := reply.headers.get("x-ratelimit-remaining", "")).isdigit():
             self.remaining = int(remaining)
         if reply.status < 300:

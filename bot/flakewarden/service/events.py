@@ -3,6 +3,7 @@
 from flakewarden.db.repositories import Repositories
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
+from flakewarden.service.names import is_named
 from flakewarden.service.task import Kind, Queue, Task, lane_of, reconcile_soon
 from flakewarden.triage.jobs import RunStatus
 from flakewarden.workspace import Warden, Workspace
@@ -13,9 +14,11 @@ def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
     if isinstance(event, InstallationChanged):
         queue.put(Task(Kind.SYNC_ALL), delay=1)
         return True
-    name, named = event.repository, {it.lower() for it in warden.named()}
+    name = event.repository
     stored = Repositories(warden.database).find(name)
-    if not (name.lower() in named if named else warden.app or stored):
+    if stored and stored.name.lower() != name.lower():
+        stored = None  # an event has the present name, so this may be a new holder of an old one
+    if not (is_named(warden, name) if warden.named() else warden.app or stored):
         return False
     if isinstance(event, IssueChanged) and not any(map(is_ours, event.titles)):
         return False

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from flakewarden.db.runs import Unread
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import RateLimitedError
-from flakewarden.pull import RESERVE, report_gaps, to_read
+from flakewarden.pull import NEARLY_USED_UP, may_read, report_gaps, to_read
 from flakewarden.read_run import Pulled, read_run
 from flakewarden.service.task import lane_of
 from flakewarden.workspace import Online
@@ -26,11 +26,6 @@ def is_caught_up(space: Online) -> bool:
     return all(run.failing_since for run in to_read(space))
 
 
-def may_read(space: Online) -> bool:
-    remaining = space.remote.api.remaining
-    return remaining is None or remaining > RESERVE
-
-
 def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable[[], bool]) -> bool:
     """Whether the lane needs another slice. Runs that have failed before go last, and earn none."""
     deadline = time.monotonic() + _SLICE_SECONDS
@@ -45,7 +40,7 @@ def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable
             more = not run.failing_since
             break
         if not may_read(space):
-            pulled.stopped = "GitHub's rate limit is nearly used up. A later sync resumes."
+            pulled.stopped = NEARLY_USED_UP
             break
         try:
             _read(space, run, pulled)

@@ -11,12 +11,13 @@ from flakewarden.errors import FlakewardenError
 from flakewarden.github.app import App
 from flakewarden.prune import prune
 from flakewarden.publish import publish
+from flakewarden.pull import may_read
 from flakewarden.queries import fresh_ledger
 from flakewarden.read_run import Pulled
 from flakewarden.service.journal import Journal
-from flakewarden.service.reading import is_caught_up, may_read, read_lane, unread_lanes
+from flakewarden.service.reading import is_caught_up, read_lane, unread_lanes
 from flakewarden.service.task import Kind, Queue, Task, reconcile_soon
-from flakewarden.sync import Synced, conclude
+from flakewarden.sync import Synced, conclude, connect
 from flakewarden.triage.wording import counted
 from flakewarden.workspace import Online, Warden
 
@@ -62,8 +63,7 @@ class Worker:
 
     @contextmanager
     def _online(self, synced: Synced) -> Iterator[Online]:
-        with self._warden.online(synced.repository) as space:
-            synced.repository = space.name
+        with connect(self._warden, synced) as space:
             try:
                 yield space
             finally:
@@ -129,7 +129,7 @@ class Worker:
 def _warn_if_renamed(space: Online, asked: str) -> None:
     if space.name.lower() != asked.lower():
         log.warning(
-            "It is no longer called %s, and its list, webhooks and uploads go by the new name. "
+            "It is no longer called %s. That name works only until another repository takes it. "
             "Change it in GITHUB_REPOSITORY or `repositories`, and in your jobs.",
             asked,
             extra={"repository": space.name},

@@ -37,6 +37,7 @@ class Head:
     sha: str
     runs: tuple[RunStatus, ...]  # from any branch, as GitHub shows them all on the commit
     pending: bool  # a run has not ended, or is not read yet
+    unread: bool  # a run has ended, and is not read yet
     has_a_past: bool  # an earlier commit, a re-run or a red run, any of which may have earned a comment
 
     @property
@@ -79,8 +80,9 @@ def heads(listed: Mapping[RunStatus, int], policy: JobsPolicy) -> list[Head]:
         sha = statuses[-1].run.sha
         runs = _standing(on_commit[sha])
         pending = any(listed[status] < status.attempt for status in runs)
+        unread = any(listed[status] < status.finished for status in runs)
         has_a_past = any(it.run.sha != sha or it.attempt > 1 or it.conclusion not in GREEN for it in statuses)
-        found.append(Head(label, sha, runs, pending, has_a_past))
+        found.append(Head(label, sha, runs, pending, unread, has_a_past))
     return sorted(found, key=lambda head: head.updated_at, reverse=True)
 
 

@@ -47,7 +47,7 @@ class _Stored(Collector):
         unread = _gauge("unread_runs", "Finished runs that are still to be read.")
         disabled = _gauge("disabled_tests", "Entries in the disabled list.", "action")
         stored = map(Repositories(self._warden.database).find, self._warden.repositories())
-        for repository in filter(None, stored):
+        for repository in {it.id: it for it in stored if it}.values():  # two names may lead to one
             space = self._warden.offline(repository.name)
             if repository.synced_at:
                 synced.add_metric([space.name], repository.synced_at.timestamp())

@@ -15,6 +15,7 @@ from flakewarden.db.repositories import Repositories
 from flakewarden.issues.disabled_list import disabled_list
 from flakewarden.issues.list_format import Format
 from flakewarden.mirror import stored_ledger
+from flakewarden.service.names import is_named, present_name
 from flakewarden.web.guards import bearer
 from flakewarden.workspace import Warden
 
@@ -90,12 +91,10 @@ class _Lists:
         return found if found and time.monotonic() - found.checked_at < _FRESH_SECONDS else None
 
     def _make(self, name: str, form: Format) -> _List:
-        find, named = Repositories(self._warden.database).find, self._warden.named()
-        repository = find(name)
-        # Nothing would turn back on the tests of one that is no longer named, unless it was only renamed.
-        if name.lower() not in map(str.lower, named) and (
-            not repository or (named and all(map(find, named)))
-        ):
+        warden = self._warden
+        repository = Repositories(warden.database).find(name)
+        # Nothing would turn back on the tests of one that is no longer named.
+        if not (is_named(warden, present_name(warden, name)) if warden.named() else repository):
             raise HTTPException(404, f"This server does not sync {name}. Check the name, and its log.")
         if not repository or not repository.issues_read_at:
             raise HTTPException(
@@ -103,7 +102,7 @@ class _Lists:
                 f"The issues of {name} have not been read yet, or the App was removed from it. "
                 "Try again shortly, or check the server's log.",
             )
-        space = self._warden.offline(name)
+        space = warden.offline(name)
         # Fetching the issues costs far less than parsing them.
         source, old = (repository, space.store.issues.all()), self._made.get((name.lower(), form))
         if old and old.source == source:

@@ -16,6 +16,7 @@ from flakewarden.errors import FlakewardenError
 from flakewarden.ingest import Upload, ingest
 from flakewarden.reports import Source
 from flakewarden.service.daemon import Service
+from flakewarden.service.names import is_named, present_name
 from flakewarden.service.task import reconcile_soon
 from flakewarden.web.guards import bearer, limited_body
 from flakewarden.workspace import Warden
@@ -84,8 +85,8 @@ def routes(service: Service) -> APIRouter:
 
 def _is_ours(warden: Warden, name: str) -> bool:
     """A mistyped name must not start a repository of its own."""
-    if named := warden.named():
-        return name.lower() in map(str.lower, named)
+    if warden.named():
+        return is_named(warden, present_name(warden, name))
     warden.named([name])  # refuses what is no name
     return bool(Repositories(warden.database).find(name) or (warden.app and warden.app.covers(name)))
 

@@ -1,0 +1,52 @@
+"""Reports that are handed over land in the right repository, on the right branch."""
+
+import pytest
+
+from tests.ci import LINUX, RETRIED, flake, junit
+
+
+def ingest(bot, sha, *options, status=0):
+    (bot.folder / "junit.xml").write_text(junit({"test_slice": RETRIED}))
+    return bot("ingest", "junit.xml", "--job", LINUX, "--sha", sha, "--json", *options, status=status)
+
+
+@pytest.mark.both_databases
+def test_an_old_name_leads_to_the_repository_until_another_takes_it(bot, github, repo):
+    flake(github, repo, times=2)
+    bot.sync()
+    repo.rename("acme/gadgets")
+    bot.sync("--repo", "acme/gadgets")
+    assert ingest(bot, "a").json["repository"] == "acme/gadgets"
+    bot.sync("--repo", "acme/gadgets")
+    assert len(repo.issues) == 1
+
+    github.add_repository("acme/widgets")
+    assert bot.sync()["suspects"] == []
+    assert ingest(bot, "b").json["repository"] == "acme/widgets"
+
+
+def test_a_repository_may_go_back_to_its_old_name(bot, repo):
+    for name in ("acme/gears", "acme/gadgets", "acme/gears"):
+        repo.rename(name)
+        bot.sync()
+        assert ingest(bot, "a").json["repository"] == name
+
+
+@pytest.mark.both_databases
+def test_with_no_branch_reports_from_before_the_first_sync_are_the_default_branchs(bot, github):
+    other = github.add_repository("acme/other", default_branch="develop")
+    bot.set(GITHUB_REPOSITORY="acme/other")
+    ingest(bot, "a")
+    ingest(bot, "b")
+    for sha in "cd":
+        ingest(bot, sha, "--branch", "main", "--job", "windows")
+    bot.sync()
+    assert other.issues[1].body.startswith("Platforms: linux\n")
+    assert not ingest(bot, "a").json["stored"]
+
+
+def test_a_trunk_of_patterns_alone_gives_no_default_branch(bot):
+    bot.policy('jobs.trunk = ["release/*"]')
+    assert "no default for the branch" in ingest(bot, "a", status=2).err
+    bot.policy('jobs.trunk = ["ma*"]')
+    assert ingest(bot, "a").json["stored"]
