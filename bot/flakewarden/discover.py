@@ -12,7 +12,7 @@ from flakewarden.github.api import OVERLAP
 from flakewarden.triage.jobs import Run, RunStatus
 from flakewarden.workspace import Online
 
-SWEEP_PAGES = 2
+_SWEEP_PAGES = 2
 _UPLOAD_PAGES = 10
 
 
@@ -40,7 +40,7 @@ def discover(space: Online, *, may_go_on: Callable[[], bool]) -> None:
                 break
     else:
         until = min(state.sweep_at, head) if state.sweep_at and state.sweep_at > lister.start else head
-        *_, reached = islice(lister.walk(until), SWEEP_PAGES)
+        *_, reached = islice(lister.walk(until), _SWEEP_PAGES)
         space.store.update(sweep_at=reached)
         if reached is None and until == head:
             return

@@ -6,7 +6,7 @@ from flakewarden.advise import is_watched
 from flakewarden.db.runs import Unread
 from flakewarden.discover import discover
 from flakewarden.github.errors import RateLimitedError
-from flakewarden.read_run import OUTAGE_AFTER, Pulled, read_run
+from flakewarden.read_run import GIVE_UP_AFTER, Pulled, read_run
 from flakewarden.triage.heads import heads
 from flakewarden.workspace import Online
 
@@ -30,7 +30,7 @@ def pull(space: Online, on_progress: OnProgress = lambda done, total: None) -> P
         except RateLimitedError as error:
             pulled.stopped = str(error)
             break
-        if failures >= OUTAGE_AFTER:
+        if failures >= GIVE_UP_AFTER:
             pulled.stopped = "GitHub keeps failing. The next sync resumes."
             break
     on_progress(len(unread), len(unread))

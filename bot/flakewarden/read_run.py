@@ -20,7 +20,7 @@ from flakewarden.triage.jobs import Job
 from flakewarden.triage.results import Report
 from flakewarden.workspace import Online
 
-OUTAGE_AFTER = 3  # failures in a row, after which the rest would only wait for their own timeouts
+GIVE_UP_AFTER = 3  # failures in a row, after which the rest would only wait for their own timeouts
 _HOW_TO_NAME = "Put ${{ job.check_run_id }}, or the job's matrix values, in the artifact's name."
 
 
@@ -84,7 +84,7 @@ class _RunReader:
                 raise
             except GitHubError as error:
                 failure, in_a_row = GitHubError(f'Artifact "{artifacts[0].name}": {error}'), in_a_row + 1
-                if in_a_row >= OUTAGE_AFTER:
+                if in_a_row >= GIVE_UP_AFTER:
                     break
         if failure:
             raise failure

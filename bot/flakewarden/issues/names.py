@@ -9,7 +9,7 @@ from flakewarden.triage.identity import TestId
 _ROOM = MAX_TITLE - len("DISABLED ")
 
 
-def fingerprint(test: TestId) -> str:
+def _fingerprint(test: TestId) -> str:
     return hashlib.sha256(ascii(tuple(test)).encode()).hexdigest()[:10]
 
 
@@ -23,4 +23,4 @@ def shown(test: TestId) -> str:
     if safe == text and fits and test.name and TestId.parse(text) == test and not misleads:
         return text
     likeness = safe.encode("utf-16-le")[: 2 * (_ROOM - 13)].decode("utf-16-le", errors="ignore")
-    return f"{likeness.replace('MULTIPLE', 'Multiple')}… {fingerprint(test)}"
+    return f"{likeness.replace('MULTIPLE', 'Multiple')}… {_fingerprint(test)}"
