@@ -279,12 +279,14 @@ def test_a_report_whose_job_is_unsure_proves_only_retries(ci):
 
 
 def steady_then(ci, failure, passes=100):
-    ci.run(*[PASS] * passes)
-    ci.run(*(failure, PASS) * 5)
+    sound = dict.fromkeys(failure, PASS)
+    ci.run(*[sound] * passes)
+    ci.run(*(failure, sound) * 5)
 
 
-def test_steady_tests_that_fail_together_for_some_hours_may_be_in_an_outage(ci):
-    steady_then(ci, {TEST: FAIL, OTHER: FAIL})
+@pytest.mark.parametrize("result", [FAIL, RETRY], ids=["on every try", "until a retry"])
+def test_steady_tests_that_fail_together_for_some_hours_may_be_in_an_outage(ci, result):
+    steady_then(ci, {TEST: result, OTHER: result})
     assert (ci.verdict().score, ci.sync()) == (1, [])
     assert "the first 12 hours count once" in ci.verdict().reason
 
@@ -308,8 +310,8 @@ def test_a_second_outage_is_one_more_flake(ci):
 
 @pytest.mark.parametrize(
     ("failure", "passes"),
-    [({TEST: FAIL}, 100), ({TEST: RETRY, OTHER: RETRY}, 100), ({TEST: FAIL, OTHER: FAIL}, 99)],
-    ids=["alone", "by retry", "never steady"],
+    [({TEST: FAIL}, 100), ({TEST: FAIL, OTHER: FAIL}, 99)],
+    ids=["alone", "never steady"],
 )
 def test_no_outage_is_supposed_of_other_failures(ci, failure, passes):
     steady_then(ci, failure, passes)

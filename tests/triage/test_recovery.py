@@ -270,12 +270,20 @@ def test_gaps_from_before_the_flakes_that_disabled_it_do_not_count():
     assert (state(ci), streak(ci)) == (State.MUTED, (0, 30))
 
 
-def test_the_streak_is_at_most_3000():
+def test_the_gaps_between_its_flakes_count_though_they_were_on_other_platforms():
+    ci = Repo()
+    for branch in ("one", "two"):
+        ci.run(RETRY, *[PASS] * 12, on=WINDOWS, branch=branch)
+    ci.run(RETRY)
+    assert (state(ci), ci.verdict().platforms, streak(ci)) == (State.MUTED, ("linux",), (0, 48))
+
+
+def test_the_streak_is_at_most_10000():
     ci = muted("linux")
     ci.run(RETRY)
-    ci.matrix({f"linux {n}": PASS for n in range(800)})
+    ci.matrix({f"linux {n}": PASS for n in range(2600)})
     ci.run(RETRY)
-    assert streak(ci) == (0, 3000)
+    assert streak(ci) == (0, 10_000)
 
 
 def test_after_30_quiet_days_the_least_streak_is_enough():

@@ -41,6 +41,16 @@ def test_three_flakes_on_trunk_open_an_issue_and_two_do_not(ci, flake):
     assert (ci.verdict().reason, ci.sync()) == ("3 flakes in the last 14 days, on linux.", [Kind.OPEN])
 
 
+def test_one_blip_is_not_enough_on_trunk_as_a_revert_and_buggy_branches_look_the_same(ci):
+    for branch in ("one", "two"):
+        ci.run(RETRY, branch=branch)
+    ci.run(PASS, FAIL, PASS)
+    assert (ci.verdict().score, ci.sync()) == (3, [])
+    assert "on trunk only one blip" in ci.verdict().reason
+    ci.run(FAIL, PASS)
+    assert ci.sync() == [Kind.OPEN]
+
+
 def test_the_policy_says_how_many_flakes_are_enough():
     ci = Repo(disable={"min_flakes": 80})
     ci.run(*[RETRY] * 79)
@@ -151,7 +161,7 @@ def test_flakes_only_in_jobs_with_no_platform_disable_everywhere(ci):
 @pytest.mark.parametrize("size", [5, 50])
 def test_tests_that_flake_together_by_retry_share_one_issue(ci, size):
     tests = [TestId("suite", f"test_{n}") for n in range(size)]
-    ci.run(*[dict.fromkeys(tests, PASS)] * 100, *[dict.fromkeys(tests, RETRY)] * 3)
+    ci.run(dict.fromkeys(tests, PASS), *[dict.fromkeys(tests, RETRY)] * 3)
     assert ci.sync() == [Kind.OPEN]
     assert {entry.test for entry in ci.issues[1].entries} == set(tests)
 

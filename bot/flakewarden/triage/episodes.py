@@ -15,12 +15,12 @@ STEADY_JOBS = 100
 def find_bursts(failures: BitMap, passed: BitMap, timeline: Timeline) -> dict[int, int]:
     """The failures that may be a small outage, each with the first of its burst.
 
-    A burst begins when a steady test fails along with another, and no retry passes.
+    A burst begins when a steady test fails along with another. A retry may pass in an outage too.
     """
     jobs = timeline.jobs
     bursts: dict[int, int] = {}
     previous = first = None
-    for position in (failures & timeline.crowded) - passed:
+    for position in failures & timeline.crowded:
         ended = jobs[position].ended_at
         rested = previous is None or ended - jobs[previous].ended_at > BURST
         if rested and passed.range_cardinality(previous or 0, position) >= STEADY_JOBS:

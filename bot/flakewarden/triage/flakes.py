@@ -1,6 +1,6 @@
 """Which of a test's failures are flakes, and whether it is broken."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -13,7 +13,7 @@ from flakewarden.triage.evidence import Evidence, History
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.jobs import Job
 from flakewarden.triage.results import Result
-from flakewarden.triage.timeline import Timeline
+from flakewarden.triage.timeline import Timeline, longest_stretch
 
 BROKEN_AFTER = 3
 # A test is erratic in a job if it had `SPELLS` spells of failure within its last `SPELLS_WITHIN` commits.
@@ -82,6 +82,12 @@ class Case:
             best = max((by_job[job] for job in episode), key=lambda flake: (flake.on_trunk, flake.weight))
             counted[best.position if best.on_trunk else best.job.run.branch] = best
         return sorted(counted.values(), key=lambda flake: flake.position)
+
+    def longest_gap(self, flakes: Sequence[Flake]) -> int:
+        """Its most passes between two failures since the first of `flakes`, on all of their platforms."""
+        jobs = self._jobs & self._timeline.on({flake.platform for flake in flakes})
+        jobs.remove_range(0, flakes[0].position)
+        return longest_stretch(self.history.clean & jobs, between=self.failures & jobs)
 
     def _flake(self, position: int) -> Flake | None:
         timeline, result = self._timeline, self.history.results[position]

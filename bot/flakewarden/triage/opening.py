@@ -9,7 +9,7 @@ from flakewarden.triage.causes import cause_of
 from flakewarden.triage.drafts import Draft
 from flakewarden.triage.grouping import MAX_NAME_BYTES, fit, grouped, shared_cause
 from flakewarden.triage.identity import TestId
-from flakewarden.triage.ledger import LONG_AGO, Entry, Memory, State
+from flakewarden.triage.ledger import LONG_AGO, Entry, Memory, Progress, State
 from flakewarden.triage.platforms import EVERYWHERE
 from flakewarden.triage.review import Review
 from flakewarden.triage.upkeep import keep_watched
@@ -143,7 +143,8 @@ def _disable(draft: Draft, members: Sequence[Verdict], pasts: Mapping[TestId, _P
         past = pasts.get(verdict.test)
         test = past.listed if past else policy.tests.listed_as(verdict.test)
         first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
-        memory = replace(past.memory if past else Memory(), first_flake=first_flake)
+        start = Progress(longest_gap=review.cases[verdict.test].longest_gap(verdict.flakes))
+        memory = replace(past.memory if past else Memory(), first_flake=first_flake, progress=start)
         # Set before it is listed, so that the issue does not take the test for one that a person named.
         draft.issue = draft.issue.remembering(test, memory)
         draft.disable(Entry.on(test, verdict.platforms), state, verdict.reason, review.now)

@@ -105,6 +105,7 @@ class RecoverPolicy(Table):
     min_jobs: Count = 3
     probation: bool = True
     min_streak: Count = 30
+    max_streak: Count = 10_000
     quiet: Duration = timedelta(days=3)
 
 

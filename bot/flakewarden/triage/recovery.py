@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import pairwise, starmap
 
 from pyroaring import BitMap
 
@@ -13,13 +12,12 @@ from flakewarden.triage.flakes import BROKEN_AFTER, broken_jobs
 from flakewarden.triage.ledger import LONG_AGO, Memory, Progress, State, Tally
 from flakewarden.triage.platforms import EVERYWHERE
 from flakewarden.triage.policy import Policy
+from flakewarden.triage.timeline import longest_stretch
 from flakewarden.triage.wording import counted, platform_name, span, where
 
 GAP_FACTOR = 4
-MAX_STREAK = 3000
 LONG_QUIET = timedelta(days=30)
 _MAX_DOUBLINGS = 10
-_STRETCHES = 1000  # the latest; the marker remembers the longest of older gaps
 
 
 @dataclass(frozen=True)
@@ -140,7 +138,7 @@ class Recovery:
         jobs &= BitMap(range(last_failure + 1))  # a job of an older commit may have passed since
         passes, failures = self._history.passed & jobs, self._history.never_passed & jobs
         running = failures.range_cardinality(passes.max() if passes else 0, last_failure + 1)
-        return running >= BROKEN_AFTER * _longest_stretch(failures, between=passes)
+        return running >= BROKEN_AFTER * longest_stretch(failures, between=passes)
 
     def _pass_needs(self) -> Iterator[Need]:
         recover = self._policy.recover
@@ -151,9 +149,10 @@ class Recovery:
             yield Need(tally.jobs, recover.min_jobs, text)
 
     def _streak_needs(self) -> Iterator[Need]:
-        progress, wanted = self.progress, self._policy.recover.min_streak
+        progress, recover = self.progress, self._policy.recover
+        wanted = recover.min_streak
         if self._quiet < LONG_QUIET:
-            wanted = max(wanted, min(GAP_FACTOR * progress.longest_gap, MAX_STREAK))
+            wanted = max(wanted, min(GAP_FACTOR * progress.longest_gap, recover.max_streak))
         yield Need(progress.streak.jobs, wanted, f"{progress.streak.jobs} of {wanted} passes in a row")
         for platform, tally in progress.trunk.items():
             if not tally.jobs:
@@ -218,7 +217,7 @@ class Recovery:
             jobs = timeline.on(memory.platforms) & timeline.sound & timeline.started_since(memory.first_flake)
         failures = self._history.failed & jobs & timeline.regular
         passes = self._history.clean & jobs & timeline.regular & self._evidence.settled
-        yield _longest_stretch(passes, between=failures)
+        yield longest_stretch(passes, between=failures)
 
         new = timeline.ended_after(saved.as_of)
         failed_before = memory.first_flake or saved.streak.failed_at != LONG_AGO
@@ -227,7 +226,3 @@ class Recovery:
 
     def _last_end(self, jobs: BitMap) -> datetime:
         return self._timeline.jobs[jobs.max()].ended_at if jobs else LONG_AGO
-
-
-def _longest_stretch(jobs: BitMap, between: BitMap) -> int:
-    return max(starmap(jobs.range_cardinality, pairwise(between[-_STRETCHES:])), default=0)

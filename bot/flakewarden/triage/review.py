@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from flakewarden.triage.episodes import BURST
 from flakewarden.triage.evidence import Evidence, History
-from flakewarden.triage.flakes import BROKEN_AFTER, Case, Flake
+from flakewarden.triage.flakes import BROKEN_AFTER, Case, Flake, Proof
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import LONG_AGO, Issue, State
 from flakewarden.triage.platforms import EVERYWHERE
@@ -84,6 +84,8 @@ class Review:
             status, reason = Status.SUSPECT, " ".join([f"{tally}.", *_discounts(case, verdict.flakes)])
         elif not any(flake.on_trunk for flake in flakes):
             status, reason = Status.SUSPECT, f"{tally}, but none on trunk."
+        elif rules.min_flakes > 1 and [it.proof for it in verdict.flakes if it.on_trunk] == [Proof.BLIP]:
+            status, reason = Status.SUSPECT, f"{tally}, but on trunk only one blip, which a revert gives too."
         elif rules.require_red and all(flake.result.passes for flake in flakes):
             status, reason = Status.SUSPECT, f"{tally}, but none failed its job (disable.require_red)."
         else:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -15,10 +16,16 @@ from flakewarden.triage.jobs import Job, Origin, Run
 from flakewarden.triage.platforms import EVERYWHERE
 from flakewarden.triage.policy import Policy
 
+_STRETCHES = 1000  # the latest; the marker remembers the longest of older gaps
+
 
 def ending_order(job: Job) -> tuple[datetime, datetime, int, int, str, str]:
     """Total, and made only of facts, so that the order of reading changes no decision."""
     return job.ended_at, job.run.created_at, job.run.id, job.attempt, job.name, job.key
+
+
+def longest_stretch(jobs: BitMap, between: BitMap) -> int:
+    return max(starmap(jobs.range_cardinality, pairwise(between[-_STRETCHES:])), default=0)
 
 
 class Lane(NamedTuple):
