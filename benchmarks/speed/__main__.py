@@ -25,13 +25,8 @@ ON_A_DATABASE: dict[str, Callable[[Bench, Engine], Iterator[Figure]]] = {
     "requests": reading.requests,
     "workers": processes.workers,
 }
-ON_A_TEST_MACHINE = {
-    "plugin": commands.plugin,
-    "instructions": commands.instructions,
-    "start": commands.start,
-}
+ON_A_TEST_MACHINE = {"plugin": commands.plugin, "start": commands.start}
 ROWS = [*ON_A_DATABASE, *ON_A_TEST_MACHINE]
-ONLY_BY_NAME = "instructions"
 
 _SERVER = "FLAKEWARDEN_TEST_POSTGRES"
 
@@ -68,9 +63,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
         description="Measure flakewarden's speed and size, and print tables in Markdown.",
         epilog="Example: python -m benchmarks.speed ingest memory --database sqlite",
     )
-    parser.add_argument(
-        "rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; default: all but {ONLY_BY_NAME}"
-    )
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; default: all")
     parser.add_argument("--database", choices=["sqlite", "postgresql"], help="default: both")
     parser.add_argument("--quick", action="store_true", help="so small that it shows only that it runs")
     options = parser.parse_args(arguments)
@@ -78,7 +71,7 @@ def _options(arguments: list[str]) -> argparse.Namespace:
         parser.error(f"there is no row {unknown[0]}. Choose from {', '.join(ROWS)}.")
     if sys.platform != "linux":
         parser.error("it reads CPU time and memory from /proc. Run it on Linux.")
-    options.rows = options.rows or [name for name in ROWS if name != ONLY_BY_NAME]
+    options.rows = options.rows or ROWS
     return options
 
 

@@ -1,23 +1,27 @@
 """What test machines run: pytest with the plugin, and `gate`. Neither has a database."""
 
 import json
-import re
-import shutil
+import os
+import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from benchmarks.speed import clocks
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.clocks import cost, least
 from benchmarks.speed.figures import Figure
-from benchmarks.speed.product import COMMAND, run
+from benchmarks.speed.product import COMMAND, environment, run
 from benchmarks.speed.suite import junit
 
 _TESTS_PER_MODULE = 100
 _LISTED_EVERY = 10
-_ACTIONS = {"skip": "skipped", "mute": "muted"}
+_ACTIONS = ("skip", "mute")
+_MARK = '@pytest.mark.skip(reason="flaky")\n'
+_ALONE = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
 
 
 def start(bench: Bench) -> Iterator[Figure]:
@@ -31,60 +35,60 @@ def start(bench: Bench) -> Iterator[Figure]:
 
 
 def plugin(bench: Bench) -> Iterator[Figure]:
-    def seconds(folder: Path, arguments: list[str]) -> float:
-        return cost(partial(_pytest, folder, arguments), clocks.children).cpu
-
-    return _overhead(bench, "time", seconds, bench.scale.repeats)
-
-
-def instructions(bench: Bench) -> Iterator[Figure]:
-    """Slow, but on a shared machine times vary by more than the plugin costs."""
-
-    def count(folder: Path, arguments: list[str]) -> float:
-        log = _pytest(folder, arguments, under=("valgrind", "--tool=cachegrind", "--cache-sim=no"))
-        [found] = re.findall(r"I\s+refs:\s+([\d,]+)", log)
-        return int(found.replace(",", ""))
-
-    if not shutil.which("valgrind"):
-        sys.exit("Counting instructions needs valgrind. Install it, or run the row `plugin`.")
-    return _overhead(bench, "instructions", count, repeats=1)
-
-
-def _overhead(
-    bench: Bench, unit: str, measure: Callable[[Path, list[str]], float], repeats: int
-) -> Iterator[Figure]:
-    folder = _project(bench)
-    runs = {it: ["-ppytest_flakewarden", f"--flakewarden-list={it}.json"] for it in _ACTIONS}
-    runs["bare"] = []
+    plain, marked = _project(bench), _project(bench, marked=True)
     listed = bench.scale.plugin_tests // _LISTED_EVERY
-    assert f"{listed} skipped" in _pytest(folder, runs["skip"])  # this also compiles every module
-    rounds = [{name: measure(folder, arguments) for name, arguments in runs.items()} for _ in range(repeats)]
-    best = {name: min(it[name] for it in rounds) for name in runs}
-    for action, state in _ACTIONS.items():
-        added = best[action] / best["bare"] - 1
-        yield Figure(
-            f"The plugin's {unit}, with {listed:,} {state}", f"{added:+.1%}", "under 3%", added < 0.03
-        )
+    skipping, muting = (_Pytest(plain, action) for action in _ACTIONS)
+    for it in (skipping, _Pytest(marked)):  # this also compiles every module
+        assert f"{listed} skipped" in run(it.command, it.folder, **_ALONE)
+    for name, ours, other, target in (
+        (f"The plugin's time, with {listed:,} muted", muting, _Pytest(plain), "under 3%"),
+        (f"… with {listed:,} skipped", skipping, _Pytest(plain), "under 3%"),
+        ("… against skipping them with pytest's own marks", skipping, _Pytest(marked), ""),
+    ):
+        rounds = sorted(_added(ours, other) for _ in range(2 * bench.scale.repeats - 1))
+        added = median(rounds)
+        yield Figure(name, f"{added:+.1%} ({rounds[0]:+.1%} to {rounds[-1]:+.1%})", target, added < 0.03)
 
 
-def _pytest(folder: Path, arguments: list[str], under: tuple[str, ...] = ()) -> str:
-    command = [*under, sys.executable, "-m", "pytest", "-q", "--junitxml=junit.xml", *arguments]
-    return run(command, folder, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTHONHASHSEED="0")
+class _Pytest(NamedTuple):
+    folder: Path
+    action: str = ""  # none: without the plugin
+
+    @property
+    def command(self) -> list[str]:
+        ours = ["-ppytest_flakewarden", f"--flakewarden-list={self.action}.json"] if self.action else []
+        return [sys.executable, "-m", "pytest", "-q", f"--junitxml=junit{self.action}.xml", *ours]
 
 
-def _project(bench: Bench) -> Path:
+def _added(ours: _Pytest, other: _Pytest) -> float:
+    """The two share one core at one time. Run in turn, they would differ by more than the plugin costs."""
+    core = {min(os.sched_getaffinity(0))}
+    processes = [
+        subprocess.Popen(it.command, cwd=it.folder, env=environment(**_ALONE), stdout=subprocess.DEVNULL)
+        for it in (ours, other)
+    ]
+    for process in processes:
+        os.sched_setaffinity(process.pid, core)
+    first, second = (cost(process.wait, clocks.children).cpu for process in processes)
+    assert not any(process.returncode for process in processes)
+    return first / second - 1
+
+
+def _project(bench: Bench, *, marked: bool = False) -> Path:
     """Empty tests are the worst case, as the plugin's cost does not grow with a test's own."""
-    folder = bench.folder / "project"
+    folder = bench.folder / ("marked" if marked else "plain")
     folder.mkdir(exist_ok=True)
     modules = [f"test_{number}" for number in range(bench.scale.plugin_tests // _TESTS_PER_MODULE)]
     tests = [f"test_{number}" for number in range(_TESTS_PER_MODULE)]
+    listed = tests[::_LISTED_EVERY]
+    source = "".join(f"{_MARK * (marked and test in listed)}def {test}(): pass\n" for test in tests)
     for module in modules:
-        (folder / f"{module}.py").write_text("".join(f"def {test}(): pass\n" for test in tests))
+        (folder / f"{module}.py").write_text(f"import pytest\n{source}")
     for action in _ACTIONS:
         entries = [
             {"suite": module, "name": test, "platforms": ["*"], "action": action}
             for module in modules
-            for test in tests[::_LISTED_EVERY]
+            for test in listed
         ]
         (folder / f"{action}.json").write_text(json.dumps({"version": 1, "tests": entries}))
     return folder

@@ -10,4 +10,4 @@ class Figure(NamedTuple):
     met: bool = True
 
     def __str__(self) -> str:
-        return f"| {self.name} | {self.value} | {self.target}{'' if self.met else ': **missed**'} |"
+        return f"| {self.name} | {self.value} | {self.target}{'' if self.met or not self.target else ': **missed**'} |"
