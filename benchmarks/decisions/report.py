@@ -20,6 +20,7 @@ _BOTS: Mapping[str, Callable[[World], Bot]] = {
     "Codecov-like": lambda _: CodecovLike(),
 }
 _SMALL_OUTAGES = Scenario(300, outages=Outages.SMALL, flaky=0, together=0, sound=200, days=12)
+_PATCHY_OUTAGES = replace(_SMALL_OUTAGES, outages=Outages.PATCHY, retries=True)
 _VERY_FLAKY = Scenario(3, reruns=False, rate=0.7, flaky=1, together=0, sound=1, breakages=0.07)
 
 Scores = dict[str, list[Score]]  # by bot
@@ -44,12 +45,7 @@ def report(plan: Plan) -> Iterator[str]:
         yield from _size(commits, seeds)
     for title, scenario, seeds, figure in (
         ("Small outages", _SMALL_OUTAGES, plan.outages, SOUND_DISABLED),
-        (
-            "Small outages in which retries often pass",
-            replace(_SMALL_OUTAGES, outages=Outages.PATCHY, retries=True),
-            plan.outages // 3 + 1,
-            SOUND_DISABLED,
-        ),
+        ("Small outages in which retries often pass", _PATCHY_OUTAGES, plan.outages, SOUND_DISABLED),
         ("A test that fails 70% of the time in a quiet repository", _VERY_FLAKY, plan.very_flaky, REMOVED),
     ):
         yield f"### {title} (worlds: {seeds})"
