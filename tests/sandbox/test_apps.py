@@ -3,7 +3,6 @@ from datetime import timedelta
 
 import httpx
 import pytest
-from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from github import Auth, GithubIntegration
 
@@ -48,16 +47,9 @@ def test_a_jwt_that_has_expired_or_lasts_too_long_is_refused(github, app, connec
 
 
 def test_a_jwt_is_checked_against_the_apps_own_key(github, app, connect, sign):
-    key = rsa.generate_private_key(65537, 2048)
-    public = key.public_key().public_bytes(
-        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
-    )
-    other = github.add_app(public.decode())
-
-    other.private_key = app.private_key
-    assert connect(sign(other), github.url).get("/app").status_code == 401
-    other.private_key = key
-    assert connect(sign(other), github.url).get("/app").status_code == 200
+    assert connect(sign(app), github.url).get("/app").status_code == 200
+    app.private_key = rsa.generate_private_key(65537, 2048)
+    assert connect(sign(app), github.url).get("/app").status_code == 401
 
 
 def test_jwts_and_tokens_do_not_stand_in_for_each_other(github, bot, as_app):
@@ -159,7 +151,7 @@ def test_each_post_adds_a_check_run_and_the_latest_is_listed(repo, bot):
             each["id"] for each in bot.get(f"/commits/{sha}/check-runs", params=query).json()["check_runs"]
         ]
 
-    assert (listed(), listed(filter="all"), listed(check_name="other")) == (ids[1:], ids[::-1], [])
+    assert (listed(), listed(check_name="other")) == (ids[1:], [])
 
 
 @pytest.mark.parametrize(
@@ -170,7 +162,6 @@ def test_each_post_adds_a_check_run_and_the_latest_is_listed(repo, bot):
         {"conclusion": "green"},
         {"output": {"summary": "No title"}},
         {"output": {"title": "Long", "summary": "é" * 32_768}},
-        {"output": {"title": "Many", "summary": "Notes", "annotations": [{}] * 51}},
     ],
 )
 def test_a_check_run_past_githubs_limits_is_refused(github, repo, connect, change):

@@ -78,18 +78,17 @@ def test_a_slow_request_holds_up_no_other(github, api, connect):
     assert slow.result().status_code == 201
 
 
-@pytest.mark.parametrize("status", [403, 429])
-def test_each_kind_of_rate_limit_says_how_long_to_wait_in_its_own_way(github, api, status):
+def test_each_kind_of_rate_limit_says_how_long_to_wait_in_its_own_way(github, api):
     start = int(github.now().timestamp())
-    github.fail(faults.primary_rate_limit(status, resets_in=timedelta(minutes=5)))
-    github.fail(faults.secondary_rate_limit(status, retry_after=7))
-    github.fail(faults.secondary_rate_limit(status, retry_after=None))
+    github.fail(faults.primary_rate_limit())
+    github.fail(faults.secondary_rate_limit(429, retry_after=7))
+    github.fail(faults.secondary_rate_limit(retry_after=None))
 
     primary, secondary, vague = (create(api) for _ in range(3))
 
-    assert {primary.status_code, secondary.status_code, vague.status_code} == {status}
+    assert (primary.status_code, secondary.status_code, vague.status_code) == (403, 429, 403)
     assert primary.headers["x-ratelimit-remaining"] == "0"
-    assert start <= int(primary.headers["x-ratelimit-reset"]) - 300 <= github.now().timestamp()
+    assert start <= int(primary.headers["x-ratelimit-reset"]) - 3600 <= github.now().timestamp()
     assert (secondary.headers["retry-after"], vague.headers.get("retry-after")) == ("7", None)
 
 
@@ -109,13 +108,12 @@ def test_a_stale_page_lacks_what_has_just_changed(github, api, repo):
     assert [numbers(api.get("/issues")) for _ in range(2)] == [[1], [2, 1]]
 
 
-@pytest.mark.parametrize(("by", "second_page"), [(-1, [2, 1]), (1, [4, 3])])
-def test_a_shifted_page_skips_or_repeats_a_record(github, api, repo, by, second_page):
+def test_a_shifted_page_skips_a_record(github, api, repo):
     for _ in range(5):
         repo.open_issue("One of five")
-    github.fail(faults.shifted_page(by), times=None)
+    github.fail(faults.shifted_page(), times=None)
 
-    assert [numbers(api.get(f"/issues?per_page=2&page={page}")) for page in (1, 2)] == [[5, 4], second_page]
+    assert [numbers(api.get(f"/issues?per_page=2&page={page}")) for page in (1, 2)] == [[5, 4], [2, 1]]
 
 
 def test_a_persons_edit_can_land_just_before_a_request(github, api, repo):

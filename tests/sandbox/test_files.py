@@ -6,12 +6,10 @@ def put(api, content, **fields):
     return api.put("/contents/data/list.json", json={"message": "Publish", "content": encoded, **fields})
 
 
-def commit(api, content, parents=()):
+def commit(api, content):
     entry = {"path": "list.json", "mode": "100644", "type": "blob", "content": content}
     tree = api.post("/git/trees", json={"tree": [entry]}).json()["sha"]
-    return api.post("/git/commits", json={"message": "Publish", "tree": tree, "parents": parents}).json()[
-        "sha"
-    ]
+    return api.post("/git/commits", json={"message": "Publish", "tree": tree, "parents": []}).json()["sha"]
 
 
 def test_a_file_is_read_from_its_own_branch_with_gits_sha(api, repo):
@@ -49,13 +47,3 @@ def test_an_orphan_branch_holds_only_its_own_files_and_is_made_once(api, repo):
 
     assert [api.post("/git/refs", json=ref).status_code for _ in range(2)] == [201, 422]
     assert (repo.file("list.json", "data"), repo.file("README.md", "data")) == (b"[]", None)
-
-
-def test_a_branch_moves_only_forward_unless_forced(api, repo):
-    tip = api.get("/git/ref/heads/main").json()["object"]["sha"]
-    winner, loser = commit(api, "1", [commit(api, "0", [tip])]), commit(api, "2", [tip])
-
-    assert api.patch("/git/refs/heads/main", json={"sha": winner}).status_code == 200
-    assert api.patch("/git/refs/heads/main", json={"sha": loser}).status_code == 422
-    assert api.patch("/git/refs/heads/main", json={"sha": loser, "force": True}).status_code == 200
-    assert repo.file("list.json") == b"2"

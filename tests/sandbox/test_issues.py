@@ -19,15 +19,14 @@ def test_pull_requests_are_listed_and_counted_as_issues(api, repo):
 
 
 def test_issues_are_filtered_and_ordered(github, api, repo):
-    first = repo.open_issue("First", labels=["flaky-test", "muted"])
-    repo.open_issue("Second", labels=["flaky-test"])
+    first = repo.open_issue("First")
+    repo.open_issue("Second")
     repo.open_issue("Third").close()
     github.advance(HOUR)
     first.comment("News")
 
     assert numbers(api, state="all", direction="asc") == [1, 2, 3]
     assert numbers(api, sort="updated") == [1, 2]
-    assert numbers(api, labels="Flaky-Test,muted") == [1]
     assert numbers(api, since=api.get("/issues/1").json()["updated_at"]) == [1]
     assert api.get("/issues?state=shut").status_code == 422
 
@@ -92,7 +91,6 @@ def test_a_stranger_may_edit_only_their_own_and_loses_their_labels(github, repo,
     assert stranger.patch("/issues/2", json={"state": "closed"}).status_code == 200
     assert stranger.patch("/issues/1", json={"state": "closed"}).status_code == 403
     assert stranger.patch(f"/issues/comments/{comment.id}", json={"body": "Theirs"}).status_code == 403
-    assert stranger.post("/issues/2/labels", json=["muted"]).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -111,10 +109,8 @@ def test_a_label_is_one_in_any_letter_case(api, repo):
     api.post("/labels", json={"name": "Module: CI/CD", "color": "ff0000"})
 
     assert api.post("/labels", json={"name": "module: ci/cd"}).json()["errors"][0]["code"] == "already_exists"
-    api.post("/issues/1/labels", json={"labels": ["module: ci/cd", "MODULE: CI/CD", "new"]})
+    api.patch("/issues/1", json={"labels": ["module: ci/cd", "MODULE: CI/CD", "new"]})
     assert issue.labels == ["Module: CI/CD", "new"]
-    assert [api.delete("/issues/1/labels/module%3A%20ci%2Fcd").status_code for _ in range(2)] == [200, 404]
-    assert issue.labels == ["new"]
 
 
 def test_a_comment_is_edited_in_place(api, repo):
@@ -123,13 +119,6 @@ def test_a_comment_is_edited_in_place(api, repo):
     api.patch(api.post("/issues/1/comments", json={"body": "One"}).json()["url"], json={"body": "Two"})
 
     assert [(comment.author, comment.body) for comment in issue.comments] == [("warden", "Two")]
-
-
-def test_a_deleted_comment_is_not_found(api, repo):
-    comment = repo.open_issue("Flaky").comment("Noise")
-    comment.delete()
-
-    assert api.patch(f"/issues/comments/{comment.id}", json={"body": "More"}).status_code == 404
 
 
 def test_a_locked_or_full_issue_takes_no_comment(api, repo):
@@ -174,13 +163,10 @@ def test_a_renamed_repository_redirects_reads_with_301_and_writes_with_307(api, 
     assert (write.history[0].status_code, write.json()["url"]) == (307, f"{repo.url}/issues/2")
 
 
-def test_an_archived_repository_is_read_only_and_a_deleted_one_is_not_found(api, repo):
+def test_an_archived_repository_is_read_only(api, repo):
     repo.archived = True
     assert api.get(repo.url).json()["archived"]
     assert api.post("/issues", json={"title": "Late"}).status_code == 403
-
-    repo.delete()
-    assert api.get("/issues").status_code == 404
 
 
 def test_with_issues_disabled_only_pull_requests_remain(api, repo):

@@ -1,4 +1,4 @@
-"""What holds for every route: tokens, paging, ETags, the rate limit, and the server under them."""
+"""What holds for every route: tokens, paging, the rate limit, and the server under them."""
 
 import socket
 import threading
@@ -58,15 +58,6 @@ def test_a_page_holds_30_by_default_and_100_at_most(api, repo, query, size):
         repo.open_issue("One of many")
 
     assert len(api.get(f"/issues?{query}").json()) == size
-
-
-def test_an_unchanged_reply_is_a_304_that_costs_nothing(github, api, repo):
-    condition = {"If-None-Match": api.get("/issues").headers["ETag"]}
-
-    assert api.get("/issues", headers=condition).status_code == 304
-    assert github.rate_limit == 4999
-    repo.open_issue("News")
-    assert api.get("/issues", headers=condition).status_code == 200
 
 
 def test_the_rate_limit_counts_down_refuses_and_refills_at_its_reset(github, api):

@@ -26,53 +26,39 @@ def test_every_route_answers_as_githubs_schema_says(github, repo, api, app, as_a
 
     root = connect(github.token, github.url)
     check(root.get("/user"), models.PublicUser)
-    check(root.get("/rate_limit"), models.RateLimitOverview)
     check(root.get("/repos/acme/widgets"), models.FullRepository)
     check(api.get("/collaborators/maintainer/permission"), models.RepositoryCollaboratorPermission)
 
     pull = repo.open_pull_request("Mend it", labels=["bug"])
-    repo.open_pull_request("Mend it too", fork=True).merge()
+    repo.open_pull_request("Mend it too", fork=True).close()
     check(api.get("/pulls?state=all"), list[models.PullRequestSimple])
-    check(api.get("/pulls/1"), models.PullRequest)
-    check(api.get("/pulls/2"), models.PullRequest)
 
     run = repo.add_run([Job("test", "failure", artifacts=[Artifact("junit", b"x")])], pull_request=pull)
     run.rerun([Job("test", duration=timedelta(hours=1))], status="in_progress")
     runs, artifact = f"/actions/runs/{run.id}", f"/actions/artifacts/{run.artifacts[0].id}"
     check(api.get("/actions/runs"), models.ReposOwnerRepoActionsRunsGetResponse200)
-    check(api.get(runs), models.WorkflowRun)
-    check(api.get(f"{runs}/attempts/1"), models.WorkflowRun)
     check(api.get(f"{runs}/jobs?filter=all"), models.ReposOwnerRepoActionsRunsRunIdJobsGetResponse200)
-    check(api.get(f"{runs}/attempts/1/jobs"), models.ReposOwnerRepoActionsRunsRunIdJobsGetResponse200)
-    check(api.get(f"/actions/jobs/{run.jobs[0].id}"), models.Job)
     check(api.get(f"{runs}/artifacts"), models.ReposOwnerRepoActionsRunsRunIdArtifactsGetResponse200)
     check(api.get("/actions/artifacts"), models.ReposOwnerRepoActionsArtifactsGetResponse200)
-    check(api.get(artifact), models.Artifact)
     assert api.get(f"{artifact}/zip").status_code == 302
 
     check(api.post("/issues", json={"title": "Flaky", "labels": ["bug"]}), models.Issue)
     check(api.patch("/issues/3", json={"state": "closed", "body": "Text"}), models.Issue)
     check(api.get("/issues/3"), models.Issue)
+    check(api.get("/issues/3/events"), list[models.IssueEvent])
     check(api.get("/issues?state=all"), list[models.Issue])
     comment = check(api.post("/issues/3/comments", json={"body": "Hello"}), models.IssueComment)
     check(api.patch(comment["url"], json={"body": "Bye"}), models.IssueComment)
-    check(api.get(comment["url"]), models.IssueComment)
     check(api.get("/issues/3/comments"), list[models.IssueComment])
     check(api.post("/labels", json={"name": "muted"}), models.Label)
     check(api.get("/labels/muted"), models.Label)
-    check(api.get("/labels"), list[models.Label])
-    check(api.post("/issues/3/labels", json=["muted"]), list[models.Label])
-    check(api.delete("/issues/3/labels/muted"), list[models.Label])
 
     check(api.get("/contents/README.md"), models.ContentFile)
     check(api.put("/contents/a.txt", json={"message": "Add", "content": "YQ=="}), models.FileCommit)
-    blob = check(api.post("/git/blobs", json={"content": "a"}), models.ShortBlob)
-    entry = {"path": "a.txt", "mode": "100644", "sha": blob["sha"]}
+    entry = {"path": "a.txt", "mode": "100644", "content": "a"}
     tree = check(api.post("/git/trees", json={"tree": [entry]}), models.GitTree)
     commit = check(api.post("/git/commits", json={"message": "Add", "tree": tree["sha"]}), models.GitCommit)
-    check(api.get(commit["url"]), models.GitCommit)
-    ref = check(api.post("/git/refs", json={"ref": "refs/heads/data", "sha": commit["sha"]}), models.GitRef)
-    check(api.patch(ref["url"], json={"sha": commit["sha"]}), models.GitRef)
+    check(api.post("/git/refs", json={"ref": "refs/heads/data", "sha": commit["sha"]}), models.GitRef)
     check(api.get("/git/ref/heads/data"), models.GitRef)
 
     # The schema names a few permissions and allows others, which `extra="forbid"` would call invented.
@@ -80,7 +66,6 @@ def test_every_route_answers_as_githubs_schema_says(github, repo, api, app, as_a
     installation = f"/app/installations/{app.install(repo).id}"
     check(as_app.get("/app"), models.Integration)
     check(as_app.get("/app/installations"), list[models.Installation])
-    check(as_app.get(installation), models.Installation)
     check(as_app.get("/repos/acme/widgets/installation"), models.Installation)
     bot = connect(check(as_app.post(f"{installation}/access_tokens"), models.InstallationToken)["token"])
     check(bot.get(f"{github.url}/installation/repositories"), models.InstallationRepositoriesGetResponse200)
@@ -90,7 +75,6 @@ def test_every_route_answers_as_githubs_schema_says(github, repo, api, app, as_a
     verdict = {"conclusion": "success", "output": {"title": "Fine", "summary": "All explained"}}
     url = check(bot.post("/check-runs", json={"name": "tests", "head_sha": pull.sha}), models.CheckRun)["url"]
     check(bot.patch(url, json=verdict), models.CheckRun)
-    check(bot.get(url), models.CheckRun)
     check(bot.get(f"/commits/{pull.sha}/check-runs"), models.ReposOwnerRepoCommitsRefCheckRunsGetResponse200)
 
     checked = {match(ROUTES, request)[0] for request in github.requests}
@@ -121,7 +105,6 @@ def test_every_webhook_is_as_githubs_schema_says(repo, app):
     issue, pull = repo.open_issue("Flaky", labels=["bug"]), repo.open_pull_request("Mend it")
     closed = repo.open_issue("Mended")
     closed.close()
-    pull.push()
     run = repo.add_run([Job("test")], pull_request=pull)
 
     for webhook, model in [
@@ -131,7 +114,6 @@ def test_every_webhook_is_as_githubs_schema_says(repo, app):
         (webhooks.issues(installation, issue, "edited"), models.WebhookIssuesEdited),
         (webhooks.issues(installation, closed, "closed"), models.WebhookIssuesClosed),
         (webhooks.pull_request(installation, pull), models.WebhookPullRequestOpened),
-        (webhooks.pull_request(installation, pull, "synchronize"), models.WebhookPullRequestSynchronize),
         (webhooks.installation(installation), models.WebhookInstallationCreated),
         (webhooks.installation(installation, "deleted"), models.WebhookInstallationDeleted),
         (

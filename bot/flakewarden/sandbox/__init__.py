@@ -21,28 +21,14 @@ A request passes through `server`, any fault, `api` and one of the `routes`, whi
 `state` and answers with one of the `shapes`. Nothing here imports the rest of flakewarden, so that a
 misreading of GitHub is not shared by the code and its test.
 
-It is simpler than GitHub in these ways: all tokens share one rate limit, secondary limits strike only as
-faults, every call needs a token, every login exists, and nothing expires with age but tokens and signed URLs.
+It serves only the routes and filters that flakewarden uses: other routes are a 404, and other filters are
+ignored. All tokens share one rate limit, secondary limits strike only as faults, every call needs a token,
+every login exists, and nothing expires with age but tokens, manifest codes and signed URLs.
 """
 
 from . import faults, webhooks
 from .sandbox import Sandbox
-from .state.apps import App, Installation
-from .state.issues import Comment, Issue, PullRequest
 from .state.repository import Repository
-from .state.runs import Artifact, Job, Run
+from .state.runs import Artifact, Job
 
-__all__ = [
-    "App",
-    "Artifact",
-    "Comment",
-    "Installation",
-    "Issue",
-    "Job",
-    "PullRequest",
-    "Repository",
-    "Run",
-    "Sandbox",
-    "faults",
-    "webhooks",
-]
+__all__ = ["Artifact", "Job", "Repository", "Sandbox", "faults", "webhooks"]

@@ -44,11 +44,11 @@ def expired_token() -> Fault:
     return _instead(lambda _: auth.bad_credentials().response)
 
 
-def primary_rate_limit(status: int = 403, *, resets_in: timedelta = timedelta(hours=1)) -> Fault:
-    """Say that no requests are left. To really run out of them, set `Sandbox.rate_limit`."""
+def primary_rate_limit() -> Fault:
+    """Say that no requests are left for an hour. To really run out of them, set `Sandbox.rate_limit`."""
 
     def answer(request: Request) -> Response:
-        return rate_limits.exhausted(Window(request.received_at + resets_in, remaining=0), status).response
+        return rate_limits.exhausted(Window(request.received_at + timedelta(hours=1), remaining=0)).response
 
     return _instead(answer)
 
@@ -60,12 +60,12 @@ def secondary_rate_limit(status: int = 403, *, retry_after: int | None = 60) -> 
     return _instead(lambda _: Refusal(status, message, headers=headers).response)
 
 
-def cut_short(keep: float = 0.5) -> Fault:
-    """Promise the whole body, send this share of it, and close the connection."""
+def cut_short() -> Fault:
+    """Promise the whole body, send half of it, and close the connection."""
 
     def fault(request: Request, proceed: Handler) -> Response:
         response = proceed(request)
-        return replace(response, cut_at=int(len(response.body) * keep))
+        return replace(response, cut_at=len(response.body) // 2)
 
     return fault
 
@@ -84,18 +84,12 @@ def stale_page(lag: timedelta = timedelta(minutes=1)) -> Fault:
     return fault
 
 
-def shifted_page(by: int = -1) -> Fault:
-    """Serve a later page as if the pages before it had since changed in length.
-
-    When they lose records (`by` is negative) as many are skipped; when they gain some, as many come twice.
-    """
-
-    def shifted(records: Sequence[Any]) -> Sequence[Any]:
-        return records[-by:] if by < 0 else [*records[:by], *records]
+def shifted_page() -> Fault:
+    """Serve a later page as if those before it had since lost a record, so that one is skipped."""
 
     def fault(request: Request, proceed: Handler) -> Response:
         is_first = request.query.get("page", "1") == "1"
-        return proceed(request if is_first else replace(request, distort=shifted))
+        return proceed(request if is_first else replace(request, distort=lambda records: records[1:]))
 
     return fault
 

@@ -63,25 +63,16 @@ def workflow_run(installation: Installation, run: Run, action: str = "completed"
         return _in_repository(installation, run.repo, "workflow_run", action, MAINTAINER, details)
 
 
-def issues(
-    installation: Installation,
-    issue: Issue,
-    action: str = "opened",
-    *,
-    sender: str = MAINTAINER,
-    **details: object,
-) -> Webhook:
+def issues(installation: Installation, issue: Issue, action: str = "opened", **details: object) -> Webhook:
     """`details` are the fields that an action adds, such as `label`, or an edit's `changes`."""
     with issue.repo.world.lock:
         details = {**_defaults_for(action), "issue": issue_shape(issue), **details}
-        return _in_repository(installation, issue.repo, "issues", action, sender, details)
+        return _in_repository(installation, issue.repo, "issues", action, MAINTAINER, details)
 
 
 def pull_request(installation: Installation, pull: PullRequest, action: str = "opened") -> Webhook:
     with pull.repo.world.lock:
         details = {**_defaults_for(action), "number": pull.number, "pull_request": pulls.whole_pull(pull)}
-        if action == "synchronize":
-            details["before"], details["after"] = pull.commits[-2:]
         return _in_repository(installation, pull.repo, "pull_request", action, pull.author, details)
 
 

@@ -1,6 +1,5 @@
 """What every API request goes through on its way to a route, and back."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -52,11 +51,10 @@ class Gateway:
                 arguments["repo"] = self._open_repository(call, arguments["repo"], installation)
             if route.permission:
                 call.require_permission(route.permission)
-            response = _conditional(call.request, route.view(call, **arguments))
+            response = route.view(call, **arguments)
         except Refusal as refusal:
             response = refusal.response
-        if response.status != 304:
-            window.remaining -= 1
+        window.remaining -= 1
         response.headers |= rate_limits.headers(window)
         return response
 
@@ -81,13 +79,3 @@ class Gateway:
         if repo.archived and call.writes:
             raise Refusal(403, "Repository was archived so is read-only.")
         return repo
-
-
-def _conditional(request: Request, response: Response) -> Response:
-    if request.method != "GET" or response.status != 200:
-        return response
-    etag = f'"{hashlib.sha256(response.body).hexdigest()}"'
-    if request.headers.get("if-none-match", "").removeprefix("W/") == etag:
-        response = Response(304)
-    response.headers["ETag"] = f"W/{etag}"
-    return response

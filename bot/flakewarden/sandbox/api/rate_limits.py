@@ -4,20 +4,16 @@ from ..messages import Refusal
 from ..state.quota import Window
 
 
-def usage(window: Window) -> dict[str, int]:
-    return {
+def headers(window: Window) -> dict[str, str]:
+    values = {
         "limit": window.limit,
         "remaining": window.remaining,
         "used": window.limit - window.remaining,
         "reset": int(window.resets_at.timestamp()),
+        "resource": "core",
     }
+    return {f"x-ratelimit-{name}": str(value) for name, value in values.items()}
 
 
-def headers(window: Window) -> dict[str, str]:
-    return {
-        f"x-ratelimit-{name}": str(value) for name, value in {**usage(window), "resource": "core"}.items()
-    }
-
-
-def exhausted(window: Window, status: int = 403) -> Refusal:
-    return Refusal(status, "API rate limit exceeded.", headers=headers(window))
+def exhausted(window: Window) -> Refusal:
+    return Refusal(403, "API rate limit exceeded.", headers=headers(window))

@@ -1,6 +1,5 @@
 """The caller, a repository, and who may do what in it."""
 
-from ..api import rate_limits
 from ..api.call import Call, not_for_apps
 from ..api.routing import Routes
 from ..messages import Response, json_response
@@ -15,14 +14,6 @@ def get_user(call: Call) -> Response:
     if call.token.installation:
         raise not_for_apps()
     return json_response(shapes.profile(call.hub, call.token.login))
-
-
-@routes.on("GET", "/rate_limit", credential="none")
-def get_rate_limit(call: Call) -> Response:
-    """Asking is free, even when nothing is left."""
-    core = rate_limits.usage(call.hub.quota.window())
-    search = {**core, "limit": 30, "remaining": 30, "used": 0}
-    return json_response({"resources": {"core": core, "search": search}, "rate": core})
 
 
 @routes.on("GET", "/repos/{repo}")

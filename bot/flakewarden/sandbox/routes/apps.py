@@ -11,7 +11,7 @@ from ..messages import Refusal, Response, json_response
 from ..shapes import apps as shapes
 from ..shapes.accounts import repository
 from ..shapes.scalars import timestamp
-from ..state.apps import App, Installation
+from ..state.apps import App
 from ..state.hub import Token
 
 TOKEN_LIFETIME = timedelta(hours=1)
@@ -30,11 +30,6 @@ def list_installations(call: Call, app: App) -> Response:
     return page(call, app.installations, shapes.installation)
 
 
-@routes.on("GET", "/app/installations/{id}")
-def get_installation(call: Call, app: App, id: int) -> Response:
-    return json_response(shapes.installation(_installation(app, id)))
-
-
 @routes.on("GET", "/repos/{repo}/installation")
 def get_installation_of_repository(call: Call, app: App, repo: str) -> Response:
     wanted = call.hub.find_repository(repo)
@@ -44,7 +39,7 @@ def get_installation_of_repository(call: Call, app: App, repo: str) -> Response:
 
 @routes.on("POST", "/app/installations/{id}/access_tokens")
 def create_token(call: Call, app: App, id: int) -> Response:
-    installation = _installation(app, id)
+    installation = found(next((each for each in app.installations if each.id == id), None))
     if installation.suspended_at:
         raise auth.suspended()
     expires_at = call.hub.now() + TOKEN_LIFETIME
@@ -61,8 +56,7 @@ def create_token(call: Call, app: App, id: int) -> Response:
 def list_repositories(call: Call) -> Response:
     if not call.token.installation:
         raise Refusal(403, "You must authenticate with an installation access token.")
-    repos = [repo for repo in call.token.installation.repos if not repo.deleted]
-    return page(call, repos, repository, key="repositories")
+    return page(call, call.token.installation.repos, repository, key="repositories")
 
 
 @routes.on("POST", "/app-manifests/{code}/conversions", credential="none")
@@ -76,7 +70,3 @@ def convert_manifest(call: Call, code: str) -> Response:
         "client_secret": secrets.token_hex(),
     }
     return json_response({**shapes.app(app), **keys}, 201)
-
-
-def _installation(app: App, id: int) -> Installation:
-    return found(next((each for each in app.installations if each.id == id), None))

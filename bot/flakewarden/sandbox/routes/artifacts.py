@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..api.call import Call, found
 from ..api.paging import page
 from ..api.routing import Routes
-from ..messages import Refusal, Response, json_response
+from ..messages import Refusal, Response
 from ..shapes import runs as shapes
 from ..state.repository import Repository
 from ..state.runs import Run, StoredArtifact
@@ -24,14 +24,9 @@ def list_artifacts_of_run(call: Call, repo: Repository, id: int) -> Response:
     return _listing(call, [found(repo.runs.get(id))])
 
 
-@routes.on("GET", "/repos/{repo}/actions/artifacts/{id}")
-def get_artifact(call: Call, repo: Repository, id: int) -> Response:
-    return json_response(shapes.artifact(_artifact(repo, id)))
-
-
 @routes.on("GET", "/repos/{repo}/actions/artifacts/{id}/zip")
 def download_artifact(call: Call, repo: Repository, id: int) -> Response:
-    artifact = _artifact(repo, id)
+    artifact = found(next((each for each in _uploaded(reversed(repo.runs.values())) if each.id == id), None))
     if artifact.expired:
         raise Refusal(410, "Artifact has expired")
     return Response(302, headers={"Location": call.storage.signed_url(artifact)})
@@ -41,12 +36,8 @@ def _uploaded(runs: Iterable[Run]) -> Iterator[StoredArtifact]:
     return (artifact for run in runs for artifact in run.artifacts if artifact.job.ended)
 
 
-def _artifact(repo: Repository, id: int) -> StoredArtifact:
-    return found(next((each for each in _uploaded(reversed(repo.runs.values())) if each.id == id), None))
-
-
 def _listing(call: Call, runs: Iterable[Run]) -> Response:
-    name = call.request.query.get("name")
-    artifacts = [artifact for artifact in _uploaded(runs) if name in (None, artifact.name)]
-    artifacts.sort(key=lambda artifact: (whole_seconds(artifact.created_at), artifact.id), reverse=True)
+    artifacts = sorted(
+        _uploaded(runs), key=lambda each: (whole_seconds(each.created_at), each.id), reverse=True
+    )
     return page(call, artifacts, shapes.artifact, key="artifacts")

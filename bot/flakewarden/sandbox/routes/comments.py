@@ -5,9 +5,8 @@ from ..api.paging import page
 from ..api.routing import Routes
 from ..messages import Refusal, Response, json_response
 from ..shapes import issues as shapes
-from ..state.issues import Comment
 from ..state.repository import Repository
-from .conversations import MAX_BODY, open_conversation, updated_since
+from .conversations import MAX_BODY, open_conversation
 
 MAX_COMMENTS = 2500
 
@@ -16,7 +15,7 @@ routes = Routes()
 
 @routes.on("GET", "/repos/{repo}/issues/{number}/comments")
 def list_comments(call: Call, repo: Repository, number: int) -> Response:
-    return page(call, updated_since(call, open_conversation(call, repo, number).comments), shapes.comment)
+    return page(call, open_conversation(call, repo, number).comments, shapes.comment)
 
 
 @routes.on("POST", "/repos/{repo}/issues/{number}/comments")
@@ -30,24 +29,12 @@ def create_comment(call: Call, repo: Repository, number: int) -> Response:
     return json_response(shapes.comment(comment), 201)
 
 
-@routes.on("GET", "/repos/{repo}/issues/comments/{id}")
-def get_comment(call: Call, repo: Repository, id: int) -> Response:
-    return json_response(shapes.comment(_comment(call, repo, id)))
-
-
 @routes.on("PATCH", "/repos/{repo}/issues/comments/{id}")
 def edit_comment(call: Call, repo: Repository, id: int) -> Response:
-    comment = _comment(call, repo, id)
+    comments = (each for issue in repo.issues_and_pulls() for each in issue.comments if each.id == id)
+    comment = found(next(comments, None))
+    open_conversation(call, repo, comment.issue.number)
     if comment.author != call.token.login:
         call.require_push(repo)
     comment.edit(call.fields.required("body", limit=MAX_BODY))
     return json_response(shapes.comment(comment))
-
-
-def _comment(call: Call, repo: Repository, id: int) -> Comment:
-    comments = (
-        comment for issue in repo.issues_and_pulls() for comment in issue.comments if comment.id == id
-    )
-    comment = found(next(comments, None))
-    open_conversation(call, repo, comment.issue.number)
-    return comment

@@ -35,14 +35,12 @@ def put_file(call: Call, repo: Repository, path: str) -> Response:
     if current and current != expected:
         raise Refusal(409, f"{path} does not match {expected}")
     message = call.fields.required("message")
-    commit = repo.git.commit_file(
-        branch, path, base64_content(call), message=message, author=call.token.login
-    )
+    commit = repo.git.commit_file(branch, path, _content(call), message=message, author=call.token.login)
     entry = shapes.file_entry(repo, branch, path, repo.git.trees[commit.tree][path])
     return json_response({"content": entry, "commit": shapes.commit(repo, commit)}, 200 if current else 201)
 
 
-def base64_content(call: Call) -> bytes:
+def _content(call: Call) -> bytes:
     try:
         return base64.b64decode(call.fields.required("content").replace("\n", ""), validate=True)
     except ValueError as error:

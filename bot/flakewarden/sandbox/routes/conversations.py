@@ -1,22 +1,18 @@
-"""What the routes of issues, pull requests, comments and labels have in common."""
+"""What the routes of issues, pull requests and comments have in common."""
 
 from collections.abc import Iterable
 from typing import TypeVar
 
 from ..api.call import Call, found
-from ..api.fields import invalid
-from ..api.times import parse_time
 from ..messages import Refusal
 from ..shapes.issues import issue_url
-from ..state.issues import Comment, Issue
+from ..state.issues import Issue
 from ..state.repository import Repository
 from ..state.world import whole_seconds
 
 MAX_BODY = 65_536
-MAX_LABEL = 50
 
 IssueT = TypeVar("IssueT", bound=Issue)
-PostT = TypeVar("PostT", bound=Issue | Comment)
 
 
 def open_conversation(call: Call, repo: Repository, number: int) -> Issue:
@@ -51,21 +47,3 @@ def listed(call: Call, issues: Iterable[IssueT]) -> list[IssueT]:
         key=lambda issue: (whole_seconds(issue.updated_at if by_update else issue.created_at), issue.number),
         reverse=call.option("direction", ("desc", "asc")) == "desc",
     )
-
-
-def updated_since(call: Call, posts: list[PostT]) -> list[PostT]:
-    if "since" not in call.request.query:
-        return posts
-    since = parse_time("since", call.request.query["since"])
-    return [post for post in posts if whole_seconds(post.updated_at) >= since]
-
-
-def label_names(labels: object) -> list[str]:
-    """Labels as a write may send them: each a name, or an object with one."""
-    if not isinstance(labels, list):
-        raise invalid("labels", "is not an array")
-    names = [label.get("name") if isinstance(label, dict) else label for label in labels]
-    valid = [name for name in names if isinstance(name, str) and 0 < len(name) <= MAX_LABEL]
-    if valid != names:
-        raise invalid("labels", f"must each have a name of at most {MAX_LABEL} characters")
-    return valid

@@ -9,33 +9,22 @@ from ..api.routing import Routes
 from ..messages import Refusal, Response, json_response
 from ..shapes import git as shapes
 from ..state.repository import Repository
-from .contents import base64_content
 
 T = TypeVar("T")
 
 routes = Routes("contents")
 
 
-@routes.on("POST", "/repos/{repo}/git/blobs")
-def create_blob(call: Call, repo: Repository) -> Response:
-    call.require_push(repo)
-    is_base64 = call.fields.choice("encoding", ("utf-8", "base64")) == "base64"
-    blob = repo.git.add_blob(base64_content(call) if is_base64 else call.fields.required("content").encode())
-    return json_response(shapes.pointer(repo, "blob", blob), 201)
-
-
 @routes.on("POST", "/repos/{repo}/git/trees")
 def create_tree(call: Call, repo: Repository) -> Response:
     call.require_push(repo)
-    base, entries = call.fields.text("base_tree"), call.fields.get("tree", list)
+    entries = call.fields.get("tree", list)
     if not entries:
         raise invalid("tree", "can't be empty")
-    blobs = dict(_known(repo.git.trees, base, "base_tree")) if base else {}
+    blobs = {}
     for entry in map(Fields, entries):
         entry.required("mode")
-        text = entry.text("content")
-        content = _known(repo.git.blobs, entry.required("sha"), "sha") if text is None else text.encode()
-        blobs[entry.required("path")] = repo.git.add_blob(content)
+        blobs[entry.required("path")] = repo.git.add_blob(entry.required("content").encode())
     return json_response(shapes.tree(repo, repo.git.add_tree(blobs)), 201)
 
 
@@ -53,12 +42,7 @@ def create_commit(call: Call, repo: Repository) -> Response:
     return json_response(shapes.commit(repo, commit), 201)
 
 
-@routes.on("GET", "/repos/{repo}/git/commits/{sha}")
-def get_commit(call: Call, repo: Repository, sha: str) -> Response:
-    return json_response(shapes.commit(repo, found(repo.git.commits.get(sha))))
-
-
-@routes.on("GET", "/repos/{repo}/git/refs?/heads/{ref}")
+@routes.on("GET", "/repos/{repo}/git/ref/heads/{ref}")
 def get_ref(call: Call, repo: Repository, ref: str) -> Response:
     found(repo.git.branches.get(ref))
     return json_response(shapes.ref(repo, ref))
@@ -74,17 +58,6 @@ def create_ref(call: Call, repo: Repository) -> Response:
         raise Refusal(422, "Reference already exists")
     repo.git.branches[branch] = _known(repo.git.commits, call.fields.required("sha"), "sha")
     return json_response(shapes.ref(repo, branch), 201)
-
-
-@routes.on("PATCH", "/repos/{repo}/git/refs/heads/{ref}")
-def move_ref(call: Call, repo: Repository, ref: str) -> Response:
-    call.require_push(repo)
-    tip = _known(repo.git.branches, ref, "ref")
-    commit = _known(repo.git.commits, call.fields.required("sha"), "sha")
-    if not call.fields.get("force", bool) and not repo.git.descends(commit, tip):
-        raise Refusal(422, "Update is not a fast forward")
-    repo.git.branches[ref] = commit
-    return json_response(shapes.ref(repo, ref))
 
 
 def _known(objects: Mapping[str, T], name: str, field: str) -> T:

@@ -1,12 +1,16 @@
 """Listing, opening and editing issues."""
 
 from ..api.call import Call
+from ..api.fields import invalid
 from ..api.paging import page
 from ..api.routing import Routes
+from ..api.times import parse_time
 from ..messages import Response, json_response
 from ..shapes import issues as shapes
 from ..state.repository import Repository
-from .conversations import MAX_BODY, label_names, listed, open_conversation, require_issues, updated_since
+from ..state.world import whole_seconds
+from .conversations import MAX_BODY, listed, open_conversation, require_issues
+from .labels import MAX_LABEL
 
 MAX_TITLE = 256
 
@@ -16,13 +20,10 @@ routes = Routes()
 @routes.on("GET", "/repos/{repo}/issues")
 def list_issues(call: Call, repo: Repository) -> Response:
     call.require_permission("issues")
-    query = call.request.query
-    labels = {name.strip().lower() for name in query.get("labels", "").split(",") if name}
-    issues = [
-        issue
-        for issue in updated_since(call, listed(call, repo.issues_and_pulls()))
-        if labels <= {name.lower() for name in issue.labels} and query.get("creator") in (None, issue.author)
-    ]
+    issues = listed(call, repo.issues_and_pulls())
+    if "since" in call.request.query:
+        since = parse_time("since", call.request.query["since"])
+        issues = [issue for issue in issues if whole_seconds(issue.updated_at) >= since]
     return page(call, issues, shapes.whole_issue)
 
 
@@ -75,5 +76,9 @@ def _body(call: Call) -> str:
 
 def _labels(call: Call, repo: Repository) -> list[str] | None:
     """GitHub drops, without a word, the labels of a caller who cannot push."""
-    labels = call.fields.values.get("labels")
-    return label_names(labels) if labels is not None and call.can_push(repo) else None
+    labels = call.fields.get("labels", list)
+    if labels is None or not call.can_push(repo):
+        return None
+    if not all(isinstance(name, str) and 0 < len(name) <= MAX_LABEL for name in labels):
+        raise invalid("labels", f"must each be a name of at most {MAX_LABEL} characters")
+    return labels

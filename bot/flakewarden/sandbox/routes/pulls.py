@@ -1,9 +1,9 @@
-"""Finding and reading pull requests."""
+"""Finding pull requests."""
 
-from ..api.call import Call, found
+from ..api.call import Call
 from ..api.paging import page
 from ..api.routing import Routes
-from ..messages import Response, json_response
+from ..messages import Response
 from ..shapes import pulls as shapes
 from ..state.repository import Repository
 from .conversations import listed
@@ -20,8 +20,3 @@ def list_pulls(call: Call, repo: Repository) -> Response:
             pull for pull in pulls if (pull.head_repo.owner.lower(), pull.branch) == (owner.lower(), branch)
         ]
     return page(call, pulls, shapes.listed_pull)
-
-
-@routes.on("GET", "/repos/{repo}/pulls/{number}")
-def get_pull(call: Call, repo: Repository, number: int) -> Response:
-    return json_response(shapes.whole_pull(found(repo.pulls.get(number))))

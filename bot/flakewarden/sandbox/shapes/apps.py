@@ -61,8 +61,8 @@ def check_run(check: CheckRun) -> Json:
         "output": {
             "title": check.title,
             "summary": check.summary,
-            "text": check.text,
-            "annotations_count": len(check.annotations),
+            "text": None,
+            "annotations_count": 0,
             "annotations_url": f"{url}/annotations",
         },
         "check_suite": {"id": id_from_name(f"{check.app.slug} {check.sha}")},
@@ -70,5 +70,5 @@ def check_run(check: CheckRun) -> Json:
         "pull_requests": [minimal_pull(pull) for pull in pulls],
         "url": url,
         "html_url": f"{repo.html_url}/runs/{check.id}",
-        "details_url": check.details_url,
+        "details_url": None,
     }

@@ -4,7 +4,7 @@ from ..state.issues import PullRequest
 from ..state.repository import Repository
 from .accounts import repository, user
 from .issues import conversation, issue_url
-from .scalars import Json, ids, links, timestamp
+from .scalars import Json, ids, links
 
 _RELATIONS = ("comments", "commits", "html", "issue", "review_comment", "review_comments", "statuses")
 
@@ -26,7 +26,7 @@ def listed_pull(pull: PullRequest) -> Json:
         **ids("PR", pull.id),
         **conversation(pull),
         "draft": False,
-        "merged_at": timestamp(pull.closed_at) if pull.merged else None,
+        "merged_at": None,
         "merge_commit_sha": None,
         "auto_merge": None,
         "requested_reviewers": [],
@@ -54,8 +54,8 @@ def whole_pull(pull: PullRequest) -> Json:
     return {
         **listed_pull(pull),
         "comments": len(pull.comments),
-        "merged": pull.merged,
-        "merged_by": user(pull.repo.world, pull.closed_by) if pull.merged and pull.closed_by else None,
+        "merged": False,
+        "merged_by": None,
         "mergeable": None,
         "mergeable_state": "unknown",
         "maintainer_can_modify": False,

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from ..state.issues import MAINTAINER
-from ..state.runs import Attempt, Run, StoredArtifact, StoredJob
+from ..state.runs import Run, StoredArtifact, StoredJob
 from .accounts import minimal_repository, user
 from .pulls import minimal_pull
 from .scalars import Json, id_from_name, ids, links, timestamp
@@ -24,8 +24,8 @@ def workflow(run: Run) -> Json:
     }
 
 
-def workflow_run(run: Run, attempt: Attempt | None = None) -> Json:
-    attempt = attempt or run.latest
+def workflow_run(run: Run) -> Json:
+    attempt = run.latest
     url, definition = f"{run.repo.url}/actions/runs/{run.id}", workflow(run)
     login = run.head_repo.owner if run.head_repo.is_fork else MAINTAINER
     title = f"Commit {run.sha[:7]}"

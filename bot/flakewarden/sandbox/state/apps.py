@@ -49,7 +49,7 @@ class App:
     events: list[str] = field(default_factory=list)
     public_key: str = field(default="", repr=False)
     private_key: str = field(default="", repr=False)
-    """Empty unless the sandbox made the keys."""
+    """Empty for GitHub Actions, which is an App too."""
     webhook_secret: str = field(default_factory=secrets.token_hex, repr=False)
     installations: list[Installation] = field(default_factory=list)
 

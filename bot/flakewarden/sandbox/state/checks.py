@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .apps import App
@@ -18,13 +18,10 @@ class CheckRun:
     id: int
     name: str
     sha: str
+    external_id: str | None
     started_at: datetime
     completed_at: datetime | None = None
     status: str = "queued"
     conclusion: str | None = None
-    external_id: str | None = None
-    details_url: str | None = None
     title: str | None = None
     summary: str | None = None
-    text: str | None = None
-    annotations: list[dict[str, Any]] = field(default_factory=list)

@@ -59,9 +59,3 @@ class Git:
     def blob_at(self, ref: str, path: str) -> str | None:
         commit = self.resolve(ref)
         return self.trees[commit.tree].get(path) if commit else None
-
-    def descends(self, commit: Commit, ancestor: Commit) -> bool:
-        pending = [commit.sha]
-        while pending and ancestor.sha not in pending:
-            pending += self.commits[pending.pop()].parents
-        return bool(pending)

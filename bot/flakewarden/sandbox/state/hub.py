@@ -59,27 +59,20 @@ class Hub(World):
     def find_repository(self, full_name: str) -> Repository | None:
         """The repository that has this name, in any letter case, or else one that once had it."""
         wanted = full_name.lower()
-        existing = [repo for repo in self.repositories if not repo.deleted]
-        named = [repo for repo in existing if repo.full_name.lower() == wanted]
-        renamed = [repo for repo in existing if wanted in map(str.lower, repo.former_names)]
+        named = [repo for repo in self.repositories if repo.full_name.lower() == wanted]
+        renamed = [repo for repo in self.repositories if wanted in map(str.lower, repo.former_names)]
         return next(iter(named + renamed), None)
 
-    def add_app(
-        self,
-        public_key: str | None = None,
-        *,
-        slug: str = "flakewarden",
-        permissions: Permissions | None = None,
-    ) -> App:
-        """Register an App. Given no key, it gets a pair: sign its JWTs with `app.private_key`."""
-        private_key, public_key = ("", public_key) if public_key else key_pair()
+    def add_app(self, *, slug: str = "flakewarden", permissions: Permissions = AMPLE_PERMISSIONS) -> App:
+        """Register an App. Sign its JWTs with `app.private_key`."""
+        private_key, public_key = key_pair()
         with self.lock:
             app = App(
                 world=self,
                 id=self.next_id(),
                 slug=slug,
                 created_at=self.now(),
-                permissions=AMPLE_PERMISSIONS if permissions is None else permissions,
+                permissions=permissions,
                 public_key=public_key,
                 private_key=private_key,
             )

@@ -36,10 +36,6 @@ class Comment:
         with self.issue.changing() as now:
             self.body, self.updated_at = body, now
 
-    def delete(self) -> None:
-        with self.issue.changing():
-            self.issue.comments.remove(self)
-
 
 @dataclass(kw_only=True)
 class Event:
@@ -143,7 +139,6 @@ class PullRequest(Issue):
     head_repo: Repository = field(repr=False)
     branch: str
     commits: list[str]
-    merged: bool = False
 
     @property
     def sha(self) -> str:
@@ -158,8 +153,3 @@ class PullRequest(Issue):
         with self.changing():
             self.commits.append(self.repo.world.next_sha())
             return self.sha
-
-    def merge(self) -> None:
-        with self.changing():
-            self.merged = True
-            self.close()

@@ -32,7 +32,6 @@ class Repository:
         self.created_at = world.now()
         self.archived = False
         self.has_issues = True
-        self.deleted = False
         self.collaborators: dict[str, Role] = {MAINTAINER: "write"}
         self.runs: dict[int, Run] = {}
         self.issues: dict[int, Issue] = {}
@@ -70,9 +69,6 @@ class Repository:
         with self.world.lock:
             self.former_names.append(self.full_name)
             self.full_name = full_name
-
-    def delete(self) -> None:
-        self.deleted = True
 
     def role(self, login: str) -> Role:
         return self.collaborators.get(login, "read")

@@ -42,17 +42,13 @@ class Artifact:
 
 @dataclass(frozen=True)
 class Job:
-    """A job to run, in any number of runs.
-
-    It starts `delay` after its attempt, and lasts for its own `duration` or else the attempt's.
-    """
+    """A job to run, in any number of runs. It lasts for its own `duration`, or else its attempt's."""
 
     name: str
     conclusion: str = "success"
     labels: Sequence[str] = ("ubuntu-latest",)
     artifacts: Sequence[Artifact] = ()
     _: KW_ONLY
-    delay: timedelta = timedelta()
     duration: timedelta | None = None
     id: int | None = None
 
@@ -191,7 +187,7 @@ class Run:
             attempt.updated_at = max((job.completed_at for job in self.jobs_of(attempt)), default=at)
 
     def _start_job(self, job: Job, duration: timedelta) -> None:
-        started_at = self.latest.started_at + job.delay
+        started_at = self.latest.started_at
         stored = StoredJob(
             run=self,
             attempt=self.latest,
