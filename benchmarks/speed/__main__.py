@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import clocks, commands, deciding, processes, reading, serving
+from benchmarks.speed import clocks, commands, deciding, latency, processes, reading, serving
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.databases import Engine, PostgreSQL, SQLite
 from benchmarks.speed.figures import Figure
@@ -22,6 +22,7 @@ ON_A_DATABASE: dict[str, Callable[[Bench, Engine], Iterator[Figure]]] = {
     "why": deciding.why,
     "dashboard": serving.dashboard,
     "list": serving.disabled_list,
+    "webhook": latency.webhook_to_list,
     "requests": reading.requests,
     "workers": processes.workers,
 }

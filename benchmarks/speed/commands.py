@@ -45,7 +45,7 @@ def plugin(bench: Bench) -> Iterator[Figure]:
         (f"… with {listed:,} skipped", skipping, _Pytest(plain), "under 3%"),
         ("… against skipping them with pytest's own marks", skipping, _Pytest(marked), ""),
     ):
-        rounds = sorted(_added(ours, other) for _ in range(2 * bench.scale.repeats - 1))
+        rounds = sorted(_added(ours, other) for _ in range(bench.scale.rounds))
         added = median(rounds)
         yield Figure(name, f"{added:+.1%} ({rounds[0]:+.1%} to {rounds[-1]:+.1%})", target, added < 0.03)
 

@@ -10,4 +10,5 @@ class Figure(NamedTuple):
     met: bool = True
 
     def __str__(self) -> str:
-        return f"| {self.name} | {self.value} | {self.target}{'' if self.met or not self.target else ': **missed**'} |"
+        missed = ": **missed**" if self.target and not self.met else ""
+        return f"| {self.name} | {self.value} | {self.target}{missed} |"

@@ -13,6 +13,7 @@ class Scale:
     requests: int  # for the list
     plugin_tests: int
     repeats: int  # of which the least time counts
+    rounds: int  # of which the median counts
     start_method: str  # a forked process starts sooner, but hides some of its memory
 
 
@@ -25,6 +26,7 @@ FULL = Scale(
     requests=3000,
     plugin_tests=10_000,
     repeats=3,
+    rounds=5,
     start_method="spawn",
 )
 QUICK = Scale(
@@ -36,5 +38,6 @@ QUICK = Scale(
     requests=200,
     plugin_tests=100,
     repeats=1,
+    rounds=1,
     start_method="forkserver",
 )

@@ -1,13 +1,9 @@
 """The dashboard and the list, from a real `flakewarden serve` on the large database."""
 
-import re
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
 from functools import partial
-from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 from benchmarks.speed import clocks
@@ -15,9 +11,9 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.clocks import Cost, cost, least
 from benchmarks.speed.databases import Engine
 from benchmarks.speed.figures import Figure
-from benchmarks.speed.product import COMMAND, REPOSITORY, environment
+from benchmarks.speed.product import REPOSITORY
+from benchmarks.speed.server import Server, serving
 
-_TOKEN = "only-for-this-benchmark"
 _CLIENTS = 16
 
 
@@ -30,9 +26,10 @@ def dashboard(bench: Bench, engine: Engine) -> Iterator[Figure]:
         "a test that never failed": f"{home}/test?{urlencode(history.sound._asdict())}",
     }
     with _serving(bench, engine) as server:
-        costs = {"the first after a start": server.cost_of(home)}
+        costs = {"the first after a start": _cost(partial(server.get, home), server, engine)}
         for name, path in pages.items():
-            costs[name] = least([server.cost_of(path) for _ in range(bench.scale.repeats)])
+            page = partial(server.get, path)
+            costs[name] = least([_cost(page, server, engine) for _ in range(bench.scale.repeats)])
     for name, found in costs.items():
         yield Figure(f"Dashboard: {name}", str(found), "under 1 s", found.cpu < 1)
 
@@ -42,51 +39,16 @@ def disabled_list(bench: Bench, engine: Engine) -> Iterator[Figure]:
     path, count = f"/api/repos/{REPOSITORY}/disabled", bench.scale.requests
     with _serving(bench, engine) as server, ThreadPoolExecutor(_CLIENTS) as clients:
         server.get(path)
-        found = cost(lambda: list(clients.map(server.get, [path] * count)), server.cpu)
+        found = _cost(lambda: list(clients.map(server.get, [path] * count)), server, engine)
     rate, on_the_wall = count / found.cpu, count / found.wall
     value = f"{rate:,.0f} a second of CPU ({on_the_wall:,.0f} on the wall)"
     yield Figure(f"Requests for a list of {bench.scale.issues}", value, "at least 500", rate >= 500)
 
 
-@dataclass(frozen=True)
-class _Server:
-    pid: int
-    port: int
-    engine: Engine
-
-    def cpu(self) -> float:
-        return clocks.process(self.pid) + self.engine.cpu()
-
-    def get(self, path: str) -> None:
-        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
-            connection.request("GET", path, headers={"Authorization": f"Bearer {_TOKEN}"})
-            reply = connection.getresponse()
-            body = reply.read()
-        assert reply.status == 200, body
-
-    def cost_of(self, path: str) -> Cost:
-        return cost(partial(self.get, path), self.cpu)
-
-
-@contextmanager
-def _serving(bench: Bench, engine: Engine) -> Iterator[_Server]:
+def _serving(bench: Bench, engine: Engine) -> AbstractContextManager[Server]:
     """A dry run, or the pruning at its start would be counted too."""
-    url = bench.large(engine).database_url
-    with subprocess.Popen(
-        [*COMMAND, "serve", "--port=0", "--dry-run"],
-        cwd=bench.folder,
-        env=environment(FLAKEWARDEN_DATABASE_URL=url, FLAKEWARDEN_API_TOKEN=_TOKEN),
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
-        try:
-            log = ""
-            while not (listening := re.search(r"Listening on \S+:(\d+)", log)):
-                if not (line := process.stderr and process.stderr.readline()):
-                    raise RuntimeError(f"The server did not start:\n{log}")
-                log += line
-            server = _Server(process.pid, int(listening[1]), engine)
-            server.get("/healthz")
-            yield server
-        finally:
-            process.kill()
+    return serving(bench.folder, "--dry-run", FLAKEWARDEN_DATABASE_URL=bench.large(engine).database_url)
+
+
+def _cost(work: Callable[[], object], server: Server, engine: Engine) -> Cost:
+    return cost(work, partial(clocks.process, server.pid), engine.cpu)
