@@ -1,5 +1,6 @@
 """The dashboard and the list, from a real `flakewarden serve` on the large database."""
 
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -15,6 +16,7 @@ from benchmarks.speed.product import REPOSITORY
 from benchmarks.speed.server import Server, serving
 
 _CLIENTS = 16
+_IDLE_SECONDS = 0.5
 
 
 def dashboard(bench: Bench, engine: Engine) -> Iterator[Figure]:
@@ -26,18 +28,22 @@ def dashboard(bench: Bench, engine: Engine) -> Iterator[Figure]:
         "a test that never failed": f"{home}/test?{urlencode(history.sound._asdict())}",
     }
     with _serving(bench, engine) as server:
-        costs = {"the first after a start": _cost(partial(server.get, home), server, engine)}
+        server.until(partial(_is_idle, server))
+        warm_up = clocks.process(server.pid)
+        costs = {"the first page": _cost(partial(server.get, home), server, engine)}
         for name, path in pages.items():
             page = partial(server.get, path)
             costs[name] = least([_cost(page, server, engine) for _ in range(bench.scale.repeats)])
     for name, found in costs.items():
         yield Figure(f"Dashboard: {name}", str(found), "under 1 s", found.cpu < 1)
+    yield Figure("The server's start, with the decision for that page", f"{warm_up:.2f} s")
 
 
 def disabled_list(bench: Bench, engine: Engine) -> Iterator[Figure]:
     """Clients ask as fast as they are answered, each time on a new connection, as jobs do."""
     path, count = f"/api/repos/{REPOSITORY}/disabled", bench.scale.requests
     with _serving(bench, engine) as server, ThreadPoolExecutor(_CLIENTS) as clients:
+        server.until(partial(_is_idle, server))
         server.get(path)
         found = _cost(lambda: list(clients.map(server.get, [path] * count)), server, engine)
     rate, on_the_wall = count / found.cpu, count / found.wall
@@ -48,6 +54,12 @@ def disabled_list(bench: Bench, engine: Engine) -> Iterator[Figure]:
 def _serving(bench: Bench, engine: Engine) -> AbstractContextManager[Server]:
     """A dry run, or the pruning at its start would be counted too."""
     return serving(bench.folder, "--dry-run", FLAKEWARDEN_DATABASE_URL=bench.large(engine).database_url)
+
+
+def _is_idle(server: Server) -> bool:
+    before = clocks.process(server.pid)
+    time.sleep(_IDLE_SECONDS)
+    return clocks.process(server.pid) - before < _IDLE_SECONDS / 20
 
 
 def _cost(work: Callable[[], object], server: Server, engine: Engine) -> Cost:

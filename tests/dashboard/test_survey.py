@@ -5,6 +5,9 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.survey.keeper import FRESH_FOR, USABLE_FOR, Keeper
+from flakewarden.survey.search import Search
+from flakewarden.triage.identity import TestId
+from flakewarden.triage.ledger import Issue, State
 from tests.ci import FAIL, LINUX, PASS, RETRIED, flake, job, junit, push, rerun
 
 
@@ -79,3 +82,16 @@ def test_a_slow_decision_is_renewed_while_the_last_one_is_shown(new_site, github
 
     github.advance(USABLE_FOR)
     assert not look(keeper).stale
+
+
+def test_the_first_reader_gets_a_decision_that_was_made_beforehand(new_site, github, repo, look):
+    keeper = Keeper(new_site.warden)
+    new_site.sync(repo)
+    keeper.warm().join()
+    github.advance(timedelta(minutes=1))
+    assert look(keeper).at <= github.now() - timedelta(minutes=1)
+
+
+def test_an_issues_number_is_searched_for_whole():
+    issues = [Issue(State.MUTED, (), number) for number in (1, 12)]
+    assert [Search("#1").finds(TestId("suite", "test"), issue) for issue in issues] == [True, False]

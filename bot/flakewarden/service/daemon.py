@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from queue import SimpleQueue
 
 from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
@@ -32,6 +32,13 @@ class Service:
         self._schedule = crontab(warden.policy.schedule)
         _ = warden.named(), warden.app  # a wrong name or key fails now, and not in every task
         self.queue = _queue(warden.database, dry_run=dry_run)
+        self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+
+    def repeat(self, chore: Callable[[], object], *, every: timedelta) -> None:
+        """In this process, for as long as it is `scheduled`, and first at once."""
+        self._scheduler.add_job(
+            chore, "interval", seconds=every.total_seconds(), next_run_time=datetime.now(UTC)
+        )
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -52,14 +59,13 @@ class Service:
     @contextmanager
     def scheduled(self) -> Iterator[None]:
         """Sync and prune now, and then as often as is due."""
-        scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         jobs = {Kind.SYNC_ALL: self._schedule} if self.warden.has_credentials else {}
         jobs |= {} if self._dry_run else {Kind.PRUNE: crontab(_PRUNE_SCHEDULE)}
         for kind, trigger in jobs.items():
             self._put(kind, delay=0)
             # Every server does this at the same moment, and the delay makes their tasks one.
-            scheduler.add_job(self._put, trigger, args=(kind,), kwargs={"delay": 2})
-        scheduler.start()
+            self._scheduler.add_job(self._put, trigger, args=(kind,), kwargs={"delay": 2})
+        self._scheduler.start()
         if Kind.SYNC_ALL in jobs:
             log.info(
                 'Syncing now, and at "%s" (UTC)%s. The next time is %s.',
@@ -70,7 +76,7 @@ class Service:
         try:
             yield
         finally:
-            scheduler.shutdown(wait=False)
+            self._scheduler.shutdown(wait=False)
 
     def _put(self, kind: Kind, *, delay: float) -> None:
         try:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from flakewarden.db.intake import Intake
+from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.survey.overview import Overview, survey
 from flakewarden.workspace import Warden, Workspace
@@ -15,6 +16,7 @@ from flakewarden.workspace import Warden, Workspace
 # Time alone changes verdicts too: flakes leave the window, and quiet days add up.
 FRESH_FOR = timedelta(minutes=5)
 USABLE_FOR = timedelta(hours=1)
+WARM_EVERY = USABLE_FOR / 2
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,11 @@ class Keeper:
     """Safe to share between threads. No reader waits for a slow decision while a recent one is at hand."""
 
     def __init__(self, warden: Warden, *, quick_seconds: float = 0.5) -> None:
-        self._warden, self._quick_seconds = warden, quick_seconds
+        self.warden, self._quick_seconds = warden, quick_seconds
         self._slots: defaultdict[int, _Slot] = defaultdict(_Slot)
 
     def overview(self, space: Workspace) -> Overview:
-        repository_id = space.store.repository().id
-        slot, intake = self._slots[repository_id], Intake(self._warden.database, repository_id)
+        slot, intake = self._slot_of(space)
         kept = slot.kept
         if kept and kept.seconds > self._quick_seconds and space.clock() - kept.overview.at < USABLE_FOR:
             if _is_fresh(kept, space, _stamp(space, intake)):
@@ -48,6 +49,23 @@ class Keeper:
                 threading.Thread(target=_renew_aside, args=(slot, space, intake), daemon=True).start()
             return replace(kept.overview, stale=True)
         return _renew(slot, space, intake)
+
+    def warm(self) -> threading.Thread:
+        """Renew every overview in the background, so that no first reader waits."""
+        thread = threading.Thread(target=self._renew_all, daemon=True)
+        thread.start()
+        return thread
+
+    def _renew_all(self) -> None:
+        with suppress(FlakewardenError):
+            for repository in Repositories(self.warden.database).current():
+                space = self.warden.offline(repository.name)
+                slot, intake = self._slot_of(space)
+                _renew_aside(slot, space, intake)
+
+    def _slot_of(self, space: Workspace) -> tuple[_Slot, Intake]:
+        repository_id = space.store.repository().id
+        return self._slots[repository_id], Intake(self.warden.database, repository_id)
 
 
 def _renew(slot: _Slot, space: Workspace, intake: Intake) -> Overview:

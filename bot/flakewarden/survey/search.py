@@ -15,13 +15,13 @@ class Search:
         self._words = set(" ".join(TestId.parse(self.text)).lower().split())
 
     def finds(self, test: TestId, issue: Issue | None = None) -> bool:
-        text = " ".join(test)
+        parts, words = list(test), self._words
         if issue:
             entry = issue.entry(test)
-            text = " ".join(
-                [text, f"#{issue.number}", *issue.marker.owners, *(entry.platforms if entry else ())]
-            )
-        return all(word in text.lower() for word in self._words)
+            parts += [*issue.marker.owners, *(entry.platforms if entry else ())]
+            words = words - {f"#{issue.number}"}
+        text = " ".join(parts).lower()
+        return all(word in text for word in words)
 
     def others(self, space: Workspace, overview: Overview) -> list[tuple[str, str]]:
         """The stored tests that it finds, but for those that the overview lists."""

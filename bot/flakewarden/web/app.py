@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.service.daemon import Service
+from flakewarden.survey.keeper import WARM_EVERY
 from flakewarden.web import guards, health, lists, reference, uploads, webhooks
 from flakewarden.web.dashboard import mount_dashboard
 from flakewarden.web.dashboard.access import Access
@@ -51,7 +52,8 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
     ):
         app.include_router(router)
     if token or loopback:
-        mount_dashboard(app, warden, token=token)
+        keeper = mount_dashboard(app, warden, token=token)
+        service.repeat(keeper.warm, every=WARM_EVERY)
     if not token:
         app.middleware("http")(guards.refuse_proxied_viewers)
     return app

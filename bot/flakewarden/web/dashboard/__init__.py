@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fastapi import FastAPI, Request, Response
 
 from flakewarden.errors import FlakewardenError
+from flakewarden.survey.keeper import Keeper
 from flakewarden.web.dashboard import login
 from flakewarden.web.dashboard.access import Access, host_of
 from flakewarden.web.dashboard.pages import NotFoundError, Pages
@@ -15,9 +16,10 @@ from flakewarden.workspace import Warden
 View = Callable[[Request], Response]
 
 
-def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> None:
+def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> Keeper:
     """With no token it is open, but only to a browser that asks for a loopback address."""
-    pages = Pages(warden)
+    keeper = Keeper(warden)
+    pages = Pages(keeper)
     access = Access(token, warden.clock, warden.settings.public_url) if token else None
     for path, view in (
         ("/", pages.home),
@@ -29,6 +31,7 @@ def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> None:
         app.add_route(f"/static/{name}", asset, include_in_schema=False)
     if access:
         app.include_router(login.routes(access))
+    return keeper
 
 
 def _guarded(view: View, access: Access | None) -> View:
