@@ -12,6 +12,7 @@ from benchmarks.decisions.world import Outages, Scenario, World
 from flakewarden.triage.policy import Policy
 
 OURS = "flakewarden"
+_FIRST_SEED = 2000  # lower ones were looked at while the rules were tuned
 _PASS_ALONE = (0, 0.05, 0.5)
 _BOTS: Mapping[str, Callable[[World], Bot]] = {
     OURS: lambda world: Flakewarden(Policy(), [*world.flaky, *world.sound]),
@@ -28,7 +29,7 @@ Scores = dict[str, list[Score]]  # by bot
 
 @dataclass(frozen=True)
 class Plan:
-    """How many worlds of each kind. Seeds count up from 0; the rules were tuned on seeds from 1000."""
+    """How many worlds of each kind."""
 
     by_size: Mapping[int, int]  # for each mix of retries and flakes that pass alone
     outages: int
@@ -36,7 +37,7 @@ class Plan:
 
 
 QUICK = Plan({3: 1}, outages=1, very_flaky=4)
-FULL = Plan({3: 10, 30: 3, 300: 2}, outages=10, very_flaky=60)
+FULL = Plan({3: 10, 30: 5, 300: 4}, outages=10, very_flaky=60)
 
 
 def report(plan: Plan) -> Iterator[str]:
@@ -54,7 +55,7 @@ def report(plan: Plan) -> Iterator[str]:
 
 def play(scenario: Scenario, seeds: int) -> Scores:
     scores: Scores = defaultdict(list)
-    for seed in range(seeds):
+    for seed in range(_FIRST_SEED, _FIRST_SEED + seeds):
         world = World(scenario, seed)
         for name, bot in _BOTS.items():
             scores[name].append(Score.of(simulate(world, bot(world)), world))
