@@ -6,6 +6,7 @@ import typer
 
 from flakewarden.cli.options import Repo, Test, open_warden
 from flakewarden.cli.output import JsonFlag, print_json, print_table, say
+from flakewarden.triage.wording import span
 
 _MOST_EXPLAINED = 10
 
@@ -21,7 +22,6 @@ def flaky(
     """
     from flakewarden import queries
     from flakewarden.judge import judge
-    from flakewarden.triage.wording import span
     from flakewarden.views import verdicts as view
 
     with open_warden() as warden, queries.look_at(warden, warden.repository(repo)) as (space, ledger):

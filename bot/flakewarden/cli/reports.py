@@ -11,6 +11,7 @@ from flakewarden.cli.output import JsonFlag, print_json, print_table, say, warn
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.results import Outcome, Report, Result
+from flakewarden.triage.wording import counted
 
 if TYPE_CHECKING:
     from flakewarden.gate import Verdict
@@ -48,7 +49,7 @@ def inspect(
         print_table(["Test", "Outcome", "Passes", "Failures", "Note"], rows)
     counts = Counter(result.outcome for result in results.values())
     totals = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome)
-    say(f"{totals} in {_count(report.files, 'report')}.")
+    say(f"{totals} in {counted(report.files, 'report')}.")
 
 
 def _every_result(report: Report) -> dict[TestId, Result]:
@@ -112,7 +113,9 @@ def gate(
     else:
         _print_verdict(verdict)
     if not verdict.passed:
-        failures = [f"{_count(len(verdict.failed), 'failure')} cannot be forgiven."] if verdict.failed else []
+        failures = (
+            [f"{counted(len(verdict.failed), 'failure')} cannot be forgiven."] if verdict.failed else []
+        )
         raise FlakewardenError(" ".join(failures + verdict.problems))
 
 
@@ -124,7 +127,7 @@ def _print_verdict(verdict: "Verdict") -> None:
     for test, reason in verdict.failed.items():
         say(f"Failed: {test}: {reason}")
     if verdict.passed:
-        say(f"The gate passes, with {_count(len(verdict.forgiven), 'failure')} forgiven.")
+        say(f"The gate passes, with {counted(len(verdict.forgiven), 'failure')} forgiven.")
 
 
 def _verdict_json(verdict: "Verdict") -> dict[str, object]:
@@ -136,8 +139,3 @@ def _verdict_json(verdict: "Verdict") -> dict[str, object]:
         "problems": verdict.problems,
         "warnings": verdict.warnings,
     }
-
-
-def _count(number: int, noun: str) -> str:
-    """Not `triage.wording.counted`: that imports pydantic, and `gate` has to start at once."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,6 +9,7 @@ import typer
 from flakewarden.cli.options import Repo, open_warden
 from flakewarden.cli.output import JsonFlag, print_json, say, warn
 from flakewarden.errors import ConfigError
+from flakewarden.triage.wording import counted
 
 db = typer.Typer(
     no_args_is_help=True,
@@ -37,7 +38,6 @@ def ingest(
     """
     from flakewarden import ingest as ingesting
     from flakewarden.reports import Source
-    from flakewarden.triage.wording import counted
     from flakewarden.workspace import LOCAL_REPOSITORY
 
     if missing := [path for path in paths if not path.exists()]:
@@ -85,7 +85,6 @@ def prune(
     Example: flakewarden db prune --dry-run
     """
     from flakewarden import prune as pruning
-    from flakewarden.triage.wording import counted
 
     with open_warden() as warden:
         results = list(pruning.prune(warden, dry_run=dry_run))
@@ -117,7 +116,6 @@ def copy(
 
     from flakewarden.db.copy import copy_database
     from flakewarden.db.database import Database
-    from flakewarden.triage.wording import counted
 
     with open_warden() as warden, closing(Database(target, setting="TARGET")) as database:
         counts = copy_database(warden.database, database)

@@ -10,9 +10,9 @@ from flakewarden.triage.flakes import Flake, Proof
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.jobs import Job
 from flakewarden.triage.ledger import Issue, State
+from flakewarden.triage.platforms import platform_name, where
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.verdicts import Action, Change, Clues, Kind, Verdict
-from flakewarden.triage.wording import platform_name, where
 
 ANSWER_TAG = "<!-- flakewarden:answer -->"
 

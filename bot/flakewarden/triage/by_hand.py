@@ -9,10 +9,9 @@ from flakewarden.triage.drafts import Draft
 from flakewarden.triage.grouping import MAX_NAME_BYTES, fit
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Entry, Issue, State
-from flakewarden.triage.platforms import EVERYWHERE, covers
+from flakewarden.triage.platforms import EVERYWHERE, covers, where
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.verdicts import Kind
-from flakewarden.triage.wording import where
 
 
 def disable(

@@ -89,3 +89,12 @@ class Platforms:
 def covers(named: Sequence[str], platforms: Iterable[str]) -> bool:
     """Whether an entry that names `named` applies to a job on `platforms`."""
     return EVERYWHERE in named or any(platform in named for platform in platforms)
+
+
+def where(platforms: Sequence[str]) -> str:
+    return "every platform" if EVERYWHERE in platforms else ", ".join(platforms) or "no platform"
+
+
+def platform_name(platform: str) -> str:
+    """For jobs sorted by their first platform, where `EVERYWHERE` holds those that have none."""
+    return "jobs with no platform" if platform == EVERYWHERE else platform

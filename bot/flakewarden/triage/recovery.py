@@ -10,10 +10,10 @@ from pyroaring import BitMap
 from flakewarden.triage.evidence import Evidence, History
 from flakewarden.triage.flakes import BROKEN_AFTER, broken_jobs
 from flakewarden.triage.ledger import LONG_AGO, Memory, Progress, State, Tally
-from flakewarden.triage.platforms import EVERYWHERE
+from flakewarden.triage.platforms import EVERYWHERE, platform_name, where
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.timeline import longest_stretch
-from flakewarden.triage.wording import counted, platform_name, span, where
+from flakewarden.triage.wording import counted, span
 
 GAP_FACTOR = 4
 LONG_QUIET = timedelta(days=30)

@@ -12,12 +12,12 @@ from flakewarden.triage.evidence import Evidence, History
 from flakewarden.triage.flakes import BROKEN_AFTER, Case, Flake, Proof
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import LONG_AGO, Issue, State
-from flakewarden.triage.platforms import EVERYWHERE
+from flakewarden.triage.platforms import EVERYWHERE, where
 from flakewarden.triage.policy import Policy
 from flakewarden.triage.recovery import Recovery
 from flakewarden.triage.results import Doubt
 from flakewarden.triage.verdicts import Rate, Status, Verdict
-from flakewarden.triage.wording import counted, span, where
+from flakewarden.triage.wording import counted, span
 
 # Enough to show why a test is disabled, and to find a flake on a new platform. `of_enabled` weighs them all.
 _LATEST_FAILURES = 50

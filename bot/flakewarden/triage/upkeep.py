@@ -7,10 +7,10 @@ from datetime import datetime
 from flakewarden.triage.drafts import Draft
 from flakewarden.triage.identity import TestId
 from flakewarden.triage.ledger import Entry, State
-from flakewarden.triage.platforms import EVERYWHERE, covers
+from flakewarden.triage.platforms import EVERYWHERE, covers, where
 from flakewarden.triage.review import Review
 from flakewarden.triage.verdicts import Kind, Status
-from flakewarden.triage.wording import span, where
+from flakewarden.triage.wording import span
 
 
 def drop_duplicates(drafts: Sequence[Draft], now: datetime) -> None:

@@ -1,9 +1,6 @@
-"""Numbers, spans of time and platforms, as reasons say them."""
+"""Numbers and spans of time, as reasons say them."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-
-from flakewarden.triage.platforms import EVERYWHERE
 
 
 def counted(number: float, noun: str, plural: str = "") -> str:
@@ -16,12 +13,3 @@ def span(time: timedelta) -> str:
         if seconds >= size:
             return counted(seconds // size, unit)
     return counted(int(seconds), "second")
-
-
-def where(platforms: Sequence[str]) -> str:
-    return "every platform" if EVERYWHERE in platforms else ", ".join(platforms) or "no platform"
-
-
-def platform_name(platform: str) -> str:
-    """For jobs sorted by their first platform, where `EVERYWHERE` holds those that have none."""
-    return "jobs with no platform" if platform == EVERYWHERE else platform

@@ -4,8 +4,9 @@ from datetime import datetime
 from typing import Any
 
 from flakewarden.mirror import Ledger
+from flakewarden.triage.platforms import where
 from flakewarden.triage.verdicts import Decision
-from flakewarden.triage.wording import span, where
+from flakewarden.triage.wording import span
 
 COLUMNS = ("Issue", "Test or job", "State", "Platforms", "Age", "Progress")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from flakewarden.mirror import Ledger
 from flakewarden.triage.flakes import Flake, Proof
+from flakewarden.triage.platforms import platform_name
 from flakewarden.triage.verdicts import Decision, Verdict
-from flakewarden.triage.wording import platform_name
 
 COLUMNS = ("Test", "Status", "Flakes", "Failed in", "Why")
 

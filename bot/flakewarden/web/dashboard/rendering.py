@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from flakewarden.issues import links, untrusted
 from flakewarden.survey.grid import Sign
-from flakewarden.triage import wording
+from flakewarden.triage import platforms, wording
 from flakewarden.triage.identity import TestId
 
 ASSETS = {"dashboard.css": "text/css", "icon.svg": "image/svg+xml"}
@@ -51,9 +51,9 @@ _templates.filters |= {
     # A cut must not leave half a token, which would no longer look like one.
     "cut": lambda text, limit: untrusted.cut(str(_printable(text)), limit),
     "number": "{:,.0f}".format,
-    "platform_name": wording.platform_name,
+    "platform_name": platforms.platform_name,
     "span": wording.span,
-    "where": wording.where,
+    "where": platforms.where,
 }
 _templates.tests["web_address"] = re.compile("https?://").match
 _templates.globals |= {
