@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import islice
 
-from flakewarden.github.api import OVERLAP
+from flakewarden.github import OVERLAP
 from flakewarden.triage.jobs import Run, RunStatus
 from flakewarden.workspace import Online
 

@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 from pyroaring import BitMap
 
 from flakewarden.db.issues import Author
+from flakewarden.github import OVERLAP
 from flakewarden.issues.raw import RawIssue
 from flakewarden.issues.reading import former_title, is_ours, read_issue
 from flakewarden.triage.ledger import Issue
 from flakewarden.workspace import Online, Workspace
 
-_OVERLAP = timedelta(minutes=10)  # listings lag, and clocks differ
 _RELIST_AFTER = timedelta(days=1)
 _MOST_PROBES = 20
 
@@ -46,7 +46,7 @@ def refresh(space: Online, *, thorough: bool = False) -> Ledger:
     copy = _Copy(space, known, state.open_numbers)
 
     if state.issues_read_at:
-        copy.take(tracker.issues("all", state.issues_read_at - _OVERLAP))
+        copy.take(tracker.issues("all", state.issues_read_at - OVERLAP))
     # No listing shows that an issue was deleted or transferred, but GitHub's count of open ones does.
     count = space.remote.info.open_issues_count
     drifted = count is not None and count - len(copy.open_numbers) != state.open_unlisted
@@ -73,7 +73,7 @@ def refresh(space: Online, *, thorough: bool = False) -> Ledger:
 def has_news(space: Online, known: Mapping[int, RawIssue]) -> bool:
     """A second look, before anything is created: a lagging listing may have hidden this test's issue."""
     copy = _Copy(space, known, BitMap())
-    copy.take(space.remote.tracker.issues("all", space.clock() - _OVERLAP))
+    copy.take(space.remote.tracker.issues("all", space.clock() - OVERLAP))
     copy.take_newest()
     changed = [raw for number, raw in copy.issues.items() if not raw.says_the_same_as(known.get(number))]
     space.store.issues.save(changed)
@@ -140,14 +140,18 @@ class _Copy:
 
     def _keep(self, number: int, raw: RawIssue | None) -> None:
         (self.open_numbers.add if raw and raw.is_open else self.open_numbers.discard)(number)
-        if kept := _kept(raw, self.issues.get(number), self._space.clock()):
+        old = self.issues.get(number)
+        if kept := _kept(raw, old, self._space.clock()):
+            if old and kept != old and kept.is_open and kept.reopened:  # perhaps since we last looked
+                closed_at = self._space.remote.tracker.last_closed(number)
+                kept = replace(kept, closed_at=closed_at or kept.closed_at)
             self.issues[number] = kept
 
 
 def _kept(fresh: RawIssue | None, old: RawIssue | None, now: datetime) -> RawIssue | None:
     """To delete or retitle an issue is to close it for good: the old flakes must not bring it back."""
     if fresh and is_ours(fresh.title):
-        return fresh
+        return replace(fresh, closed_at=old.closed_at) if old and fresh.is_open else fresh
     if fresh and fresh.title and not old and (title := former_title(fresh)):
         old, now = replace(fresh, title=title), fresh.updated_at
     return old and replace(old, is_open=False, locked=True, closed_at=now if old.is_open else old.closed_at)

@@ -100,21 +100,38 @@ def test_old_flakes_do_not_undo_a_persons_edit(bot, github, repo):
     assert issue.body.endswith("\n\nFixed on Windows.")
 
 
-def test_a_person_who_reopens_an_issue_restarts_its_count(bot, github, repo):
+@pytest.mark.parametrize("between", [["sync"], ["export"], None])
+def test_a_person_who_reopens_an_issue_restarts_its_count(bot, github, repo, between):
     bot.policy(QUICK)
     issue = repo.open_issue(TITLE, labels=["muted"])
     push(github, repo, job(test_slice=PASS))
     bot.sync()
+    github.advance(timedelta(minutes=1))
     issue.close()
-    bot.sync()
+    if between:
+        bot(*between)
     push(github, repo, job(test_slice=PASS))
     issue.reopen()
     push(github, repo, job(test_slice=PASS))
+    bot("export")
     bot.sync()
     assert issue.state == "open"
     push(github, repo, job(test_slice=PASS))
     bot.sync()
     assert issue.state == "closed"
+
+
+def test_the_bots_own_reopening_is_not_taken_for_a_persons(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    repo.issues[1].close()
+    flake(github, repo)
+    bot.sync()
+    github.advance(timedelta(minutes=1))
+    repo.issues[1].comment("Again?")
+    github.requests.clear()
+    assert [bot.sync()["actions"] for _ in range(2)] == [[], []]
+    assert sum(request.path.endswith("/events") for request in github.requests) == 1
 
 
 def test_a_missing_marker_is_rebuilt(bot, github, repo):

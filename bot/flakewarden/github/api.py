@@ -23,7 +23,6 @@ from flakewarden.github.errors import (
 
 HEADERS = {"User-Agent": "flakewarden", "X-GitHub-Api-Version": "2022-11-28"}
 PAGE = 100
-OVERLAP = timedelta(minutes=10)  # of one listing with the last: they lag, and clocks differ
 
 T = TypeVar("T")
 Query = Mapping[str, str | int]

@@ -37,6 +37,7 @@ class _Issue(BaseModel):
     labels: list[_Label | str] = []
     user: _User | None = None
     state: str
+    state_reason: str | None = None
     locked: bool = False
     created_at: datetime
     updated_at: datetime
@@ -57,7 +58,13 @@ class _Issue(BaseModel):
             self.created_at,
             self.updated_at,
             self.closed_at,
+            reopened=self.state_reason == "reopened",
         )
+
+
+class _Event(BaseModel):
+    event: str
+    created_at: datetime
 
 
 class _Comment(BaseModel):
@@ -73,7 +80,7 @@ class Comment:
 
 
 _ISSUE, _ISSUES, _COMMENTS = TypeAdapter(_Issue), TypeAdapter(list[_Issue]), TypeAdapter(list[_Comment])
-_NAME = TypeAdapter(_Name)
+_NAME, _EVENTS = TypeAdapter(_Name), TypeAdapter(list[_Event])
 
 
 def may_be(login: str, author: str) -> bool:
@@ -122,6 +129,15 @@ class Tracker:
         if self._api.get(self._path).as_(_NAME).full_name != self._path.removeprefix("/repos/"):
             raise BlockedError("The repository was renamed during the sync. The next sync follows it.")
         return None
+
+    def last_closed(self, number: int) -> datetime | None:
+        """An issue that is reopened no longer says so itself."""
+        try:
+            replies = list(self._api.pages(f"{self._path}/issues/{number}/events"))
+        except GoneError:
+            return None
+        events = (event for reply in replies for event in reply.as_(_EVENTS))
+        return max((event.created_at for event in events if event.event == "closed"), default=None)
 
     def create(self, title: str, body: str, labels: Iterable[str]) -> RawIssue:
         fields = {"title": title, "body": body, "labels": list(labels)}

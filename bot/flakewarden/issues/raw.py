@@ -24,7 +24,8 @@ class RawIssue:
     locked: bool
     created_at: datetime
     updated_at: datetime
-    closed_at: datetime | None = None
+    closed_at: datetime | None = None  # the last time, which our copy keeps for an open issue too
+    reopened: bool = False
 
     def has_label(self, label: str) -> bool:
         return label.lower() in (own.lower() for own in self.labels)

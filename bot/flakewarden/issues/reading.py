@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from flakewarden.issues import marker, names
 from flakewarden.issues.body import GROUP_LINE, Body
@@ -40,6 +41,8 @@ def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Iss
         remembered, problems = marker.read(body.section), []
     except marker.NewerMarkerError as error:
         remembered, problems = Marker(), [str(error)]
+    if raw.is_open and raw.closed_at:
+        remembered = _after_close(remembered, raw.closed_at)
     state = State.MUTED if raw.has_label(MUTED) else State.SKIPPED
     issue = Issue(
         state if raw.is_open else State.CLOSED,
@@ -85,6 +88,16 @@ def read_member(
     name = parts["name"] if parts else line
     spelling = split_platforms(parts["platforms"]) if parts else ()
     return _entry(known.get(name) or TestId.parse(name), spelling or default, platforms)
+
+
+def _after_close(remembered: Marker, at: datetime) -> Marker:
+    """As the bot would have left it, had a sync come between a person's close and their reopening."""
+    if not remembered.open_since or at <= remembered.open_since:
+        return remembered
+    memories = {test: memory.moved(State.CLOSED, (), at) for test, memory in remembered.memories.items()}
+    return replace(
+        remembered, memories=memories, seen="", open_since=None, auto_skipped=False, reminded=False
+    )
 
 
 def _entry(test: TestId, items: tuple[str, ...], platforms: Platforms) -> Entry:
