@@ -67,17 +67,17 @@ def run_gate(
 
     verdict = Verdict(status, warnings=warnings + report.warnings)
     _sort_failures(report, listings, verdict)
-    verdict.problems += _gaps(report, written)
+    verdict.problems += _gaps(report, written, failed=bool(status))
     verdict.problems += _status_problems(report, verdict)
     return verdict
 
 
-def _gaps(report: JobReport, written: Mapping[str, Sequence[Source]]) -> Iterator[str]:
-    for pattern, sources in written.items():
-        # In `a && b`, a forgiven failure in `a` keeps `b` from running. So each place needs its report.
-        found = report.files if len(written) == 1 else any(read_reports([it]).files for it in sources)
-        if not found:
-            yield f"The command wrote no report at {pattern}. Files from before it started do not count."
+def _gaps(report: JobReport, written: Mapping[str, Sequence[Source]], *, failed: bool) -> Iterator[str]:
+    missing = [] if report.files else list(written)
+    if failed and len(written) > 1:  # in `a && b`, a forgiven failure in `a` keeps `b` from running
+        missing = [it for it, sources in written.items() if not any(read_reports([s]).files for s in sources)]
+    if places := ", ".join(missing):
+        yield f"The command wrote no report at {places}. Files from before it started do not count."
     if report.files and report.incomplete:
         yield "The reports do not cover the whole run, so a failure may be missing."
 

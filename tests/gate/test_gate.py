@@ -157,6 +157,10 @@ def test_only_what_the_command_wrote_is_read_from_a_folder_or_a_glob(gate, repor
     assert gate(runner(FLAKY_FAILS, path="app/results/new.xml"), "flaky", reports=[reports]).passed
 
 
+def test_a_command_that_succeeds_need_not_fill_every_place(gate):
+    assert gate(runner(suite(case("sound")), 0), reports=["junit.xml", "integration"]).passed
+
+
 def test_a_command_that_does_not_exist_is_a_wrong_call(gate):
     with pytest.raises(ConfigError, match="Cannot run npm test"):
         gate(["npm test"])
