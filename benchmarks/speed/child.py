@@ -8,7 +8,7 @@ from threading import Barrier
 
 from benchmarks.speed.product import REPOSITORY, Site
 from flakewarden.read_run import Pulled
-from flakewarden.service.reading import read_lane
+from flakewarden.service.reading import read_share
 from flakewarden.sync import sync
 
 
@@ -21,13 +21,13 @@ def peak_of_a_sync(site: Site) -> tuple[int, float]:
     return synced.pulled.results, int(kibibytes) * 1024 / 1e6
 
 
-def read_lanes(site: Site, lanes: Iterable[int], start: Barrier) -> tuple[int, float]:
+def read_shares(site: Site, shares: Iterable[int], start: Barrier) -> tuple[int, float]:
     """The results read and the CPU used, by a worker that has been running for a while."""
     with site.warden() as warden, warden.online(REPOSITORY) as space:
         space.store.tests()
         start.wait()
         pulled, began = Pulled(), time.process_time()
-        for lane in lanes:
-            while read_lane(space, lane, pulled, is_stopping=lambda: False):
+        for share in shares:
+            while read_share(space, share, pulled, is_stopping=lambda: False):
                 pass
         return pulled.results, time.process_time() - began

@@ -15,7 +15,7 @@ from benchmarks.speed.product import REPOSITORY, Site
 from flakewarden.discover import discover
 from flakewarden.pull import pull
 from flakewarden.sandbox import Job, Repository, Sandbox
-from flakewarden.service.task import LANES
+from flakewarden.service.task import SHARES
 from flakewarden.triage.wording import counted
 
 _FLAT = 1.1
@@ -65,7 +65,7 @@ def _shift(bench: Bench, engine: Engine, repo: Repository, site: Site, count: in
         discover(space, may_go_on=lambda: True)
     with _context(bench).Manager() as manager, ProcessPoolExecutor(count, _context(bench)) as pool:
         start = manager.Barrier(count + 1, timeout=_START_SECONDS)
-        busy = [pool.submit(child.read_lanes, site, range(n, LANES, count), start) for n in range(count)]
+        busy = [pool.submit(child.read_shares, site, range(n, SHARES, count), start) for n in range(count)]
         start.wait()
         server, began, waiting = engine.cpu(), time.perf_counter(), []
         while wait(busy, timeout=0.05).not_done:

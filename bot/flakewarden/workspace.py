@@ -170,8 +170,8 @@ class Warden:
         self.require_credentials()
         token = self.settings.token.get_secret_value() if self.settings.token else ""
         auth = self.app.auth(name) if self.app else Auth.Token(token)
-        interval = self.policy.github.write_interval
-        return Api(self.settings.api_url, auth, write_interval=interval, patience=self._patience or Patience())
+        interval, patience = self.policy.github.write_interval, self._patience or Patience()
+        return Api(self.settings.api_url, auth, write_interval=interval, patience=patience)
 
     def _connect(self, remote: Remote, login: str) -> Online:
         info, file, error = remote.info, remote.contents.file(REPOSITORY_POLICY), None

@@ -39,6 +39,7 @@ def test_the_database_opens_whole(bot, request, moved):
         bot.set(FLAKEWARDEN_DATABASE_URL=url)
 
     assert entries(bot("list", "--json").json) == entries(LIST)
+    assert bot("list", "--json", "--repo=acme/gadgets").json["repository"] == "acme/widgets"  # its old name
     skipped = bot.why("test_slice")
     assert [(need["have"], need["want"]) for need in skipped["needs"]] == [(100, 150), (2, 3)]
     assert (skipped["flakes"], skipped["failure"]) == (3, "AssertionError: 1 != 2")

@@ -4,7 +4,7 @@ from flakewarden.db.repositories import Repositories
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
 from flakewarden.service.names import is_named
-from flakewarden.service.task import Kind, Queue, Task, lane_of, reconcile_soon
+from flakewarden.service.task import Kind, Queue, Task, share_of, reconcile_soon
 from flakewarden.triage.jobs import RunStatus
 from flakewarden.workspace import Warden, Workspace
 
@@ -38,5 +38,5 @@ def _schedule_run(space: Workspace, queue: Queue, status: RunStatus) -> bool:
     # Listings lag, and are slow to show a re-run, so the event's word on the run is taken for a listing's.
     space.store.runs.note([status])
     if status.finished:
-        queue.put(Task(Kind.READ, space.name, lane_of(run.id), urgent=True))
+        queue.put(Task(Kind.READ, space.name, share_of(run.id), urgent=True))
     return True

@@ -1,4 +1,4 @@
-"""Reads one lane of a repository's unread runs, a slice of time at a go."""
+"""Reads one share of a repository's unread runs, a slice of time at a go."""
 
 import logging
 import time
@@ -9,7 +9,7 @@ from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import RateLimitedError
 from flakewarden.pull import NEARLY_USED_UP, may_read, report_gaps, to_read
 from flakewarden.read_run import Pulled, read_run
-from flakewarden.service.task import lane_of
+from flakewarden.service.task import share_of
 from flakewarden.workspace import Online
 
 log = logging.getLogger(__name__)
@@ -17,8 +17,8 @@ log = logging.getLogger(__name__)
 _SLICE_SECONDS = 10  # then other repositories, and runs that have just ended, get a turn
 
 
-def unread_lanes(space: Online) -> list[int]:
-    return sorted({lane_of(run.status.run.id) for run in to_read(space)})
+def unread_shares(space: Online) -> list[int]:
+    return sorted({share_of(run.status.run.id) for run in to_read(space)})
 
 
 def is_caught_up(space: Online) -> bool:
@@ -26,10 +26,10 @@ def is_caught_up(space: Online) -> bool:
     return all(run.failing_since for run in to_read(space))
 
 
-def read_lane(space: Online, lane: int, pulled: Pulled, *, is_stopping: Callable[[], bool]) -> bool:
-    """Whether the lane needs another slice. Runs that have failed before go last, and earn none."""
+def read_share(space: Online, share: int, pulled: Pulled, *, is_stopping: Callable[[], bool]) -> bool:
+    """Whether the share needs another slice. Runs that have failed before go last, and earn none."""
     deadline = time.monotonic() + _SLICE_SECONDS
-    runs = [run for run in to_read(space) if lane_of(run.status.run.id) == lane]
+    runs = [run for run in to_read(space) if share_of(run.status.run.id) == share]
     # Evidence first, and of that the latest to end: a re-run, which erases artifacts, is likeliest there.
     runs.sort(
         key=lambda it: (not it.failing_since, it.status.run.trusted, it.status.updated_at), reverse=True
@@ -58,6 +58,6 @@ def _read(space: Online, run: Unread, pulled: Pulled) -> None:
     except (FlakewardenError, OSError):
         raise
     except Exception:
-        # One run that trips a bug must not block its lane for good.
+        # One run that trips a bug must not block its share for good.
         log.exception("Reading %s failed unexpectedly.", run.status.url, extra={"repository": space.name})
         space.store.runs.mark_failing(run.status, space.clock())

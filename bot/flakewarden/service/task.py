@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-# A repository's runs are dealt into lanes, so that several workers read it and no two read the same run.
-LANES = 8
+# A repository's runs are dealt into shares, so that several workers read it and no two read the same run.
+SHARES = 8
 
 
 class Kind(StrEnum):
     SYNC_ALL = "sync_all"  # find the repositories, and sync each
     SYNC = "sync"  # list one repository's runs
-    READ = "read"  # read the unread runs of one lane
+    READ = "read"  # read the unread runs of one share
     RECONCILE = "reconcile"  # read the issues, decide, act and publish
     PRUNE = "prune"
 
@@ -31,7 +31,7 @@ THREADS = {Pool.QUICK: 2, Pool.SLOW: 3}
 class Task:
     kind: Kind
     repository: str = ""
-    lane: int = 0
+    share: int = 0
     urgent: bool = False  # it goes before the others in its pool
 
     @property
@@ -40,7 +40,7 @@ class Task:
 
     @property
     def lock(self) -> str:
-        return f"{self.kind} {self.repository.lower()} {self.lane}"
+        return f"{self.kind} {self.repository.lower()} {self.share}"
 
 
 Perform = Callable[[Task], None]
@@ -60,9 +60,9 @@ class Queue(Protocol):
     def stop(self) -> None: ...
 
 
-def lane_of(run_id: int) -> int:
+def share_of(run_id: int) -> int:
     # By way of a prime, in case ids come in even steps.
-    return run_id % 1009 % LANES
+    return run_id % 1009 % SHARES
 
 
 def reconcile_soon(queue: Queue, repository: str) -> None:

@@ -15,7 +15,7 @@ from flakewarden.pull import may_read
 from flakewarden.queries import fresh_ledger
 from flakewarden.read_run import Pulled
 from flakewarden.service.journal import Journal
-from flakewarden.service.reading import is_caught_up, read_lane, unread_lanes
+from flakewarden.service.reading import is_caught_up, read_share, unread_shares
 from flakewarden.service.task import Kind, Queue, Task, reconcile_soon
 from flakewarden.sync import Synced, conclude, connect
 from flakewarden.triage.wording import counted
@@ -56,7 +56,7 @@ class Worker:
                     self._sync(space, synced)
             case Kind.READ:
                 with self._online(synced) as space:
-                    self._read(space, task.lane, synced)
+                    self._read(space, task.share, synced)
             case Kind.RECONCILE:
                 with self._online(synced) as space:
                     conclude(space, synced)
@@ -95,16 +95,16 @@ class Worker:
             synced.errors.append(error)
             self._update_list(space, synced)
             return
-        lanes = unread_lanes(space)
+        shares = unread_shares(space)
         try:
             # The last reader reconciles. Where reading never ends there is none, and it falls to us.
-            if not lanes or before.synced_at != before.runs_listed_at:
+            if not shares or before.synced_at != before.runs_listed_at:
                 conclude(space, synced)
             else:
                 self._update_list(space, synced)
         finally:
-            for lane in lanes:
-                self._queue.put(Task(Kind.READ, space.name, lane))
+            for share in shares:
+                self._queue.put(Task(Kind.READ, space.name, share))
 
     def _update_list(self, space: Online, synced: Synced) -> None:
         """While nothing can be decided, people's changes to issues still count."""
@@ -112,10 +112,10 @@ class Worker:
         if not (self._dry_run or space.remote.info.archived):
             synced.published = publish(space)
 
-    def _read(self, space: Online, lane: int, synced: Synced) -> None:
+    def _read(self, space: Online, share: int, synced: Synced) -> None:
         synced.pulled = Pulled()
-        if read_lane(space, lane, synced.pulled, is_stopping=self.stopping.is_set):
-            self._queue.put(Task(Kind.READ, space.name, lane))
+        if read_share(space, share, synced.pulled, is_stopping=self.stopping.is_set):
+            self._queue.put(Task(Kind.READ, space.name, share))
         elif synced.pulled.stopped or is_caught_up(space):
             reconcile_soon(self._queue, space.name)
 

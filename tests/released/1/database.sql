@@ -16,7 +16,7 @@ CREATE TABLE alembic_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
 );
-INSERT INTO "alembic_version" VALUES('0002');
+INSERT INTO "alembic_version" VALUES('0003');
 CREATE TABLE authors (
 	repository_id INTEGER NOT NULL, 
 	login TEXT NOT NULL, 
@@ -49,6 +49,13 @@ CREATE TABLE excerpts (
 	CONSTRAINT pk_excerpts PRIMARY KEY (repository_id, run_id, digest, source), 
 	CONSTRAINT fk_excerpts_runs FOREIGN KEY(repository_id, run_id) REFERENCES runs (repository_id, id) ON DELETE CASCADE
 );
+CREATE TABLE former_names (
+	"key" TEXT NOT NULL, 
+	repository_id INTEGER NOT NULL, 
+	CONSTRAINT pk_former_names PRIMARY KEY ("key"), 
+	CONSTRAINT fk_former_names_repositories FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE
+);
+INSERT INTO "former_names" VALUES('acme/gadgets',1);
 CREATE TABLE issues (
 	repository_id INTEGER NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -61,7 +68,7 @@ CREATE TABLE issues (
 	locked BOOLEAN NOT NULL, 
 	created_at DATETIME NOT NULL, 
 	updated_at DATETIME NOT NULL, 
-	closed_at DATETIME, 
+	closed_at DATETIME, reopened BOOLEAN DEFAULT 0 NOT NULL, 
 	CONSTRAINT pk_issues PRIMARY KEY (repository_id, number), 
 	CONSTRAINT fk_issues_repositories FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE
 );
@@ -89,10 +96,10 @@ for i in $(seq 50); do pytest tests/test_net.py::test_dns || break; done
 - To enable it now, close this issue. To enable it on one platform, remove the platform from the first line.
 - To keep this issue as it is, add the label `flakewarden: hold`.
 
-<!-- flakewarden:v1 eNqFkNFuwjAMRf/Fjyggp4UO8h08UVVVKIZVrEkXG/FQ5d9Joj2OTYqsyPfmXDsLPMMoQq63AgYqrJo16jXujngwlTaoN1tdY70/gQImcsm0xeZ8xoZsvd+lrnX8pEAXMBIepMDPicajG+hf4ESTDyMxmLYFIRbe5No7kqSW68UxqAVYrGQe38d5TlkK5i8rVx+m/BgmO3iGTsHwad0tz7LA6td4LLnF/kaOiR38LRBzxlju/fU96vsxkvyxbjGlj3H3DPsJblGhAn34wGLWR0RTzgm6GGPXxRcboHKU -->','[]','maintainer',1,0,'2026-01-05 09:21:00.000000','2026-01-05 09:21:01.000000',NULL);
+<!-- flakewarden:v1 eNqFkNFuwjAMRf/Fjyggp4UO8h08UVVVKIZVrEkXG/FQ5d9Joj2OTYqsyPfmXDsLPMMoQq63AgYqrJo16jXujngwlTaoN1tdY70/gQImcsm0xeZ8xoZsvd+lrnX8pEAXMBIepMDPicajG+hf4ESTDyMxmLYFIRbe5No7kqSW68UxqAVYrGQe38d5TlkK5i8rVx+m/BgmO3iGTsHwad0tz7LA6td4LLnF/kaOiR38LRBzxlju/fU96vsxkvyxbjGlj3H3DPsJblGhAn34wGLWR0RTzgm6GGPXxRcboHKU -->','[]','maintainer',1,0,'2026-01-05 09:21:00.000000','2026-01-05 09:21:01.000000',NULL,0);
 INSERT INTO "issues" VALUES(1,2,'https://github.example/acme/widgets/issues/2','UNSTABLE CI / docs','<!-- flakewarden: the bot rewrites all from here to its marker. Write above this line. -->
 
-<!-- flakewarden:v1 eNqFzEEOgyAQRuG7zBqbGaRG5hxd2ZiG1H/BQmwA48J493IDty8v30lHjrUifUIlJct26Fg6fr7YqxVleTjpuR8nMlSA1Cbn2Y3eCy+DtBpSOZCxkNa8w9D2a1qJ6YtbcMW65YhC+p6vP0+GJgc= -->','[]','maintainer',1,0,'2026-01-05 09:21:00.000000','2026-01-05 09:21:01.000000',NULL);
+<!-- flakewarden:v1 eNqFzEEOgyAQRuG7zBqbGaRG5hxd2ZiG1H/BQmwA48J493IDty8v30lHjrUifUIlJct26Fg6fr7YqxVleTjpuR8nMlSA1Cbn2Y3eCy+DtBpSOZCxkNa8w9D2a1qJ6YtbcMW65YhC+p6vP0+GJgc= -->','[]','maintainer',1,0,'2026-01-05 09:21:00.000000','2026-01-05 09:21:01.000000',NULL,0);
 INSERT INTO "issues" VALUES(1,3,'https://github.example/acme/widgets/issues/3','DISABLED MULTIPLE flaky tests in tests.test_io','disable the following tests:
 ```
 test_0 (tests.test_io): windows
@@ -147,7 +154,7 @@ for i in $(seq 50); do pytest tests/test_io.py::test_0 || break; done
 - To enable it now, close this issue. To enable it on one platform, edit its line in the list.
 - To keep this issue as it is, add the label `flakewarden: hold`.
 
-<!-- flakewarden:v1 eNrtkl9vwiAUxb/LfVzQXGj9Uz6HTxrTYL11RAsOMGYx/e4DZvag1WV73RJCmvb0nHt+cIHNe72xAWRwJ2Jgj2RoW6v4AgSK6Qj5CCcLrKTgEvm45AUW8yUwODsdApkb6SxLZxLFuCrKOcck9UQmiipRtFgKVTUTAZ9RtdemoW+zOuqs0+RBrlYQyAc/TnutbfyYn0pgF2heldnRFuQFXgY9xRJ6Bs3B+uTF+zV7YIfJzgcV0mzdKURTBseDCq11XRoDztps7dnDmt3G8mqGOZYvEGVemdf1h8Guea5WuxjdHtT+ngiWV5ujsztH3qc05Wvb3tOf5qIM3k6awjPC+WyCI7WPjQQTbHj2WDFeDrNPkV8tnun7/jFZ/mfIDjBDhr9hJv6Z/ZhZ8c/sIbN1/wGJfanz -->','["flaky-test", "muted"]','warden',1,0,'2026-01-05 09:21:01.000000','2026-01-07 09:27:03.000000',NULL);
+<!-- flakewarden:v1 eNrtkl9vwiAUxb/LfVzQXGj9Uz6HTxrTYL11RAsOMGYx/e4DZvag1WV73RJCmvb0nHt+cIHNe72xAWRwJ2Jgj2RoW6v4AgSK6Qj5CCcLrKTgEvm45AUW8yUwODsdApkb6SxLZxLFuCrKOcck9UQmiipRtFgKVTUTAZ9RtdemoW+zOuqs0+RBrlYQyAc/TnutbfyYn0pgF2heldnRFuQFXgY9xRJ6Bs3B+uTF+zV7YIfJzgcV0mzdKURTBseDCq11XRoDztps7dnDmt3G8mqGOZYvEGVemdf1h8Guea5WuxjdHtT+ngiWV5ujsztH3qc05Wvb3tOf5qIM3k6awjPC+WyCI7WPjQQTbHj2WDFeDrNPkV8tnun7/jFZ/mfIDjBDhr9hJv6Z/ZhZ8c/sIbN1/wGJfanz -->','["flaky-test", "muted"]','warden',1,0,'2026-01-05 09:21:01.000000','2026-01-07 09:27:03.000000',NULL,0);
 INSERT INTO "issues" VALUES(1,4,'https://github.example/acme/widgets/issues/4','DISABLED test_closed (tests.test_views.TestViews)','Platforms: linux
 
 3 flakes in the last 14 days, on linux. The first flake on trunk was at [`68b3498a`](https://github.example/acme/widgets/actions/runs/30000000010/job/30000000012).
@@ -158,7 +165,7 @@ cc @acme/views
 
 This issue disables nothing while it is closed.
 
-<!-- flakewarden:v1 eNptjsEKgzAQRP9ljyXaxJhgc+pHSA+KSNRtK9SkmLRSxH9vzLH0Mgwzb4ddofu0nfWg/PxCAvaJBodWhwAymsmEsoSKkp5UxhRlac445UUFBJZ59B7NDyojmiuapULygosddYgmQChzIa6DKPRVhtQuBmcHqoaz7ic8vkdcHDQEJpzsPOJe1eDReZfu2kYgLYO9RJTEsu0f1uEAZIX+rs0tWLXC4f//FWwE4kFYZ1vTbF+rdEyC -->','["flaky-test", "owner: acme/views", "skipped"]','warden',0,0,'2026-01-05 09:21:01.000000','2026-01-06 09:24:02.000000','2026-01-05 09:21:01.000000');
+<!-- flakewarden:v1 eNptjsEKgzAQRP9ljyXaxJhgc+pHSA+KSNRtK9SkmLRSxH9vzLH0Mgwzb4ddofu0nfWg/PxCAvaJBodWhwAymsmEsoSKkp5UxhRlac445UUFBJZ59B7NDyojmiuapULygosddYgmQChzIa6DKPRVhtQuBmcHqoaz7ic8vkdcHDQEJpzsPOJe1eDReZfu2kYgLYO9RJTEsu0f1uEAZIX+rs0tWLXC4f//FWwE4kFYZ1vTbF+rdEyC -->','["flaky-test", "owner: acme/views", "skipped"]','warden',0,0,'2026-01-05 09:21:01.000000','2026-01-06 09:24:02.000000','2026-01-05 09:21:01.000000',0);
 INSERT INTO "issues" VALUES(1,5,'https://github.example/acme/widgets/issues/5','DISABLED test_odd[a b `` long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long lon… ecc266079b','Platforms: windows
 
 3 flakes in the last 14 days, on windows. The first flake on trunk was at [`68b3498a`](https://github.example/acme/widgets/actions/runs/30000000010/job/30000000014).
@@ -200,7 +207,7 @@ AssertionError: 1 != 2
 - To enable it now, close this issue. To enable it on one platform, remove the platform from the first line.
 - To keep this issue as it is, add the label `flakewarden: hold`.
 
-<!-- flakewarden:v1 eNrtU9FuwiAU/ZXlPi7YQa2t5WkfYfagayq1t45owQGuWUz/fYBmD9O4fcASckMuh3Pv5RxO0HzWjXbAnTkiAX1AhW0tfAJSmuYTyiZ0tqAlTxmnLMnYlE7nSyAwGOkcqh/QIkILTtOknGZzRgPUIioPEhnmTZuXs65gPqsHhcYCX8Gz2PT49CFxsFCde6itVBv8tYkee20kBpYVOLTOJiHWkStZ+O1LZCXxsNZtuxKvqnlYrx/2Wm3/w99CBeQE1gkXFOmPDlv/ooe9cJ02fZRwkKrVZ/k2b0JtPYKf4NHDWVnQKCBbUMrjiva5XLip8BJGAp00XrJuL3bXPqDZheZg9NagtaGasLXurs2YezMG6PtRorvnq2hVZ1Ds/EQpScnt3v2I/q+oXSj5PcU9/DiOVTV+AehGDmc= -->','["flaky-test", "owner: acme/views", "muted"]','warden',1,0,'2026-01-05 09:21:01.000000','2026-01-07 09:27:03.000000',NULL);
+<!-- flakewarden:v1 eNrtU9FuwiAU/ZXlPi7YQa2t5WkfYfagayq1t45owQGuWUz/fYBmD9O4fcASckMuh3Pv5RxO0HzWjXbAnTkiAX1AhW0tfAJSmuYTyiZ0tqAlTxmnLMnYlE7nSyAwGOkcqh/QIkILTtOknGZzRgPUIioPEhnmTZuXs65gPqsHhcYCX8Gz2PT49CFxsFCde6itVBv8tYkee20kBpYVOLTOJiHWkStZ+O1LZCXxsNZtuxKvqnlYrx/2Wm3/w99CBeQE1gkXFOmPDlv/ooe9cJ02fZRwkKrVZ/k2b0JtPYKf4NHDWVnQKCBbUMrjiva5XLip8BJGAp00XrJuL3bXPqDZheZg9NagtaGasLXurs2YezMG6PtRorvnq2hVZ1Ds/EQpScnt3v2I/q+oXSj5PcU9/DiOVTV+AehGDmc= -->','["flaky-test", "owner: acme/views", "muted"]','warden',1,0,'2026-01-05 09:21:01.000000','2026-01-07 09:27:03.000000',NULL,0);
 INSERT INTO "issues" VALUES(1,6,'https://github.example/acme/widgets/issues/6','DISABLED test_slice (tests.test_views.TestViews)','Platforms: linux
 
 3 flakes in the last 14 days, on linux. The first flake on trunk was at [`68b3498a`](https://github.example/acme/widgets/actions/runs/30000000010/job/30000000012).
@@ -249,7 +256,7 @@ for i in $(seq 50); do pytest tests/test_views.py::TestViews::test_slice || brea
 - To enable it now, close this issue. To enable it on one platform, remove the platform from the first line.
 - To keep this issue as it is, add the label `flakewarden: hold`.
 
-<!-- flakewarden:v1 eNqFkNFuwiAUht/lXC7YHaiztld7CLMLTUNQTx2xhQ7o3GL67oOqN9NsCSEEPv7znXOG7bfc2gBVcAMxsD0Z2ksVL0CgWMyQz/BlhWUleIU8m/Mc8+UaGJycDoHML7SY0KJCkZX5fMkxoWoIVvqj7nva3wp5IhM/lirHbU4kilJE0p4MOQ/VBl7VrqPnT00nD/XFS3ptdvSvWEeddZpSygYC+eCztMspK1vF49uUyqZH6VsdQ9kZfFAhpd9EGfStCo113STUajN8JZXduzKH1MgZniLOywInGb5CrKaVLC74Q9c1jAwa7WLxplXH+45wfg3pnT048j7VUl7a5n7UizjqhH4MmsJfE0pQHL05prCr3YYjMsEe91CP41jX4w/hKpvq -->','["flaky-test", "owner: acme/views", "skipped"]','warden',1,0,'2026-01-05 09:21:01.000000','2026-01-07 09:27:03.000000',NULL);
+<!-- flakewarden:v1 eNqFkNFuwiAUht/lXC7YHaiztld7CLMLTUNQTx2xhQ7o3GL67oOqN9NsCSEEPv7znXOG7bfc2gBVcAMxsD0Z2ksVL0CgWMyQz/BlhWUleIU8m/Mc8+UaGJycDoHML7SY0KJCkZX5fMkxoWoIVvqj7nva3wp5IhM/lirHbU4kilJE0p4MOQ/VBl7VrqPnT00nD/XFS3ptdvSvWEeddZpSygYC+eCztMspK1vF49uUyqZH6VsdQ9kZfFAhpd9EGfStCo113STUajN8JZXduzKH1MgZniLOywInGb5CrKaVLC74Q9c1jAwa7WLxplXH+45wfg3pnT048j7VUl7a5n7UizjqhH4MmsJfE0pQHL05prCr3YYjMsEe91CP41jX4w/hKpvq -->','["flaky-test", "owner: acme/views", "skipped"]','warden',1,0,'2026-01-05 09:21:01.000000','2026-01-07 09:27:03.000000',NULL,0);
 CREATE TABLE jobs (
 	id INTEGER NOT NULL, 
 	repository_id INTEGER NOT NULL, 
@@ -375,19 +382,19 @@ CREATE TABLE runs (
 	conclusion TEXT NOT NULL, 
 	read INTEGER NOT NULL, 
 	unread_since DATETIME, 
-	failing_since DATETIME, 
+	failing_since DATETIME, branch_guessed BOOLEAN DEFAULT 0 NOT NULL, 
 	CONSTRAINT pk_runs PRIMARY KEY (repository_id, id), 
 	CONSTRAINT fk_runs_repositories FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE
 );
-INSERT INTO "runs" VALUES(1,30000000006,'.github/workflows/ci.yml','push','main','3d3ec1c41d9b9672762c791b577d4d6408087fdf','2026-01-05 09:01:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:01:00.000000','2026-01-05 09:02:00.000000','https://github.example/acme/widgets/actions/runs/30000000006',0,'success',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000010,'.github/workflows/ci.yml','push','main','68b3498aa4c7433771c92865e06bf7669b929fdf','2026-01-05 09:04:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:04:00.000000','2026-01-05 09:05:00.000000','https://github.example/acme/widgets/actions/runs/30000000010',0,'success',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000016,'.github/workflows/ci.yml','push','main','d6dd7670525b9d479ba80679e4a514fef33b121a','2026-01-05 09:07:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:07:00.000000','2026-01-05 09:08:00.000000','https://github.example/acme/widgets/actions/runs/30000000016',0,'success',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000022,'.github/workflows/ci.yml','push','main','4e752a6116e57c65323a07ddd1a913e094087fb3','2026-01-05 09:10:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:10:00.000000','2026-01-05 09:11:00.000000','https://github.example/acme/widgets/actions/runs/30000000022',0,'success',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000028,'.github/workflows/ci.yml','push','main','0d0d578c197f9b0c65fbe6ab69eae9116a9211ce','2026-01-05 09:13:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:13:00.000000','2026-01-05 09:14:00.000000','https://github.example/acme/widgets/actions/runs/30000000028',0,'success',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000032,'.github/workflows/ci.yml','push','main','47f1d74c4392560c6f4907e55af2c68600b10de8','2026-01-05 09:16:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:16:00.000000','2026-01-05 09:17:00.000000','https://github.example/acme/widgets/actions/runs/30000000032',0,'failure',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000036,'.github/workflows/ci.yml','push','main','7f9cee83aa28a159cca737f6abfd272425790fe4','2026-01-05 09:19:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:19:00.000000','2026-01-05 09:20:00.000000','https://github.example/acme/widgets/actions/runs/30000000036',0,'success',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000053,'.github/workflows/ci.yml','push','main','037bb62cd992f33a10e6021afd551106ef002295','2026-01-06 09:22:02.000000',0,'CI','acme',1,1,1,'2026-01-06 09:22:02.000000','2026-01-06 09:23:02.000000','https://github.example/acme/widgets/actions/runs/30000000053',0,'success',1,NULL,NULL);
-INSERT INTO "runs" VALUES(1,30000000059,'.github/workflows/ci.yml','push','main','4f0af07e00fa36f09ecf3c0e057be33dff9f2446','2026-01-07 09:25:02.000000',0,'CI','acme',1,1,1,'2026-01-07 09:25:02.000000','2026-01-07 09:26:02.000000','https://github.example/acme/widgets/actions/runs/30000000059',0,'success',1,NULL,NULL);
+INSERT INTO "runs" VALUES(1,30000000006,'.github/workflows/ci.yml','push','main','3d3ec1c41d9b9672762c791b577d4d6408087fdf','2026-01-05 09:01:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:01:00.000000','2026-01-05 09:02:00.000000','https://github.example/acme/widgets/actions/runs/30000000006',0,'success',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000010,'.github/workflows/ci.yml','push','main','68b3498aa4c7433771c92865e06bf7669b929fdf','2026-01-05 09:04:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:04:00.000000','2026-01-05 09:05:00.000000','https://github.example/acme/widgets/actions/runs/30000000010',0,'success',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000016,'.github/workflows/ci.yml','push','main','d6dd7670525b9d479ba80679e4a514fef33b121a','2026-01-05 09:07:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:07:00.000000','2026-01-05 09:08:00.000000','https://github.example/acme/widgets/actions/runs/30000000016',0,'success',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000022,'.github/workflows/ci.yml','push','main','4e752a6116e57c65323a07ddd1a913e094087fb3','2026-01-05 09:10:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:10:00.000000','2026-01-05 09:11:00.000000','https://github.example/acme/widgets/actions/runs/30000000022',0,'success',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000028,'.github/workflows/ci.yml','push','main','0d0d578c197f9b0c65fbe6ab69eae9116a9211ce','2026-01-05 09:13:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:13:00.000000','2026-01-05 09:14:00.000000','https://github.example/acme/widgets/actions/runs/30000000028',0,'success',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000032,'.github/workflows/ci.yml','push','main','47f1d74c4392560c6f4907e55af2c68600b10de8','2026-01-05 09:16:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:16:00.000000','2026-01-05 09:17:00.000000','https://github.example/acme/widgets/actions/runs/30000000032',0,'failure',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000036,'.github/workflows/ci.yml','push','main','7f9cee83aa28a159cca737f6abfd272425790fe4','2026-01-05 09:19:00.000000',0,'CI','acme',1,1,1,'2026-01-05 09:19:00.000000','2026-01-05 09:20:00.000000','https://github.example/acme/widgets/actions/runs/30000000036',0,'success',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000053,'.github/workflows/ci.yml','push','main','037bb62cd992f33a10e6021afd551106ef002295','2026-01-06 09:22:02.000000',0,'CI','acme',1,1,1,'2026-01-06 09:22:02.000000','2026-01-06 09:23:02.000000','https://github.example/acme/widgets/actions/runs/30000000053',0,'success',1,NULL,NULL,0);
+INSERT INTO "runs" VALUES(1,30000000059,'.github/workflows/ci.yml','push','main','4f0af07e00fa36f09ecf3c0e057be33dff9f2446','2026-01-07 09:25:02.000000',0,'CI','acme',1,1,1,'2026-01-07 09:25:02.000000','2026-01-07 09:26:02.000000','https://github.example/acme/widgets/actions/runs/30000000059',0,'success',1,NULL,NULL,0);
 CREATE TABLE sources (
 	repository_id INTEGER NOT NULL, 
 	run_id BIGINT NOT NULL, 
@@ -459,6 +466,13 @@ INSERT INTO "tests" VALUES(1,37,'tests.test_io','test_3');
 INSERT INTO "tests" VALUES(1,38,'tests.test_io','test_4');
 INSERT INTO "tests" VALUES(1,39,'tests.test_views.TestViews','test_odd[a
 b `` long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long long ]');
+CREATE TABLE unsent_comments (
+	repository_id INTEGER NOT NULL, 
+	number INTEGER NOT NULL, 
+	body TEXT NOT NULL, 
+	CONSTRAINT pk_unsent_comments PRIMARY KEY (repository_id, number), 
+	CONSTRAINT fk_unsent_comments_repositories FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE
+);
 CREATE INDEX ix_runs_repository_id_created_at ON runs (repository_id, created_at);
 CREATE INDEX ix_runs_repository_id_unread_since ON runs (repository_id, unread_since);
 CREATE INDEX ix_jobs_repository_id_ended_at ON jobs (repository_id, ended_at);
