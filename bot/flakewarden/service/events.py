@@ -4,7 +4,7 @@ from flakewarden.db.repositories import Repositories
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
 from flakewarden.service.names import is_named
-from flakewarden.service.task import Kind, Queue, Task, share_of, reconcile_soon
+from flakewarden.service.task import Kind, Queue, Task, reconcile_soon, share_of
 from flakewarden.triage.jobs import RunStatus
 from flakewarden.workspace import Warden, Workspace
 
