@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
@@ -66,7 +66,7 @@ class Database:
     def lock(self, name: str) -> Iterator[None]:
         """Waits for whoever holds `name`, in any process. A killed holder lets go at once."""
         if self.is_sqlite:
-            with self._explained(), FileLock(f"{Path(self.url.database or '').resolve()}.{name}.lock"):
+            with self._explained(), _file_lock(self.url, name):
                 yield
             return
         key = zlib.crc32(f"flakewarden {name}".encode())
@@ -122,6 +122,10 @@ def _parse(text: str, setting: str) -> URL:
     raise ConfigError(f"{setting} must name a SQLite file or a PostgreSQL database, {_EXAMPLES}.")
 
 
+def _file_lock(url: URL, name: str) -> BaseFileLock:
+    return FileLock(Path(f"{Path(url.database or '').resolve()}-locks", name))
+
+
 def _postgresql(url: URL) -> Engine:
     return create_engine(url, pool_pre_ping=True, max_overflow=-1, connect_args=_CONNECT)
 
@@ -136,7 +140,7 @@ def _sqlite(url: URL) -> Engine:
         connection.execute("PRAGMA synchronous = NORMAL")
         if connection.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
             # The switch ignores the busy timeout, so two processes that start together must take turns.
-            with FileLock(f"{url.database}.wal.lock"):
+            with _file_lock(url, "wal"):
                 connection.execute("PRAGMA journal_mode = WAL")
 
     @event.listens_for(engine, "begin")
