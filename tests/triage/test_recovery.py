@@ -286,6 +286,13 @@ def test_the_streak_is_at_most_10000():
     assert streak(ci) == (0, 10_000)
 
 
+def test_a_quiet_time_that_is_met_is_given_as_the_policy_has_it():
+    ci = muted("linux")
+    ci.run(RETRY)
+    ci.wait(days=10)
+    assert ci.verdict().needs[-1].text == "3 days without a failure"
+
+
 def test_after_30_quiet_days_the_least_streak_is_enough():
     ci = muted("linux")
     ci.run(RETRY, *[PASS] * 20, RETRY, *[PASS] * 30)

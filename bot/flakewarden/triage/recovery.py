@@ -58,7 +58,8 @@ class Recovery:
         if self.next_state is State.CLOSED:
             doublings = 0 if self._muted else min(self.memory.closes, _MAX_DOUBLINGS)
             wait = self._policy.recover.quiet * 2**doublings
-            text = f"{span(self._quiet)} without a failure, of {span(wait)}"
+            so_far = f"{span(self._quiet)} without a failure, of {span(wait)}"
+            text = so_far if self._quiet < wait else f"{span(wait)} without a failure"
             needs.append(Need(self._quiet.total_seconds(), wait.total_seconds(), text))
         return needs
 
