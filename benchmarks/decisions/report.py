@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from benchmarks.decisions.figures import BACK, FIGURES, REMOVED, SOUND_DISABLED, Figure, Score
+from benchmarks.decisions.figures import BACK, DAYS, FIGURES, REMOVED, SOUND_DISABLED, Figure, Score
 from benchmarks.decisions.peers import CodecovLike, PyTorch, TrunkLike
 from benchmarks.decisions.product import Flakewarden
 from benchmarks.decisions.simulation import Bot, simulate
@@ -12,7 +13,7 @@ from benchmarks.decisions.world import Outages, Scenario, World
 from flakewarden.triage.policy import Policy
 
 OURS = "flakewarden"
-_FIRST_SEED = 2000  # lower ones were looked at while the rules were tuned
+_FIRST_SEED = 3000  # lower ones were looked at while the rules were tuned
 _PASS_ALONE = (0, 0.05, 0.5)
 _BOTS: Mapping[str, Callable[[World], Bot]] = {
     OURS: lambda world: Flakewarden(Policy(), [*world.flaky, *world.sound]),
@@ -23,6 +24,25 @@ _BOTS: Mapping[str, Callable[[World], Bot]] = {
 _SMALL_OUTAGES = Scenario(300, outages=Outages.SMALL, flaky=0, together=0, sound=200, days=12)
 _PATCHY_OUTAGES = replace(_SMALL_OUTAGES, outages=Outages.PATCHY, retries=True)
 _VERY_FLAKY = Scenario(3, reruns=False, rate=0.7, flaky=1, together=0, sound=1, breakages=0.07)
+_LINUX = ("linux",)
+
+
+class Case(NamedTuple):
+    title: str
+    scenario: Scenario
+    figure: Figure
+    worlds: int  # in the full run
+
+
+HARD_CASES = (
+    Case("Small outages", _SMALL_OUTAGES, SOUND_DISABLED, 10),
+    Case("Small outages in which retries often pass", _PATCHY_OUTAGES, SOUND_DISABLED, 10),
+    Case("A test that fails 70% of the time in a quiet repository", _VERY_FLAKY, REMOVED, 60),
+    Case("One platform, at 3 commits a day", Scenario(3, platforms=_LINUX), SOUND_DISABLED, 30),
+    Case("One platform, at 30 commits a day", Scenario(30, platforms=_LINUX), SOUND_DISABLED, 9),
+    Case("Bugs in flaky tests too, at 30 commits a day", Scenario(30, bugs_in_flaky=True), DAYS, 9),
+    Case("Bugs in flaky tests too, at 300 commits a day", Scenario(300, bugs_in_flaky=True), DAYS, 4),
+)
 
 Scores = dict[str, list[Score]]  # by bot
 
@@ -32,25 +52,21 @@ class Plan:
     """How many worlds of each kind."""
 
     by_size: Mapping[int, int]  # for each mix of retries and flakes that pass alone
-    outages: int
-    very_flaky: int
+    fewer_hard_cases: int = 1  # by this factor
 
 
-QUICK = Plan({3: 1}, outages=1, very_flaky=4)
-FULL = Plan({3: 10, 30: 5, 300: 4}, outages=10, very_flaky=60)
+QUICK = Plan({3: 1}, fewer_hard_cases=10)
+FULL = Plan({3: 10, 30: 5, 300: 4})
 
 
 def report(plan: Plan) -> Iterator[str]:
     """Markdown, a part at a time, as each is ready."""
     for commits, seeds in plan.by_size.items():
         yield from _size(commits, seeds)
-    for title, scenario, seeds, figure in (
-        ("Small outages", _SMALL_OUTAGES, plan.outages, SOUND_DISABLED),
-        ("Small outages in which retries often pass", _PATCHY_OUTAGES, plan.outages, SOUND_DISABLED),
-        ("A test that fails 70% of the time in a quiet repository", _VERY_FLAKY, plan.very_flaky, REMOVED),
-    ):
-        yield f"### {title} (worlds: {seeds})"
-        yield _table(play(scenario, seeds), [figure])
+    for case in HARD_CASES:
+        if seeds := case.worlds // plan.fewer_hard_cases:
+            yield f"### {case.title} (worlds: {seeds})"
+            yield _table(play(case.scenario, seeds), [case.figure])
 
 
 def play(scenario: Scenario, seeds: int) -> Scores:

@@ -54,6 +54,8 @@ class Scenario:
     breakages: float = 0.8  # of a sound test on trunk, a day
     rate: float | None = None  # of every flake; by default each is drawn from FlakeFlagger's
     days: int = 120
+    platforms: tuple[str, ...] = PLATFORMS
+    bugs_in_flaky: bool = False  # whether breakages and pull requests' bugs hit the flaky tests too
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +106,7 @@ class World:
         if scenario.together:
             causes.append(tuple(TestId("together", f"test{n}") for n in range(scenario.together)))
         self.flaky = {test: flake for flake in map(self._flake, causes) for test in flake.tests}
+        self._breakable = self.sound + list(self.flaky if scenario.bugs_in_flaky else ())
         self.outages = [self._outage() for _ in range(_OUTAGES)]
         self.jobs = sorted(self._jobs(), key=lambda job: (job.ended, job.run.id, job.attempt, job.platform))
 
@@ -137,7 +140,7 @@ class World:
             start = random.choice(commits)
             due = start + self._length(_BREAKAGE_HOURS)
             end = next((commit for commit in commits if commit > due), inf)
-            yield Fault((random.choice(self.sound),), self._platforms(one=_ON_ONE_PLATFORM), start, end)
+            yield self._bug(start, end)
 
     def _pull_requests(self) -> Iterator[tuple[int, str, list[Fault]]]:
         """Some break a test until their last push, and a few of those break it only at random."""
@@ -146,10 +149,14 @@ class World:
             time, bugs = random.randrange(self.end), []
             if random.random() < _BREAKING:
                 rate = 0.5 if random.random() < _BREAKING_AT_RANDOM else 1
-                bugs = [Fault((random.choice(self.sound),), self._platforms(_ON_ONE_PLATFORM), 0, inf, rate)]
+                bugs = [self._bug(0, inf, rate)]
             for push in range(1, _PUSHES + 1):
                 yield time, f"change-{number}", bugs if push < _PUSHES else []
                 time += random.randrange(4 * HOUR)
+
+    def _bug(self, start: float, end: float, rate: float = 1) -> Fault:
+        test = self._random.choice(self._breakable)
+        return Fault((test,), self._platforms(one=_ON_ONE_PLATFORM), start, end, rate)
 
     def _jobs(self) -> Iterator[Job]:
         scenario, random = self.scenario, self._random
@@ -169,7 +176,7 @@ class World:
                 yield from self._nightly(Run(number, time), faults)
 
     def _regular(self, run: Run, faults: list[Fault]) -> Iterator[Job]:
-        red = list(PLATFORMS)
+        red = list(self.scenario.platforms)
         for attempt, start in enumerate((run.created, run.created + _RERUN_AFTER), 1):
             present = faults + [outage for outage in self.outages if outage.start <= start < outage.end]
             jobs = [Job(start + _JOB_TIME, run, attempt, name, *self._try(present, name)) for name in red]
@@ -191,7 +198,7 @@ class World:
         return failures, others
 
     def _nightly(self, run: Run, faults: list[Fault]) -> Iterator[Job]:
-        for platform in PLATFORMS:
+        for platform in self.scenario.platforms:
             failures: dict[TestId, Result] = {}
             for fault in faults:
                 shows = platform in fault.platforms and not fault.passes_alone
@@ -200,7 +207,8 @@ class World:
             yield Job(run.created + _JOB_TIME, run, 1, platform, failures, rerun_disabled=True)
 
     def _platforms(self, one: float) -> tuple[str, ...]:
-        return (self._random.choice(PLATFORMS),) if self._random.random() < one else PLATFORMS
+        platforms = self.scenario.platforms
+        return (self._random.choice(platforms),) if self._random.random() < one else platforms
 
     def _length(self, median_hours: float) -> float:
         return self._random.lognormvariate(log(median_hours * HOUR), _SPREAD)

@@ -97,7 +97,9 @@ def _status_problems(report: JobReport, verdict: Verdict) -> Iterator[str]:
 
 
 def _sort_failures(report: JobReport, listings: Sequence[Listing], verdict: Verdict) -> None:
-    failures = {test: result for test, result in report.results.items() if _stands(test, result, report)}
+    # A second environment can look like `--last-failed`, so a failed command gets no credit for one.
+    unretried = report.unretried | (report.restarted if verdict.status else set())
+    failures = {test: result for test, result in report.results.items() if _stands(test, result, unretried)}
     covering = _listings_by_test(listings, failures)
     for test, result in failures.items():
         if result.doubt is Doubt.PSEUDO_TEST:
@@ -115,9 +117,9 @@ def _sort_failures(report: JobReport, listings: Sequence[Listing], verdict: Verd
                 verdict.forgiven[parent] = url
 
 
-def _stands(test: TestId, result: Result, report: JobReport) -> bool:
+def _stands(test: TestId, result: Result, unretried: Collection[tuple[str, str]]) -> bool:
     """The runner has already let off a test that passed on a retry, and so has our plugin a muted one."""
-    retried = result.outcome is Outcome.FLAKY and test not in report.unretried
+    retried = result.outcome is Outcome.FLAKY and test not in unretried
     return result.doubt is Doubt.PSEUDO_TEST or (result.failures > 0 and not retried and not result.muted)
 
 

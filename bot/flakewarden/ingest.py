@@ -44,15 +44,11 @@ def ingest(space: Workspace, sources: Sequence[Source], upload: Upload) -> Inges
         cause = " ".join(report.warnings[:3]) or f"There is no test report in {sources[0].name}."
         raise FlakewardenError(f"{cause} Nothing was stored.")
 
-    at, trunk = upload.at or space.clock(), _trunk(space)
-    branch = upload.branch or trunk
+    at, branch = upload.at or space.clock(), upload.branch or _trunk(space)
     if not branch:
         raise ConfigError("jobs.trunk has only patterns, so there is no default for the branch. Name it.")
-    # Trunk goes by one name here, so that an upload is the same before and after its name is known.
-    place = _GUESS if branch == trunk else branch
-    source = _digest(
-        (upload.job, upload.sha, place, upload.attempt, upload.run or str(upload.at), report.digest)
-    )
+    # Without the branch, whose default is known only after a sync.
+    source = _digest((upload.job, upload.sha, upload.attempt, upload.run or str(upload.at), report.digest))
     run = Run(
         _run_id(upload, source), workflow="", event="push", branch=branch, sha=upload.sha, created_at=at
     )

@@ -82,7 +82,8 @@ def _resend_comments(space: Online) -> None:
         issue = issues.get(number)
         if issue and issue.digest == issue.marker.seen and (tag := messages.change_tag(issue)) in body:
             try:
-                if not issue.locked and not tracker.find_comment(number, author=space.login, holding=tag):
+                barred = issue.locked or issue.held
+                if not barred and not tracker.find_comment(number, author=space.login, holding=tag):
                     tracker.comment(number, body)
             except BlockedError:
                 return

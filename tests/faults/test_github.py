@@ -100,9 +100,12 @@ def test_a_comment_that_is_refused_or_unanswered_ends_up_there_once(bot, github,
     assert not [it for it in github.requests if it.path.endswith("/comments")]
 
 
-def test_a_refused_comment_is_dropped_once_a_person_has_changed_the_issue(bot, github, repo):
+@pytest.mark.parametrize(
+    "change", [lambda it: it.close(), lambda it: it.edit(labels=[*it.labels, "flakewarden: hold"])]
+)
+def test_a_refused_comment_is_dropped_once_a_person_has_changed_the_issue(bot, github, repo, change):
     issue = widen_with(faults.server_error(), bot, github, repo)
-    issue.close()
+    change(issue)
     bot.sync()
     assert issue.comments == []
 

@@ -157,6 +157,13 @@ def test_only_what_the_command_wrote_is_read_from_a_folder_or_a_glob(gate, repor
     assert gate(runner(FLAKY_FAILS, path="app/results/new.xml"), "flaky", reports=[reports]).passed
 
 
+@pytest.mark.parametrize(("status", "failed"), [(0, set()), (1, {"bug"})])
+def test_a_second_pytest_report_is_a_retry_only_if_the_command_succeeds(gate, status, failed):
+    first = suite(case("bug", FAILURE), case("flaky", FAILURE), name="pytest")
+    second = {"later.xml": suite(case("bug"), case("flaky", FAILURE), name="pytest")}
+    assert names(gate(runner(first, status, beside=second), "flaky", reports=["*.xml"]).failed) == failed
+
+
 def test_a_command_that_succeeds_need_not_fill_every_place(gate):
     assert gate(runner(suite(case("sound")), 0), reports=["junit.xml", "integration"]).passed
 

@@ -45,6 +45,14 @@ def test_with_no_branch_reports_from_before_the_first_sync_are_the_default_branc
     assert not ingest(bot, "a").json["stored"]
 
 
+def test_an_upload_counts_once_though_a_sync_has_since_named_its_branch_the_default(bot, github):
+    github.add_repository("acme/other", default_branch="develop")
+    bot.set(GITHUB_REPOSITORY="acme/other")
+    ingest(bot, "a", "--branch", "develop")
+    bot.sync()
+    assert not ingest(bot, "a", "--branch", "develop").json["stored"]
+
+
 def test_a_trunk_of_patterns_alone_gives_no_default_branch(bot):
     bot.policy('jobs.trunk = ["release/*"]')
     assert "no default for the branch" in ingest(bot, "a", status=2).err

@@ -278,6 +278,22 @@ def test_a_report_whose_job_is_unsure_proves_only_retries(ci):
     assert proofs(ci) == [Proof.RETRY]
 
 
+def test_one_commit_gives_one_blip_in_however_many_runs(ci):
+    for sha, result in (("good", PASS), ("bad", FAIL), ("revert", PASS)):
+        for name in ("unit", "coverage", "asan"):
+            ci.matrix({f"{name} (linux)": result, WINDOWS: PASS}, sha=sha)
+    assert (ci.verdict().score, ci.sync()) == (1, [])
+
+
+@pytest.mark.parametrize(("ended", "expected"), [("cancelled", []), ("success", [Proof.BLIP])])
+def test_a_failure_that_cancels_the_other_platforms_is_no_blip(ci, ended, expected):
+    ci.matrix({LINUX: PASS, WINDOWS: PASS})
+    ci.matrix({LINUX: FAIL, WINDOWS: LOST})
+    ci.jobs[-1] = replace(ci.jobs[-1][0], conclusion=ended), {}
+    ci.matrix({LINUX: PASS, WINDOWS: PASS})
+    assert proofs(ci) == expected
+
+
 def steady_then(ci, failure, passes=100):
     sound = dict.fromkeys(failure, PASS)
     ci.run(*[sound] * passes)

@@ -293,6 +293,39 @@ def test_a_quiet_time_that_is_met_is_given_as_the_policy_has_it():
     assert ci.verdict().needs[-1].text == "3 days without a failure"
 
 
+@pytest.mark.parametrize(("branch", "expected"), [("buggy", State.CLOSED), ("main", State.MUTED)])
+def test_failures_on_branches_keep_it_muted_for_30_days_and_no_longer(branch, expected):
+    ci = muted("linux")
+    ci.run(FAIL)
+    for _ in range(15):
+        assert state(ci) is State.MUTED
+        ci.run(FAIL, branch=branch)
+        ci.run(*[PASS] * 30)
+        ci.wait(days=2)
+    assert state(ci) is expected
+
+
+def test_days_spent_skipped_do_not_shorten_the_streak():
+    ci = Repo(disable={"action": "skip"})
+    ci.run(RETRY, *[PASS] * 20, RETRY, RETRY)
+    ci.sync()
+    ci.wait(days=31)
+    ci.run(*[REPEATS] * 3, on=RERUN_LINUX)
+    ci.sync()
+    ci.run(*[PASS] * 30)
+    assert (state(ci), streak(ci)) == (State.MUTED, (30, 80))
+
+
+def test_a_close_and_a_reopening_by_hand_keep_its_longest_gap():
+    ci = Repo()
+    ci.run(RETRY, *[PASS] * 20, RETRY, RETRY)
+    for edited in (State.CLOSED, State.MUTED):
+        ci.sync()
+        ci.edit(state=edited)
+    ci.run(PASS)
+    assert streak(ci) == (1, 80)
+
+
 def test_after_30_quiet_days_the_least_streak_is_enough():
     ci = muted("linux")
     ci.run(RETRY, *[PASS] * 20, RETRY, *[PASS] * 30)

@@ -24,6 +24,7 @@ class JobReport(Report):
 
     by_pytest: bool = False  # at least in part
     unretried: set[Key] = field(default_factory=set)  # they repeat, but no pass among them undoes a failure
+    restarted: set[Key] = field(default_factory=set)  # pytest ran them again, perhaps as a retry
 
 
 def read_reports(sources: Iterable[Source]) -> JobReport:
@@ -92,7 +93,7 @@ class _Job:
             if file.findings.crash:
                 report.incomplete = True
                 self._warn(f"{file.name} shows that {file.findings.crash}. Other tests may not have run.")
-        for key, result in _join(file.findings for file in files).items():
+        for key, result in _join((file.findings for file in files), report.restarted).items():
             if result is PASS:
                 report.passed.append(key)
             elif result is SKIP:
@@ -103,12 +104,13 @@ class _Job:
         return report
 
 
-def _join(files: Iterable[Findings]) -> dict[Key, Result]:
+def _join(files: Iterable[Findings], restarted: set[Key]) -> dict[Key, Result]:
     tests: dict[Key, Result] = {}
     for findings in files:
         for batch in findings.batches:
             earlier = {key: tests[key] for key in batch.tests.keys() & tests.keys()}
             rerun = is_rerun(batch, earlier)
+            restarted.update(earlier if rerun and findings.by_pytest else ())
             tests.update(batch.tests)
             for key, result in earlier.items():
                 one_test = findings.rerun_disabled or (rerun and result.failures > 0)

@@ -75,12 +75,14 @@ class Case:
         return find_bursts(self.failures, self._passed & self._jobs, self._timeline)
 
     def count(self, flakes: Iterable[Flake]) -> list[Flake]:
-        """Those of `flakes` that are independent: one to an episode, and one to a branch other than trunk."""
+        """Those of `flakes` that are independent: one to an episode, a commit's blips, and a branch."""
         by_job = {flake.position: flake for flake in flakes}
         counted: dict[int | str, Flake] = {}
         for episode in find_episodes(by_job, self._passed, self.bursts, self._timeline) if by_job else ():
             best = max((by_job[job] for job in episode), key=lambda flake: (flake.on_trunk, flake.weight))
-            counted[best.position if best.on_trunk else best.job.run.branch] = best
+            run = best.job.run
+            own = best.position if best.on_trunk else run.branch
+            counted[run.sha if best.proof is Proof.BLIP else own] = best
         return sorted(counted.values(), key=lambda flake: flake.position)
 
     def longest_gap(self, flakes: Sequence[Flake]) -> int:
@@ -194,7 +196,10 @@ class Case:
         timeline, lanes = self._timeline, self._timeline.lanes
         jobs = timeline.on_commit(timeline.jobs[position].run.sha) & timeline.trunk & timeline.regular
         failed = {lanes[job].platform for job in jobs & self.history.failed}
-        return len(failed) > 1 and all(lanes[job].platform in failed for job in jobs & self.history.passed)
+        # With fail-fast, the first platform to fail cancels the others.
+        cancelled = {lanes[job].platform for job in jobs if timeline.jobs[job].conclusion == "cancelled"}
+        passed = {lanes[job].platform for job in jobs & self.history.passed}
+        return len(failed | cancelled) > 1 and passed <= failed
 
     @cached_property
     def _was_broken(self) -> bool:

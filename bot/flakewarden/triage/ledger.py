@@ -33,6 +33,7 @@ class Progress:
 
     as_of: datetime = LONG_AGO  # jobs that ended by then are counted
     quiet_since: datetime = LONG_AGO
+    trunk_failed_at: datetime = LONG_AGO
     longest_gap: int = 0
     streak: Tally = field(default_factory=Tally)
     trunk: Mapping[str, Tally] = field(default_factory=dict)  # by platform
@@ -61,7 +62,8 @@ class Memory:
             return self
         at = at.replace(microsecond=0)  # GitHub dates runs in whole seconds
         if state is State.CLOSED:
-            return Memory(changed={EVERYWHERE: at}, closes=self.closes + 1)
+            kept = Progress(longest_gap=self.progress.longest_gap)  # in case a person reopens it
+            return Memory(changed={EVERYWHERE: at}, closes=self.closes + 1, progress=kept)
 
         def touched(platform: str) -> bool:
             was, is_now = covers(self.platforms, [platform]), covers(platforms, [platform])
@@ -72,6 +74,7 @@ class Memory:
         wider = not all(covers(self.platforms, [platform]) for platform in platforms)
         progress = Progress(
             quiet_since=at if wider else self.progress.quiet_since,
+            trunk_failed_at=self.progress.trunk_failed_at,
             longest_gap=self.progress.longest_gap,
             trunk={name: tally for name, tally in self.progress.trunk.items() if not touched(name)},
             as_of=self.progress.as_of if state is self.state else at,

@@ -83,8 +83,7 @@ class Recovery:
         streak = Tally()
         if self._muted:
             # A flake that widened the issue broke the streak too, though it came before its platform's start.
-            since = max(map(self.memory.since, self.memory.platforms), default=LONG_AGO)
-            passes = self._counted & timeline.regular & timeline.started_since(since)
+            passes = self._counted & timeline.regular & timeline.started_since(self._changed_at)
             streak = self._tally(passes, self._failures, saved.streak)
             trunk = {
                 platform: self._tally(passes & jobs & timeline.trunk, self._failures, self._saved(platform))
@@ -98,6 +97,7 @@ class Recovery:
         return Progress(
             as_of=max(saved.as_of, self._last_end(self._evidence.settled)),
             quiet_since=max(saved.quiet_since, self._last_end(self._failures)),
+            trunk_failed_at=max(saved.trunk_failed_at, self._last_end(self._failures & timeline.trunk)),
             longest_gap=max([saved.longest_gap, *self._gaps()]),
             streak=streak,
             trunk=trunk,
@@ -150,7 +150,7 @@ class Recovery:
     def _streak_needs(self) -> Iterator[Need]:
         progress, recover = self.progress, self._policy.recover
         wanted = recover.min_streak
-        if self._quiet < LONG_QUIET:
+        if not self._long_quiet:
             wanted = max(wanted, min(GAP_FACTOR * progress.longest_gap, recover.max_streak))
         yield Need(progress.streak.jobs, wanted, f"{progress.streak.jobs} of {wanted} passes in a row")
         for platform, tally in progress.trunk.items():
@@ -187,7 +187,20 @@ class Recovery:
 
     @property
     def _quiet(self) -> timedelta:
-        return min(self._now, self._evidence.unread_since or self._now) - self.progress.quiet_since
+        return max(self._time_since(self.progress.quiet_since), self._long_quiet)
+
+    @property
+    def _long_quiet(self) -> timedelta:
+        """Its time muted with no trunk failure, once that is long. Branches' own bugs may never cease."""
+        time = self._time_since(max(self.progress.trunk_failed_at, self._changed_at))
+        return time if self._muted and time >= LONG_QUIET else timedelta()
+
+    @property
+    def _changed_at(self) -> datetime:
+        return max(map(self.memory.since, self.memory.platforms), default=LONG_AGO)
+
+    def _time_since(self, moment: datetime) -> timedelta:
+        return min(self._now, self._evidence.unread_since or self._now) - moment
 
     def _saved(self, platform: str) -> Tally:
         saved = self.memory.progress
