@@ -65,7 +65,7 @@ def find_tests(space: Workspace, issues: Sequence[Issue], text: str) -> list[Tes
     """The known tests that a person may mean. A bare name means that name in any suite."""
     asked, literal, matching = TestId.parse(text), text.strip(), space.policy.tests.matching
     known = [
-        *space.store.tests(),
+        *space.store.tests_starting_with(asked.name, literal),
         *(entry.test for issue in issues if issue.is_open for entry in issue.entries),
     ]
     near = [TestId(*test) for test in known if test[1].startswith(asked.name) or test[1] == literal]

@@ -1,9 +1,9 @@
 """The number that stands for each test in bitmaps."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, false, or_, select
 
 from flakewarden.db.database import Database
 from flakewarden.db.schema import repositories, tests
@@ -11,6 +11,7 @@ from flakewarden.db.schema import repositories, tests
 Name = tuple[str, str]
 
 _PART = 200
+_LONGEST_START = 200  # SQLite limits the length of a pattern
 
 
 class Catalog:
@@ -27,6 +28,12 @@ class Catalog:
         """Every test, at the index of its number."""
         self._catch_up(connection)
         return self._names
+
+    def starting_with(self, connection: Connection, starts: Iterable[str]) -> dict[int, Name]:
+        """At least the tests whose names start so, by number. It spares a short command from loading all."""
+        alike = (tests.c.name.startswith(start[:_LONGEST_START], autoescape=True) for start in starts)
+        query = select(tests).filter_by(repository_id=self._repository_id).where(or_(false(), *alike))
+        return {row.number: (row.suite, row.name) for row in connection.execute(query)}
 
     def number(self, name: Name) -> int:
         return self._numbers[name]

@@ -25,6 +25,7 @@ from flakewarden.triage.timeline import Timeline, ending_order
 TEXTS_PER_TEST = 20
 _CHUNK = 5000
 _FEW = 200  # tests, which the database then picks out itself
+_FEW_NAMES = 10
 _PART = 200
 
 
@@ -47,9 +48,13 @@ def load_evidence(
     positions = {job_id: position for position, (job_id, _) in enumerate(ordered)}
     window = timeline.started_since(now - policy.disable.window) & timeline.sound
 
-    names = catalog.names(connection)
-    covered = policy.tests.matching.covered(listed, names)
-    wanted = BitMap(catalog.number(test) for tests in covered.values() for test in tests)
+    matching, stems = policy.tests.matching, {test.name.partition("[")[0] for test in listed}
+    if failing or matching.name_suffix or len(stems) > _FEW_NAMES:
+        names = dict(enumerate(catalog.names(connection)))
+    else:
+        names = catalog.starting_with(connection, stems)
+    covered = set(chain.from_iterable(matching.covered(listed, names.values()).values()))
+    wanted = BitMap(number for number, name in names.items() if name in covered)
     regular = window & timeline.regular
     with_rows: defaultdict[int, BitMap] = defaultdict(BitMap)
     query = select(results.c.job_id, results.c.test, results.c.failures).join(jobs).where(span)

@@ -45,6 +45,10 @@ class Store:
         with self._database.reading() as connection:
             return self._catalog.names(connection)
 
+    def tests_starting_with(self, *starts: str) -> Collection[Name]:
+        with self._database.reading() as connection:
+            return self._catalog.starting_with(connection, starts).values()
+
     def evidence(
         self,
         policy: Policy,
