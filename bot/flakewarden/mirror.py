@@ -55,7 +55,8 @@ def refresh(space: Online, *, thorough: bool = False) -> Ledger:
     overdue = not state.issues_listed_at or now - state.issues_listed_at > _RELIST_AFTER
     if thorough or drifted or renamed or overdue:
         copy.relist(expected=(count or 0) - (state.open_unlisted or 0))
-        learnt = {"issues_listed_at": now, "open_unlisted": (count or 0) - len(copy.open_numbers)}
+        # The count is older than the listing. To learn that it falls short would hide the next deletion.
+        learnt = {"issues_listed_at": now, "open_unlisted": max(0, (count or 0) - len(copy.open_numbers))}
     if not state.issues_read_at:
         copy.take(tracker.issues("closed", now - space.policy.reach))
 

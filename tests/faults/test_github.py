@@ -13,6 +13,16 @@ def five_flaky(github, repo):
         push(github, repo, job(tests={(f"suite_{number}", "test_it"): RETRIED for number in range(5)}))
 
 
+def test_an_issue_opened_during_a_sync_does_not_hide_a_later_deletion(bot, github, repo):
+    deleted = repo.open_issue(TITLE)
+    github.fail(faults.before(lambda: repo.open_issue("A question")), path="/actions/runs$")
+    bot.sync()
+    deleted.delete()
+    bot.sync()
+    bot.set(GITHUB_TOKEN=None)
+    assert bot("list", "--json").json["tests"] == []
+
+
 def test_a_short_secondary_limit_is_waited_out(bot, github, repo):
     five_flaky(github, repo)
     fault = github.fail(faults.secondary_rate_limit(retry_after=1), method="POST", path="/issues$", skip=2)
