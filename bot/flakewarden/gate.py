@@ -75,7 +75,7 @@ def run_gate(
 def _gaps(report: JobReport, written: Mapping[str, Sequence[Source]], *, failed: bool) -> Iterator[str]:
     missing = [] if report.files else list(written)
     if failed and len(written) > 1:  # in `a && b`, a forgiven failure in `a` keeps `b` from running
-        missing = [it for it, sources in written.items() if not any(read_reports([s]).files for s in sources)]
+        missing = [it for it, sources in written.items() if report.sources.isdisjoint(sources)]
     if places := ", ".join(missing):
         yield f"The command wrote no report at {places}. Files from before it started do not count."
     if report.files and report.incomplete:

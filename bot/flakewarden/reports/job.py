@@ -22,6 +22,8 @@ _MAX_WARNINGS = 100
 class JobReport(Report):
     """With what only `gate` needs to make sense of an exit status, and is not stored."""
 
+    # Those that held a report, or a copy of one. A report is the same wherever it lay.
+    sources: set[Source] = field(default_factory=set, compare=False)
     by_pytest: bool = False  # at least in part
     unretried: set[Key] = field(default_factory=set)  # they repeat, but no pass among them undoes a failure
     restarted: set[Key] = field(default_factory=set)  # pytest ran them again, perhaps as a retry
@@ -32,6 +34,7 @@ def read_reports(sources: Iterable[Source]) -> JobReport:
     job = _Job()
     walker = Walker(job.budget, job.read, job.refuse)
     for source in sources:
+        job.source = source
         walker.walk(source)
     return job.finish()
 
@@ -43,6 +46,8 @@ class _ReportFile:
 
 
 class _Job:
+    source: Source  # the one that is being walked
+
     def __init__(self) -> None:
         self.budget = Budget()
         self._report = JobReport()
@@ -62,6 +67,7 @@ class _Job:
                 digest.update(chunk)
                 yield chunk
 
+        self._report.sources.add(self.source)
         findings = Findings(self.budget)
         try:
             reader(decode(chunks()), findings)
