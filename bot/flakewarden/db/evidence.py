@@ -25,7 +25,7 @@ from flakewarden.triage.timeline import Timeline, ending_order
 TEXTS_PER_TEST = 20
 _CHUNK = 5000
 _FEW = 200  # tests, which the database then picks out itself
-_FEW_NAMES = 10
+_FEW_NAMES = 10  # which are quicker to look up than all names are to load
 _PART = 200
 
 

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -28,6 +27,7 @@ class _Kept:
 
 @dataclass
 class _Slot:
+    intake: Intake
     kept: _Kept | None = None
     turn: threading.Lock = field(default_factory=threading.Lock)  # held by whoever is deciding
 
@@ -36,19 +36,19 @@ class Keeper:
     """Safe to share between threads. No reader waits for a slow decision while a recent one is at hand."""
 
     def __init__(self, warden: Warden, *, quick_seconds: float = 0.5) -> None:
-        self.warden, self._quick_seconds = warden, quick_seconds
-        self._slots: defaultdict[int, _Slot] = defaultdict(_Slot)
+        self._warden, self._quick_seconds = warden, quick_seconds
+        self._slots: dict[int, _Slot] = {}
 
     def overview(self, space: Workspace) -> Overview:
-        slot, intake = self._slot_of(space)
+        slot = self._slot_of(space)
         kept = slot.kept
         if kept and kept.seconds > self._quick_seconds and space.clock() - kept.overview.at < USABLE_FOR:
-            if _is_fresh(kept, space, _stamp(space, intake)):
+            if _is_fresh(kept, space, _stamp(space, slot.intake)):
                 return kept.overview
             if not slot.turn.locked():
-                threading.Thread(target=_renew_aside, args=(slot, space, intake), daemon=True).start()
+                threading.Thread(target=_renew_aside, args=(slot, space), daemon=True).start()
             return replace(kept.overview, stale=True)
-        return _renew(slot, space, intake)
+        return _renew(slot, space)
 
     def warm(self) -> threading.Thread:
         """Renew every overview in the background, so that no first reader waits."""
@@ -58,28 +58,27 @@ class Keeper:
 
     def _renew_all(self) -> None:
         with suppress(FlakewardenError):
-            for repository in Repositories(self.warden.database).current():
-                space = self.warden.offline(repository.name)
-                slot, intake = self._slot_of(space)
-                _renew_aside(slot, space, intake)
+            for repository in Repositories(self._warden.database).current():
+                space = self._warden.offline(repository.name)
+                _renew_aside(self._slot_of(space), space)
 
-    def _slot_of(self, space: Workspace) -> tuple[_Slot, Intake]:
+    def _slot_of(self, space: Workspace) -> _Slot:
         repository_id = space.store.repository().id
-        return self._slots[repository_id], Intake(self.warden.database, repository_id)
+        return self._slots.setdefault(repository_id, _Slot(Intake(self._warden.database, repository_id)))
 
 
-def _renew(slot: _Slot, space: Workspace, intake: Intake) -> Overview:
+def _renew(slot: _Slot, space: Workspace) -> Overview:
     with slot.turn:
-        stamp = _stamp(space, intake)
+        stamp = _stamp(space, slot.intake)
         if not slot.kept or not _is_fresh(slot.kept, space, stamp):
-            start, overview = time.thread_time(), survey(space, intake)
+            start, overview = time.thread_time(), survey(space, slot.intake)
             slot.kept = _Kept(overview, stamp, time.thread_time() - start)
         return slot.kept.overview
 
 
-def _renew_aside(slot: _Slot, space: Workspace, intake: Intake) -> None:
+def _renew_aside(slot: _Slot, space: Workspace) -> None:
     with suppress(FlakewardenError):  # the next page meets the same trouble with the database, and says so
-        _renew(slot, space, intake)
+        _renew(slot, space)
 
 
 def _is_fresh(kept: _Kept, space: Workspace, stamp: object) -> bool:

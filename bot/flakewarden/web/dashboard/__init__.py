@@ -19,7 +19,7 @@ View = Callable[[Request], Response]
 def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> Keeper:
     """With no token it is open, but only to a browser that asks for a loopback address."""
     keeper = Keeper(warden)
-    pages = Pages(keeper)
+    pages = Pages(warden, keeper)
     access = Access(token, warden.clock, warden.settings.public_url) if token else None
     for path, view in (
         ("/", pages.home),

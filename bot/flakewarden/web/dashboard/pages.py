@@ -17,7 +17,7 @@ from flakewarden.survey.search import Search
 from flakewarden.triage.identity import TestId
 from flakewarden.web.dashboard.paging import page_of
 from flakewarden.web.dashboard.rendering import redirect, refusal, render
-from flakewarden.workspace import Workspace
+from flakewarden.workspace import Warden, Workspace
 
 ROWS = 20
 COMMITS = 30
@@ -28,8 +28,8 @@ class NotFoundError(FlakewardenError):
 
 
 class Pages:
-    def __init__(self, keeper: Keeper) -> None:
-        self._warden, self._keeper = keeper.warden, keeper
+    def __init__(self, warden: Warden, keeper: Keeper) -> None:
+        self._warden, self._keeper = warden, keeper
 
     def home(self, request: Request) -> Response:
         stored = Repositories(self._warden.database).current()
