@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import pytest
 
 from flakewarden.cli import main
+from flakewarden.context import Warden
 from flakewarden.github.api import Patience
 from flakewarden.settings import Settings
-from flakewarden.workspace import Warden
 
 IMPATIENT = Patience(timeout=2, pauses=(0, 0), rate_limit=1)
 

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from xml.sax.saxutils import escape, quoteattr
 
-from flakewarden.sandbox import Artifact, Job
+from flakewarden.sandbox import SandboxArtifact, SandboxJob
 
 SUITE = "tests.test_views.TestViews"
 TITLE = f"DISABLED test_slice ({SUITE})"
@@ -34,8 +34,8 @@ def junit(tests, *, suite=SUITE, message="AssertionError: 1 != 2"):
 def job(name=LINUX, tests=None, *, artifact="junit-{job_id}", message="AssertionError: 1 != 2", **outcomes):
     """A job with one report, in which test_sound passes too."""
     tests = {"test_sound": PASS, **(tests or {}), **outcomes}
-    report = Artifact(artifact, {"junit.xml": junit(tests, message=message)})
-    return Job(name, "failure" if FAIL in tests.values() else "success", artifacts=[report])
+    report = SandboxArtifact(artifact, {"junit.xml": junit(tests, message=message)})
+    return SandboxJob(name, "failure" if FAIL in tests.values() else "success", artifacts=[report])
 
 
 def push(github, repo, *jobs, **options):

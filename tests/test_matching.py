@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from flakewarden.triage.identity import Matching, TestId
+from flakewarden.model.identity import Matching, TestId
 from pytest_flakewarden.disabled_list import Entry
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.plan import Plan

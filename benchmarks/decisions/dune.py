@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks.decisions.product import Repository
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.jobs import Job, Reading, Run
-from flakewarden.triage.platforms import PlatformRule
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.results import Result
-from flakewarden.triage.verdicts import Kind, Status
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.platforms import PlatformRule
+from flakewarden.model.policy import Policy
+from flakewarden.model.results import Result
+from flakewarden.rules.verdicts import Kind, Status
 
 _POLICY = Policy(platforms=(PlatformRule(name="debian"), PlatformRule(name="ubuntu")))
 _PASS, _FAIL = Result(passes=1), Result(failures=1)

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from benchmarks.decisions.simulation import Record
 from benchmarks.decisions.world import DAY, World
-from flakewarden.triage.ledger import State
+from flakewarden.model.issues import State
 
 _COMEBACK = 14 * DAY
 _RESAMPLES = 400

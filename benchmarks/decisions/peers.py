@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from benchmarks.decisions.simulation import Disable, Disabled
 from benchmarks.decisions.world import DAY, HOUR, PLATFORMS, Failures, Job
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.ledger import State
-from flakewarden.triage.results import Result
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import State
+from flakewarden.model.results import Result
 
 
 class PyTorch:

@@ -10,14 +10,14 @@ from pyroaring import BitMap
 
 from benchmarks.decisions import world
 from benchmarks.decisions.simulation import Disable, Disabled
-from flakewarden.triage.decide import counts_from, decide
-from flakewarden.triage.evidence import Evidence, History
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.jobs import Job, Reading, Run
-from flakewarden.triage.ledger import Entry, Issue, State
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.timeline import Timeline
-from flakewarden.triage.verdicts import Decision
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Entry, Issue, State
+from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.policy import Policy
+from flakewarden.rules.decide import counts_from, decide
+from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.timeline import Timeline
+from flakewarden.rules.verdicts import Decision
 
 _START = datetime(2026, 1, 1, tzinfo=UTC)
 _reading = cache(Reading)

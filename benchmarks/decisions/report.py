@@ -10,7 +10,7 @@ from benchmarks.decisions.peers import CodecovLike, PyTorch, TrunkLike
 from benchmarks.decisions.product import Flakewarden
 from benchmarks.decisions.simulation import Bot, simulate
 from benchmarks.decisions.world import Outages, Scenario, World
-from flakewarden.triage.policy import Policy
+from flakewarden.model.policy import Policy
 
 OURS = "flakewarden"
 _FIRST_SEED = 3000  # lower ones were looked at while the rules were tuned

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from benchmarks.decisions.world import HOUR, REPEATS, Failures, Job, World
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.ledger import State
-from flakewarden.triage.results import Result
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import State
+from flakewarden.model.results import Result
 
 DECIDE_EVERY = 8 * HOUR
 _ALL_PASS = Result(passes=REPEATS)

@@ -10,8 +10,8 @@ from functools import cache
 from math import exp, inf, log
 from random import Random
 
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.results import Result
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Result
 
 HOUR, DAY = 3600, 86400
 PLATFORMS = ("linux", "macos", "windows")

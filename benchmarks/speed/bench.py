@@ -12,7 +12,7 @@ from benchmarks.speed.scale import Scale
 from benchmarks.speed.suite import junit
 from flakewarden.db.copy import copy_database
 from flakewarden.db.database import Database
-from flakewarden.sandbox import Artifact
+from flakewarden.sandbox import SandboxArtifact
 
 
 @dataclass
@@ -31,9 +31,9 @@ class Bench:
         return path
 
     @cached_property
-    def artifact(self) -> Artifact:
-        zipped = Artifact("", {"junit.xml": self.report.read_bytes()}).pack()
-        return Artifact("junit-{job_id}", zipped)
+    def artifact(self) -> SandboxArtifact:
+        zipped = SandboxArtifact("", {"junit.xml": self.report.read_bytes()}).pack()
+        return SandboxArtifact("junit-{job_id}", zipped)
 
     def large(self, engine: Engine) -> Site:
         """The large database. It is built once, and copied to each engine."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Barrier
 
 from benchmarks.speed.product import REPOSITORY, Site
-from flakewarden.read_run import Pulled
+from flakewarden.collect.read_run import Pulled
 from flakewarden.service.reading import read_share
 from flakewarden.sync import sync
 
@@ -23,11 +23,11 @@ def peak_of_a_sync(site: Site) -> tuple[int, float]:
 
 def read_shares(site: Site, shares: Iterable[int], start: Barrier) -> tuple[int, float]:
     """The results read and the CPU used, by a worker that has been running for a while."""
-    with site.warden() as warden, warden.online(REPOSITORY) as space:
-        space.store.tests()
+    with site.warden() as warden, warden.connected(REPOSITORY) as repo:
+        repo.store.tests()
         start.wait()
         pulled, began = Pulled(), time.process_time()
         for share in shares:
-            while read_share(space, share, pulled, is_stopping=lambda: False):
+            while read_share(repo, share, pulled, is_stopping=lambda: False):
                 pass
         return pulled.results, time.process_time() - began

@@ -11,10 +11,10 @@ from benchmarks.speed.databases import Engine
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.history import RUN_TAKES, SPAN
 from benchmarks.speed.product import COMMAND, REPOSITORY, Site, run
-from flakewarden import mirror, queries
-from flakewarden.judge import judge
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.verdicts import Decision, Status
+from flakewarden.model.policy import Policy
+from flakewarden.quarantine import issue_cache, queries
+from flakewarden.quarantine.deciding import decide_all
+from flakewarden.rules.verdicts import Decision, Status
 
 _WINDOWS = {
     "as it accrues": Policy(),
@@ -25,10 +25,10 @@ _WINDOWS = {
 def decide(bench: Bench, engine: Engine) -> Iterator[Figure]:
     whole, tenth = bench.large(engine), bench.copy(engine)
     with tenth.warden() as warden:
-        warden.offline(REPOSITORY).store.prune(warden.clock() - SPAN / 10, dry_run=False)
+        warden.stored(REPOSITORY).store.prune(warden.clock() - SPAN / 10, dry_run=False)
     for site in (whole, tenth):
         with site.warden() as warden:
-            bench.history.add_run(warden.offline(REPOSITORY), warden.clock() - RUN_TAKES)
+            bench.history.add_run(warden.stored(REPOSITORY), warden.clock() - RUN_TAKES)
     for name, policy in _WINDOWS.items():
         costs: dict[Site, list[Cost]] = {whole: [], tenth: []}
         for site in [whole, tenth] * bench.scale.repeats:
@@ -55,12 +55,12 @@ def why(bench: Bench, engine: Engine) -> Iterator[Figure]:
 
 
 def _why(site: Site, test: str) -> Decision:
-    with site.warden() as warden, queries.look_at(warden, REPOSITORY) as (space, ledger):
-        return queries.why(space, ledger.issues, test)
+    with site.warden() as warden, queries.look_at(warden, REPOSITORY) as (repo, known):
+        return queries.why(repo, known.issues, test)
 
 
 def _decision(site: Site, policy: Policy) -> Decision:
     """With nothing kept in memory, as in a sync from cron."""
     with site.warden(policy) as warden:
-        space = warden.offline(REPOSITORY)
-        return judge(space, mirror.stored_ledger(space).issues)
+        repo = warden.stored(REPOSITORY)
+        return decide_all(repo, issue_cache.cached_issues(repo).issues)

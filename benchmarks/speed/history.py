@@ -7,15 +7,15 @@ from datetime import datetime, timedelta
 from benchmarks.speed.product import REPOSITORY, Site
 from benchmarks.speed.scale import Scale
 from benchmarks.speed.suite import TRACE, names
-from flakewarden import mirror
+from flakewarden.context import StoredRepo
 from flakewarden.db.issues import Author
-from flakewarden.issues.raw import MUTED, SKIPPED, RawIssue
 from flakewarden.issues.writing import write_issue
-from flakewarden.judge import judge
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.jobs import Job, Run
-from flakewarden.triage.results import Report, Result
-from flakewarden.workspace import Workspace
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job, Run
+from flakewarden.model.raw_issue import MUTED, SKIPPED, RawIssue
+from flakewarden.model.results import Report, Result
+from flakewarden.quarantine import issue_cache
+from flakewarden.quarantine.deciding import decide_all
 
 SPAN = timedelta(days=89)  # what `storage.keep` leaves, with a day to spare
 RUN_TAKES = timedelta(minutes=30)
@@ -40,23 +40,23 @@ class History:
 
     def build(self, site: Site) -> None:
         with site.warden() as warden:
-            space = warden.offline(REPOSITORY, create=True)
-            now, runs = space.clock(), self._scale.history
+            repo = warden.stored(REPOSITORY, create=True)
+            now, runs = repo.clock(), self._scale.history
             for number in range(runs):
-                self.add_run(space, now - SPAN * (1 - number / runs), on_trunk=number % 3 != 2)
-            self._open_issues(space, now - SPAN)
+                self.add_run(repo, now - SPAN * (1 - number / runs), on_trunk=number % 3 != 2)
+            self._open_issues(repo, now - SPAN)
 
-    def add_run(self, space: Workspace, at: datetime, *, on_trunk: bool = True) -> None:
+    def add_run(self, repo: StoredRepo, at: datetime, *, on_trunk: bool = True) -> None:
         number = int(at.timestamp() * 1000)
         event, branch = ("push", "main") if on_trunk else ("pull_request", f"patch-{number}")
         run = Run(number, "ci.yml", event, branch, f"{self._random.getrandbits(160):040x}", at)
-        space.store.runs.add(run, _URL)
+        repo.store.runs.add(run, _URL)
         reports = {name: self._regular(on_linux="ubuntu" in name) for name in JOBS}
         if on_trunk:
             reports["rerun-disabled (ubuntu)"] = self._rerun_disabled()
         for name, report in reports.items():
             job = Job(run, 1, name, at, at + RUN_TAKES, url=_URL, conclusion="failure")
-            space.store.jobs.add_report(job, report, {name: ""}, repeats=report.rerun_disabled)
+            repo.store.jobs.add_report(job, report, {name: ""}, repeats=report.rerun_disabled)
 
     def _regular(self, *, on_linux: bool) -> Report:
         draw = self._random.random
@@ -76,17 +76,17 @@ class History:
 
         return Report(results={test: repeats() for test in self.muted + self.skipped}, rerun_disabled=True)
 
-    def _open_issues(self, space: Workspace, at: datetime) -> None:
+    def _open_issues(self, repo: StoredRepo, at: datetime) -> None:
         """They are typed by hand and then adopted, so each has the body and marker that a sync gives it."""
         labelled = [(test, MUTED) for test in self.muted] + [(test, SKIPPED) for test in self.skipped]
         typed = {n: _issue(n, test, label, at) for n, (test, label) in enumerate(labelled, start=1)}
-        space.store.issues.save(typed.values(), [Author(_AUTHOR, can_write=True, checked_at=at)])
-        for action in judge(space, mirror.stored_ledger(space).issues).actions:
+        repo.store.issues.save(typed.values(), [Author(_AUTHOR, can_write=True, checked_at=at)])
+        for action in decide_all(repo, issue_cache.cached_issues(repo).issues).actions:
             if raw := typed.get(action.after.number):
-                text = write_issue(action, raw, space.policy)
-                typed[raw.number] = replace(raw, body=text.body, labels=text.labels, updated_at=space.clock())
-        space.store.issues.save(typed.values())
-        space.store.update(issues_read_at=space.clock())
+                text = write_issue(action, raw, repo.policy)
+                typed[raw.number] = replace(raw, body=text.body, labels=text.labels, updated_at=repo.clock())
+        repo.store.issues.save(typed.values())
+        repo.store.update(issues_read_at=repo.clock())
 
 
 def _failure(*, passes: int, muted: bool = False) -> Result:

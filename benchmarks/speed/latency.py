@@ -10,7 +10,7 @@ from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import REPOSITORY
 from benchmarks.speed.server import Server, serving
 from benchmarks.speed.suite import junit
-from flakewarden.sandbox import Artifact, Job, Sandbox, webhooks
+from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, webhooks
 
 _TESTS = 1000
 _RETRIED = '<testsuite><testcase classname="shaky" name="{}"><flakyFailure/></testcase></testsuite>'
@@ -42,8 +42,8 @@ def webhook_to_list(bench: Bench, engine: Engine) -> Iterator[Figure]:
                 typed.append(_until_listed(server, test, [webhooks.issues(installation, issue)]))
 
                 test = f"flaked_{number}"
-                report = Artifact("junit", {"a.xml": junit(_TESTS), "b.xml": _RETRIED.format(test)})
-                runs = [repo.add_run([Job("test", artifacts=[report])]) for _ in range(3)]
+                report = SandboxArtifact("junit", {"a.xml": junit(_TESTS), "b.xml": _RETRIED.format(test)})
+                runs = [repo.add_run([SandboxJob("test", artifacts=[report])]) for _ in range(3)]
                 flaked.append(
                     _until_listed(server, test, [webhooks.workflow_run(installation, it) for it in runs])
                 )

@@ -12,11 +12,11 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.databases import Engine, PostgreSQL
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import REPOSITORY, Site
-from flakewarden.discover import discover
-from flakewarden.pull import pull
-from flakewarden.sandbox import Job, Repository, Sandbox
+from flakewarden.collect.discover import discover
+from flakewarden.collect.pull import pull
+from flakewarden.model.wording import counted
+from flakewarden.sandbox import Sandbox, SandboxJob, SandboxRepository
 from flakewarden.service.task import SHARES
-from flakewarden.triage.wording import counted
 
 _FLAT = 1.1
 _START_SECONDS = 120
@@ -47,8 +47,8 @@ def workers(bench: Bench, engine: Engine) -> Iterator[Figure]:
     with Sandbox() as github:
         repo, site = github.add_repository(REPOSITORY), Site(engine.create(), github.url, github.token)
         _add_runs(bench, repo, 1)
-        with site.warden() as warden, warden.online(REPOSITORY) as space:
-            pull(space)  # so that neither shift pays for numbering the tests
+        with site.warden() as warden, warden.connected(REPOSITORY) as connected:
+            pull(connected)  # so that neither shift pays for numbering the tests
         one, four = (_shift(bench, engine, repo, site, count) for count in (1, 4))
     for name, shift in (("One worker", one), ("Four workers", four)):
         yield Figure(name, f"{shift.cpu:.1f} s a million results; {shift.rate:.1f} million a minute")
@@ -59,10 +59,10 @@ def workers(bench: Bench, engine: Engine) -> Iterator[Figure]:
         yield Figure("… waiting for a lock", seen, "never", not any(four.waiting))
 
 
-def _shift(bench: Bench, engine: Engine, repo: Repository, site: Site, count: int) -> _Shift:
+def _shift(bench: Bench, engine: Engine, repo: SandboxRepository, site: Site, count: int) -> _Shift:
     _add_runs(bench, repo, bench.scale.jobs)
-    with site.warden() as warden, warden.online(REPOSITORY) as space:
-        discover(space, may_go_on=lambda: True)
+    with site.warden() as warden, warden.connected(REPOSITORY) as connected:
+        discover(connected, may_go_on=lambda: True)
     with _context(bench).Manager() as manager, ProcessPoolExecutor(count, _context(bench)) as pool:
         start = manager.Barrier(count + 1, timeout=_START_SECONDS)
         busy = [pool.submit(child.read_shares, site, range(n, SHARES, count), start) for n in range(count)]
@@ -81,6 +81,6 @@ def _context(bench: Bench) -> BaseContext:
     return multiprocessing.get_context(bench.scale.start_method)
 
 
-def _add_runs(bench: Bench, repo: Repository, count: int) -> None:
+def _add_runs(bench: Bench, repo: SandboxRepository, count: int) -> None:
     for _ in range(count):
-        repo.add_run([Job("test", artifacts=[bench.artifact])])
+        repo.add_run([SandboxJob("test", artifacts=[bench.artifact])])

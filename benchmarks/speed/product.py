@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from flakewarden.context import Warden
+from flakewarden.model.policy import Policy
 from flakewarden.settings import Settings
-from flakewarden.triage.policy import Policy
-from flakewarden.workspace import Warden
 
 REPOSITORY = "acme/widgets"
 COMMAND = (sys.executable, "-m", "flakewarden")

@@ -16,13 +16,13 @@ from benchmarks.speed.databases import Engine
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import REPOSITORY, Site
 from benchmarks.speed.suite import junit, names
-from flakewarden.pull import pull
+from flakewarden.collect.pull import pull
+from flakewarden.context import ConnectedRepo, Warden
+from flakewarden.model import jobs
+from flakewarden.model.results import Report
 from flakewarden.reports import Source, read_reports
-from flakewarden.sandbox import Artifact, Job, Sandbox
+from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob
 from flakewarden.sync import sync
-from flakewarden.triage import jobs
-from flakewarden.triage.results import Report
-from flakewarden.workspace import Online, Warden
 
 _SHARDS = 20
 
@@ -34,10 +34,12 @@ def ingest(bench: Bench, engine: Engine) -> Iterator[Figure]:
     ours = []
     with Sandbox() as github, Site(engine.create(), github.url, github.token).warden() as warden:
         repo = github.add_repository(REPOSITORY)
-        with warden.online(REPOSITORY) as space:
+        with warden.connected(REPOSITORY) as connected:
             for _ in range(1 + bench.scale.repeats):
-                repo.add_run([Job("test", artifacts=[bench.artifact])])
-                ours.append(cost(partial(_pull, space, bench.scale.tests), time.thread_time, engine.cpu).cpu)
+                repo.add_run([SandboxJob("test", artifacts=[bench.artifact])])
+                ours.append(
+                    cost(partial(_pull, connected, bench.scale.tests), time.thread_time, engine.cpu).cpu
+                )
                 for name, parse in peers.items():
                     times[name].append(cost(partial(parse, bench.report), time.thread_time).cpu)
     first, later = ours[0], min(ours[1:])
@@ -63,7 +65,7 @@ def _bytes_a_pass(bench: Bench, engine: Engine, next_report: Callable[[], Report
     """How much the database grows, rows of runs and jobs and all, once it knows every test."""
     site, reports = Site(engine.create()), [next_report() for _ in range(4 * bench.scale.jobs)]
     with site.warden() as warden:
-        store, now, sizes = warden.offline(REPOSITORY, create=True).store, warden.clock(), []
+        store, now, sizes = warden.stored(REPOSITORY, create=True).store, warden.clock(), []
         for number, report in enumerate([Report(list(names(bench.scale.tests))), *reports]):
             run = jobs.Run(number, "ci.yml", "push", "main", f"{number:040x}", now)
             store.runs.add(run, "")
@@ -74,16 +76,16 @@ def _bytes_a_pass(bench: Bench, engine: Engine, next_report: Callable[[], Report
 
 def requests(bench: Bench, engine: Engine) -> Iterator[Figure]:
     artifacts = 4
-    report = Artifact("junit-{job_id}", {"junit.xml": junit(1)})
+    report = SandboxArtifact("junit-{job_id}", {"junit.xml": junit(1)})
     with Sandbox() as github, Site(engine.create(), github.url, github.token).warden() as warden:
         repo = github.add_repository(REPOSITORY)
         for number in range(bench.scale.window):
             age = timedelta(days=13) * (1 - number / bench.scale.window)
-            repo.add_run([Job("lint")], at=github.now() - age)
+            repo.add_run([SandboxJob("lint")], at=github.now() - age)
         _requests_of_a_sync(github, warden)
         # Each sync sweeps another part of the window for re-runs.
         idle = max(_requests_of_a_sync(github, warden) for _ in range(bench.scale.repeats))
-        repo.add_run([Job(f"test ({number})", artifacts=[report]) for number in range(artifacts)])
+        repo.add_run([SandboxJob(f"test ({number})", artifacts=[report]) for number in range(artifacts)])
         more = _requests_of_a_sync(github, warden) - idle
     yield Figure(
         f"An idle sync, with {bench.scale.window} runs", f"{idle} requests", "at most 10", idle <= 10
@@ -100,8 +102,8 @@ def _requests_of_a_sync(github: Sandbox, warden: Warden) -> int:
     return len(github.requests)
 
 
-def _pull(space: Online, expected: int) -> None:
-    assert pull(space).results == expected
+def _pull(repo: ConnectedRepo, expected: int) -> None:
+    assert pull(repo).results == expected
 
 
 def _junitparser(path: Path) -> object:

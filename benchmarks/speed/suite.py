@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from flakewarden.triage.identity import TestId
+from flakewarden.model.identity import TestId
 
 TRACE = "AssertionError: the reply came too late\n" + "  File tests/client.py, line 40, in wait\n" * 30
 

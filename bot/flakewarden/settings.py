@@ -14,8 +14,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from flakewarden.decoding import as_text
 from flakewarden.errors import ConfigError
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.policy_file import parse_policy
+from flakewarden.model.policy import Policy
+from flakewarden.model.policy_file import parse_policy
 
 _DEFAULT_POLICY, _DEFAULT_DATABASE = Path("flakewarden.toml"), Path("flakewarden.db")
 # Each of these may instead be in a file that NAME_FILE names.

@@ -4,16 +4,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from flakewarden.advise import Advised
+from flakewarden.collect.pull import OnProgress, pull
+from flakewarden.collect.read_run import Pulled
+from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import GitHubError, RateLimitedError
-from flakewarden.publish import publish
-from flakewarden.pull import OnProgress, pull
-from flakewarden.read_run import Pulled
-from flakewarden.reconcile import Reconciled, reconcile
-from flakewarden.workspace import Online, Warden
-from flakewarden.writer import Applied, Fate
+from flakewarden.pull_requests.advise import Advised, advise
+from flakewarden.quarantine import issue_cache, writer
+from flakewarden.quarantine.deciding import gather
+from flakewarden.quarantine.issue_cache import KnownIssues
+from flakewarden.quarantine.publish import publish
+from flakewarden.quarantine.writer import Applied, Fate
+from flakewarden.rules.decide import decide
+from flakewarden.rules.verdicts import Decision
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    known: KnownIssues  # before the actions
+    decision: Decision
+    applied: list[Applied]
+    advised: Advised = field(default_factory=Advised)
 
 
 @dataclass
@@ -50,39 +62,51 @@ def sync(
     """Never raises an expected failure, so that one repository cannot stop another."""
     synced = Synced(name, dry_run)
     try:
-        with connect(warden, synced) as space:
-            synced.pulled = pull(space, on_progress)
-            conclude(space, synced)
+        with connect(warden, synced) as repo:
+            synced.pulled = pull(repo, on_progress)
+            conclude(repo, synced)
     except FlakewardenError as error:
         synced.errors.append(error)
     return synced
 
 
 @contextmanager
-def connect(warden: Warden, synced: Synced) -> Iterator[Online]:
+def connect(warden: Warden, synced: Synced) -> Iterator[ConnectedRepo]:
     """To the repository that `synced` names, which may have another name by now."""
-    with warden.online(synced.repository) as space:
-        if space.name != synced.repository:
-            Repositories(warden.database).redirect(synced.repository, space.name)
-            synced.repository = space.name
-        yield space
+    with warden.connected(synced.repository) as repo:
+        if repo.name != synced.repository:
+            Repositories(warden.database).redirect(synced.repository, repo.name)
+            synced.repository = repo.name
+        yield repo
 
 
-def conclude(space: Online, synced: Synced) -> None:
+def conclude(repo: ConnectedRepo, synced: Synced) -> None:
     """What follows the reading: reconcile, publish, and note how recent a state all went well for."""
-    synced.errors += [space.policy_error] if space.policy_error else []
-    listed_at = space.store.repository().runs_listed_at
+    synced.errors += [repo.policy_error] if repo.policy_error else []
+    listed_at = repo.store.repository().runs_listed_at
     try:
-        synced.reconciled = reconcile(space, dry_run=synced.dry_run or space.remote.info.archived)
+        synced.reconciled = reconcile(repo, dry_run=synced.dry_run or repo.remote.info.archived)
     except RateLimitedError:
         # If reading stopped there too, it made headway, and the summary already says so.
         if not (synced.pulled and synced.pulled.stopped):
             raise
-    if space.remote.info.archived:
+    if repo.remote.info.archived:
         synced.errors.append(
-            GitHubError(f"{space.name} is archived, so its issues cannot change. Stop syncing it.")
+            GitHubError(f"{repo.name} is archived, so its issues cannot change. Stop syncing it.")
         )
     elif synced.reconciled and not synced.dry_run:
-        synced.published = publish(space)
+        synced.published = publish(repo)
     if synced.reconciled and synced.went_well:
-        space.store.update(synced_at=listed_at)
+        repo.store.update(synced_at=listed_at)
+
+
+def reconcile(repo: ConnectedRepo, *, dry_run: bool = False) -> Reconciled:
+    with repo.store.writer_lock():
+        known, now = issue_cache.refresh(repo), repo.clock()
+        evidence = gather(repo, known.issues, now)
+        decision = decide(evidence, known.issues, repo.policy, now)
+        # What a wrong policy file meant to say may be just what would forbid an action.
+        hold_back = dry_run or repo.policy_error is not None
+        applied = writer.apply(repo, decision.actions, known.raw, dry_run=hold_back)
+        advised = Advised() if hold_back else advise(repo, evidence, decision.verdicts)
+        return Reconciled(known, decision, applied, advised)

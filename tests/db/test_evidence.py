@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.db.evidence import TEXTS_PER_TEST
-from flakewarden.triage.evidence import History
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.jobs import Job, Run
-from flakewarden.triage.results import Report, Result
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job, Run
+from flakewarden.model.results import Report, Result
+from flakewarden.rules.evidence import History
 
 TESTS = [TestId("suite", f"test_{number}") for number in range(300)]
 
@@ -41,16 +41,16 @@ def test_each_test_gets_back_what_its_jobs_reported_however_many_are_asked_for(b
     rng = random.Random(1)
     reports = [report_of(rng, position) for position in range(TEXTS_PER_TEST + 3)]
     with bot.warden() as warden:
-        space, now = warden.offline("acme/widgets", create=True), warden.clock()
+        repo, now = warden.stored("acme/widgets", create=True), warden.clock()
         start = now - timedelta(days=1)
         for position in rng.sample(range(len(reports)), len(reports)):
             at = start + timedelta(minutes=position)
             run = Run(position, "ci.yml", "push", "main", str(position), at)
-            space.store.runs.add(run, "")
+            repo.store.runs.add(run, "")
             job = Job(run, 1, "test", at, at)
-            space.store.jobs.add_report(job, reports[position], {"report": ""}, repeats=False)
+            repo.store.jobs.add_report(job, reports[position], {"report": ""}, repeats=False)
         for asked in (TESTS[:5], TESTS):
-            found = space.store.evidence(space.policy, asked, since=start, now=now, failing=False).histories
+            found = repo.store.evidence(repo.policy, asked, since=start, now=now, failing=False).histories
             texts = [found[TESTS[0]].results[position].message for position in range(len(reports))]
             assert texts == ["", "", "", *(f"in job {position}" for position in range(3, len(reports)))]
             assert set(found) == set(asked)

@@ -16,15 +16,15 @@ from datetime import timedelta
 import pytest
 from pydantic import SecretStr
 
-from flakewarden import mirror, queries
+from flakewarden.context import Warden
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.api import Api, Patience
+from flakewarden.model.policy_file import parse_policy
+from flakewarden.quarantine import issue_cache, queries
 from flakewarden.sandbox import Sandbox, faults
 from flakewarden.settings import Settings
 from flakewarden.sync import sync
-from flakewarden.triage.policy_file import parse_policy
 from flakewarden.views import summary
-from flakewarden.workspace import Warden
 from tests.faults.script import POLICY, RUNS, TAIL, Script
 
 SEEDS = range(*map(int, os.environ.get("CHAOS_SEEDS", "0:4").split(":")))
@@ -72,8 +72,8 @@ class World:
             return sync(self.warden, REPOSITORY)
 
     def export(self):
-        with self.warden.online(REPOSITORY) as space:
-            return queries.export(space, queries.fresh_ledger(space, thorough=True))["tests"]
+        with self.warden.connected(REPOSITORY) as ours:
+            return queries.export(ours, queries.fresh_issues(ours, thorough=True))["tests"]
 
     def settle(self):
         for _ in range(4):
@@ -179,8 +179,8 @@ def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monke
             assert note in issue.body, "a person's text was lost"
             assert note in issue.labels or issue.repo is not stormy.repo, "a person's label was lost"
 
-        space = stormy.warden.offline(stormy.repo.full_name)
-        (sound,) = queries.why(space, mirror.stored_ledger(space).issues, "test_sound").verdicts
+        ours = stormy.warden.stored(stormy.repo.full_name)
+        (sound,) = queries.why(ours, issue_cache.cached_issues(ours).issues, "test_sound").verdicts
         stored = Counter({rate.platform: rate.ran for rate in sound.rates})
         if stormy.script.erases:
             assert stored <= stormy.script.jobs, "a report counts twice"

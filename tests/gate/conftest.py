@@ -1,6 +1,6 @@
 import pytest
 
-from flakewarden.gate import run_gate
+from flakewarden.gate.verdict import run_gate
 from tests.gate.build import list_of
 
 

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from flakewarden.issues.raw import RawIssue
 from flakewarden.issues.reading import is_ours, read_issue
-from flakewarden.triage.ledger import Marker, State
-from flakewarden.triage.policy import Policy
+from flakewarden.model.issues import Marker, State
+from flakewarden.model.policy import Policy
+from flakewarden.model.raw_issue import RawIssue
 
 NOW = datetime(2026, 3, 1, tzinfo=UTC)
 

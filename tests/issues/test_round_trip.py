@@ -8,16 +8,16 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from flakewarden.issues.raw import RawIssue
 from flakewarden.issues.reading import is_ours, read_issue
 from flakewarden.issues.writing import write_issue
-from flakewarden.triage.decide import decide
-from flakewarden.triage.evidence import Evidence, History
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.jobs import Job, Reading, Run
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.results import Result
-from flakewarden.triage.timeline import Timeline
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.policy import Policy
+from flakewarden.model.raw_issue import RawIssue
+from flakewarden.model.results import Result
+from flakewarden.rules.decide import decide
+from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.timeline import Timeline
 
 NOW = datetime(2026, 3, 1, tzinfo=UTC)
 POLICY = Policy()

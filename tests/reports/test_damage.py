@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flakewarden.model.results import Outcome
 from flakewarden.reports import Source, read_reports
-from flakewarden.triage.results import Outcome
 from tests.reports.build import (
     FAILURE,
     attempts,

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from flakewarden.triage.results import Doubt, Outcome
+from flakewarden.model.results import Doubt, Outcome
 from tests.reports.build import (
     FAILURE,
     SKIPPED,

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from flakewarden.triage.results import Doubt
+from flakewarden.model.results import Doubt
 from tests.reports.build import attempts, ctrf, element, go_log, only_result, read, trx, trx_result
 
 

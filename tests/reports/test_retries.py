@@ -1,6 +1,6 @@
 import pytest
 
-from flakewarden.triage.results import Doubt, Outcome
+from flakewarden.model.results import Doubt, Outcome
 from tests.reports.build import (
     FAILURE,
     SKIPPED,

@@ -5,7 +5,7 @@ from datetime import timedelta
 import httpx
 import pytest
 
-from flakewarden.sandbox import Artifact, Job, faults
+from flakewarden.sandbox import SandboxArtifact, SandboxJob, faults
 
 
 def create(api, **options):
@@ -93,7 +93,7 @@ def test_each_kind_of_rate_limit_says_how_long_to_wait_in_its_own_way(github, ap
 
 
 def test_a_cut_download_is_shorter_than_it_promised(github, api, repo):
-    run = repo.add_run([Job("test", artifacts=[Artifact("junit", bytes(100))])])
+    run = repo.add_run([SandboxJob("test", artifacts=[SandboxArtifact("junit", bytes(100))])])
     github.fail(faults.cut_short(), path="^/blobs/")
 
     with pytest.raises(httpx.RemoteProtocolError, match="received 50 bytes, expected 100"):

@@ -2,7 +2,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from flakewarden.sandbox import Job
+from flakewarden.sandbox import SandboxJob
 from flakewarden.sandbox.site import markdown
 
 HOSTILE = '<script>alert(1)</script><img src="x" onerror="alert(1)">'
@@ -31,7 +31,7 @@ def test_an_issue_is_readable_without_a_token_and_is_no_api_request(github, repo
 def test_no_page_turns_a_persons_text_into_markup(repo, connect):
     pull = repo.open_pull_request(HOSTILE, HOSTILE, author=HOSTILE, labels=[HOSTILE], branch=HOSTILE)
     pull.comment(f"Inline {HOSTILE}", HOSTILE)
-    run = repo.add_run([Job(HOSTILE)], workflow=HOSTILE, pull_request=pull)
+    run = repo.add_run([SandboxJob(HOSTILE)], workflow=HOSTILE, pull_request=pull)
 
     for url in (repo.html_url, pull.html_url, run.html_url, run.jobs[0].html_url):
         page = connect().get(url).text

@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from flakewarden.sandbox import Artifact, Job
+from flakewarden.sandbox import SandboxArtifact, SandboxJob
 
 NOON = datetime(2026, 1, 5, 12, tzinfo=UTC)
 MINUTE = timedelta(minutes=1)
-REPORT = Artifact("junit", {"junit.xml": "<testsuite/>"})
+REPORT = SandboxArtifact("junit", {"junit.xml": "<testsuite/>"})
 
 
 def runs_of(api, **query):
@@ -63,8 +63,8 @@ def test_only_a_filtered_listing_stops_at_1000_runs(api, repo):
 
 
 def test_a_rerun_keeps_the_runs_place(api, repo):
-    old, new = repo.add_run([Job("test", "failure")], at=NOON), repo.add_run(at=NOON + MINUTE)
-    old.rerun([Job("test")], at=NOON + 5 * MINUTE)
+    old, new = repo.add_run([SandboxJob("test", "failure")], at=NOON), repo.add_run(at=NOON + MINUTE)
+    old.rerun([SandboxJob("test")], at=NOON + 5 * MINUTE)
 
     latest = runs_of(api)[1]
 
@@ -77,8 +77,10 @@ def test_a_rerun_keeps_the_runs_place(api, repo):
 
 
 def test_a_partial_rerun_copies_the_other_jobs_and_keeps_artifacts(api, repo):
-    run = repo.add_run([Job("lint"), Job("test", "failure", artifacts=[REPORT])], at=NOON, duration=MINUTE)
-    run.rerun([Job("test", artifacts=[REPORT])], at=NOON + 5 * MINUTE)
+    run = repo.add_run(
+        [SandboxJob("lint"), SandboxJob("test", "failure", artifacts=[REPORT])], at=NOON, duration=MINUTE
+    )
+    run.rerun([SandboxJob("test", artifacts=[REPORT])], at=NOON + 5 * MINUTE)
 
     jobs = api.get(f"/actions/runs/{run.id}/jobs?filter=all").json()["jobs"]
     original, copy = (job for job in jobs if job["name"] == "lint")
@@ -91,17 +93,17 @@ def test_a_partial_rerun_copies_the_other_jobs_and_keeps_artifacts(api, repo):
 
 
 def test_rerunning_all_jobs_loses_the_earlier_artifacts(api, repo):
-    run = repo.add_run([Job("test", "failure", artifacts=[REPORT])])
+    run = repo.add_run([SandboxJob("test", "failure", artifacts=[REPORT])])
     [lost] = artifacts_of(api, run)
 
-    run.rerun([Job("test")], all_jobs=True)
+    run.rerun([SandboxJob("test")], all_jobs=True)
 
     assert artifacts_of(api, run) == []
     assert api.get(lost["archive_download_url"]).status_code == 404
 
 
 def test_an_artifact_is_created_as_its_job_ends_and_may_name_it(github, api, repo):
-    job = Job("test", artifacts=[Artifact("junit-{job_id}", b"")], id=github.next_id())
+    job = SandboxJob("test", artifacts=[SandboxArtifact("junit-{job_id}", b"")], id=github.next_id())
 
     [artifact] = artifacts_of(api, repo.add_run([job], at=NOON, duration=2 * MINUTE))
 
@@ -109,8 +111,8 @@ def test_an_artifact_is_created_as_its_job_ends_and_may_name_it(github, api, rep
 
 
 def test_a_running_job_shows_no_result_and_no_artifact_until_the_run_finishes(api, repo):
-    slow = Job("slow", "failure", artifacts=[REPORT], duration=60 * MINUTE)
-    run = repo.add_run([Job("quick", artifacts=[REPORT]), slow], status="in_progress")
+    slow = SandboxJob("slow", "failure", artifacts=[REPORT], duration=60 * MINUTE)
+    run = repo.add_run([SandboxJob("quick", artifacts=[REPORT]), slow], status="in_progress")
 
     def seen():
         jobs = api.get(f"/actions/runs/{run.id}/jobs").json()["jobs"]
@@ -124,13 +126,13 @@ def test_a_running_job_shows_no_result_and_no_artifact_until_the_run_finishes(ap
 
 def test_a_repositorys_artifacts_come_newest_first_whatever_their_ids(api, repo):
     for name, at in [("new", NOON + MINUTE), ("old", NOON)]:
-        repo.add_run([Job("test", artifacts=[Artifact(name, b"")])], at=at)
+        repo.add_run([SandboxJob("test", artifacts=[SandboxArtifact(name, b"")])], at=at)
 
     assert [each["name"] for each in api.get("/actions/artifacts").json()["artifacts"]] == ["new", "old"]
 
 
 def test_a_download_is_a_zip_from_another_port_that_matches_its_digest(github, api, repo):
-    run = repo.add_run([Job("test", artifacts=[REPORT])])
+    run = repo.add_run([SandboxJob("test", artifacts=[REPORT])])
     [artifact] = artifacts_of(api, run)
 
     reply = api.get(artifact["archive_download_url"], follow_redirects=True)
@@ -142,7 +144,9 @@ def test_a_download_is_a_zip_from_another_port_that_matches_its_digest(github, a
 
 
 def test_a_signed_url_takes_no_token_no_tampering_and_lasts_a_minute(github, api, repo, connect):
-    url = download_url(api, repo.add_run([Job("test", artifacts=[Artifact("raw.xml", b"<raw/>")])]))
+    url = download_url(
+        api, repo.add_run([SandboxJob("test", artifacts=[SandboxArtifact("raw.xml", b"<raw/>")])])
+    )
     anyone = connect()
 
     assert anyone.get(url).content == b"<raw/>"
@@ -154,7 +158,7 @@ def test_a_signed_url_takes_no_token_no_tampering_and_lasts_a_minute(github, api
 
 def test_an_expired_artifact_says_so_and_is_gone(api, repo):
     [artifact] = artifacts_of(
-        api, repo.add_run([Job("test", artifacts=[Artifact("junit", b"", expired=True)])])
+        api, repo.add_run([SandboxJob("test", artifacts=[SandboxArtifact("junit", b"", expired=True)])])
     )
 
     assert artifact["expired"]

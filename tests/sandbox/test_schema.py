@@ -7,7 +7,7 @@ import pytest
 from githubkit_schemas.v2022_11_28 import models
 from pydantic import TypeAdapter
 
-from flakewarden.sandbox import Artifact, Job, webhooks
+from flakewarden.sandbox import SandboxArtifact, SandboxJob, webhooks
 from flakewarden.sandbox.api.routing import match
 from flakewarden.sandbox.routes import ROUTES
 
@@ -33,8 +33,10 @@ def test_every_route_answers_as_githubs_schema_says(github, repo, api, app, as_a
     repo.open_pull_request("Mend it too", fork=True).close()
     check(api.get("/pulls?state=all"), list[models.PullRequestSimple])
 
-    run = repo.add_run([Job("test", "failure", artifacts=[Artifact("junit", b"x")])], pull_request=pull)
-    run.rerun([Job("test", duration=timedelta(hours=1))], status="in_progress")
+    run = repo.add_run(
+        [SandboxJob("test", "failure", artifacts=[SandboxArtifact("junit", b"x")])], pull_request=pull
+    )
+    run.rerun([SandboxJob("test", duration=timedelta(hours=1))], status="in_progress")
     runs, artifact = f"/actions/runs/{run.id}", f"/actions/artifacts/{run.artifacts[0].id}"
     check(api.get("/actions/runs"), models.ReposOwnerRepoActionsRunsGetResponse200)
     check(api.get(f"{runs}/jobs?filter=all"), models.ReposOwnerRepoActionsRunsRunIdJobsGetResponse200)
@@ -105,7 +107,7 @@ def test_every_webhook_is_as_githubs_schema_says(repo, app):
     issue, pull = repo.open_issue("Flaky", labels=["bug"]), repo.open_pull_request("Mend it")
     closed = repo.open_issue("Mended")
     closed.close()
-    run = repo.add_run([Job("test")], pull_request=pull)
+    run = repo.add_run([SandboxJob("test")], pull_request=pull)
 
     for webhook, model in [
         (webhooks.ping(app), models.WebhookPing),

@@ -179,7 +179,7 @@ def test_a_run_that_trips_a_bug_blocks_no_other(bot, github, repo, monkeypatch, 
     monkeypatch.setattr(
         reading,
         "read_run",
-        lambda space, run, it: 1 / (run.status.run.id - poisoned.id) and read_run(space, run, it),
+        lambda ours, run, it: 1 / (run.status.run.id - poisoned.id) and read_run(ours, run, it),
     )
     with in_threads(bot):
         assert (len(github.downloads), len(repo.issues)) == (9, 1)

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from flakewarden.service.daemon import Service
-from flakewarden.service.task import Kind, Task
+from flakewarden.service.task import Task, TaskKind
 from tests.service.running import eventually
 
 
@@ -30,8 +30,8 @@ def queue(bot):
 
 @pytest.mark.both_databases
 def test_tasks_merge_never_overlap_and_let_an_urgent_one_by(queue):
-    plain, urgent = Task(Kind.SYNC, "acme/widgets"), Task(Kind.SYNC, "acme/widgets", urgent=True)
-    other, begun, release = Task(Kind.SYNC, "acme/gears"), [], threading.Event()
+    plain, urgent = Task(TaskKind.SYNC, "acme/widgets"), Task(TaskKind.SYNC, "acme/widgets", urgent=True)
+    other, begun, release = Task(TaskKind.SYNC, "acme/gears"), [], threading.Event()
     queue.put(plain)
     with working(queue, lambda task: (begun.append(task), task == other or release.wait(60))):
         eventually(lambda: begun)
@@ -48,14 +48,14 @@ def test_tasks_merge_never_overlap_and_let_an_urgent_one_by(queue):
 def test_workers_carry_on_after_postgresql_drops_their_connections(queue, database_url):
     done = []
     with working(queue, done.append), psycopg.connect(database_url, autocommit=True) as admin:
-        queue.put(Task(Kind.PRUNE))
+        queue.put(Task(TaskKind.PRUNE))
         eventually(lambda: done and not queue.backlog())
         admin.execute(
             "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
             "WHERE datname = current_database() AND pid <> pg_backend_pid()"
         )
-        queue.put(Task(Kind.SYNC_ALL))
-        eventually(lambda: Task(Kind.SYNC_ALL) in done)
+        queue.put(Task(TaskKind.SYNC_ALL))
+        eventually(lambda: Task(TaskKind.SYNC_ALL) in done)
 
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
@@ -70,7 +70,7 @@ def test_a_connection_lost_just_as_a_task_ends_does_not_leave_its_lock_taken(que
             CREATE TRIGGER drop_once BEFORE DELETE ON procrastinate_jobs
                 FOR EACH ROW EXECUTE FUNCTION drop_once()
         """)
-    task, done = Task(Kind.RECONCILE, "acme/widgets"), []
+    task, done = Task(TaskKind.RECONCILE, "acme/widgets"), []
     queue.put(task)
     with working(queue, done.append):
         eventually(lambda: done)

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from flakewarden.errors import ConfigError
-from flakewarden.schedule import crontab
+from flakewarden.model.schedule import crontab
 
 THURSDAY = datetime(2026, 1, 1, 0, 0, 30, tzinfo=UTC)
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from flakewarden.sandbox import Artifact, Job, faults
+from flakewarden.sandbox import SandboxArtifact, SandboxJob, faults
 from tests.ci import (
     FAIL,
     LINUX,
@@ -40,7 +40,7 @@ def troubles(bot, *arguments):
 def with_plugin(name, platforms):
     properties = f'<properties><property name="flakewarden.platforms" value="{platforms}"/></properties>'
     report = junit({"test_slice": RETRIED}).replace("<testcase", f"{properties}<testcase", 1)
-    return Job(name, artifacts=[Artifact("junit-{job_id}", {"junit.xml": report})])
+    return SandboxJob(name, artifacts=[SandboxArtifact("junit-{job_id}", {"junit.xml": report})])
 
 
 @pytest.fixture
@@ -166,9 +166,9 @@ def test_a_rerun_disabled_job_does_not_stand_in_for_the_test_job(bot, github, re
     assert "No recent report is from trunk" in troubles(bot)["reports"]
 
 
-@pytest.mark.parametrize("reports", [[], [Artifact("junit", {"junit.xml": COLLECTION_ERROR})]])
+@pytest.mark.parametrize("reports", [[], [SandboxArtifact("junit", {"junit.xml": COLLECTION_ERROR})]])
 def test_a_rerun_disabled_job_with_no_green_test_is_named_until_it_has_one(bot, github, repo, sound, reports):
-    push(github, repo, Job(RERUN_LINUX, "failure", artifacts=reports), workflow="Nightly")
+    push(github, repo, SandboxJob(RERUN_LINUX, "failure", artifacts=reports), workflow="Nightly")
     assert f'cannot recover through "{RERUN_LINUX}"' in troubles(bot)["reruns"]
     push(github, repo, job(RERUN_LINUX, test_slice=FAIL), workflow="Nightly")
     assert troubles(bot) == {}
@@ -176,7 +176,7 @@ def test_a_rerun_disabled_job_with_no_green_test_is_named_until_it_has_one(bot, 
 
 def test_a_failed_sync_is_named_until_another_succeeds(bot, github, repo, sound):
     def run(conclusion, event):
-        push(github, repo, Job("sync", conclusion), workflow="flakewarden", event=event)
+        push(github, repo, SandboxJob("sync", conclusion), workflow="flakewarden", event=event)
 
     run("failure", "schedule")
     run("success", "workflow_run")  # only wakes it
@@ -189,14 +189,14 @@ def test_a_failed_sync_is_named_until_another_succeeds(bot, github, repo, sound)
 def test_busy_workflows_with_no_tests_do_not_hide_the_one_that_has_them(bot, github, repo):
     flake(github, repo, times=1)
     for workflow in ("flakewarden", "Lint") * 3:
-        push(github, repo, Job("other"), workflow=workflow, event="schedule")
+        push(github, repo, SandboxJob("other"), workflow=workflow, event="schedule")
     assert troubles(bot, "--runs", 2) == {}
 
 
 def test_reports_that_come_only_on_success_are_a_problem_until_one_comes_on_failure(bot, github, repo, sound):
-    push(github, repo, Job(LINUX, "failure"), Job("lint", "failure"))
+    push(github, repo, SandboxJob(LINUX, "failure"), SandboxJob("lint", "failure"))
     assert troubles(bot)["uploads"].startswith(f'warning: Reports from "{LINUX}" came only on success')
-    push(github, repo, Job(LINUX, "failure"))
+    push(github, repo, SandboxJob(LINUX, "failure"))
     assert troubles(bot)["uploads"].startswith("problem")
     push(github, repo, job(test_slice=FAIL))
     assert troubles(bot) == {}
@@ -208,7 +208,7 @@ def test_a_report_that_a_rerun_erased_is_not_taken_for_a_missing_upload(bot, git
 
 
 def test_an_artifact_with_no_job_is_named_although_a_sync_has_dealt_with_it(bot, github, repo, sound):
-    push(github, repo, job(artifact="junit"), Job(WINDOWS))
+    push(github, repo, job(artifact="junit"), SandboxJob(WINDOWS))
     bot.sync()
     assert "cannot be tied to a job. Put ${{ job.check_run_id }}" in troubles(bot)["artifacts"]
 

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from flakewarden.model.policy import Policy
+from flakewarden.model.policy_file import parse_policy
 from flakewarden.packaged import packaged
 from flakewarden.setup import source
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.policy_file import parse_policy
 
 POLICY, SYNC = ".github/flakewarden.toml", ".github/workflows/flakewarden.yml"
 RERUN = ".github/workflows/rerun-disabled.yml"

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from flakewarden.sandbox import Job, faults
+from flakewarden.sandbox import SandboxJob, faults
 from tests.ci import RETRIED, flake, job, push
 
 
@@ -27,7 +27,7 @@ def test_three_flakes_give_an_issue_a_list_and_a_summary_while_its_own_run_goes_
     page.write_text("Earlier.\n\n")
     flake(github, repo)
     own = {"workflow": "flakewarden", "event": "workflow_dispatch", "status": "in_progress"}
-    repo.add_run([Job("sync")], duration=timedelta(hours=1), **own)
+    repo.add_run([SandboxJob("sync")], duration=timedelta(hours=1), **own)
     assert bot.sync()["warnings"] == []
     assert json.loads(repo.file("disabled.json", "flakewarden-data"))["tests"][0]["action"] == "mute"
     text = page.read_text()
@@ -67,7 +67,7 @@ def test_a_summary_that_cannot_be_written_does_not_fail_the_sync(bot, page):
 
 def test_a_cold_start_stops_within_the_rate_limit_and_resumes_an_hour_later(bot, github, repo, page):
     for _ in range(120):
-        push(github, repo, Job("lint"))
+        push(github, repo, SandboxJob("lint"))
     flake(github, repo)
     github.rate_limit = 320
     first = bot.sync()

@@ -6,52 +6,52 @@ import typer
 
 from flakewarden.cli.options import Repo, Test, open_warden
 from flakewarden.cli.output import JsonFlag, print_json, print_table, say
-from flakewarden.triage.wording import span
+from flakewarden.model.wording import span
 
 _MOST_EXPLAINED = 10
 
 
 def flaky(
     limit: Annotated[int, typer.Option(min=1, help="How many tests to show.")] = 50,
-    repo: Repo = None,
+    asked: Repo = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show the tests that flake or are broken, worst first.
 
     Example: flakewarden flaky --limit 10
     """
-    from flakewarden import queries
-    from flakewarden.judge import judge
+    from flakewarden.quarantine import queries
+    from flakewarden.quarantine.deciding import decide_all
     from flakewarden.views import verdicts as view
 
-    with open_warden() as warden, queries.look_at(warden, warden.repository(repo)) as (space, ledger):
-        verdicts = queries.worst(judge(space, ledger.issues))
+    with open_warden() as warden, queries.look_at(warden, warden.repository(asked)) as (repo, known):
+        verdicts = queries.worst(decide_all(repo, known.issues))
     if as_json:
         tests = [view.as_json(verdict) for verdict in verdicts[:limit]]
-        print_json({"repository": space.name, "total": len(verdicts), "tests": tests})
+        print_json({"repository": repo.name, "total": len(verdicts), "tests": tests})
     elif not verdicts:
-        say(f"No test in {space.name} is known to flake in the last {span(space.policy.disable.window)}.")
+        say(f"No test in {repo.name} is known to flake in the last {span(repo.policy.disable.window)}.")
     else:
         print_table(view.COLUMNS, map(view.row, verdicts[:limit]))
         if len(verdicts) > limit:
             say(f"{len(verdicts) - limit:,} more. Raise --limit to see them.")
 
 
-def why(test: Test, repo: Repo = None, as_json: JsonFlag = False) -> None:
+def why(test: Test, asked: Repo = None, as_json: JsonFlag = False) -> None:
     """Show the evidence on a test, and what it lacks to change state.
 
     Example: flakewarden why test_slice
     """
-    from flakewarden import queries
+    from flakewarden.quarantine import queries
     from flakewarden.views import verdicts as view
 
-    with open_warden() as warden, queries.look_at(warden, warden.repository(repo)) as (space, ledger):
-        decision = queries.why(space, ledger.issues, test)
+    with open_warden() as warden, queries.look_at(warden, warden.repository(asked)) as (repo, known):
+        decision = queries.why(repo, known.issues, test)
     if as_json:
         tests = [view.as_json(verdict) for verdict in decision.verdicts]
-        print_json({"repository": space.name, "tests": tests, "next": view.next_steps(decision)})
+        print_json({"repository": repo.name, "tests": tests, "next": view.next_steps(decision)})
         return
-    say("\n\n".join(view.as_text(verdict, ledger) for verdict in decision.verdicts[:_MOST_EXPLAINED]))
+    say("\n\n".join(view.as_text(verdict, known) for verdict in decision.verdicts[:_MOST_EXPLAINED]))
     if len(decision.verdicts) > _MOST_EXPLAINED:
         say(f"\n{len(decision.verdicts) - _MOST_EXPLAINED:,} more tests have that name. Name one in full.")
     if steps := view.next_steps(decision):

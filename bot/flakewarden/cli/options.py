@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from flakewarden.workspace import Warden
+    from flakewarden.context import Warden
 
 Repo = Annotated[
     str | None,
@@ -19,7 +19,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Read and decide, but se
 
 @contextmanager
 def open_warden() -> Iterator["Warden"]:
-    from flakewarden.workspace import Warden
+    from flakewarden.context import Warden
 
     with closing(Warden.from_environment()) as warden:
         yield warden

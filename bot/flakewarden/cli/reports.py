@@ -9,12 +9,12 @@ import typer
 
 from flakewarden.cli.output import JsonFlag, print_json, print_table, say, warn
 from flakewarden.errors import ConfigError, FlakewardenError
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.results import Outcome, Report, Result
-from flakewarden.triage.wording import counted
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Outcome, Report, Result
+from flakewarden.model.wording import counted
 
 if TYPE_CHECKING:
-    from flakewarden.gate import Verdict
+    from flakewarden.gate.verdict import GateVerdict
 
 
 def inspect(
@@ -98,7 +98,7 @@ def gate(
 
     Example: flakewarden gate --reports junit.xml --list disabled.json -- npm test
     """
-    from flakewarden.gate import run_gate
+    from flakewarden.gate.verdict import run_gate
 
     verdict = run_gate(
         command,
@@ -119,7 +119,7 @@ def gate(
         raise FlakewardenError(" ".join(failures + verdict.problems))
 
 
-def _print_verdict(verdict: "Verdict") -> None:
+def _print_verdict(verdict: "GateVerdict") -> None:
     for warning in verdict.warnings:
         warn(warning)
     for test, url in verdict.forgiven.items():
@@ -130,7 +130,7 @@ def _print_verdict(verdict: "Verdict") -> None:
         say(f"The gate passes, with {counted(len(verdict.forgiven), 'failure')} forgiven.")
 
 
-def _verdict_json(verdict: "Verdict") -> dict[str, object]:
+def _verdict_json(verdict: "GateVerdict") -> dict[str, object]:
     return {
         "passed": verdict.passed,
         "status": verdict.status,

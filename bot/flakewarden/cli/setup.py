@@ -77,7 +77,7 @@ def doctor(
 
     Example: flakewarden doctor --repo acme/widgets
     """
-    from flakewarden.doctor.examine import examine
+    from flakewarden.setup.doctor.examine import examine
     from flakewarden.views import findings
 
     with progress_bar("Reading recent runs") as on_progress:

@@ -9,7 +9,7 @@ import typer
 from flakewarden.cli.options import Repo, open_warden
 from flakewarden.cli.output import JsonFlag, print_json, say, warn
 from flakewarden.errors import ConfigError
-from flakewarden.triage.wording import counted
+from flakewarden.model.wording import counted
 
 db = typer.Typer(
     no_args_is_help=True,
@@ -29,31 +29,31 @@ def ingest(
     run: Annotated[str | None, typer.Option(metavar="ID", help="The run. Default: one of its own.")] = None,
     attempt: Annotated[int, typer.Option(help="Which attempt of that run.")] = 1,
     url: Annotated[str, typer.Option("--url", "--link", metavar="URL", help="A link to the job.")] = "",
-    repo: Repo = None,
+    asked: Repo = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Store reports from another CI system, or from anywhere. Needs no token.
 
     Example: flakewarden ingest junit.xml --job "test (linux)" --sha 4f2a9c1
     """
-    from flakewarden import ingest as ingesting
+    from flakewarden.collect import ingest as ingesting
+    from flakewarden.context import LOCAL_REPOSITORY
     from flakewarden.reports import Source
-    from flakewarden.workspace import LOCAL_REPOSITORY
 
     if missing := [path for path in paths if not path.exists()]:
         raise ConfigError(f"{missing[0]} does not exist. Name a report file, a folder or a zip.")
     upload = ingesting.Upload(job, sha, branch, _moment(at) if at else None, run, attempt, url)
     with open_warden() as warden:
-        space = warden.offline(warden.repository(repo, default=LOCAL_REPOSITORY), create=True)
-        ingested = ingesting.ingest(space, [Source(path, str(path)) for path in paths], upload)
+        repo = warden.stored(warden.repository(asked, default=LOCAL_REPOSITORY), create=True)
+        ingested = ingesting.ingest(repo, [Source(path, str(path)) for path in paths], upload)
     report = ingested.report
     if as_json:
         counts = {"reports": report.files, "results": report.size, "warnings": report.warnings}
-        print_json({"repository": space.name, "stored": ingested.stored, **counts})
+        print_json({"repository": repo.name, "stored": ingested.stored, **counts})
         return
     for warning in report.warnings:
         warn(warning)
-    what = f"{counted(report.size, 'result')} from {counted(report.files, 'report')} in {space.name}"
+    what = f"{counted(report.size, 'result')} from {counted(report.files, 'report')} in {repo.name}"
     say(f"Stored {what}." if ingested.stored else f"Already stored: {what}.")
 
 
@@ -84,7 +84,7 @@ def prune(
 
     Example: flakewarden db prune --dry-run
     """
-    from flakewarden import prune as pruning
+    from flakewarden.collect import prune as pruning
 
     with open_warden() as warden:
         results = list(pruning.prune(warden, dry_run=dry_run))

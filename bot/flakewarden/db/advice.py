@@ -7,7 +7,7 @@ from sqlalchemy import Row, delete, select
 
 from flakewarden.db.database import Database
 from flakewarden.db.schema import advice
-from flakewarden.triage.heads import PullRequest
+from flakewarden.model.pull_requests import PullRequest
 
 
 @dataclass(frozen=True)

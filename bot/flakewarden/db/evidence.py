@@ -15,11 +15,11 @@ from flakewarden.db.job_rows import job_of
 from flakewarden.db.jobs import RESULT_COLUMNS, result_of
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, results, runs
-from flakewarden.triage.evidence import Evidence, History
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.jobs import Job, Reading
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.timeline import Timeline, ending_order
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job, Reading
+from flakewarden.model.policy import Policy
+from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.timeline import Timeline, ending_order
 
 # Failure texts are most of a result's size, so only each test's latest are loaded.
 TEXTS_PER_TEST = 20
@@ -46,7 +46,7 @@ def load_evidence(
     ordered = sorted(_jobs(connection, repository_id, span), key=lambda pair: ending_order(pair[1]))
     timeline = Timeline(policy, (job for _, job in ordered))
     positions = {job_id: position for position, (job_id, _) in enumerate(ordered)}
-    window = timeline.started_since(now - policy.disable.window) & timeline.sound
+    window = timeline.started_since(now - policy.disable.window) & timeline.usable
 
     matching, stems = policy.tests.matching, {test.name.partition("[")[0] for test in listed}
     if failing or matching.name_suffix or len(stems) > _FEW_NAMES:

@@ -14,11 +14,11 @@ from flakewarden.db.catalog import Catalog, Name
 from flakewarden.db.database import Database
 from flakewarden.db.job_rows import job_of, job_row
 from flakewarden.db.schema import excerpts
-from flakewarden.triage.causes import headline
-from flakewarden.triage.heads import Excerpt
-from flakewarden.triage.identity import Matching, TestId
-from flakewarden.triage.jobs import Job, Reading, Run
-from flakewarden.triage.results import Doubt, Report, Result, add_up
+from flakewarden.model.identity import Matching, TestId
+from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.pull_requests import Excerpt
+from flakewarden.model.results import Doubt, Report, Result, add_up
+from flakewarden.rules.causes import headline
 
 MAX_FAILURES = 10_000  # of one report; with more, it counts as cut
 _MAX_NAME = 1000

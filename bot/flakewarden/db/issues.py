@@ -9,7 +9,7 @@ from sqlalchemy import Select, Table, delete, select
 
 from flakewarden.db.database import Database
 from flakewarden.db.schema import authors, issues, unsent_comments
-from flakewarden.issues.raw import RawIssue
+from flakewarden.model.raw_issue import RawIssue
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,18 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from flakewarden.triage.jobs import Job, Reading, Run
+from flakewarden.model.jobs import Job, Reading, Run
 
-_COLUMNS = [field.name for field in fields(Job) if field.name not in ("run", "reading")]
+# Each field of a job, with the column that holds it.
+_COLUMNS = {field.name: field.name for field in fields(Job) if field.name not in ("run", "reading")}
+_COLUMNS["attributed"] = "tied"
 
 
 def job_row(repository_id: int, job: Job) -> dict[str, Any]:
     digest = hashlib.sha256(ascii((job.attempt, job.name, job.key)).encode()).hexdigest()[:20]
     own = {"repository_id": repository_id, "run_id": job.run.id, "digest": digest}
-    return own | {name: getattr(job, name) for name in _COLUMNS}
+    return own | {column: getattr(job, name) for name, column in _COLUMNS.items()}
 
 
 def job_of(row: Row[Any], run: Run, reading: Reading | None) -> Job:
-    return Job(run, reading=reading, **{name: getattr(row, name) for name in _COLUMNS})
+    return Job(run, reading=reading, **{name: getattr(row, column) for name, column in _COLUMNS.items()})

@@ -13,8 +13,8 @@ from flakewarden.db.database import Database
 from flakewarden.db.excerpts import Excerpts
 from flakewarden.db.job_rows import job_row
 from flakewarden.db.schema import jobs, results, runs, sources
-from flakewarden.triage.jobs import Job, Run
-from flakewarden.triage.results import Doubt, Report, Result, add_up
+from flakewarden.model.jobs import Job, Run
+from flakewarden.model.results import Doubt, Report, Result, add_up
 
 RESULT_COLUMNS = [results.c[field.name] for field in fields(Result)]
 

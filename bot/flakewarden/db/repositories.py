@@ -15,7 +15,7 @@ _DISPLACED = "~"
 
 
 @dataclass(frozen=True)
-class Repository:
+class RepositoryRow:
     """A row of `schema.repositories`, which explains the fields."""
 
     id: int
@@ -39,18 +39,18 @@ class Repositories:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self) -> list[Repository]:
+    def all(self) -> list[RepositoryRow]:
         with self._database.reading() as connection:
             return [
                 _repository(row)
                 for row in connection.execute(select(repositories).order_by(repositories.c.key))
             ]
 
-    def current(self) -> list[Repository]:
+    def current(self) -> list[RepositoryRow]:
         """Less those whose name has passed to another repository."""
         return [it for it in self.all() if _DISPLACED not in it.name]
 
-    def find(self, name: str) -> Repository | None:
+    def find(self, name: str) -> RepositoryRow | None:
         """By its name, else by a former one."""
         with self._database.reading() as connection:
             if found := _one(connection, key=name.lower()):
@@ -58,13 +58,13 @@ class Repositories:
             renamed = connection.scalar(select(former_names.c.repository_id).filter_by(key=name.lower()))
             return _one(connection, id=renamed) if renamed else None
 
-    def get(self, repository_id: int) -> Repository:
+    def get(self, repository_id: int) -> RepositoryRow:
         with self._database.reading() as connection:
             found = _one(connection, id=repository_id)
         assert found
         return found
 
-    def ensure(self, name: str, github_id: int | None = None) -> Repository:
+    def ensure(self, name: str, github_id: int | None = None) -> RepositoryRow:
         """History follows GitHub's id through a rename, and does not pass to a new holder of the old name."""
         found = self.find(name)
         if found and (github_id is None or (found.github_id, found.name) == (github_id, name)):
@@ -102,19 +102,19 @@ class Repositories:
                 guessed = update(runs).filter_by(repository_id=repository_id, branch_guessed=True)
                 connection.execute(guessed.values(branch=branch, branch_guessed=False))
 
-    def _note_former(self, connection: Connection, former: str, to: Repository) -> None:
+    def _note_former(self, connection: Connection, former: str, to: RepositoryRow) -> None:
         insert = self._database.insert(former_names).values(key=former.lower(), repository_id=to.id)
         connection.execute(
             insert.on_conflict_do_update(index_elements=["key"], set_={"repository_id": to.id})
         )
 
 
-def _displace(connection: Connection, repository: Repository) -> None:
+def _displace(connection: Connection, repository: RepositoryRow) -> None:
     name = f"{repository.name}{_DISPLACED}{repository.id}"
     _set(connection, repository.id, key=name.lower(), name=name)
 
 
-def _one(connection: Connection, **where: Any) -> Repository | None:
+def _one(connection: Connection, **where: Any) -> RepositoryRow | None:
     row = connection.execute(select(repositories).filter_by(**where)).one_or_none()
     return _repository(row) if row else None
 
@@ -123,5 +123,5 @@ def _set(connection: Connection, repository_id: int, **values: Any) -> None:
     connection.execute(update(repositories).filter_by(id=repository_id).values(values))
 
 
-def _repository(row: Row[Any]) -> Repository:
-    return Repository(*(getattr(row, field.name) for field in fields(Repository)))
+def _repository(row: Row[Any]) -> RepositoryRow:
+    return RepositoryRow(*(getattr(row, field.name) for field in fields(RepositoryRow)))

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, case, func, or_, select, 
 from flakewarden.db.advice import AdviceLog
 from flakewarden.db.database import Database
 from flakewarden.db.schema import runs, sources
-from flakewarden.triage.jobs import AWAITS_APPROVAL, Run, RunStatus
+from flakewarden.model.jobs import AWAITS_APPROVAL, Run, RunStatus
 
 # GitHub gives up on a queued job after a day. A run stuck, or unreadable, so long holds nothing back.
 STUCK_AFTER = timedelta(days=1)

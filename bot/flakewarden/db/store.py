@@ -11,11 +11,11 @@ from flakewarden.db.evidence import load_evidence
 from flakewarden.db.issues import Issues
 from flakewarden.db.jobs import Jobs
 from flakewarden.db.prune import prune_runs
-from flakewarden.db.repositories import Repositories, Repository
+from flakewarden.db.repositories import Repositories, RepositoryRow
 from flakewarden.db.runs import Runs
-from flakewarden.triage.evidence import Evidence
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.policy import Policy
+from flakewarden.model.identity import TestId
+from flakewarden.model.policy import Policy
+from flakewarden.rules.evidence import Evidence
 
 
 class Store:
@@ -28,7 +28,7 @@ class Store:
         self.jobs = Jobs(database, repository_id, self._catalog)
         self.issues = Issues(database, repository_id)
 
-    def repository(self) -> Repository:
+    def repository(self) -> RepositoryRow:
         return Repositories(self._database).get(self._id)
 
     def update(self, **values: Any) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from flakewarden.triage.identity import TestId
+from flakewarden.model.identity import TestId
 
 
 @dataclass(frozen=True)

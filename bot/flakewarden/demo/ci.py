@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from flakewarden.errors import FlakewardenError
-from flakewarden.sandbox import Artifact, Job, Repository, Sandbox
+from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository
 
 PLATFORMS = ("cpu", "gpu")
 _SEED = 334  # any will do; with this one the flakes come early, and the story is short
@@ -30,7 +30,7 @@ class Ran:
 
 
 class Ci:
-    def __init__(self, folder: Path, github: Sandbox, repository: Repository) -> None:
+    def __init__(self, folder: Path, github: Sandbox, repository: SandboxRepository) -> None:
         self._folder, self._github, self._repository = folder, github, repository
         self._project = Path(shutil.copytree(Path(__file__).parent / "project", folder / "project"))
         (self._project / "pytest.ini").write_text("[pytest]\n")
@@ -56,10 +56,12 @@ class Ci:
             jobs = list(pool.map(lambda platform: self._job(platform, rerun_disabled), platforms))
         self._repository.add_run(
             [
-                Job(
+                SandboxJob(
                     job.name,
                     "success" if job.green else "failure",
-                    artifacts=[Artifact(f"junit-{job.platform}", {"junit.xml": job.report.read_bytes()})],
+                    artifacts=[
+                        SandboxArtifact(f"junit-{job.platform}", {"junit.xml": job.report.read_bytes()})
+                    ],
                 )
                 for job in jobs
             ],

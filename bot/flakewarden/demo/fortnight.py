@@ -7,10 +7,10 @@ from datetime import timedelta
 from typing import Any
 
 from flakewarden.demo.cast import CODEOWNERS, SOUND, TROUBLES, Trouble
-from flakewarden.sandbox import Artifact, Job, Repository, Sandbox
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.policy import RecoverPolicy
-from flakewarden.triage.policy_file import REPOSITORY_POLICY
+from flakewarden.model.identity import TestId
+from flakewarden.model.policy import RecoverPolicy
+from flakewarden.model.policy_file import REPOSITORY_POLICY
+from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository
 
 DAYS = 14
 _SEED = 1
@@ -20,7 +20,7 @@ _LOST_REPORT = (12, "macos")  # the day and the platform
 
 
 class Fortnight:
-    def __init__(self, github: Sandbox, repository: Repository) -> None:
+    def __init__(self, github: Sandbox, repository: SandboxRepository) -> None:
         self._github, self._repository = github, repository
         self._luck = random.Random(_SEED)
         self._day = 0
@@ -53,7 +53,7 @@ class Fortnight:
         jobs = {platform: self._tests(platform) for platform in _MINUTES}
         day, platform = _LOST_REPORT
         if lose_report and self._day == day:
-            jobs[platform] = Job(jobs[platform].name, "failure")
+            jobs[platform] = SandboxJob(jobs[platform].name, "failure")
         run = self._repository.add_run(list(jobs.values()))
         self._github.advance(timedelta(minutes=30))
         # Someone presses "Re-run failed jobs".
@@ -61,7 +61,7 @@ class Fortnight:
             run.rerun(again)
         self._github.advance(timedelta(minutes=30))
 
-    def _tests(self, platform: str) -> Job:
+    def _tests(self, platform: str) -> SandboxJob:
         cases = [self._regular_case(trouble, platform) for trouble in TROUBLES]
         return _job("test", platform, [*map(_testcase, SOUND), *cases])
 
@@ -99,12 +99,12 @@ def _testcase(test: TestId) -> ET.Element:
     return ET.Element("testcase", classname=test.suite, name=test.name)
 
 
-def _job(kind: str, platform: str, cases: Sequence[ET.Element]) -> Job:
+def _job(kind: str, platform: str, cases: Sequence[ET.Element]) -> SandboxJob:
     suite = ET.Element("testsuite", name="pytest")
     suite.extend(cases)
-    return Job(
+    return SandboxJob(
         f"{kind} ({platform})",
         "failure" if suite.findall("*/failure") else "success",
-        artifacts=[Artifact("junit-{job_id}", {"junit.xml": ET.tostring(suite)})],
+        artifacts=[SandboxArtifact("junit-{job_id}", {"junit.xml": ET.tostring(suite)})],
         duration=timedelta(minutes=_MINUTES[platform]),
     )

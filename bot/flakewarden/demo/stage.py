@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 from fastapi import FastAPI
 from pydantic import SecretStr
 
+from flakewarden.context import Warden
 from flakewarden.demo.story import Story
 from flakewarden.demo.terminal import Terminal
+from flakewarden.model.policy_file import parse_policy
 from flakewarden.sandbox import Sandbox
 from flakewarden.settings import Settings
-from flakewarden.triage.policy_file import parse_policy
 from flakewarden.web.dashboard import mount_dashboard
 from flakewarden.web.server import serving
-from flakewarden.workspace import Warden
 
 POLICY = b"""
 platforms = [{ name = "gpu" }, { name = "cpu" }]

@@ -5,19 +5,19 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from flakewarden import mirror, queries
+from flakewarden.context import Warden
 from flakewarden.demo.ci import Ci, Ran
 from flakewarden.demo.fortnight import DAYS, Fortnight
 from flakewarden.demo.terminal import Terminal
 from flakewarden.errors import FlakewardenError
+from flakewarden.model.identity import TestId
+from flakewarden.model.wording import counted
+from flakewarden.quarantine import issue_cache, queries
 from flakewarden.reports import Source, read_reports
+from flakewarden.rules.verdicts import Kind, Verdict
 from flakewarden.sandbox import Sandbox
 from flakewarden.sync import Synced, sync
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.verdicts import Kind, Verdict
-from flakewarden.triage.wording import counted
 from flakewarden.views import summary, verdicts
-from flakewarden.workspace import Warden
 
 REPOSITORY = "acme/shop"
 _FLAKY = "test_thumbnails"
@@ -141,8 +141,8 @@ class Story:
         return synced
 
     def _disabled(self) -> dict[str, Any]:
-        space = self._warden.offline(REPOSITORY)
-        return queries.export(space, mirror.stored_ledger(space))
+        repo = self._warden.stored(REPOSITORY)
+        return queries.export(repo, issue_cache.cached_issues(repo))
 
     def _decided(self) -> tuple[Verdict, ...]:
         return self._synced.reconciled.decision.verdicts if self._synced.reconciled else ()
@@ -156,9 +156,9 @@ class Story:
         self._screen.command("flakewarden sync", summary.as_text(self._synced))
 
     def _show_why(self) -> None:
-        space = self._warden.offline(REPOSITORY)
-        ledger = mirror.stored_ledger(space)
-        text = verdicts.as_text(queries.why(space, ledger.issues, _FLAKY).verdicts[0], ledger)
+        repo = self._warden.stored(REPOSITORY)
+        known = issue_cache.cached_issues(repo)
+        text = verdicts.as_text(queries.why(repo, known.issues, _FLAKY).verdicts[0], known)
         self._screen.command(f"flakewarden why {_FLAKY} | head -3", "\n".join(text.splitlines()[:3]))
 
 

@@ -10,8 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from flakewarden.github.api import PAGE, Api, stamp
 from flakewarden.github.downloads import Downloader, too_large
 from flakewarden.github.errors import UnavailableError
-from flakewarden.triage.artifacts import Artifact
-from flakewarden.triage.jobs import AWAITS_APPROVAL, Job, Run, RunStatus
+from flakewarden.model.jobs import AWAITS_APPROVAL, Artifact, Job, Run, RunStatus
 
 _NOT_RUNNING = ("skipped", AWAITS_APPROVAL, "startup_failure", "waiting", "pending", "requested")
 _SMALL_PAGE = 30  # GitHub answers 502 to a full page of jobs that have many steps

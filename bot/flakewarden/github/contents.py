@@ -27,7 +27,7 @@ _CURES = {
 
 
 @dataclass(frozen=True)
-class File:
+class RepositoryFile:
     content: bytes
     sha: str
 
@@ -36,17 +36,21 @@ class Contents:
     def __init__(self, api: Api, repository: str) -> None:
         self._api, self._path = api, f"/repos/{repository}"
 
-    def file(self, path: str, branch: str | None = None) -> File | None:
+    def file(self, path: str, branch: str | None = None) -> RepositoryFile | None:
         try:
             found = self._api.get(self._url(path), {"ref": branch} if branch else None).as_(_OBJECT)
         except GoneError:
             return None
         if found.encoding == "none":
             api = self._api
-            return File(api.retrying(lambda: api.renewing(lambda: self._raw(path, branch))), found.sha)
-        return File(base64.b64decode(found.content), found.sha)
+            return RepositoryFile(
+                api.retrying(lambda: api.renewing(lambda: self._raw(path, branch))), found.sha
+            )
+        return RepositoryFile(base64.b64decode(found.content), found.sha)
 
-    def put(self, path: str, text: str, *, branch: str, message: str, replaces: File | None) -> None:
+    def put(
+        self, path: str, text: str, *, branch: str, message: str, replaces: RepositoryFile | None
+    ) -> None:
         """Commit one file. A branch that does not exist starts with no history."""
         try:
             self._commit(path, text, branch, message, replaces)
@@ -58,7 +62,9 @@ class Contents:
                 f"{path} was not written to {branch}. {error} {cure}".strip(), error.status
             ) from None
 
-    def _commit(self, path: str, text: str, branch: str, message: str, replaces: File | None) -> None:
+    def _commit(
+        self, path: str, text: str, branch: str, message: str, replaces: RepositoryFile | None
+    ) -> None:
         if replaces or self._has_branch(branch):
             fields = {
                 "message": message,

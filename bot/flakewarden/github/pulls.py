@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import PAGE, Api
-from flakewarden.triage.fixes import fixed_issues
-from flakewarden.triage.heads import PullRequest
+from flakewarden.model.fixes import fixed_issues
+from flakewarden.model.pull_requests import PullRequest
 
 
 class _Side(BaseModel):

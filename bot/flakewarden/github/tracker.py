@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import PAGE, Api, stamp
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError
-from flakewarden.issues.raw import HOLD, MUTED, SKIPPED, RawIssue
+from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED, RawIssue
 
 ACTIONS_BOT = "github-actions[bot]"
 _COLOURS = {SKIPPED: "d93f0b", MUTED: "fbca04", HOLD: "5319e7"}

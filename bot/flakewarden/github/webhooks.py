@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, ValidationError
 from flakewarden.errors import ConfigError
 from flakewarden.github.actions import WorkflowRun
 from flakewarden.github.errors import first_flaw
-from flakewarden.triage.jobs import RunStatus
-from flakewarden.triage.policy import repository_name
+from flakewarden.model.jobs import RunStatus
+from flakewarden.model.policy import repository_name
 
 MAX_BYTES = 25 * 2**20  # GitHub sends none larger
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from flakewarden.issues.list_format import Format
-from flakewarden.triage.ledger import Issue, State
-from flakewarden.triage.platforms import Platforms
+from flakewarden.model.issues import Issue, State
+from flakewarden.model.platforms import Platforms
 
 
 def disabled_list(

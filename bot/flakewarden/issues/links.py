@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from flakewarden.triage.identity import TestId
+from flakewarden.model.identity import TestId
 
 
 def repository_page(base: str, repository: str) -> str:

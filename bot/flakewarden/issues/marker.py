@@ -13,8 +13,8 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from flakewarden.errors import FlakewardenError
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.ledger import Marker, Memory
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Marker, Memory
 
 VERSION = 1
 PATTERN = re.compile(r"<!-- flakewarden:v(\d{1,6}) ([A-Za-z0-9+/=]*) -->")

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from flakewarden.issues.raw import HOLD, MUTED
 from flakewarden.issues.repeat import repeat_command
 from flakewarden.issues.untrusted import block, code, link, prose
-from flakewarden.triage.flakes import Flake, Proof
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.jobs import Job
-from flakewarden.triage.ledger import Issue, State
-from flakewarden.triage.platforms import platform_name, where
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.verdicts import Action, Change, Clues, Kind, Verdict
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Issue, State
+from flakewarden.model.jobs import Job
+from flakewarden.model.platforms import platform_name, where
+from flakewarden.model.policy import Policy
+from flakewarden.model.raw_issue import HOLD, MUTED
+from flakewarden.rules.flakes import Flake, Proof
+from flakewarden.rules.verdicts import Action, Change, FixHints, Kind, Verdict
 
 ANSWER_TAG = "<!-- flakewarden:answer -->"
 
@@ -49,11 +49,13 @@ def opening(action: Action, mentions: Sequence[str]) -> str:
         why = f"These tests flaked {'together, with the same failure' if issue.marker.cause else 'in CI'}."
     if issue.marker.follows:
         why += f" This follows #{issue.marker.follows}, which cannot be reopened."
-    clues = action.clues[first.test] if first.test else Clues()
-    if clues.first_flaky:
-        why += f" The first flake on trunk was at {_commit(clues.first_flaky)}"
+    fix_hints = action.fix_hints[first.test] if first.test else FixHints()
+    if fix_hints.first_flaky:
+        why += f" The first flake on trunk was at {_commit(fix_hints.first_flaky)}"
         why += (
-            f", and the last clean commit before it {_commit(clues.last_clean)}." if clues.last_clean else "."
+            f", and the last clean commit before it {_commit(fix_hints.last_clean)}."
+            if fix_hints.last_clean
+            else "."
         )
     return "\n\n".join([why, *_cc(mentions)])
 
@@ -67,8 +69,8 @@ def section(action: Action, policy: Policy, dashboard: Callable[[TestId], str]) 
     if verdicts:
         worst = verdicts[0]
         parts += _group_status(verdicts, dashboard) if issue.group else _status(worst, dashboard(worst.test))
-        parts += _evidence(worst, action.clues[worst.test], named=issue.group)
-        parts += [*_how_to_repeat(worst.test, action.clues[worst.test]), _how_to_enable(issue, policy)]
+        parts += _evidence(worst, action.fix_hints[worst.test], named=issue.group)
+        parts += [*_how_to_repeat(worst.test, action.fix_hints[worst.test]), _how_to_enable(issue, policy)]
     return "\n\n".join(parts)
 
 
@@ -126,7 +128,7 @@ def _group_status(verdicts: Sequence[Verdict], dashboard: Callable[[TestId], str
     yield "\n".join(["### Status", "", *_capped(rows)])
 
 
-def _evidence(verdict: Verdict, clues: Clues, *, named: bool) -> Iterator[str]:
+def _evidence(verdict: Verdict, fix_hints: FixHints, *, named: bool) -> Iterator[str]:
     if not verdict.last_failure:
         return
     yield f"### Evidence{' on ' + code(str(verdict.test), 150) if named else ''}"
@@ -136,21 +138,21 @@ def _evidence(verdict: Verdict, clues: Clues, *, named: bool) -> Iterator[str]:
     ]
     yield "\n".join(["| Platform | Failed in | Of jobs | Rate |", "|---|--:|--:|--:|", *rows])
     yield from _flakes(verdict.flakes[-_MAX_FLAKES:])
-    if clues.failures:
+    if fix_hints.failures:
         rows = [
             f"| {count} | {code(text, 200, in_table=True)} |"
-            for text, count in clues.failures[:_MAX_FAILURES]
+            for text, count in fix_hints.failures[:_MAX_FAILURES]
         ]
         yield "\n".join(["| Times | Latest failures |", "|--:|---|", *rows])
     if verdict.message.strip():
         yield f"<details><summary>One in full</summary>\n\n{block(verdict.message)}\n\n</details>"
 
 
-def _how_to_repeat(test: TestId, clues: Clues) -> Iterator[str]:
-    command = repeat_command(test, clues)
-    if command or clues.passes_alone:
+def _how_to_repeat(test: TestId, fix_hints: FixHints) -> Iterator[str]:
+    command = repeat_command(test, fix_hints)
+    if command or fix_hints.passes_alone:
         yield "### To reproduce it"
-    if clues.passes_alone:
+    if fix_hints.passes_alone:
         yield (
             "It passes when repeated alone but fails in the suite, so it probably depends on the order of "
             "tests, on state that another leaves behind, or on load. Run it with its neighbours."

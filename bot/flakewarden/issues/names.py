@@ -3,8 +3,8 @@
 import hashlib
 
 from flakewarden.issues import untrusted
-from flakewarden.issues.raw import MAX_TITLE
-from flakewarden.triage.identity import TestId
+from flakewarden.model.identity import TestId
+from flakewarden.model.raw_issue import MAX_TITLE
 
 _ROOM = MAX_TITLE - len("DISABLED ")
 

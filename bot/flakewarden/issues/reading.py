@@ -9,10 +9,10 @@ from datetime import datetime
 from flakewarden.issues import marker, names
 from flakewarden.issues.body import GROUP_LINE, Body
 from flakewarden.issues.platform_line import split_platforms
-from flakewarden.issues.raw import HOLD, MUTED, RawIssue
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.ledger import Entry, Issue, JobEntry, Marker, State
-from flakewarden.triage.platforms import EVERYWHERE, Platforms
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Entry, Issue, JobEntry, Marker, State
+from flakewarden.model.platforms import EVERYWHERE, Platforms
+from flakewarden.model.raw_issue import HOLD, MUTED, RawIssue
 
 _TITLE = re.compile(r"\s*(DISABLED|UNSTABLE)(?::?\s+(.*?))?\s*", re.DOTALL)
 _GROUP_TITLE = re.compile(r"MULTIPLE(\s|$)")

@@ -4,17 +4,17 @@ import re
 import shlex
 
 from flakewarden.issues import untrusted
-from flakewarden.triage.identity import ANY_MODULE, TestId
-from flakewarden.triage.verdicts import Clues
+from flakewarden.model.identity import ANY_MODULE, TestId
+from flakewarden.rules.verdicts import FixHints
 
 _TIMES = 50
 _MAX_COMMAND = 1000
 _JAVA_CLASS = re.compile(r"([a-z]\w*\.)+[A-Z][\w$]*")
 
 
-def repeat_command(test: TestId, clues: Clues) -> str:
+def repeat_command(test: TestId, fix_hints: FixHints) -> str:
     """Nothing, where the runner is unknown or the name could not be shown exactly."""
-    command = _command(test, clues)
+    command = _command(test, fix_hints)
     shown = untrusted.block(command)
     return (
         command if len(command) <= _MAX_COMMAND and f"\n{command}\n" in shown and "\n" not in command else ""
@@ -38,8 +38,8 @@ def is_java(test: TestId) -> bool:
     return bool(_JAVA_CLASS.fullmatch(test.suite)) and not python_file(test)
 
 
-def _command(test: TestId, clues: Clues) -> str:
-    if node_id := _node_id(test, clues):
+def _command(test: TestId, fix_hints: FixHints) -> str:
+    if node_id := _node_id(test, fix_hints):
         return "" if node_id.startswith(("-", "@")) else _loop(["pytest", node_id])
     if is_go(test):
         pattern = "/".join(f"^{re.escape(part)}$" for part in test.name.split("/"))
@@ -49,14 +49,14 @@ def _command(test: TestId, clues: Clues) -> str:
     return ""
 
 
-def _node_id(test: TestId, clues: Clues) -> str:
-    if clues.node_id:
+def _node_id(test: TestId, fix_hints: FixHints) -> str:
+    if fix_hints.node_id:
         # The entry may cover all of a test's parameters.
-        return clues.node_id if "[" in test.name else clues.node_id.partition("[")[0]
+        return fix_hints.node_id if "[" in test.name else fix_hints.node_id.partition("[")[0]
     if module := python_file(test):
         return "::".join([module, *test.suite.split(".")[module.count("/") + 1 :], test.name])
-    if clues.file.endswith(".py"):
-        return "::".join([clues.file, test.suite.removeprefix(ANY_MODULE).rpartition(".")[2], test.name])
+    if fix_hints.file.endswith(".py"):
+        return "::".join([fix_hints.file, test.suite.removeprefix(ANY_MODULE).rpartition(".")[2], test.name])
     return ""
 
 

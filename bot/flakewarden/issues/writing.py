@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from flakewarden.errors import FlakewardenError
 from flakewarden.issues import marker, messages, names, untrusted
 from flakewarden.issues.body import BEGIN, Body
-from flakewarden.issues.raw import HOLD, MAX_BODY, MAX_LABEL, MUTED, SKIPPED, RawIssue
 from flakewarden.issues.reading import read_member
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.ledger import Entry, Issue, Progress, State
-from flakewarden.triage.policy import Policy
-from flakewarden.triage.verdicts import Action, Kind
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Entry, Issue, Progress, State
+from flakewarden.model.policy import Policy
+from flakewarden.model.raw_issue import HOLD, MAX_BODY, MAX_LABEL, MUTED, SKIPPED, RawIssue
+from flakewarden.rules.verdicts import Action, Kind
 
 _MOST_OWNERS = 20
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from flakewarden.model.results import Result
 from flakewarden.reports.entries import PASS, SKIP, Findings
 from flakewarden.reports.limits import Unreadable, check_item_size
 from flakewarden.reports.text import failure_message, storable
-from flakewarden.triage.results import Result
 
 _FORMAT = re.compile(r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tests"\s*:\s*\[\s*\{')
 _RESULTS = re.compile(r'"results"\s*:\s*\{')

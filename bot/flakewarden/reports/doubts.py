@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from itertools import chain
 
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Doubt, Report
 from flakewarden.reports.entries import Key
 from flakewarden.reports.gotest import is_go_test
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.results import Doubt, Report
 
 _PSEUDO_NAME = re.compile(
     r"""

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from flakewarden.model.results import Result, add_up
 from flakewarden.reports.limits import Budget
-from flakewarden.triage.results import Result, add_up
 
 Key = tuple[str, str]  # suite and name; cheaper than a TestId
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from flakewarden.model.results import Result
 from flakewarden.reports.entries import PASS, SKIP, Findings
 from flakewarden.reports.limits import Unreadable, check_item_size
 from flakewarden.reports.retries import settle_go
-from flakewarden.reports.text import Excerpt, failure_message, storable
-from flakewarden.triage.results import Result
+from flakewarden.reports.text import ClippedText, failure_message, storable
 
 _ACTIONS = ("start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail")
 _EVENT = re.compile(
@@ -29,7 +29,7 @@ def is_go_test(name: str) -> bool:
     return _TEST_NAME.match(name) is not None
 
 
-class GoOutput(Excerpt):
+class GoOutput(ClippedText):
     """Watches for a panic, which ends the package's process, even in the part that is not kept."""
 
     def __init__(self) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from flakewarden.decoding import decode
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Report, Result, add_up
 from flakewarden.reports.doubts import mark_doubts
 from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.files import File, Source, Walker
@@ -12,8 +14,6 @@ from flakewarden.reports.formats import FORMATS, reader_for
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.retries import is_rerun
 from flakewarden.reports.text import storable
-from flakewarden.triage.identity import TestId
-from flakewarden.triage.results import Report, Result, add_up
 
 _MAX_WARNINGS = 100
 

@@ -6,8 +6,14 @@ from flakewarden.reports import limits
 from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.gotest import GoOutput, is_go_test
 from flakewarden.reports.suite import Suite
-from flakewarden.reports.testcase import FAILURE_TAGS, Case, has_telling_status, is_plain_skip, is_telling
-from flakewarden.reports.text import Excerpt
+from flakewarden.reports.testcase import (
+    FAILURE_TAGS,
+    JUnitCase,
+    has_telling_status,
+    is_plain_skip,
+    is_telling,
+)
+from flakewarden.reports.text import ClippedText
 from flakewarden.reports.xmlstream import XmlReader, too_deep
 
 _OUTPUT_TAGS = ("system-out", "system-err")
@@ -23,16 +29,16 @@ class _Reader(XmlReader):
         self._suites: list[Suite] = []
         self._depth = 0
         self._unaccounted = False  # the last suite to open counts failures, and has shown no entry yet
-        # The open testcase. It gets a Case only when it shows itself to be more than a pass or a skip.
+        # The open testcase. It gets a JUnitCase only when it shows itself to be more than a pass or a skip.
         self._attributes: dict[str, str] | None = None
         self._case_depth = 0
-        self._case: Case | None = None
+        self._case: JUnitCase | None = None
         self._skip: dict[str, str] | None = None
         # Those four, for each testcase that holds the open one.
-        self._outer_cases: list[tuple[dict[str, str], int, Case | None, dict[str, str] | None]] = []
+        self._outer_cases: list[tuple[dict[str, str], int, JUnitCase | None, dict[str, str] | None]] = []
         # Text is heard only inside the element at this depth, so captured output costs no memory.
         self._listening_depth = 0
-        self._heard = Excerpt()
+        self._heard = ClippedText()
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._depth += 1
@@ -111,13 +117,13 @@ class _Reader(XmlReader):
             self._outer_cases.append((testcase, self._case_depth, self._case, self._skip))
             self._attributes, self._case_depth, self._case, self._skip = attributes, self._depth, None, None
         elif is_telling(tag, attributes):
-            case = self._case = self._case or Case(testcase)
+            case = self._case = self._case or JUnitCase(testcase)
             if tag in FAILURE_TAGS and case.trace is None:
-                case.trace = GoOutput() if is_go_test(testcase.get("name", "")) else Excerpt()
+                case.trace = GoOutput() if is_go_test(testcase.get("name", "")) else ClippedText()
                 self._listen(case.trace)
             case.add_child(tag, attributes)
 
-    def _listen(self, excerpt: Excerpt) -> None:
+    def _listen(self, excerpt: ClippedText) -> None:
         self._heard, self._listening_depth = excerpt, self._depth
         self._parser.CharacterDataHandler = excerpt.add
 
@@ -137,7 +143,7 @@ class _Reader(XmlReader):
         key = (attributes.get("classname", "").strip() or suite.name, name.strip() if name else "")
         has_status = "status" in attributes or "result" in attributes
         if case or (has_status and has_telling_status(attributes)) or (skip and not is_plain_skip(skip)):
-            case = case or Case(attributes)
+            case = case or JUnitCase(attributes)
             case.skip = skip
             self._add(suite, key, case)
         elif skip is not None:
@@ -147,7 +153,7 @@ class _Reader(XmlReader):
         else:
             suite.batch.add(key, PASS)
 
-    def _add(self, suite: Suite, key: Key, case: Case) -> None:
+    def _add(self, suite: Suite, key: Key, case: JUnitCase) -> None:
         if isinstance(case.trace, GoOutput):
             suite.has_failed_go_test = True
             if case.summary == "No test result found":

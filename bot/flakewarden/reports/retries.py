@@ -8,8 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from flakewarden.model.results import Result, add_up
 from flakewarden.reports.entries import PASS, SKIP, Batch, Findings, Key
-from flakewarden.triage.results import Result, add_up
 
 _UNSEEN_FAILURE = Result(failures=1)
 _MAX_TRIES = 10  # nobody retries more often; a longer series was repeated on purpose

@@ -4,7 +4,7 @@ from collections import Counter
 
 from flakewarden.reports import retries
 from flakewarden.reports.entries import Batch, Findings, Key
-from flakewarden.reports.testcase import Case
+from flakewarden.reports.testcase import JUnitCase
 
 _GRADLE_CHILDREN = ["properties", "system-out", "system-err"]
 
@@ -32,7 +32,7 @@ class Suite:
         if len(self._children) <= len(_GRADLE_CHILDREN):
             self._children.append(tag)
 
-    def add(self, key: Key, case: Case) -> None:
+    def add(self, key: Key, case: JUnitCase) -> None:
         if (recorded := case.recorded()) is not None:
             self._recorded.add(key, recorded)
         elif case.failed_in_teardown and key in self._failed_in_call:

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from dataclasses import replace
 
+from flakewarden.model.results import Doubt, Result
 from flakewarden.reports.entries import PASS, SKIP
-from flakewarden.reports.text import Excerpt, failure_message
-from flakewarden.triage.results import Doubt, Result
+from flakewarden.reports.text import ClippedText, failure_message
 
 FAILURE_TAGS = frozenset(
     {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"}
@@ -43,7 +43,7 @@ def is_plain_skip(attributes: dict[str, str]) -> bool:
     return "num_red" not in attributes.get("message", "")
 
 
-class Case:
+class JUnitCase:
     def __init__(self, attributes: dict[str, str]) -> None:
         self._attributes = attributes
         self._properties: dict[str, str] = {}
@@ -51,7 +51,7 @@ class Case:
         self._failures: Counter[str] = Counter()  # by tag
         self._known_flaky = False
         self.summary = ""  # of the first failure, like the trace
-        self.trace: Excerpt | None = None
+        self.trace: ClippedText | None = None
 
     def add_child(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "property":

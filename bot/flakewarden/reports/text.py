@@ -19,7 +19,7 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub(lambda found: stand_in(ord(found[0])), text)
 
 
-class Excerpt:
+class ClippedText:
     """The head and the tail of a text of any length that arrives in pieces."""
 
     def __init__(self) -> None:

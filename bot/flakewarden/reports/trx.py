@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from flakewarden.model.results import Result
 from flakewarden.reports import limits
 from flakewarden.reports.entries import PASS, SKIP, Batch, Findings
 from flakewarden.reports.limits import Budget
-from flakewarden.reports.text import Excerpt, failure_message
+from flakewarden.reports.text import ClippedText, failure_message
 from flakewarden.reports.xmlstream import XmlReader, too_deep
-from flakewarden.triage.results import Result
 
 _RESULT_TAGS = ("UnitTestResult", "TestResultAggregation")
 _DEFAULT_OUTCOME = "Error"  # by the schema
@@ -27,7 +27,7 @@ def read(texts: Iterator[str], findings: Findings) -> None:
 @dataclass
 class _OpenResult:
     attributes: dict[str, str]
-    error: Excerpt = field(default_factory=Excerpt)
+    error: ClippedText = field(default_factory=ClippedText)
     has_rows: bool = False
     has_failed_row: bool = False
 
@@ -41,7 +41,7 @@ class _Reader(XmlReader):
         self._results: list[tuple[str, str, Result]] = []
         self._classes: dict[str, str] = {}
         self._defined_id = ""
-        self._run_error: Excerpt | None = None
+        self._run_error: ClippedText | None = None
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self._path) > limits.MAX_XML_DEPTH:
@@ -59,7 +59,7 @@ class _Reader(XmlReader):
         elif tag == "ResultSummary" and attributes.get("outcome") in ("Aborted", "Timeout"):
             self._findings.crash = "the run was aborted"
         elif tag == "RunInfo" and attributes.get("outcome", _DEFAULT_OUTCOME) in _RUN_ERRORS:
-            self._run_error = Excerpt()
+            self._run_error = ClippedText()
         elif tag == "Text" and self._run_error:
             self._parser.CharacterDataHandler = self._run_error.add
 

@@ -28,7 +28,7 @@ every login exists, and nothing expires with age but tokens, manifest codes and 
 
 from . import faults, webhooks
 from .sandbox import Sandbox
-from .state.repository import Repository
-from .state.runs import Artifact, Job
+from .state.repository import SandboxRepository
+from .state.runs import SandboxArtifact, SandboxJob
 
-__all__ = ["Artifact", "Job", "Repository", "Sandbox", "faults", "webhooks"]
+__all__ = ["Sandbox", "SandboxArtifact", "SandboxJob", "SandboxRepository", "faults", "webhooks"]

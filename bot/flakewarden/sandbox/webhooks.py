@@ -18,10 +18,10 @@ from urllib.parse import urlsplit
 from .shapes import accounts, apps, pulls, runs
 from .shapes.issues import issue as issue_shape
 from .shapes.scalars import Json, ids
-from .state.apps import App, Installation
-from .state.issues import MAINTAINER, Issue, PullRequest
-from .state.repository import Repository
-from .state.runs import Run
+from .state.apps import Installation, SandboxApp
+from .state.issues import MAINTAINER, SandboxIssue, SandboxPullRequest
+from .state.repository import SandboxRepository
+from .state.runs import SandboxRun
 
 PATIENCE_SECONDS = 10
 
@@ -53,24 +53,26 @@ class Webhook:
             return connection.getresponse().status
 
 
-def ping(app: App) -> Webhook:
+def ping(app: SandboxApp) -> Webhook:
     return _signed(app, "ping", {"zen": "A skip is never a pass.", "hook_id": app.id})
 
 
-def workflow_run(installation: Installation, run: Run, action: str = "completed") -> Webhook:
+def workflow_run(installation: Installation, run: SandboxRun, action: str = "completed") -> Webhook:
     with run.repo.world.lock:
         details = {"workflow": runs.workflow(run), "workflow_run": runs.workflow_run(run)}
         return _in_repository(installation, run.repo, "workflow_run", action, MAINTAINER, details)
 
 
-def issues(installation: Installation, issue: Issue, action: str = "opened", **details: object) -> Webhook:
+def issues(
+    installation: Installation, issue: SandboxIssue, action: str = "opened", **details: object
+) -> Webhook:
     """`details` are the fields that an action adds, such as `label`, or an edit's `changes`."""
     with issue.repo.world.lock:
         details = {**_defaults_for(action), "issue": issue_shape(issue), **details}
         return _in_repository(installation, issue.repo, "issues", action, MAINTAINER, details)
 
 
-def pull_request(installation: Installation, pull: PullRequest, action: str = "opened") -> Webhook:
+def pull_request(installation: Installation, pull: SandboxPullRequest, action: str = "opened") -> Webhook:
     with pull.repo.world.lock:
         details = {**_defaults_for(action), "number": pull.number, "pull_request": pulls.whole_pull(pull)}
         return _in_repository(installation, pull.repo, "pull_request", action, pull.author, details)
@@ -81,7 +83,10 @@ def installation(installation: Installation, action: str = "created") -> Webhook
 
 
 def installation_repositories(
-    installation: Installation, *, added: Sequence[Repository] = (), removed: Sequence[Repository] = ()
+    installation: Installation,
+    *,
+    added: Sequence[SandboxRepository] = (),
+    removed: Sequence[SandboxRepository] = (),
 ) -> Webhook:
     details = {
         "repositories_added": _names(added),
@@ -96,12 +101,12 @@ def _defaults_for(action: str) -> Json:
     return {"changes": {}} if action == "edited" else {}
 
 
-def _names(repos: Sequence[Repository]) -> list[Json]:
+def _names(repos: Sequence[SandboxRepository]) -> list[Json]:
     return [accounts.repository_name(repo) for repo in repos]
 
 
 def _in_repository(
-    installation: Installation, repo: Repository, event: str, action: str, sender: str, details: Json
+    installation: Installation, repo: SandboxRepository, event: str, action: str, sender: str, details: Json
 ) -> Webhook:
     envelope = {
         "action": action,
@@ -121,5 +126,5 @@ def _on_account(installation: Installation, event: str, action: str, details: Js
     return _signed(installation.app, event, envelope | details)
 
 
-def _signed(app: App, event: str, payload: Json) -> Webhook:
+def _signed(app: SandboxApp, event: str, payload: Json) -> Webhook:
     return Webhook(event, json.dumps(payload).encode(), app.webhook_secret)

@@ -11,14 +11,14 @@ from queue import SimpleQueue
 
 from apscheduler.schedulers.background import BackgroundScheduler  # type: ignore[import-untyped]
 
+from flakewarden.context import Warden
 from flakewarden.db.database import Database
 from flakewarden.errors import FlakewardenError
-from flakewarden.schedule import crontab
+from flakewarden.model.schedule import crontab
 from flakewarden.service.journal import Journal
 from flakewarden.service.local_queue import LocalQueue
-from flakewarden.service.task import Kind, Queue, Task
+from flakewarden.service.task import Queue, Task, TaskKind
 from flakewarden.service.worker import Worker
-from flakewarden.workspace import Warden
 
 log = logging.getLogger(__name__)
 
@@ -59,14 +59,14 @@ class Service:
     @contextmanager
     def scheduled(self) -> Iterator[None]:
         """Sync and prune now, and then as often as is due."""
-        jobs = {Kind.SYNC_ALL: self._schedule} if self.warden.has_credentials else {}
-        jobs |= {} if self._dry_run else {Kind.PRUNE: crontab(_PRUNE_SCHEDULE)}
+        jobs = {TaskKind.SYNC_ALL: self._schedule} if self.warden.has_credentials else {}
+        jobs |= {} if self._dry_run else {TaskKind.PRUNE: crontab(_PRUNE_SCHEDULE)}
         for kind, trigger in jobs.items():
             self._put(kind, delay=0)
             # Every server does this at the same moment, and the delay makes their tasks one.
             self._scheduler.add_job(self._put, trigger, args=(kind,), kwargs={"delay": 2})
         self._scheduler.start()
-        if Kind.SYNC_ALL in jobs:
+        if TaskKind.SYNC_ALL in jobs:
             log.info(
                 'Syncing now, and at "%s" (UTC)%s. The next time is %s.',
                 self.warden.policy.schedule,
@@ -78,7 +78,7 @@ class Service:
         finally:
             self._scheduler.shutdown(wait=False)
 
-    def _put(self, kind: Kind, *, delay: float) -> None:
+    def _put(self, kind: TaskKind, *, delay: float) -> None:
         try:
             self.queue.put(Task(kind), delay=delay)
         except FlakewardenError as error:

@@ -1,18 +1,18 @@
 """Turns GitHub's events into tasks. Nothing here waits for GitHub, and an event may come twice or late."""
 
+from flakewarden.context import StoredRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
+from flakewarden.model.jobs import RunStatus
 from flakewarden.service.names import is_named
-from flakewarden.service.task import Kind, Queue, Task, reconcile_soon, share_of
-from flakewarden.triage.jobs import RunStatus
-from flakewarden.workspace import Warden, Workspace
+from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon, share_of
 
 
 def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
     """Whether the event is any of our business."""
     if isinstance(event, InstallationChanged):
-        queue.put(Task(Kind.SYNC_ALL), delay=1)
+        queue.put(Task(TaskKind.SYNC_ALL), delay=1)
         return True
     name = event.repository
     stored = Repositories(warden.database).find(name)
@@ -23,20 +23,20 @@ def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
     if isinstance(event, IssueChanged) and not any(map(is_ours, event.titles)):
         return False
     if not stored or not stored.runs_listed_at:  # new to us, or renamed
-        queue.put(Task(Kind.SYNC, name, urgent=True))
+        queue.put(Task(TaskKind.SYNC, name, urgent=True))
     elif isinstance(event, RunChanged):
-        return _schedule_run(warden.offline(name), queue, event.status)
+        return _schedule_run(warden.stored(name), queue, event.status)
     else:
         reconcile_soon(queue, name)
     return True
 
 
-def _schedule_run(space: Workspace, queue: Queue, status: RunStatus) -> bool:
+def _schedule_run(repo: StoredRepo, queue: Queue, status: RunStatus) -> bool:
     run = status.run
-    if not (run.trusted or run.is_proposal(space.policy.jobs)):
+    if not (run.trusted or run.is_proposal(repo.policy.jobs)):
         return False
     # Listings lag, and are slow to show a re-run, so the event's word on the run is taken for a listing's.
-    space.store.runs.note([status])
+    repo.store.runs.note([status])
     if status.finished:
-        queue.put(Task(Kind.READ, space.name, share_of(run.id), urgent=True))
+        queue.put(Task(TaskKind.READ, repo.name, share_of(run.id), urgent=True))
     return True

@@ -6,12 +6,12 @@ from logging import ERROR, INFO, WARNING
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, disable_created_metrics
 
+from flakewarden.model.wording import counted
+from flakewarden.quarantine.writer import Fate
+from flakewarden.rules.verdicts import Kind
 from flakewarden.service.task import Task
 from flakewarden.sync import Synced
-from flakewarden.triage.verdicts import Kind
-from flakewarden.triage.wording import counted
 from flakewarden.views import actions, summary
-from flakewarden.writer import Fate
 
 log = logging.getLogger(__name__)
 

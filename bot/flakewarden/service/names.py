@@ -1,7 +1,7 @@
 """Which repositories the settings name, now that some may have been renamed."""
 
+from flakewarden.context import Warden
 from flakewarden.db.repositories import Repositories
-from flakewarden.workspace import Warden
 
 
 def present_name(warden: Warden, name: str) -> str:

@@ -13,7 +13,7 @@ from procrastinate.manager import JobManager
 
 from flakewarden.db.database import Database, StorageError
 from flakewarden.db.queue import QueuedJobs
-from flakewarden.service.task import THREADS, Kind, Perform, Pool, Task
+from flakewarden.service.task import THREADS, Perform, Pool, Task, TaskKind
 
 log = logging.getLogger(__name__)
 
@@ -123,4 +123,4 @@ class _Manager(JobManager):
 
 
 def _task(fields: dict[str, Any]) -> Task:
-    return Task(**{**fields, "kind": Kind(fields["kind"])})
+    return Task(**{**fields, "kind": TaskKind(fields["kind"])})

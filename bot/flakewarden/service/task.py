@@ -9,7 +9,7 @@ from typing import Protocol
 SHARES = 8
 
 
-class Kind(StrEnum):
+class TaskKind(StrEnum):
     SYNC_ALL = "sync_all"  # find the repositories, and sync each
     SYNC = "sync"  # list one repository's runs
     READ = "read"  # read the unread runs of one share
@@ -29,14 +29,14 @@ THREADS = {Pool.QUICK: 2, Pool.SLOW: 3}
 
 @dataclass(frozen=True)
 class Task:
-    kind: Kind
+    kind: TaskKind
     repository: str = ""
     share: int = 0
     urgent: bool = False  # it goes before the others in its pool
 
     @property
     def pool(self) -> Pool:
-        return Pool.QUICK if self.kind in (Kind.SYNC_ALL, Kind.RECONCILE) else Pool.SLOW
+        return Pool.QUICK if self.kind in (TaskKind.SYNC_ALL, TaskKind.RECONCILE) else Pool.SLOW
 
     @property
     def lock(self) -> str:
@@ -67,4 +67,4 @@ def share_of(run_id: int) -> int:
 
 def reconcile_soon(queue: Queue, repository: str) -> None:
     """The delay lets a burst of events become one task."""
-    queue.put(Task(Kind.RECONCILE, repository), delay=0.5)
+    queue.put(Task(TaskKind.RECONCILE, repository), delay=0.5)

@@ -5,21 +5,21 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+from flakewarden.collect.discover import discover
+from flakewarden.collect.prune import prune
+from flakewarden.collect.pull import may_read
+from flakewarden.collect.read_run import Pulled
+from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
-from flakewarden.discover import discover
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.app import App
-from flakewarden.prune import prune
-from flakewarden.publish import publish
-from flakewarden.pull import may_read
-from flakewarden.queries import fresh_ledger
-from flakewarden.read_run import Pulled
+from flakewarden.model.wording import counted
+from flakewarden.quarantine.publish import publish
+from flakewarden.quarantine.queries import fresh_issues
 from flakewarden.service.journal import Journal
 from flakewarden.service.reading import is_caught_up, read_share, unread_shares
-from flakewarden.service.task import Kind, Queue, Task, reconcile_soon
+from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon
 from flakewarden.sync import Synced, conclude, connect
-from flakewarden.triage.wording import counted
-from flakewarden.workspace import Online, Warden
 
 log = logging.getLogger(__name__)
 
@@ -46,35 +46,35 @@ class Worker:
 
     def _dispatch(self, task: Task, synced: Synced) -> None:
         match task.kind:
-            case Kind.SYNC_ALL:
+            case TaskKind.SYNC_ALL:
                 self._sync_all()
-            case Kind.PRUNE:
+            case TaskKind.PRUNE:
                 self._prune()
-            case Kind.SYNC:
-                with self._online(synced) as space:
-                    _warn_if_renamed(space, task.repository)
-                    self._sync(space, synced)
-            case Kind.READ:
-                with self._online(synced) as space:
-                    self._read(space, task.share, synced)
-            case Kind.RECONCILE:
-                with self._online(synced) as space:
-                    conclude(space, synced)
+            case TaskKind.SYNC:
+                with self._connected(synced) as repo:
+                    _warn_if_renamed(repo, task.repository)
+                    self._sync(repo, synced)
+            case TaskKind.READ:
+                with self._connected(synced) as repo:
+                    self._read(repo, task.share, synced)
+            case TaskKind.RECONCILE:
+                with self._connected(synced) as repo:
+                    conclude(repo, synced)
 
     @contextmanager
-    def _online(self, synced: Synced) -> Iterator[Online]:
-        with connect(self._warden, synced) as space:
+    def _connected(self, synced: Synced) -> Iterator[ConnectedRepo]:
+        with connect(self._warden, synced) as repo:
             try:
-                yield space
+                yield repo
             finally:
-                self._journal.note_rate_limit(space.name, space.remote.api.remaining)
+                self._journal.note_rate_limit(repo.name, repo.remote.api.remaining)
 
     def _sync_all(self) -> None:
         names: list[str] = []
         try:
             names = self._warden.to_sync()
             for name in names:
-                self._queue.put(Task(Kind.SYNC, name))
+                self._queue.put(Task(TaskKind.SYNC, name))
         finally:  # `to_sync` refuses when the last installation has gone
             if self._warden.app:
                 self._withdraw_lists(self._warden.app, keep=() if self._warden.named() else names)
@@ -87,37 +87,37 @@ class Worker:
                 repositories.update(it.id, issues_read_at=None, issues_listed_at=None, synced_at=None)
                 log.info("The App was removed, so the list is withdrawn.", extra={"repository": it.name})
 
-    def _sync(self, space: Online, synced: Synced) -> None:
-        before = space.store.repository()
+    def _sync(self, repo: ConnectedRepo, synced: Synced) -> None:
+        before = repo.store.repository()
         try:
-            discover(space, may_go_on=lambda: may_read(space) and not self.stopping.is_set())
+            discover(repo, may_go_on=lambda: may_read(repo) and not self.stopping.is_set())
         except FlakewardenError as error:
             synced.errors.append(error)
-            self._update_list(space, synced)
+            self._update_list(repo, synced)
             return
-        shares = unread_shares(space)
+        shares = unread_shares(repo)
         try:
             # The last reader reconciles. Where reading never ends there is none, and it falls to us.
             if not shares or before.synced_at != before.runs_listed_at:
-                conclude(space, synced)
+                conclude(repo, synced)
             else:
-                self._update_list(space, synced)
+                self._update_list(repo, synced)
         finally:
             for share in shares:
-                self._queue.put(Task(Kind.READ, space.name, share))
+                self._queue.put(Task(TaskKind.READ, repo.name, share))
 
-    def _update_list(self, space: Online, synced: Synced) -> None:
+    def _update_list(self, repo: ConnectedRepo, synced: Synced) -> None:
         """While nothing can be decided, people's changes to issues still count."""
-        fresh_ledger(space)
-        if not (self._dry_run or space.remote.info.archived):
-            synced.published = publish(space)
+        fresh_issues(repo)
+        if not (self._dry_run or repo.remote.info.archived):
+            synced.published = publish(repo)
 
-    def _read(self, space: Online, share: int, synced: Synced) -> None:
+    def _read(self, repo: ConnectedRepo, share: int, synced: Synced) -> None:
         synced.pulled = Pulled()
-        if read_share(space, share, synced.pulled, is_stopping=self.stopping.is_set):
-            self._queue.put(Task(Kind.READ, space.name, share))
-        elif synced.pulled.stopped or is_caught_up(space):
-            reconcile_soon(self._queue, space.name)
+        if read_share(repo, share, synced.pulled, is_stopping=self.stopping.is_set):
+            self._queue.put(Task(TaskKind.READ, repo.name, share))
+        elif synced.pulled.stopped or is_caught_up(repo):
+            reconcile_soon(self._queue, repo.name)
 
     def _prune(self) -> None:
         for pruned in prune(self._warden):
@@ -126,11 +126,11 @@ class Worker:
                 log.info(text, extra={"repository": pruned.repository})
 
 
-def _warn_if_renamed(space: Online, asked: str) -> None:
-    if space.name.lower() != asked.lower():
+def _warn_if_renamed(repo: ConnectedRepo, asked: str) -> None:
+    if repo.name.lower() != asked.lower():
         log.warning(
             "It is no longer called %s. That name works only until another repository takes it. "
             "Change it in GITHUB_REPOSITORY or `repositories`, and in your jobs.",
             asked,
-            extra={"repository": space.name},
+            extra={"repository": repo.name},
         )

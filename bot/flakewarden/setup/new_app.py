@@ -21,7 +21,7 @@ from flakewarden.github import manifest
 from flakewarden.github.manifest import NewApp
 from flakewarden.packaged import packaged
 from flakewarden.settings import Settings
-from flakewarden.setup.pages import Page, Pages
+from flakewarden.setup.pages import LocalPage, LocalPages
 
 _MAX_NAME = 34  # GitHub's limit
 
@@ -49,7 +49,7 @@ def create_app(
     settings = settings.model_copy(update={"public_url": public_url})
     with _private_file(target):
         pass  # only a try, as a file that stood through the wait would be left by a kill
-    with Pages(port) as pages:
+    with LocalPages(port) as pages:
         flow = _Flow(settings, wanted, target, pages.url)
         pages.routes = {"/": flow.start, "/created": flow.finish}
         on_ready(f"{pages.url}/?state={flow.state}")
@@ -68,13 +68,13 @@ class _Flow:
         self.state = secrets.token_urlsafe(16)
         self.app: NewApp | None = None
 
-    def start(self, query: dict[str, str]) -> Page:
+    def start(self, query: dict[str, str]) -> LocalPage:
         if not self._is_ours(query):
             return _STRANGER
         action = manifest.form_url(self._settings.api_url, self._wanted.organization, self.state)
         fields = self._manifest()
         rights = "".join(f"<li>{area}: {level}" for area, level in fields["default_permissions"].items())
-        return Page(
+        return LocalPage(
             "Create the GitHub App",
             f"<p>The App will ask for these permissions. You can change its name on GitHub.<ul>{rights}</ul>"
             f'<form method="post" action="{escape(action)}">'
@@ -82,7 +82,7 @@ class _Flow:
             "<button autofocus>Continue on GitHub</button></form>",
         )
 
-    def finish(self, query: dict[str, str]) -> Page:
+    def finish(self, query: dict[str, str]) -> LocalPage:
         if not self._is_ours(query) or "code" not in query:
             return _STRANGER
         try:
@@ -95,10 +95,10 @@ class _Flow:
                 "Reload this page to try again. If that fails too, open the App in GitHub's settings, "
                 "and generate its private key and webhook secret there."
             )
-            return Page("The App's keys are not saved", f"<p>{escape(str(error))}<p>{cure}", 502)
+            return LocalPage("The App's keys are not saved", f"<p>{escape(str(error))}<p>{cure}", 502)
         self.app = app
         link = f'<a href="{escape(app.install_url)}">Install it on your repositories</a>'
-        return Page("The App is created", f"<p>Its settings are saved. {link}.")
+        return LocalPage("The App is created", f"<p>Its settings are saved. {link}.")
 
     def _is_ours(self, query: dict[str, str]) -> bool:
         return secrets.compare_digest(query.get("state", "").encode(), self.state.encode())
@@ -121,7 +121,7 @@ class _Flow:
         return fields
 
 
-_STRANGER = Page("This link is not valid", "<p>Open the one that <code>create-app</code> printed.", 400)
+_STRANGER = LocalPage("This link is not valid", "<p>Open the one that <code>create-app</code> printed.", 400)
 
 
 def _environment(app: NewApp, settings: Settings) -> str:

@@ -18,13 +18,13 @@ _HEAD = (
 
 
 @dataclass(frozen=True)
-class Page:
+class LocalPage:
     title: str
     html: str
     status: int = 200
 
 
-class Pages(ThreadingHTTPServer):
+class LocalPages(ThreadingHTTPServer):
     """Threads, because browsers open spare connections and leave them silent."""
 
     timeout = 0.1  # between looks at whether the work is done
@@ -36,7 +36,7 @@ class Pages(ThreadingHTTPServer):
         except OSError as error:
             raise ConfigError(f"Port {port} cannot be used: {error.strerror}. Pass another --port.") from None
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.routes: Mapping[str, Callable[[dict[str, str]], Page]] = {}
+        self.routes: Mapping[str, Callable[[dict[str, str]], LocalPage]] = {}
 
     def serve_until(self, result: Callable[[], T | None]) -> T:
         while (found := result()) is None:
@@ -45,7 +45,7 @@ class Pages(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: Pages
+    server: LocalPages
     timeout = 2
 
     def handle(self) -> None:
@@ -55,7 +55,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
         route = self.server.routes.get(path)
-        page = route(dict(parse_qsl(query))) if route else Page("Not found", "", 404)
+        page = route(dict(parse_qsl(query))) if route else LocalPage("Not found", "", 404)
         body = f"{_HEAD}<title>{page.title}</title><h1>{page.title}</h1>{page.html}".encode()
         self.send_response(page.status)
         self.send_header("Content-Type", "text/html")

@@ -26,7 +26,7 @@ _SYSTEM = re.compile(r"\b(ubuntu|macos|windows)\b")
 
 
 @dataclass(frozen=True)
-class Job:
+class WorkflowJob:
     commands: str
     systems: frozenset[str]
     calls_workflow: bool
@@ -36,7 +36,7 @@ class Job:
 class Project:
     root: Path
     workflows: list[str]  # the names of those that run for new code
-    jobs: list[Job]  # theirs, and those of the workflows that they may call
+    jobs: list[WorkflowJob]  # theirs, and those of the workflows that they may call
     unreadable: list[str]
 
     @property
@@ -77,7 +77,7 @@ def checkout_of(folder: Path) -> Path:
 
 def read_project(folder: Path) -> Project:
     root = checkout_of(folder)
-    workflows, jobs, unreadable = [], list[Job](), []
+    workflows, jobs, unreadable = [], list[WorkflowJob](), []
     for file in sorted(it for it in (root / WORKFLOWS).glob("*") if it.suffix in (".yml", ".yaml")):
         path = f"{WORKFLOWS}/{file.name}"
         try:
@@ -103,10 +103,10 @@ def _events(on: str | list[object] | dict[str, object]) -> set[str]:
     return events - {"push"} if "tags" in filters and "branches" not in filters else events
 
 
-def _job(job: dict[str, Any]) -> Job:
+def _job(job: dict[str, Any]) -> WorkflowJob:
     commands = "\n".join(str(_table(step).get("run", "")) for step in job.get("steps", ()))
     where = str([job.get(key) for key in ("runs-on", "strategy", "with")]).lower()
-    return Job(commands, frozenset(_SYSTEM.findall(where)), calls_workflow="uses" in job)
+    return WorkflowJob(commands, frozenset(_SYSTEM.findall(where)), calls_workflow="uses" in job)
 
 
 def _table(value: object) -> dict[str, Any]:

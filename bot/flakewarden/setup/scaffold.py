@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.model.policy_file import REPOSITORY_POLICY, parse_policy
 from flakewarden.packaged import packaged
-from flakewarden.publish import FILE
+from flakewarden.quarantine.publish import FILE
 from flakewarden.setup.project import WORKFLOWS, Project, read_project
 from flakewarden.setup.source import git_url
-from flakewarden.triage.policy_file import REPOSITORY_POLICY, parse_policy
 
 SYNC_WORKFLOW = f"{WORKFLOWS}/flakewarden.yml"
 RERUN_WORKFLOW = f"{WORKFLOWS}/rerun-disabled.yml"

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from flakewarden.triage.verdicts import Kind
-from flakewarden.triage.wording import counted
-from flakewarden.writer import Applied, Fate
+from flakewarden.model.wording import counted
+from flakewarden.quarantine.writer import Applied, Fate
+from flakewarden.rules.verdicts import Kind
 
 _MOST_REASONS = 3
 _VERBS = {

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from flakewarden.doctor.findings import Finding, Level
-from flakewarden.triage.wording import counted
+from flakewarden.model.wording import counted
+from flakewarden.setup.doctor.findings import Finding, Level
 
 _INDENT = "\n" + " " * 9
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from flakewarden.issues import untrusted
+from flakewarden.rules.verdicts import Kind
 from flakewarden.sync import Synced
-from flakewarden.triage.verdicts import Kind
 from flakewarden.views import summary
 
 # GitHub drops a summary past 1 MiB, and a character takes up to four bytes.

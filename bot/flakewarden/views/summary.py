@@ -5,13 +5,13 @@ from dataclasses import asdict
 from textwrap import indent
 from typing import Any
 
-from flakewarden.advise import Told
-from flakewarden.read_run import Pulled
+from flakewarden.collect.read_run import Pulled
+from flakewarden.model.wording import counted
+from flakewarden.pull_requests.advise import Told
+from flakewarden.quarantine.writer import Fate
+from flakewarden.rules.verdicts import Kind, Status, Verdict
 from flakewarden.sync import Synced
-from flakewarden.triage.verdicts import Kind, Status, Verdict
-from flakewarden.triage.wording import counted
-from flakewarden.views import actions, ledger, verdicts
-from flakewarden.writer import Fate
+from flakewarden.views import actions, disabled, verdicts
 
 _MOST = 10
 _WATCHED = {"withheld": Status.WITHHELD, "suspects": Status.SUSPECT, "broken": Status.BROKEN}
@@ -76,7 +76,7 @@ def _warnings(synced: Synced) -> list[str]:
         found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
     if synced.advised.waiting:
         found.append(f"Some pull requests wait for the next sync. {synced.advised.waiting}")
-    return found + (ledger.warnings(synced.reconciled.ledger) if synced.reconciled else [])
+    return found + (disabled.warnings(synced.reconciled.known) if synced.reconciled else [])
 
 
 def _reading_warnings(pulled: Pulled) -> Iterator[str]:

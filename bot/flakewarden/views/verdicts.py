@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from flakewarden.mirror import Ledger
-from flakewarden.triage.flakes import Flake, Proof
-from flakewarden.triage.platforms import platform_name
-from flakewarden.triage.verdicts import Decision, Verdict
+from flakewarden.model.platforms import platform_name
+from flakewarden.quarantine.issue_cache import KnownIssues
+from flakewarden.rules.flakes import Flake, Proof
+from flakewarden.rules.verdicts import Decision, Verdict
 
 COLUMNS = ("Test", "Status", "Flakes", "Failed in", "Why")
 
@@ -18,11 +18,11 @@ def row(verdict: Verdict) -> tuple[str, ...]:
     return str(verdict.test), verdict.status, f"{verdict.score:g}", ", ".join(failing), verdict.reason
 
 
-def as_text(verdict: Verdict, ledger: Ledger) -> str:
+def as_text(verdict: Verdict, known: KnownIssues) -> str:
     lines = [f"{verdict.test}: {verdict.status}", f"  {verdict.reason}"]
     lines += [f"  {notice}" for notice in verdict.notices]
     if verdict.issue:
-        lines.append(f"  Issue: {ledger.raw[verdict.issue].url}")
+        lines.append(f"  Issue: {known.raw[verdict.issue].url}")
     if verdict.rates:
         lines += ["", "  Regular jobs in the window:"]
         lines += [

@@ -9,18 +9,18 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
+from flakewarden.context import Warden
 from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.insights.overview_cache import WARM_EVERY
 from flakewarden.service.daemon import Service
-from flakewarden.survey.keeper import WARM_EVERY
 from flakewarden.web import guards, health, lists, reference, uploads, webhooks
 from flakewarden.web.dashboard import mount_dashboard
-from flakewarden.web.dashboard.access import Access
-from flakewarden.workspace import Warden
+from flakewarden.web.dashboard.access import SignIn
 
 log = logging.getLogger(__name__)
 
 
-class Refusal(BaseModel):
+class ErrorReply(BaseModel):
     detail: str
 
 
@@ -29,13 +29,15 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
     warden, settings = service.warden, service.warden.settings
     token = settings.api_token.get_secret_value() if settings.api_token else None
     viewer = guards.viewer(
-        Access(token, warden.clock, settings.public_url) if token else None, loopback=loopback
+        SignIn(token, warden.clock, settings.public_url) if token else None, loopback=loopback
     )
     app = FastAPI(
         title="flakewarden",
         version=version("flakewarden"),
         description='Send a token as "Authorization: Bearer TOKEN". A route whose secret is unset is off.',
-        responses={"4XX": {"model": Refusal, "description": "A refusal, with its cause and cure in detail."}},
+        responses={
+            "4XX": {"model": ErrorReply, "description": "A refusal, with its cause and cure in detail."}
+        },
         openapi_url=None,  # `reference` serves it, behind a guard
         exception_handlers={
             RequestValidationError: _wrong_option,
@@ -52,8 +54,8 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
     ):
         app.include_router(router)
     if token or loopback:
-        keeper = mount_dashboard(app, warden, token=token)
-        service.repeat(keeper.warm, every=WARM_EVERY)
+        overviews = mount_dashboard(app, warden, token=token)
+        service.repeat(overviews.warm, every=WARM_EVERY)
     if not token:
         app.middleware("http")(guards.refuse_proxied_viewers)
     return app

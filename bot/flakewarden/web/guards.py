@@ -11,7 +11,7 @@ from pydantic import SecretStr
 from starlette.middleware.base import RequestResponseEndpoint
 from starlette.requests import ClientDisconnect
 
-from flakewarden.web.dashboard.access import Access, host_of
+from flakewarden.web.dashboard.access import SignIn, host_of
 from flakewarden.web.server import is_loopback
 
 Guard = Callable[..., Awaitable[None]]
@@ -31,7 +31,7 @@ def bearer(token: SecretStr | None, variable: str) -> Guard:
     return guard
 
 
-def viewer(access: Access | None, *, loopback: bool) -> Guard:
+def viewer(access: SignIn | None, *, loopback: bool) -> Guard:
     """As for the dashboard: the API token or its login, and with no token only this machine."""
 
     async def guard(request: Request, _: _Sent) -> None:

@@ -9,8 +9,8 @@ from prometheus_client.registry import Collector
 
 from flakewarden.db.database import StorageError
 from flakewarden.db.repositories import Repositories
-from flakewarden.mirror import stored_ledger
-from flakewarden.queries import export
+from flakewarden.quarantine.issue_cache import cached_issues
+from flakewarden.quarantine.queries import export
 from flakewarden.service.daemon import Service
 from flakewarden.web.guards import Guard
 
@@ -48,16 +48,14 @@ class _Stored(Collector):
         disabled = _gauge("disabled_tests", "Entries in the disabled list.", "action")
         stored = map(Repositories(self._warden.database).find, self._warden.repositories())
         for repository in {it.id: it for it in stored if it}.values():  # two names may lead to one
-            space = self._warden.offline(repository.name)
+            repo = self._warden.stored(repository.name)
             if repository.synced_at:
-                synced.add_metric([space.name], repository.synced_at.timestamp())
+                synced.add_metric([repo.name], repository.synced_at.timestamp())
             if repository.issues_read_at:
-                unread.add_metric(
-                    [space.name], len(space.store.runs.unread(space.clock() - space.policy.reach))
-                )
-                actions = [test["action"] for test in export(space, stored_ledger(space))["tests"]]
+                unread.add_metric([repo.name], len(repo.store.runs.unread(repo.clock() - repo.policy.reach)))
+                actions = [test["action"] for test in export(repo, cached_issues(repo))["tests"]]
                 for action in ("skip", "mute"):
-                    disabled.add_metric([space.name, action], actions.count(action))
+                    disabled.add_metric([repo.name, action], actions.count(action))
         yield from (synced, unread, disabled)
         yield GaugeMetricFamily("flakewarden_queued_tasks", "Tasks that wait or run.", self._queue.backlog())
 

@@ -10,14 +10,14 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from flakewarden.context import Warden
 from flakewarden.db.database import StorageError
 from flakewarden.db.repositories import Repositories
 from flakewarden.issues.disabled_list import disabled_list
 from flakewarden.issues.list_format import Format
-from flakewarden.mirror import stored_ledger
+from flakewarden.quarantine.issue_cache import cached_issues
 from flakewarden.service.names import is_named, present_name
 from flakewarden.web.guards import bearer
-from flakewarden.workspace import Warden
 
 # Any process may change the list, so a copy is trusted only this long.
 _FRESH_SECONDS = 0.5
@@ -102,13 +102,13 @@ class _Lists:
                 f"The issues of {name} have not been read yet, or the App was removed from it. "
                 "Try again shortly, or check the server's log.",
             )
-        space = warden.offline(name)
+        repo = warden.stored(name)
         # Fetching the issues costs far less than parsing them.
-        source, old = (repository, space.store.issues.all()), self._made.get((name.lower(), form))
+        source, old = (repository, repo.store.issues.all()), self._made.get((name.lower(), form))
         if old and old.source == source:
             return replace(old, checked_at=time.monotonic())
-        issues = stored_ledger(space).issues
-        data = disabled_list(space.name, issues, space.policy.platforms, repository.issues_read_at, form)
+        issues = cached_issues(repo).issues
+        data = disabled_list(repo.name, issues, repo.policy.platforms, repository.issues_read_at, form)
         # A read that found nothing new leaves the tag as it was.
         digest = hashlib.sha256(json.dumps(data | {"generated_at": None}).encode()).hexdigest()
         return _List(json.dumps(data).encode(), f'"{digest[:32]}"', source, time.monotonic())

@@ -10,22 +10,22 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
+from flakewarden.collect.ingest import Upload, ingest
+from flakewarden.context import Warden
 from flakewarden.db.database import StorageError
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
-from flakewarden.ingest import Upload, ingest
 from flakewarden.reports import Source
 from flakewarden.service.daemon import Service
 from flakewarden.service.names import is_named, present_name
 from flakewarden.service.task import reconcile_soon
 from flakewarden.web.guards import bearer, limited_body
-from flakewarden.workspace import Warden
 
 _PARSED_AT_ONCE = 2  # each may take some hundred megabytes
 _BODY = {"required": True, "content": {"application/octet-stream": {}}}
 
 
-class Options(BaseModel):
+class UploadOptions(BaseModel):
     # A misspelt `branch` would turn a pull request's results into trunk's.
     model_config = ConfigDict(extra="forbid")
 
@@ -62,7 +62,7 @@ def routes(service: Service) -> APIRouter:
         },
     )
     async def upload(
-        request: Request, owner: str, repo: str, options: Annotated[Options, Query()]
+        request: Request, owner: str, repo: str, options: Annotated[UploadOptions, Query()]
     ) -> Receipt:
         """The body is a report or a zip. Sent twice, it counts once. Takes the upload token."""
         name, limit = f"{owner}/{repo}", warden.settings.max_upload_mib * 2**20
@@ -91,20 +91,20 @@ def _is_ours(warden: Warden, name: str) -> bool:
     return bool(Repositories(warden.database).find(name) or (warden.app and warden.app.covers(name)))
 
 
-def _store(service: Service, name: str, path: Path, options: Options) -> Receipt:
-    space = service.warden.offline(name, create=True)
+def _store(service: Service, name: str, path: Path, options: UploadOptions) -> Receipt:
+    repo = service.warden.stored(name, create=True)
     upload = Upload(**options.model_dump(exclude={"url", "link"}), url=options.url or options.link)
     try:
-        ingested = ingest(space, [Source(path, "the upload")], upload)
+        ingested = ingest(repo, [Source(path, "the upload")], upload)
     except StorageError:
         raise
     except FlakewardenError as error:
         raise HTTPException(400, str(error)) from None
     if ingested.stored and service.warden.has_credentials:
-        reconcile_soon(service.queue, space.name)
+        reconcile_soon(service.queue, repo.name)
     report = ingested.report
     return Receipt(
-        repository=space.name,
+        repository=repo.name,
         stored=ingested.stored,
         reports=report.files,
         results=report.size,

@@ -5,7 +5,7 @@ import time
 import jwt
 
 from ..messages import Refusal, Request
-from ..state.apps import App
+from ..state.apps import SandboxApp
 from ..state.hub import Hub, Token
 
 MAX_JWT_SECONDS = 600
@@ -23,7 +23,7 @@ def token_of(request: Request, hub: Hub) -> Token:
     return token
 
 
-def app_of(request: Request, hub: Hub) -> App:
+def app_of(request: Request, hub: Hub) -> SandboxApp:
     credential = _credential(request)
     try:
         issuer = str(jwt.decode(credential, options={"verify_signature": False}).get("iss"))

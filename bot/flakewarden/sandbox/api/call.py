@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from ..messages import Refusal, Request
-from ..state.apps import App
+from ..state.apps import SandboxApp
 from ..state.hub import Hub, Token
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 from ..storage import Storage
 from . import auth
 from .fields import Fields, invalid, parse_json
@@ -37,7 +37,7 @@ class Call:
         return auth.token_of(self.request, self.hub)
 
     @cached_property
-    def app(self) -> App:
+    def app(self) -> SandboxApp:
         return auth.app_of(self.request, self.hub)
 
     @cached_property
@@ -66,10 +66,10 @@ class Call:
             refusal.response.headers["x-accepted-github-permissions"] = f"{area}={needed}"
             raise refusal
 
-    def can_push(self, repo: Repository) -> bool:
+    def can_push(self, repo: SandboxRepository) -> bool:
         """Roles bind only people: an App is held to its permissions instead."""
         return bool(self.token.installation) or repo.can_push(self.token.login)
 
-    def require_push(self, repo: Repository) -> None:
+    def require_push(self, repo: SandboxRepository) -> None:
         if not self.can_push(repo):
             raise Refusal(403, "Must have push access to repository")

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from ..messages import Refusal, Request, Response
 from ..state.apps import Installation
 from ..state.hub import Hub
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 from ..storage import Storage
 from . import rate_limits
 from .call import Call, found
@@ -66,7 +66,7 @@ class Gateway:
         repo = found(next((repo for repo in self.hub.repositories if repo.id == int(by_id[1])), None))
         return replace(request, path=f"/repos/{repo.full_name}{by_id[2]}")
 
-    def _open_repository(self, call: Call, name: str, installation: Installation | None) -> Repository:
+    def _open_repository(self, call: Call, name: str, installation: Installation | None) -> SandboxRepository:
         repo = found(self.hub.find_repository(name))
         if installation and repo not in installation.repos:
             raise Refusal(404, "Not Found")

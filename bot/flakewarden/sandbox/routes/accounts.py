@@ -4,7 +4,7 @@ from ..api.call import Call, not_for_apps
 from ..api.routing import Routes
 from ..messages import Response, json_response
 from ..shapes import accounts as shapes
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 
 routes = Routes("metadata")
 
@@ -17,7 +17,7 @@ def get_user(call: Call) -> Response:
 
 
 @routes.on("GET", "/repos/{repo}")
-def get_repository(call: Call, repo: Repository) -> Response:
+def get_repository(call: Call, repo: SandboxRepository) -> Response:
     shape = shapes.full_repository(repo)
     if not call.token.installation:
         shape["permissions"] = shapes.access(repo, call.token.login)
@@ -25,6 +25,6 @@ def get_repository(call: Call, repo: Repository) -> Response:
 
 
 @routes.on("GET", "/repos/{repo}/collaborators/{login}/permission")
-def get_permission(call: Call, repo: Repository, login: str) -> Response:
+def get_permission(call: Call, repo: SandboxRepository, login: str) -> Response:
     call.require_push(repo)
     return json_response(shapes.collaborator_permission(repo, login))

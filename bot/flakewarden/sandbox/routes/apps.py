@@ -11,7 +11,7 @@ from ..messages import Refusal, Response, json_response
 from ..shapes import apps as shapes
 from ..shapes.accounts import repository
 from ..shapes.scalars import timestamp
-from ..state.apps import App
+from ..state.apps import SandboxApp
 from ..state.hub import Token
 
 TOKEN_LIFETIME = timedelta(hours=1)
@@ -21,24 +21,24 @@ routes = Routes(credential="jwt")
 
 
 @routes.on("GET", "/app")
-def get_app(call: Call, app: App) -> Response:
+def get_app(call: Call, app: SandboxApp) -> Response:
     return json_response({**shapes.app(app), "installations_count": len(app.installations)})
 
 
 @routes.on("GET", "/app/installations")
-def list_installations(call: Call, app: App) -> Response:
+def list_installations(call: Call, app: SandboxApp) -> Response:
     return page(call, app.installations, shapes.installation)
 
 
 @routes.on("GET", "/repos/{repo}/installation")
-def get_installation_of_repository(call: Call, app: App, repo: str) -> Response:
+def get_installation_of_repository(call: Call, app: SandboxApp, repo: str) -> Response:
     wanted = call.hub.find_repository(repo)
     installation = found(next((each for each in app.installations if wanted in each.repos), None))
     return json_response(shapes.installation(installation))
 
 
 @routes.on("POST", "/app/installations/{id}/access_tokens")
-def create_token(call: Call, app: App, id: int) -> Response:
+def create_token(call: Call, app: SandboxApp, id: int) -> Response:
     installation = found(next((each for each in app.installations if each.id == id), None))
     if installation.suspended_at:
         raise auth.suspended()

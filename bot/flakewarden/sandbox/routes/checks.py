@@ -6,9 +6,9 @@ from ..api.paging import page
 from ..api.routing import Routes
 from ..messages import Refusal, Response, json_response
 from ..shapes import apps as shapes
-from ..state.apps import App
+from ..state.apps import SandboxApp
 from ..state.checks import CheckRun
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 
 MAX_SUMMARY_BYTES = 65_535
 CONCLUSIONS = ("action_required", "cancelled", "failure", "neutral", "skipped", "success", "timed_out")
@@ -17,7 +17,7 @@ routes = Routes("checks")
 
 
 @routes.on("POST", "/repos/{repo}/check-runs")
-def create_check_run(call: Call, repo: Repository) -> Response:
+def create_check_run(call: Call, repo: SandboxRepository) -> Response:
     check = CheckRun(
         repo=repo,
         app=_app(call),
@@ -33,7 +33,7 @@ def create_check_run(call: Call, repo: Repository) -> Response:
 
 
 @routes.on("PATCH", "/repos/{repo}/check-runs/{id}")
-def edit_check_run(call: Call, repo: Repository, id: int) -> Response:
+def edit_check_run(call: Call, repo: SandboxRepository, id: int) -> Response:
     check = found(next((check for check in repo.check_runs if check.id == id), None))
     if check.app is not _app(call):
         raise not_for_apps()
@@ -42,7 +42,7 @@ def edit_check_run(call: Call, repo: Repository, id: int) -> Response:
 
 
 @routes.on("GET", "/repos/{repo}/commits/{ref}/check-runs")
-def list_check_runs(call: Call, repo: Repository, ref: str) -> Response:
+def list_check_runs(call: Call, repo: SandboxRepository, ref: str) -> Response:
     """The latest of each App and name."""
     sha, name = _commit(repo, ref), call.request.query.get("check_name")
     latest = {
@@ -53,13 +53,13 @@ def list_check_runs(call: Call, repo: Repository, ref: str) -> Response:
     return page(call, list(reversed(latest.values())), shapes.check_run, key="check_runs")
 
 
-def _app(call: Call) -> App:
+def _app(call: Call) -> SandboxApp:
     if not call.token.installation:
         raise Refusal(403, "You must authenticate via a GitHub App.")
     return call.token.installation.app
 
 
-def _commit(repo: Repository, ref: str) -> str:
+def _commit(repo: SandboxRepository, ref: str) -> str:
     if commit := repo.git.resolve(ref):
         return commit.sha
     if any(run.sha == ref for run in repo.runs.values()) or any(

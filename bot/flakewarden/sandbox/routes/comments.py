@@ -5,7 +5,7 @@ from ..api.paging import page
 from ..api.routing import Routes
 from ..messages import Refusal, Response, json_response
 from ..shapes import issues as shapes
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 from .conversations import MAX_BODY, open_conversation
 
 MAX_COMMENTS = 2500
@@ -14,12 +14,12 @@ routes = Routes()
 
 
 @routes.on("GET", "/repos/{repo}/issues/{number}/comments")
-def list_comments(call: Call, repo: Repository, number: int) -> Response:
+def list_comments(call: Call, repo: SandboxRepository, number: int) -> Response:
     return page(call, open_conversation(call, repo, number).comments, shapes.comment)
 
 
 @routes.on("POST", "/repos/{repo}/issues/{number}/comments")
-def create_comment(call: Call, repo: Repository, number: int) -> Response:
+def create_comment(call: Call, repo: SandboxRepository, number: int) -> Response:
     issue = open_conversation(call, repo, number)
     if issue.locked:
         raise Refusal(403, "Unable to create comment because issue is locked.")
@@ -30,7 +30,7 @@ def create_comment(call: Call, repo: Repository, number: int) -> Response:
 
 
 @routes.on("PATCH", "/repos/{repo}/issues/comments/{id}")
-def edit_comment(call: Call, repo: Repository, id: int) -> Response:
+def edit_comment(call: Call, repo: SandboxRepository, id: int) -> Response:
     comments = (each for issue in repo.issues_and_pulls() for each in issue.comments if each.id == id)
     comment = found(next(comments, None))
     open_conversation(call, repo, comment.issue.number)

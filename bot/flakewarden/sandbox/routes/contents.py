@@ -7,13 +7,13 @@ from ..api.fields import invalid
 from ..api.routing import Routes
 from ..messages import Refusal, Response, json_response
 from ..shapes import git as shapes
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 
 routes = Routes("contents")
 
 
 @routes.on("GET", "/repos/{repo}/contents/{path}")
-def get_file(call: Call, repo: Repository, path: str) -> Response:
+def get_file(call: Call, repo: SandboxRepository, path: str) -> Response:
     ref = call.request.query.get("ref", repo.default_branch)
     if not repo.git.resolve(ref):
         raise Refusal(404, f"No commit found for the ref {ref}")
@@ -24,7 +24,7 @@ def get_file(call: Call, repo: Repository, path: str) -> Response:
 
 
 @routes.on("PUT", "/repos/{repo}/contents/{path}")
-def put_file(call: Call, repo: Repository, path: str) -> Response:
+def put_file(call: Call, repo: SandboxRepository, path: str) -> Response:
     call.require_push(repo)
     branch = call.fields.text("branch") or repo.default_branch
     if branch not in repo.git.branches:

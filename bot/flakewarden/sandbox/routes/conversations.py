@@ -6,16 +6,16 @@ from typing import TypeVar
 from ..api.call import Call, found
 from ..messages import Refusal
 from ..shapes.issues import issue_url
-from ..state.issues import Issue
-from ..state.repository import Repository
+from ..state.issues import SandboxIssue
+from ..state.repository import SandboxRepository
 from ..state.world import whole_seconds
 
 MAX_BODY = 65_536
 
-IssueT = TypeVar("IssueT", bound=Issue)
+IssueT = TypeVar("IssueT", bound=SandboxIssue)
 
 
-def open_conversation(call: Call, repo: Repository, number: int) -> Issue:
+def open_conversation(call: Call, repo: SandboxRepository, number: int) -> SandboxIssue:
     """The issue or pull request with this number, if it is still here and the caller may reach it."""
     if number in repo.pulls:
         call.require_permission("pull_requests")
@@ -33,7 +33,7 @@ def open_conversation(call: Call, repo: Repository, number: int) -> Issue:
     raise Refusal(301, "Moved Permanently", headers={"Location": url}, url=url)
 
 
-def require_issues(repo: Repository) -> None:
+def require_issues(repo: SandboxRepository) -> None:
     if not repo.has_issues:
         raise Refusal(410, "Issues are disabled for this repo")
 

@@ -8,7 +8,7 @@ from ..api.fields import Fields, invalid
 from ..api.routing import Routes
 from ..messages import Refusal, Response, json_response
 from ..shapes import git as shapes
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ routes = Routes("contents")
 
 
 @routes.on("POST", "/repos/{repo}/git/trees")
-def create_tree(call: Call, repo: Repository) -> Response:
+def create_tree(call: Call, repo: SandboxRepository) -> Response:
     call.require_push(repo)
     entries = call.fields.get("tree", list)
     if not entries:
@@ -29,7 +29,7 @@ def create_tree(call: Call, repo: Repository) -> Response:
 
 
 @routes.on("POST", "/repos/{repo}/git/commits")
-def create_commit(call: Call, repo: Repository) -> Response:
+def create_commit(call: Call, repo: SandboxRepository) -> Response:
     call.require_push(repo)
     tree = call.fields.required("tree")
     _known(repo.git.trees, tree, "tree")
@@ -43,13 +43,13 @@ def create_commit(call: Call, repo: Repository) -> Response:
 
 
 @routes.on("GET", "/repos/{repo}/git/ref/heads/{ref}")
-def get_ref(call: Call, repo: Repository, ref: str) -> Response:
+def get_ref(call: Call, repo: SandboxRepository, ref: str) -> Response:
     found(repo.git.branches.get(ref))
     return json_response(shapes.ref(repo, ref))
 
 
 @routes.on("POST", "/repos/{repo}/git/refs")
-def create_ref(call: Call, repo: Repository) -> Response:
+def create_ref(call: Call, repo: SandboxRepository) -> Response:
     call.require_push(repo)
     before, _, branch = call.fields.required("ref").partition("refs/heads/")
     if before or not branch:

@@ -7,7 +7,7 @@ from ..api.routing import Routes
 from ..api.times import parse_time
 from ..messages import Response, json_response
 from ..shapes import issues as shapes
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 from ..state.world import whole_seconds
 from .conversations import MAX_BODY, listed, open_conversation, require_issues
 from .labels import MAX_LABEL
@@ -18,7 +18,7 @@ routes = Routes()
 
 
 @routes.on("GET", "/repos/{repo}/issues")
-def list_issues(call: Call, repo: Repository) -> Response:
+def list_issues(call: Call, repo: SandboxRepository) -> Response:
     call.require_permission("issues")
     issues = listed(call, repo.issues_and_pulls())
     if "since" in call.request.query:
@@ -28,17 +28,17 @@ def list_issues(call: Call, repo: Repository) -> Response:
 
 
 @routes.on("GET", "/repos/{repo}/issues/{number}")
-def get_issue(call: Call, repo: Repository, number: int) -> Response:
+def get_issue(call: Call, repo: SandboxRepository, number: int) -> Response:
     return json_response(shapes.whole_issue(open_conversation(call, repo, number)))
 
 
 @routes.on("GET", "/repos/{repo}/issues/{number}/events")
-def list_events(call: Call, repo: Repository, number: int) -> Response:
+def list_events(call: Call, repo: SandboxRepository, number: int) -> Response:
     return page(call, open_conversation(call, repo, number).events, lambda it: shapes.event(repo, it))
 
 
 @routes.on("POST", "/repos/{repo}/issues")
-def create_issue(call: Call, repo: Repository) -> Response:
+def create_issue(call: Call, repo: SandboxRepository) -> Response:
     call.require_permission("issues")
     require_issues(repo)
     issue = repo.open_issue(
@@ -48,7 +48,7 @@ def create_issue(call: Call, repo: Repository) -> Response:
 
 
 @routes.on("PATCH", "/repos/{repo}/issues/{number}")
-def edit_issue(call: Call, repo: Repository, number: int) -> Response:
+def edit_issue(call: Call, repo: SandboxRepository, number: int) -> Response:
     issue = open_conversation(call, repo, number)
     if issue.author != call.token.login:
         call.require_push(repo)
@@ -74,7 +74,7 @@ def _body(call: Call) -> str:
     return call.fields.text("body", limit=MAX_BODY) or ""
 
 
-def _labels(call: Call, repo: Repository) -> list[str] | None:
+def _labels(call: Call, repo: SandboxRepository) -> list[str] | None:
     """GitHub drops, without a word, the labels of a caller who cannot push."""
     labels = call.fields.get("labels", list)
     if labels is None or not call.can_push(repo):

@@ -7,7 +7,7 @@ from ..api.fields import invalid
 from ..api.routing import Routes
 from ..messages import Response, json_response
 from ..shapes.issues import whole_label
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 
 MAX_LABEL = 50
 MAX_DESCRIPTION = 100
@@ -16,12 +16,12 @@ routes = Routes("issues")
 
 
 @routes.on("GET", "/repos/{repo}/labels/{name}")
-def get_label(call: Call, repo: Repository, name: str) -> Response:
+def get_label(call: Call, repo: SandboxRepository, name: str) -> Response:
     return json_response(whole_label(repo, found(repo.label(name))))
 
 
 @routes.on("POST", "/repos/{repo}/labels")
-def create_label(call: Call, repo: Repository) -> Response:
+def create_label(call: Call, repo: SandboxRepository) -> Response:
     call.require_push(repo)
     name, color = call.fields.required("name", limit=MAX_LABEL), call.fields.text("color")
     description = call.fields.text("description", limit=MAX_DESCRIPTION)

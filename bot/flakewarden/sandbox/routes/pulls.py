@@ -5,14 +5,14 @@ from ..api.paging import page
 from ..api.routing import Routes
 from ..messages import Response
 from ..shapes import pulls as shapes
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 from .conversations import listed
 
 routes = Routes("pull_requests")
 
 
 @routes.on("GET", "/repos/{repo}/pulls")
-def list_pulls(call: Call, repo: Repository) -> Response:
+def list_pulls(call: Call, repo: SandboxRepository) -> Response:
     pulls = listed(call, repo.pulls.values())
     owner, _, branch = call.request.query.get("head", "").partition(":")
     if branch:  # GitHub ignores a `head` that names no owner

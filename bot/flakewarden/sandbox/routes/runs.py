@@ -6,7 +6,7 @@ from ..api.routing import Routes
 from ..api.times import parse_range
 from ..messages import Response
 from ..shapes import runs as shapes
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 from ..state.world import whole_seconds
 
 MAX_FILTERED_RUNS = 1000
@@ -16,7 +16,7 @@ routes = Routes("actions")
 
 
 @routes.on("GET", "/repos/{repo}/actions/runs")
-def list_runs(call: Call, repo: Repository) -> Response:
+def list_runs(call: Call, repo: SandboxRepository) -> Response:
     query = call.request.query
     runs = sorted(repo.runs.values(), key=lambda run: (whole_seconds(run.created_at), run.id), reverse=True)
     if "created" not in query and "head_sha" not in query:
@@ -31,7 +31,7 @@ def list_runs(call: Call, repo: Repository) -> Response:
 
 
 @routes.on("GET", "/repos/{repo}/actions/runs/{id}/jobs")
-def list_jobs(call: Call, repo: Repository, id: int) -> Response:
+def list_jobs(call: Call, repo: SandboxRepository, id: int) -> Response:
     run = found(repo.runs.get(id))
     jobs = run.jobs if call.option("filter", ("latest", "all")) == "all" else run.jobs_of(run.latest)
     return page(call, jobs, shapes.job, key="jobs")

@@ -1,6 +1,6 @@
 """Apps, installations and check runs."""
 
-from ..state.apps import App, Installation
+from ..state.apps import Installation, SandboxApp
 from ..state.checks import CheckRun
 from ..state.issues import MAINTAINER
 from .accounts import user
@@ -8,7 +8,7 @@ from .pulls import minimal_pull
 from .scalars import Json, id_from_name, ids, timestamp
 
 
-def app(app: App) -> Json:
+def app(app: SandboxApp) -> Json:
     return {
         **ids("APP", app.id),
         "slug": app.slug,

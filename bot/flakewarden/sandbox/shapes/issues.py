@@ -2,19 +2,19 @@
 
 from urllib.parse import quote
 
-from ..state.issues import Comment, Event, Issue, Label, PullRequest
-from ..state.repository import Repository
+from ..state.issues import Event, Label, SandboxComment, SandboxIssue, SandboxPullRequest
+from ..state.repository import SandboxRepository
 from .accounts import user
 from .scalars import Json, ids, links, timestamp
 
 _REACTIONS = ("total_count", "+1", "-1", "confused", "eyes", "heart", "hooray", "laugh", "rocket")
 
 
-def issue_url(issue: Issue) -> str:
+def issue_url(issue: SandboxIssue) -> str:
     return f"{issue.repo.url}/issues/{issue.number}"
 
 
-def label(repo: Repository, label: Label) -> Json:
+def label(repo: SandboxRepository, label: Label) -> Json:
     return {
         **ids("LA", label.id),
         "name": label.name,
@@ -25,11 +25,11 @@ def label(repo: Repository, label: Label) -> Json:
     }
 
 
-def whole_label(repo: Repository, record: Label) -> Json:
+def whole_label(repo: SandboxRepository, record: Label) -> Json:
     return {**label(repo, record), "archived_at": None, "archived_by": None}
 
 
-def conversation(issue: Issue) -> Json:
+def conversation(issue: SandboxIssue) -> Json:
     """The fields that issues and pull requests have in common."""
     return {
         **_post(issue.repo, issue),
@@ -47,7 +47,7 @@ def conversation(issue: Issue) -> Json:
     }
 
 
-def issue(issue: Issue) -> Json:
+def issue(issue: SandboxIssue) -> Json:
     url = issue_url(issue)
     shape = {
         **ids("I", issue.id),
@@ -59,7 +59,7 @@ def issue(issue: Issue) -> Json:
         "repository_url": issue.repo.url,
         **links(url, "events labels"),
     }
-    if isinstance(issue, PullRequest):
+    if isinstance(issue, SandboxPullRequest):
         shape["pull_request"] = {
             "url": f"{issue.repo.url}/pulls/{issue.number}",
             "html_url": issue.html_url,
@@ -68,12 +68,12 @@ def issue(issue: Issue) -> Json:
     return shape
 
 
-def whole_issue(record: Issue) -> Json:
+def whole_issue(record: SandboxIssue) -> Json:
     closer = user(record.repo.world, record.closed_by) if record.closed_by else None
     return {**issue(record), "closed_by": closer}
 
 
-def comment(comment: Comment) -> Json:
+def comment(comment: SandboxComment) -> Json:
     repo = comment.issue.repo
     return {
         **ids("IC", comment.id),
@@ -85,7 +85,7 @@ def comment(comment: Comment) -> Json:
     }
 
 
-def event(repo: Repository, event: Event) -> Json:
+def event(repo: SandboxRepository, event: Event) -> Json:
     return {
         **ids("IE", event.id),
         "event": event.kind,
@@ -95,7 +95,7 @@ def event(repo: Repository, event: Event) -> Json:
     }
 
 
-def _post(repo: Repository, post: Issue | Comment) -> Json:
+def _post(repo: SandboxRepository, post: SandboxIssue | SandboxComment) -> Json:
     return {
         "user": user(repo.world, post.author),
         "author_association": "COLLABORATOR" if post.author in repo.collaborators else "NONE",

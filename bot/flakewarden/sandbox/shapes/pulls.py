@@ -1,7 +1,7 @@
 """Pull requests, in the three sizes that GitHub gives them."""
 
-from ..state.issues import PullRequest
-from ..state.repository import Repository
+from ..state.issues import SandboxPullRequest
+from ..state.repository import SandboxRepository
 from .accounts import repository, user
 from .issues import conversation, issue_url
 from .scalars import Json, ids, links
@@ -9,7 +9,7 @@ from .scalars import Json, ids, links
 _RELATIONS = ("comments", "commits", "html", "issue", "review_comment", "review_comments", "statuses")
 
 
-def minimal_pull(pull: PullRequest) -> Json:
+def minimal_pull(pull: SandboxPullRequest) -> Json:
     return {
         "id": pull.id,
         "number": pull.number,
@@ -21,7 +21,7 @@ def minimal_pull(pull: PullRequest) -> Json:
     }
 
 
-def listed_pull(pull: PullRequest) -> Json:
+def listed_pull(pull: SandboxPullRequest) -> Json:
     shape = {
         **ids("PR", pull.id),
         **conversation(pull),
@@ -50,7 +50,7 @@ def listed_pull(pull: PullRequest) -> Json:
     return {**shape, "_links": {"self": {"href": _url(pull)}, **related}}
 
 
-def whole_pull(pull: PullRequest) -> Json:
+def whole_pull(pull: SandboxPullRequest) -> Json:
     return {
         **listed_pull(pull),
         "comments": len(pull.comments),
@@ -63,11 +63,11 @@ def whole_pull(pull: PullRequest) -> Json:
     }
 
 
-def _url(pull: PullRequest) -> str:
+def _url(pull: SandboxPullRequest) -> str:
     return f"{pull.repo.url}/pulls/{pull.number}"
 
 
-def _sides(pull: PullRequest) -> dict[str, tuple[Repository, str, str]]:
+def _sides(pull: SandboxPullRequest) -> dict[str, tuple[SandboxRepository, str, str]]:
     base = pull.repo
     return {
         "head": (pull.head_repo, pull.branch, pull.sha),

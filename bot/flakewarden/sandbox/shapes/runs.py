@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from ..state.issues import MAINTAINER
-from ..state.runs import Run, StoredArtifact, StoredJob
+from ..state.runs import SandboxRun, StoredArtifact, StoredJob
 from .accounts import minimal_repository, user
 from .pulls import minimal_pull
 from .scalars import Json, id_from_name, ids, links, timestamp
@@ -11,7 +11,7 @@ from .scalars import Json, id_from_name, ids, links, timestamp
 RETENTION = timedelta(days=90)
 
 
-def workflow(run: Run) -> Json:
+def workflow(run: SandboxRun) -> Json:
     id, path = id_from_name(run.workflow), f".github/workflows/{run.workflow.lower().replace(' ', '-')}.yml"
     return {
         **ids("W", id),
@@ -24,7 +24,7 @@ def workflow(run: Run) -> Json:
     }
 
 
-def workflow_run(run: Run) -> Json:
+def workflow_run(run: SandboxRun) -> Json:
     attempt = run.latest
     url, definition = f"{run.repo.url}/actions/runs/{run.id}", workflow(run)
     login = run.head_repo.owner if run.head_repo.is_fork else MAINTAINER

@@ -3,7 +3,7 @@
 from html import escape
 
 from ..messages import Response
-from ..state.repository import Repository
+from ..state.repository import SandboxRepository
 
 _STYLE = """
 :root { color-scheme: light dark; --line: #8885; --tint: #8881 }
@@ -25,7 +25,7 @@ li { margin: .25rem 0 }
 """
 
 
-def page(repo: Repository, title: str, content: str) -> Response:
+def page(repo: SandboxRepository, title: str, content: str) -> Response:
     """`title` is text, and `content` is HTML."""
     document = f"""<!doctype html>
 <html lang="en">

@@ -5,8 +5,8 @@ from html import escape
 from ..api.call import found
 from ..api.routing import Routes
 from ..messages import Response
-from ..state.issues import Comment, Issue
-from ..state.repository import Repository
+from ..state.issues import SandboxComment, SandboxIssue
+from ..state.repository import SandboxRepository
 from ..state.runs import StoredJob
 from . import markdown
 from .layout import page
@@ -15,7 +15,7 @@ routes = Routes()
 
 
 @routes.on("GET", "/{repo}(?:/issues)?")
-def repository_page(repo: Repository) -> Response:
+def repository_page(repo: SandboxRepository) -> Response:
     items = "".join(
         f'<li>#{issue.number} <a href="{escape(issue.html_url)}">{escape(issue.title)}</a> {_tags(issue)}'
         for issue in sorted(repo.issues_and_pulls(), key=lambda issue: -issue.number)
@@ -24,14 +24,14 @@ def repository_page(repo: Repository) -> Response:
 
 
 @routes.on("GET", "/{repo}/(?:issues|pull)/{number}")
-def issue_page(repo: Repository, number: int) -> Response:
+def issue_page(repo: SandboxRepository, number: int) -> Response:
     issue = found(repo.issues.get(number) or repo.pulls.get(number))
     posts = _post(issue) + "".join(map(_post, issue.comments))
     return page(repo, f"{issue.title} #{number}", f"<p>{_tags(issue)}</p>{posts}")
 
 
 @routes.on("GET", "/{repo}/actions/runs/{id}(?:/(?:job|attempts)/[0-9]+)?")
-def run_page(repo: Repository, id: int) -> Response:
+def run_page(repo: SandboxRepository, id: int) -> Response:
     run = found(repo.runs.get(id))
     origin = escape(f"{run.event} of {run.sha[:7]} on {run.branch}")
     jobs = "".join(map(_job, run.jobs))
@@ -39,12 +39,12 @@ def run_page(repo: Repository, id: int) -> Response:
     return page(repo, f"{run.workflow} #{run.number}", f"<p>{origin}</p>{table}")
 
 
-def _tags(issue: Issue) -> str:
+def _tags(issue: SandboxIssue) -> str:
     labels = "".join(f' <span class="tag">{escape(label)}</span>' for label in issue.labels)
     return f'<strong class="tag">{issue.state}</strong>{labels}'
 
 
-def _post(post: Issue | Comment) -> str:
+def _post(post: SandboxIssue | SandboxComment) -> str:
     header = f"<strong>{escape(post.author)}</strong> <small>{post.created_at:%Y-%m-%d %H:%M %Z}</small>"
     body = markdown.render(post.body or "*No description.*")
     return f'<article id="issuecomment-{post.id}"><header>{header}</header>{body}</article>'

@@ -11,7 +11,7 @@ from datetime import datetime
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from .repository import Repository
+from .repository import SandboxRepository
 from .world import World
 
 Permissions = Mapping[str, str]
@@ -40,7 +40,7 @@ def key_pair() -> tuple[str, str]:
 
 
 @dataclass(eq=False, kw_only=True)
-class App:
+class SandboxApp:
     world: World = field(repr=False)
     id: int
     slug: str
@@ -61,7 +61,7 @@ class App:
     def client_id(self) -> str:
         return f"Iv1.{self.id:x}"
 
-    def install(self, repo: Repository, *, permissions: Permissions | None = None) -> Installation:
+    def install(self, repo: SandboxRepository, *, permissions: Permissions | None = None) -> Installation:
         """Add a repository to the installation on its owner's account, which is made if need be.
 
         `permissions` is what that account grants, where it is not what the App asks for.
@@ -86,15 +86,15 @@ class App:
 
 @dataclass(eq=False, kw_only=True)
 class Installation:
-    app: App = field(repr=False)
+    app: SandboxApp = field(repr=False)
     id: int
     account: str
     permissions: Permissions
     created_at: datetime
-    repos: list[Repository] = field(default_factory=list)
+    repos: list[SandboxRepository] = field(default_factory=list)
     suspended_at: datetime | None = None
 
-    def remove(self, repo: Repository) -> None:
+    def remove(self, repo: SandboxRepository) -> None:
         with self.app.world.lock:
             self.repos.remove(repo)
 

@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .apps import App
-    from .repository import Repository
+    from .apps import SandboxApp
+    from .repository import SandboxRepository
 
 
 @dataclass(eq=False, kw_only=True)
 class CheckRun:
-    repo: Repository = field(repr=False)
-    app: App = field(repr=False)
+    repo: SandboxRepository = field(repr=False)
+    app: SandboxApp = field(repr=False)
     id: int
     name: str
     sha: str

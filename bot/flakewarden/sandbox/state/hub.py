@@ -4,9 +4,9 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime
 
-from .apps import AMPLE_PERMISSIONS, App, Installation, Permissions, key_pair
+from .apps import AMPLE_PERMISSIONS, Installation, Permissions, SandboxApp, key_pair
 from .quota import Quota
-from .repository import Repository
+from .repository import SandboxRepository
 from .world import World
 
 
@@ -22,15 +22,15 @@ class Token:
 class Hub(World):
     def __init__(self) -> None:
         super().__init__()
-        self.repositories: list[Repository] = []
-        self.apps: list[App] = []
+        self.repositories: list[SandboxRepository] = []
+        self.apps: list[SandboxApp] = []
         self.tokens: dict[str, Token] = {}
-        self.manifest_codes: dict[str, App] = {}
+        self.manifest_codes: dict[str, SandboxApp] = {}
         self.quota = Quota(self)
         self.user = "warden"
         """The admin of every repository."""
         self.token = self.personal_token(self.user)
-        self._actions = App(
+        self._actions = SandboxApp(
             world=self,
             id=self.next_id(),
             slug="github-actions",
@@ -49,25 +49,27 @@ class Hub(World):
             window = self.quota.window()
             window.remaining, window.limit = remaining, max(remaining, window.limit)
 
-    def add_repository(self, full_name: str, default_branch: str = "main") -> Repository:
+    def add_repository(self, full_name: str, default_branch: str = "main") -> SandboxRepository:
         with self.lock:
-            repo = Repository(self, full_name, default_branch)
+            repo = SandboxRepository(self, full_name, default_branch)
             repo.collaborators[self.user] = "admin"
             self.repositories.append(repo)
             return repo
 
-    def find_repository(self, full_name: str) -> Repository | None:
+    def find_repository(self, full_name: str) -> SandboxRepository | None:
         """The repository that has this name, in any letter case, or else one that once had it."""
         wanted = full_name.lower()
         named = [repo for repo in self.repositories if repo.full_name.lower() == wanted]
         renamed = [repo for repo in self.repositories if wanted in map(str.lower, repo.former_names)]
         return next(iter(named + renamed), None)
 
-    def add_app(self, *, slug: str = "flakewarden", permissions: Permissions = AMPLE_PERMISSIONS) -> App:
+    def add_app(
+        self, *, slug: str = "flakewarden", permissions: Permissions = AMPLE_PERMISSIONS
+    ) -> SandboxApp:
         """Register an App. Sign its JWTs with `app.private_key`."""
         private_key, public_key = key_pair()
         with self.lock:
-            app = App(
+            app = SandboxApp(
                 world=self,
                 id=self.next_id(),
                 slug=slug,
@@ -83,7 +85,7 @@ class Hub(World):
         """A token that may do what `repo.collaborators` allows this person."""
         return self.grant(Token(login))
 
-    def actions_token(self, repo: Repository, *, permissions: Permissions = AMPLE_PERMISSIONS) -> str:
+    def actions_token(self, repo: SandboxRepository, *, permissions: Permissions = AMPLE_PERMISSIONS) -> str:
         """A workflow's `GITHUB_TOKEN`, which acts as github-actions[bot] in one repository."""
         with self.lock:
             installation = Installation(

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .repository import Repository
+    from .repository import SandboxRepository
 
 MAINTAINER = "maintainer"
 """The person who acts when no other is named. Has write access to every repository."""
@@ -24,8 +24,8 @@ class Label:
 
 
 @dataclass(eq=False, kw_only=True)
-class Comment:
-    issue: Issue = field(repr=False)
+class SandboxComment:
+    issue: SandboxIssue = field(repr=False)
     id: int
     body: str
     author: str
@@ -47,10 +47,10 @@ class Event:
 
 
 @dataclass(eq=False, kw_only=True)
-class Issue:
+class SandboxIssue:
     """An issue. Its methods act as a person would, and move `updated_at`; setting a field does not."""
 
-    repo: Repository = field(repr=False)
+    repo: SandboxRepository = field(repr=False)
     id: int
     number: int
     title: str
@@ -64,7 +64,7 @@ class Issue:
     closed_at: datetime | None = None
     closed_by: str | None = None
     locked: bool = False
-    comments: list[Comment] = field(default_factory=list)
+    comments: list[SandboxComment] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
 
     @property
@@ -103,9 +103,9 @@ class Issue:
         with self.changing():
             self.locked = True
 
-    def comment(self, body: str, author: str = MAINTAINER) -> Comment:
+    def comment(self, body: str, author: str = MAINTAINER) -> SandboxComment:
         with self.changing() as now:
-            comment = Comment(
+            comment = SandboxComment(
                 issue=self,
                 id=self.repo.world.next_id(),
                 body=body,
@@ -122,7 +122,7 @@ class Issue:
             del self.repo.issues[self.number]
             self.repo.departed[self.number] = None
 
-    def transfer(self, to: Repository) -> None:
+    def transfer(self, to: SandboxRepository) -> None:
         """Move to another repository, under a new number. The old one answers 301 from now on."""
         with self.changing():
             del self.repo.issues[self.number]
@@ -133,10 +133,10 @@ class Issue:
 
 
 @dataclass(eq=False, kw_only=True)
-class PullRequest(Issue):
+class SandboxPullRequest(SandboxIssue):
     """An issue that proposes `branch` of `head_repo`."""
 
-    head_repo: Repository = field(repr=False)
+    head_repo: SandboxRepository = field(repr=False)
     branch: str
     commits: list[str]
 

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from .checks import CheckRun
 from .git import Git
-from .issues import MAINTAINER, Issue, Label, PullRequest
-from .runs import Job, Run
+from .issues import MAINTAINER, Label, SandboxIssue, SandboxPullRequest
+from .runs import SandboxJob, SandboxRun
 from .world import World, as_bytes
 
 Role = Literal["admin", "maintain", "write", "triage", "read"]
@@ -19,7 +19,7 @@ CONTRIBUTOR = "contributor"
 """The stranger who owns a fork when no other is named."""
 
 
-class Repository:
+class SandboxRepository:
     """A public repository. Set `archived`, or clear `has_issues`, to have the API refuse as GitHub would."""
 
     def __init__(self, world: World, full_name: str, default_branch: str, *, is_fork: bool = False) -> None:
@@ -33,15 +33,15 @@ class Repository:
         self.archived = False
         self.has_issues = True
         self.collaborators: dict[str, Role] = {MAINTAINER: "write"}
-        self.runs: dict[int, Run] = {}
-        self.issues: dict[int, Issue] = {}
-        self.pulls: dict[int, PullRequest] = {}
-        self.departed: dict[int, Issue | None] = {}
+        self.runs: dict[int, SandboxRun] = {}
+        self.issues: dict[int, SandboxIssue] = {}
+        self.pulls: dict[int, SandboxPullRequest] = {}
+        self.departed: dict[int, SandboxIssue | None] = {}
         """By the number it had here: an issue that was transferred, or None for a deleted one."""
         self.labels: list[Label] = []
         self.check_runs: list[CheckRun] = []
         self.git = Git(world)
-        self._forks: dict[str, Repository] = {}
+        self._forks: dict[str, SandboxRepository] = {}
         self._numbers = itertools.count(1)
         self.put_file("README.md", f"# {self.name}\n")
 
@@ -89,7 +89,7 @@ class Repository:
 
     def add_run(
         self,
-        jobs: Sequence[Job] = (),
+        jobs: Sequence[SandboxJob] = (),
         *,
         sha: str | None = None,
         branch: str | None = None,
@@ -99,8 +99,8 @@ class Repository:
         at: datetime | None = None,
         duration: timedelta = timedelta(),
         status: str = "completed",
-        pull_request: PullRequest | None = None,
-    ) -> Run:
+        pull_request: SandboxPullRequest | None = None,
+    ) -> SandboxRun:
         """Run `jobs` side by side, from `at` (now) and for `duration`. Each uploads its artifacts as it ends.
 
         By default the run is for a push of a new commit to the default branch. A `pull_request` gives it
@@ -115,7 +115,7 @@ class Repository:
                 sha, branch = sha or pull_request.sha, branch or pull_request.branch
             else:
                 head_repo = self._fork(CONTRIBUTOR) if fork else self
-            run = Run(
+            run = SandboxRun(
                 repo=self,
                 head_repo=head_repo,
                 id=self.world.next_id(),
@@ -138,9 +138,9 @@ class Repository:
         author: str = MAINTAINER,
         labels: Iterable[str] = (),
         at: datetime | None = None,
-    ) -> Issue:
+    ) -> SandboxIssue:
         with self.world.lock:
-            issue = Issue(title=title, body=body, author=author, **self._opening(labels, at))
+            issue = SandboxIssue(title=title, body=body, author=author, **self._opening(labels, at))
             self.issues[issue.number] = issue
             return issue
 
@@ -154,11 +154,11 @@ class Repository:
         fork: bool = False,
         labels: Iterable[str] = (),
         at: datetime | None = None,
-    ) -> PullRequest:
+    ) -> SandboxPullRequest:
         """Propose a new branch with one new commit: the maintainer's or, with `fork`, a stranger's."""
         with self.world.lock:
             author = author or (CONTRIBUTOR if fork else MAINTAINER)
-            pull = PullRequest(
+            pull = SandboxPullRequest(
                 title=title,
                 body=body,
                 author=author,
@@ -170,7 +170,7 @@ class Repository:
             self.pulls[pull.number] = pull
             return pull
 
-    def issues_and_pulls(self) -> list[Issue]:
+    def issues_and_pulls(self) -> list[SandboxIssue]:
         """To most of GitHub's API, a pull request is an issue too."""
         return [*(self.issues.values() if self.has_issues else ()), *self.pulls.values()]
 
@@ -200,9 +200,9 @@ class Repository:
             "updated_at": at,
         }
 
-    def _fork(self, owner: str) -> Repository:
+    def _fork(self, owner: str) -> SandboxRepository:
         if owner not in self._forks:
-            self._forks[owner] = Repository(
+            self._forks[owner] = SandboxRepository(
                 self.world, f"{owner}/{self.name}", self.default_branch, is_fork=True
             )
         return self._forks[owner]

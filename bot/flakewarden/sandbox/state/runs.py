@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING
 from .world import as_bytes
 
 if TYPE_CHECKING:
-    from .issues import PullRequest
-    from .repository import Repository
+    from .issues import SandboxPullRequest
+    from .repository import SandboxRepository
 
 
 @dataclass(frozen=True)
-class Artifact:
+class SandboxArtifact:
     """What a job uploads: files, which are zipped, or bytes, which are served as they are.
 
     `{job_id}` in the name becomes the job's id. An expired artifact is listed but cannot be downloaded.
@@ -41,13 +41,13 @@ class Artifact:
 
 
 @dataclass(frozen=True)
-class Job:
+class SandboxJob:
     """A job to run, in any number of runs. It lasts for its own `duration`, or else its attempt's."""
 
     name: str
     conclusion: str = "success"
     labels: Sequence[str] = ("ubuntu-latest",)
-    artifacts: Sequence[Artifact] = ()
+    artifacts: Sequence[SandboxArtifact] = ()
     _: KW_ONLY
     duration: timedelta | None = None
     id: int | None = None
@@ -63,7 +63,7 @@ class Attempt:
 
 @dataclass(eq=False, kw_only=True)
 class StoredJob:
-    run: Run = field(repr=False)
+    run: SandboxRun = field(repr=False)
     attempt: Attempt
     id: int
     name: str
@@ -93,11 +93,11 @@ class StoredArtifact:
 
 
 @dataclass(eq=False, kw_only=True)
-class Run:
+class SandboxRun:
     """A workflow run. `jobs` and `artifacts` span its attempts; change them to change what the API says."""
 
-    repo: Repository = field(repr=False)
-    head_repo: Repository = field(repr=False)
+    repo: SandboxRepository = field(repr=False)
+    head_repo: SandboxRepository = field(repr=False)
     id: int
     number: int
     workflow: str
@@ -122,7 +122,7 @@ class Run:
         return f"{self.repo.html_url}/actions/runs/{self.id}"
 
     @property
-    def pull_requests(self) -> list[PullRequest]:
+    def pull_requests(self) -> list[SandboxPullRequest]:
         """The open pull requests of the run's branch. GitHub names none for a fork."""
         return [
             pull
@@ -145,7 +145,7 @@ class Run:
 
     def rerun(
         self,
-        jobs: Sequence[Job],
+        jobs: Sequence[SandboxJob],
         *,
         all_jobs: bool = False,
         at: datetime | None = None,
@@ -178,7 +178,9 @@ class Run:
                     job.started_at, job.completed_at = min(job.started_at, now), now
             self.latest.status, self.latest.updated_at = "completed", now
 
-    def start_attempt(self, jobs: Sequence[Job], *, at: datetime, duration: timedelta, status: str) -> None:
+    def start_attempt(
+        self, jobs: Sequence[SandboxJob], *, at: datetime, duration: timedelta, status: str
+    ) -> None:
         attempt = Attempt(number=len(self.attempts) + 1, status=status, started_at=at, updated_at=at)
         self.attempts.append(attempt)
         for job in jobs:
@@ -186,7 +188,7 @@ class Run:
         if status == "completed":
             attempt.updated_at = max((job.completed_at for job in self.jobs_of(attempt)), default=at)
 
-    def _start_job(self, job: Job, duration: timedelta) -> None:
+    def _start_job(self, job: SandboxJob, duration: timedelta) -> None:
         started_at = self.latest.started_at
         stored = StoredJob(
             run=self,

@@ -4,23 +4,23 @@ from collections.abc import Callable
 
 from fastapi import FastAPI, Request, Response
 
+from flakewarden.context import Warden
 from flakewarden.errors import FlakewardenError
-from flakewarden.survey.keeper import Keeper
+from flakewarden.insights.overview_cache import OverviewCache
 from flakewarden.web.dashboard import login
-from flakewarden.web.dashboard.access import Access, host_of
+from flakewarden.web.dashboard.access import SignIn, host_of
 from flakewarden.web.dashboard.pages import NotFoundError, Pages
 from flakewarden.web.dashboard.rendering import ASSETS, asset, refusal
 from flakewarden.web.server import is_loopback
-from flakewarden.workspace import Warden
 
 View = Callable[[Request], Response]
 
 
-def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> Keeper:
+def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> OverviewCache:
     """With no token it is open, but only to a browser that asks for a loopback address."""
-    keeper = Keeper(warden)
-    pages = Pages(warden, keeper)
-    access = Access(token, warden.clock, warden.settings.public_url) if token else None
+    overviews = OverviewCache(warden)
+    pages = Pages(warden, overviews)
+    access = SignIn(token, warden.clock, warden.settings.public_url) if token else None
     for path, view in (
         ("/", pages.home),
         ("/repos/{owner}/{repo}", pages.repository),
@@ -31,10 +31,10 @@ def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> Keepe
         app.add_route(f"/static/{name}", asset, include_in_schema=False)
     if access:
         app.include_router(login.routes(access))
-    return keeper
+    return overviews
 
 
-def _guarded(view: View, access: Access | None) -> View:
+def _guarded(view: View, access: SignIn | None) -> View:
     def answer(request: Request) -> Response:
         if access and not access.admits(request):
             return login.prompt(request)

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 import jwt
 from fastapi import Request, Response
 
-from flakewarden.workspace import Clock
+from flakewarden.context import Clock
 
 COOKIE = "flakewarden_session"
 SESSION = timedelta(days=14)
 
 
-class Access:
+class SignIn:
     """A session is a signed date. So it outlives a restart, and a new token ends them all."""
 
     def __init__(self, token: str, clock: Clock, public_url: str | None) -> None:

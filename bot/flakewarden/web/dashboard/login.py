@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, quote
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.requests import ClientDisconnect
 
-from flakewarden.web.dashboard.access import COOKIE, Access
+from flakewarden.web.dashboard.access import COOKIE, SignIn
 from flakewarden.web.dashboard.rendering import redirect, refusal, render
 
 MAX_FORM_BYTES = 100_000  # it holds the address to return to, and so a test's name
@@ -20,7 +20,7 @@ def prompt(request: Request) -> Response:
     return _form(request, quote(request.scope["path"][1:]) + (f"?{query}" if query else ""))
 
 
-def routes(access: Access) -> APIRouter:
+def routes(access: SignIn) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.get("/login")

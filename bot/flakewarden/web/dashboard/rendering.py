@@ -12,10 +12,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from flakewarden.insights.grid import Sign
 from flakewarden.issues import links, untrusted
-from flakewarden.survey.grid import Sign
-from flakewarden.triage import platforms, wording
-from flakewarden.triage.identity import TestId
+from flakewarden.model import platforms, wording
+from flakewarden.model.identity import TestId
 
 ASSETS = {"dashboard.css": "text/css", "icon.svg": "image/svg+xml"}
 

@@ -1,0 +1,1 @@
+"""Finds runs, and reads their artifacts and uploads into the database."""

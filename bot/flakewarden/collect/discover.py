@@ -1,0 +1,74 @@
+"""Finds new runs, and new attempts of old ones, in a handful of requests.
+
+A re-run keeps its place in GitHub's list, so a cursor alone would miss it. Each sync therefore sweeps a
+little more of the window, and looks at once at any run that has a new artifact.
+"""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from itertools import islice
+
+from flakewarden.context import ConnectedRepo
+from flakewarden.github import OVERLAP
+from flakewarden.model.jobs import Run, RunStatus
+
+_SWEEP_PAGES = 2
+_UPLOAD_PAGES = 10
+
+
+def discover(repo: ConnectedRepo, *, may_go_on: Callable[[], bool]) -> None:
+    state, now = repo.store.repository(), repo.clock()
+    lister = _Lister(repo, start=now - repo.policy.reach)
+    since = state.runs_listed_at and state.runs_listed_at - OVERLAP
+
+    if state.artifact_patterns != repo.policy.jobs.artifacts:
+        repo.store.runs.mark_unread(lister.start)
+        repo.store.update(artifact_patterns=repo.policy.jobs.artifacts)
+
+    head = next((oldest for oldest in lister.walk() if not oldest or not since or oldest < since), None)
+    if head is None:
+        repo.store.update(runs_listed_at=now, listed_from=lister.start, sweep_at=None)
+        return
+    listed_from = min(state.listed_from or head, head)
+    repo.store.update(runs_listed_at=now, listed_from=listed_from)
+
+    if listed_from > lister.start:
+        # The first listing is not yet whole, so it goes on for as long as it may.
+        for oldest in lister.walk(listed_from):
+            repo.store.update(listed_from=oldest or lister.start)
+            if not may_go_on():
+                break
+    else:
+        until = min(state.sweep_at, head) if state.sweep_at and state.sweep_at > lister.start else head
+        *_, reached = islice(lister.walk(until), _SWEEP_PAGES)
+        repo.store.update(sweep_at=reached)
+        if reached is None and until == head:
+            return
+    lister.revisit(repo.store.runs.unfinished(now) + (_with_new_artifacts(repo, since) if since else []))
+
+
+def _with_new_artifacts(repo: ConnectedRepo, since: datetime) -> list[RunStatus]:
+    uploads = repo.remote.actions.uploads(since, pages=_UPLOAD_PAGES)
+    return [status for status in repo.store.runs.among(uploads) if uploads[status.run.id] > status.updated_at]
+
+
+class _Lister:
+    def __init__(self, repo: ConnectedRepo, start: datetime) -> None:
+        self._repo, self.start = repo, start
+        self._seen: set[int] = set()
+
+    def walk(self, until: datetime | None = None) -> Iterator[datetime | None]:
+        """Note a page of runs at each step, and give how far back it reached: None at the end."""
+        for page, more in self._repo.remote.actions.runs(self.start, until):
+            self._repo.store.runs.note(status for status in page if self._matters(status.run))
+            self._seen.update(status.run.id for status in page)
+            yield min(status.run.created_at for status in page) if more else None
+
+    def revisit(self, statuses: list[RunStatus]) -> None:
+        """A page costs what one run does, and often holds the next one too."""
+        for run in sorted((status.run for status in statuses), key=lambda run: run.created_at, reverse=True):
+            if run.id not in self._seen and run.created_at >= self.start:
+                next(self.walk(run.created_at))
+
+    def _matters(self, run: Run) -> bool:
+        return run.trusted or run.is_proposal(self._repo.policy.jobs)

@@ -1,0 +1,93 @@
+"""Stores reports: those pulled from GitHub, and those handed over from anywhere else."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from flakewarden.context import StoredRepo
+from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.model.jobs import Job, Run
+from flakewarden.model.results import Report
+from flakewarden.reports import Source, read_reports
+
+MAX_ATTEMPT = 10_000
+_CLOCK_SKEW = timedelta(days=1)
+_GUESS = "main"  # at the default branch, until GitHub has named it
+
+
+@dataclass(frozen=True)
+class Upload:
+    """What a caller says of the job that wrote some reports."""
+
+    job: str
+    sha: str
+    branch: str | None = None  # default: trunk
+    at: datetime | None = None  # when it ended; default: now
+    run: str | None = None  # default: these reports are a run of their own
+    attempt: int = 1
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class Ingested:
+    report: Report
+    job: Job
+    stored: bool  # false: it already was
+
+
+def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Ingested:
+    """Store the reports of one job. The same reports, sent again, count once."""
+    upload = _checked(upload, repo.clock())
+    report = read_reports(sources)
+    if not report.files or (report.incomplete and not report.size):
+        cause = " ".join(report.warnings[:3]) or f"There is no test report in {sources[0].name}."
+        raise FlakewardenError(f"{cause} Nothing was stored.")
+
+    at, branch = upload.at or repo.clock(), upload.branch or _trunk(repo)
+    if not branch:
+        raise ConfigError("jobs.trunk has only patterns, so there is no default for the branch. Name it.")
+    # Without the branch, whose default is known only after a sync.
+    source = _digest((upload.job, upload.sha, upload.attempt, upload.run or str(upload.at), report.digest))
+    run = Run(
+        _run_id(upload, source), workflow="", event="push", branch=branch, sha=upload.sha, created_at=at
+    )
+    repo.store.runs.add(run, upload.url, branch_guessed=not (upload.branch or repo.policy.jobs.trunk))
+    job = Job(run, upload.attempt, upload.job, at, at, url=upload.url)
+    return Ingested(report, job, store_report(repo, job, report, {source: " ".join(report.warnings[:3])}))
+
+
+def store_report(repo: StoredRepo, job: Job, report: Report, origins: Mapping[str, str]) -> bool:
+    repeats = repo.policy.jobs.is_rerun_disabled(job.name)
+    return repo.store.jobs.add_report(job, report, origins, repeats=repeats)
+
+
+def _checked(upload: Upload, now: datetime) -> Upload:
+    at = upload.at.replace(tzinfo=upload.at.tzinfo or UTC) if upload.at else None
+    if not upload.job.strip() or not upload.sha.strip():
+        raise ConfigError(
+            "The job's name and the commit must not be empty. Check the variables that fill them."
+        )
+    if not 1 <= upload.attempt <= MAX_ATTEMPT:
+        raise ConfigError(f"The attempt must be from 1 to {MAX_ATTEMPT:,}.")
+    if at and not datetime(2000, 1, 1, tzinfo=UTC) <= at <= now + _CLOCK_SKEW:
+        raise ConfigError(
+            f"{at.isoformat()} is in the future or before 2000. Give the time when the job ended."
+        )
+    branch = upload.branch and upload.branch.removeprefix("refs/heads/")
+    return replace(upload, at=at, branch=branch, sha=upload.sha.strip().lower())
+
+
+def _trunk(repo: StoredRepo) -> str | None:
+    jobs = repo.policy.jobs
+    names = (*jobs.trunk, repo.store.repository().default_branch or _GUESS)
+    return next((name for name in names if not set(name) & set("*?[") and jobs.is_trunk(name)), None)
+
+
+def _run_id(upload: Upload, source: str) -> int:
+    """Negative, so never one of GitHub's. With the commit, as other systems number each pipeline from 1."""
+    return -1 - int(_digest((upload.run, upload.sha) if upload.run else source)[:15], 16)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]

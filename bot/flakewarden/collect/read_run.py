@@ -1,0 +1,176 @@
+"""Reads the finished attempts of one run: its jobs, and the reports in its artifacts."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from flakewarden.collect.attribution import attribute, candidates
+from flakewarden.collect.ingest import store_report
+from flakewarden.context import ConnectedRepo
+from flakewarden.db.runs import Unread
+from flakewarden.github.errors import (
+    BlockedError,
+    GitHubError,
+    GoneError,
+    TooLargeError,
+    UnavailableError,
+)
+from flakewarden.model.jobs import Artifact, Job
+from flakewarden.model.results import Report
+from flakewarden.reports import MAX_DOWNLOAD_BYTES, Source, read_reports
+
+GIVE_UP_AFTER = 3  # failures in a row, after which the rest would only wait for their own timeouts
+_HOW_TO_NAME = "Put ${{ job.check_run_id }}, or the job's matrix values, in the artifact's name."
+
+
+@dataclass
+class Pulled:
+    """What a pull read, and what it did not and why."""
+
+    runs: int = 0
+    reports: int = 0
+    results: int = 0
+    unread: int = 0
+    stopped: str = ""
+    ignored_artifacts: set[str] = field(default_factory=set)
+    warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
+    silent_jobs: list[Job] = field(default_factory=list)
+    known_to_report: bool = False  # some job of the window has had a report
+
+    def warn(self, text: str, url: str) -> None:
+        self.warnings.setdefault(text, []).append(url)
+
+
+def read_run(repo: ConnectedRepo, run: Unread, pulled: Pulled) -> bool:
+    """Whether the run is dealt with. If not, what was stored stays, and the next sync tries the rest."""
+    status = run.status
+    try:
+        if not (status.idle and status.attempt == 1):
+            _RunReader(repo, run, pulled).read()
+    except BlockedError:
+        raise
+    except GoneError:
+        pulled.warn("A run was deleted before it was read, so it is a gap.", status.url)
+    except GitHubError as error:
+        pulled.warn(f"A run is not fully read yet. {error}", status.url)
+        repo.store.runs.mark_failing(status, repo.clock())
+        return False
+    repo.store.runs.mark_read(status)
+    pulled.runs += 1
+    return True
+
+
+class _RunReader:
+    def __init__(self, repo: ConnectedRepo, run: Unread, pulled: Pulled) -> None:
+        self._repo, self._status, self._read, self._pulled = repo, run.status, run.read, pulled
+        self._jobs = repo.remote.actions.jobs(run.status.run)
+        self._accounted: set[Job] = set()  # jobs that an artifact may have come from
+        self._trusted = run.status.run.trusted
+        self._excerpts = repo.store.jobs.excerpts if run.status.run.is_proposal(repo.policy.jobs) else None
+
+    def read(self) -> None:
+        new = [job for job in self._jobs.values() if self._read < job.attempt <= self._status.finished]
+        if self._trusted:
+            self._repo.store.jobs.note(new)
+        if self._excerpts:
+            self._excerpts.note(new)
+        failure, in_a_row = None, 0
+        for artifacts in self._batches():
+            try:
+                self._read_batch(artifacts)
+                in_a_row = 0
+            except BlockedError:
+                raise
+            except GitHubError as error:
+                failure, in_a_row = GitHubError(f'Artifact "{artifacts[0].name}": {error}'), in_a_row + 1
+                if in_a_row >= GIVE_UP_AFTER:
+                    break
+        if failure:
+            raise failure
+        ended = (job for job in new if self._trusted and job.conclusion != "cancelled")
+        self._pulled.silent_jobs += [job for job in ended if job not in self._accounted]
+
+    def _batches(self) -> list[list[Artifact]]:
+        """The new artifacts, those of one job together: a test's attempts may lie in several."""
+        repo, run = self._repo, self._status.run
+        stored, batches = repo.store.runs.sources(run), defaultdict(list)
+        for artifact in repo.remote.actions.artifacts(run):
+            if not repo.policy.jobs.holds_reports(artifact.name):
+                self._pulled.ignored_artifacts.add(artifact.name)
+                continue
+            if not self._jobs:
+                raise UnavailableError("GitHub lists its artifacts, but none of its jobs.")
+            possible = candidates(artifact, self._jobs, repo.policy)
+            self._accounted.update(possible)
+            if str(artifact.id) not in stored and all(
+                job.attempt <= self._status.finished for job in possible
+            ):
+                batches[possible[0] if len(possible) == 1 else artifact].append(artifact)
+        return list(batches.values())
+
+    def _read_batch(self, artifacts: list[Artifact]) -> None:
+        with TemporaryDirectory(prefix="flakewarden-") as folder:
+            files = {it: source for it in artifacts if (source := self._download(it, Path(folder)))}
+            report = read_reports(files.values())
+            if len(report.job_ids) > 1 and len(files) > 1:  # they were not of one job after all
+                for artifact, source in files.items():
+                    self._store([artifact], read_reports([source]))
+            elif files:
+                self._store(list(files), report)
+
+    def _download(self, artifact: Artifact, folder: Path) -> Source | None:
+        target = folder / str(artifact.id)
+        problem = "It has expired. Sync more often, or keep artifacts longer."
+        try:
+            if not artifact.expired:
+                self._repo.remote.actions.download(artifact, target, limit=MAX_DOWNLOAD_BYTES)
+                return Source(target, artifact.name)
+        except GoneError:
+            pass
+        except TooLargeError as error:
+            problem = str(error)
+        self._give_up([artifact], [f'Artifact "{artifact.name}" is a gap. {problem}'], lost=True)
+        return None
+
+    def _store(self, artifacts: list[Artifact], report: Report) -> None:
+        policy, first = self._repo.policy, artifacts[0]
+        if not report.files:
+            self._give_up(artifacts, report.warnings, lost=report.incomplete)
+            return
+        possible = candidates(first, self._jobs, policy, report)
+        self._accounted.update(possible)
+        # An artifact that holds the reports of several jobs has mixed them beyond telling.
+        job = attribute(first, possible, policy, report) if len(report.job_ids) <= 1 else None
+        if job is None:
+            problem = f'Artifact "{first.name}" is no evidence: it cannot be tied to a job. {_HOW_TO_NAME}'
+            self._give_up(artifacts, [problem], lost=True)
+            return
+        problems = list(report.warnings)
+        if not job.attributed:
+            problems.append(
+                f'Artifact "{first.name}" fits several jobs, so it proves only retries. {_HOW_TO_NAME}'
+            )
+        if self._excerpts:  # before the artifacts count as read
+            self._excerpts.add_report(job, report, str(first.id))
+        origins = self._noted(artifacts, problems)
+        if not self._trusted:
+            self._repo.store.jobs.add_sources(job.run, origins)
+        elif not store_report(self._repo, job, report, origins):
+            return
+        self._pulled.reports += len(artifacts)
+        self._pulled.results += report.size
+
+    def _give_up(self, artifacts: list[Artifact], problems: list[str], *, lost: bool) -> None:
+        """If a report was `lost`, a job's other reports cannot vouch for it."""
+        if lost and self._excerpts:
+            for job in candidates(artifacts[0], self._jobs, self._repo.policy):
+                self._excerpts.add_report(job, Report(incomplete=True), str(artifacts[0].id))
+        self._repo.store.jobs.add_sources(self._status.run, self._noted(artifacts, problems))
+
+    def _noted(self, artifacts: list[Artifact], problems: list[str]) -> dict[str, str]:
+        if not self._trusted:  # its flaws are told to its pull request, and leave no gap in the evidence
+            problems = []
+        for problem in problems:
+            self._pulled.warn(problem, self._status.url)
+        return {str(artifact.id): " ".join(problems[:3]) for artifact in artifacts}

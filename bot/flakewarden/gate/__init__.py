@@ -1,0 +1,1 @@
+"""Applies the disabled list around a test command, for runners that have no plugin."""

@@ -1,0 +1,89 @@
+"""All that is known of one test."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from pyroaring import BitMap
+
+from flakewarden.context import StoredRepo
+from flakewarden.insights.overview import Overview
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Issue
+from flakewarden.model.jobs import Job
+from flakewarden.rules.causes import headline, shape
+from flakewarden.rules.evidence import History
+from flakewarden.rules.fix_hints import find_fix_hints
+from flakewarden.rules.review import Review
+from flakewarden.rules.timeline import Timeline
+from flakewarden.rules.verdicts import FixHints, Status, Verdict
+
+
+@dataclass(frozen=True)
+class FailureKind:
+    """One way in which the test has failed, give or take numbers and paths."""
+
+    text: str  # of the latest
+    job: Job
+    times: int
+
+    @property
+    def headline(self) -> str:
+        return headline(self.text) or self.text.partition("\n")[0]
+
+
+@dataclass(frozen=True)
+class TestDetails:
+    test: TestId
+    verdict: Verdict  # may be on the name that disables it, or on the worst of its parameters
+    fix_hints: FixHints
+    issues: list[Issue]  # that name it or once did, newest first
+    variants: list[TestId]  # the other tests that its name stands for
+    history: History
+    timeline: Timeline
+    window: BitMap  # the jobs within it, but for strangers'
+
+    @property
+    def failures(self) -> list[FailureKind]:
+        """The commonest first, among the latest few whose texts are loaded."""
+        alike = defaultdict(list)
+        for position in self.history.failed & self.window & self.timeline.usable:
+            if text := self.history.results[position].message.strip():
+                alike[shape(text)].append((text, self.timeline.jobs[position]))
+        found = [FailureKind(*seen[-1], len(seen)) for seen in alike.values()]
+        return sorted(found, key=lambda it: (it.times, it.job.ended_at), reverse=True)
+
+
+def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetails | None:
+    """None if no report and no open issue has the test."""
+    policy, now = repo.policy, overview.at
+    covers, start = policy.tests.matching.covers, now - policy.disable.window
+    already_decided = [it for it in overview.verdicts if it.test == test] or [
+        it
+        for it in overview.verdicts
+        if it.status in (Status.SKIPPED, Status.MUTED) and covers(it.test, test)
+    ]
+    # The overview holds only the tests that failed or are disabled.
+    evidence = (
+        overview.evidence
+        if already_decided
+        else repo.store.evidence(policy, [test], since=start, now=now, failing=False)
+    )
+    review = Review(evidence, [test], policy, now)
+    covered = review.covered_by(test)
+    already_decided = already_decided or [it for it in overview.verdicts if covers(test, it.test)]
+    if not already_decided and not covered:
+        return None
+    return TestDetails(
+        test,
+        already_decided[0] if already_decided else review.of_enabled(covered[0]),
+        find_fix_hints(test, review),
+        [
+            issue
+            for issue in reversed(overview.issues.values())
+            if any(covers(it, test) for it in issue.named)
+        ],
+        [it for it in covered if it != test],
+        History.of_all([evidence.histories[it] for it in covered]),
+        evidence.timeline,
+        evidence.timeline.started_since(start),
+    )

@@ -1,0 +1,37 @@
+"""Finds tests by any words of their names, and disabled ones by owner, platform and issue too."""
+
+from flakewarden.context import StoredRepo
+from flakewarden.insights.overview import Overview
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Issue
+
+MAX_LENGTH = 500
+
+
+class Search:
+    def __init__(self, text: str) -> None:
+        self.text = text.strip()[:MAX_LENGTH]
+        # So that a pasted node id or `name (suite)` finds its test.
+        self._words = set(" ".join(TestId.parse(self.text)).lower().split())
+
+    def finds(self, test: TestId, issue: Issue | None = None) -> bool:
+        parts, words = list(test), self._words
+        if issue:
+            entry = issue.entry(test)
+            parts += [*issue.marker.owners, *(entry.platforms if entry else ())]
+            words = words - {f"#{issue.number}"}
+        text = " ".join(parts).lower()
+        return all(word in text for word in words)
+
+    def others(self, repo: StoredRepo, overview: Overview) -> list[tuple[str, str]]:
+        """The stored tests that it finds, but for those that the overview lists."""
+        if not self._words:
+            return []
+        found = list(repo.store.tests())
+        for word in self._words:
+            found = [test for test in found if word in test[1].lower() or word in test[0].lower()]
+        listed = {
+            it.test
+            for it in [*(it.verdict for it in overview.disabled), *overview.suspects, *overview.broken]
+        }
+        return [test for test in found if test not in listed]

@@ -1,0 +1,210 @@
+"""What is disabled, as the issues tell it, and what their markers remember."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, NamedTuple, Self
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.platforms import EVERYWHERE, covers
+
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class State(StrEnum):
+    SKIPPED = "skipped"
+    MUTED = "muted"
+    CLOSED = "closed"
+
+
+class Tally(NamedTuple):
+    """Clean passes since the last failure."""
+
+    passes: int = 0
+    jobs: int = 0
+    failed_at: datetime = LONG_AGO
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far recovery has come. Kept in the marker, it outlives the database."""
+
+    as_of: datetime = LONG_AGO  # jobs that ended by then are counted
+    quiet_since: datetime = LONG_AGO
+    trunk_failed_at: datetime = LONG_AGO
+    longest_gap: int = 0
+    streak: Tally = field(default_factory=Tally)
+    trunk: Mapping[str, Tally] = field(default_factory=dict)  # by platform
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What an issue remembers of one test, which may have left it."""
+
+    state: State = State.CLOSED
+    platforms: tuple[str, ...] = ()
+    # When the state last changed, by platform. `EVERYWHERE` stands for those not named.
+    changed: Mapping[str, datetime] = field(default_factory=dict)
+    first_flake: datetime | None = None
+    closes: int = 0
+    recovered: bool = False  # the rules closed it, and not a person or a stale bot
+    progress: Progress = Progress()
+    notices: tuple[str, ...] = ()
+
+    def since(self, platform: str) -> datetime:
+        return self.changed.get(platform) or self.changed.get(EVERYWHERE, LONG_AGO)
+
+    def moved(self, state: State, platforms: tuple[str, ...], at: datetime) -> "Memory":
+        """Every change starts afresh, on the platforms that it touches."""
+        if state is self.state and (state is State.CLOSED or set(platforms) == set(self.platforms)):
+            return self
+        at = at.replace(microsecond=0)  # GitHub dates runs in whole seconds
+        if state is State.CLOSED:
+            kept = Progress(longest_gap=self.progress.longest_gap)  # in case a person reopens it
+            return Memory(changed={EVERYWHERE: at}, closes=self.closes + 1, progress=kept)
+
+        def touched(platform: str) -> bool:
+            was, is_now = covers(self.platforms, [platform]), covers(platforms, [platform])
+            return was != is_now or (is_now and state is not self.state)
+
+        names = {EVERYWHERE, *self.changed, *self.platforms, *platforms}
+        changed = {name: at if touched(name) else self.since(name) for name in sorted(names)}
+        wider = not all(covers(self.platforms, [platform]) for platform in platforms)
+        progress = Progress(
+            quiet_since=at if wider else self.progress.quiet_since,
+            trunk_failed_at=self.progress.trunk_failed_at,
+            longest_gap=self.progress.longest_gap,
+            trunk={name: tally for name, tally in self.progress.trunk.items() if not touched(name)},
+            as_of=self.progress.as_of if state is self.state else at,
+        )
+        return replace(
+            self, state=state, platforms=platforms, changed=changed, progress=progress, recovered=False
+        )
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One test, as an issue names it."""
+
+    test: TestId
+    platforms: tuple[str, ...]  # none if all are misspelt
+    spelling: tuple[str, ...]  # the platforms as typed, misspelt ones too; none for all
+
+    @classmethod
+    def on(cls, test: TestId, platforms: tuple[str, ...]) -> Self:
+        return cls(test, (EVERYWHERE,), ()) if EVERYWHERE in platforms else cls(test, platforms, platforms)
+
+    def widened(self, platforms: tuple[str, ...]) -> Self:
+        if covers(self.platforms, []) or covers(platforms, []):
+            return self.on(self.test, (EVERYWHERE,))
+        new = tuple(platform for platform in platforms if platform not in self.platforms)
+        return replace(self, platforms=self.platforms + new, spelling=self.spelling + new)
+
+
+@dataclass(frozen=True)
+class JobEntry:
+    """A whole job, as an issue names it."""
+
+    name: str
+    state: str  # "disabled" or "unstable"
+
+
+@dataclass(frozen=True)
+class Marker:
+    """The hidden part of an issue."""
+
+    memories: Mapping[TestId, Memory] = field(default_factory=dict)
+    by_bot: bool = False  # written by the rules or the CLI, not typed into GitHub
+    opened_at: datetime = LONG_AGO  # when the rules last opened or reopened it
+    written_at: datetime = LONG_AGO  # never, if the issue is not yet adopted
+    auto_skipped: bool = False  # `auto` chose to skip, so it may choose again
+    seen: str = ""  # a digest of what it disabled then
+    answered: bool = False  # it has our comment on what it disables
+    follows: int | None = None  # a locked issue for the same test
+    owners: tuple[str, ...] = ()  # when it was opened
+    cause: str = ""  # a digest of the failure that a group's members share
+    open_since: datetime | None = None  # as far as the bot has seen
+    reminded: bool = False
+
+
+@dataclass(frozen=True)
+class Issue:
+    """A DISABLED or UNSTABLE issue by a trusted author."""
+
+    state: State
+    entries: tuple[Entry, ...]
+    number: int = 0  # none yet
+    url: str = ""
+    created_at: datetime = LONG_AGO
+    changed_at: datetime = LONG_AGO  # closed or, if open, last updated
+    marker: Marker = field(default_factory=Marker)
+    job: JobEntry | None = None
+    group: bool = False
+    held: bool = False
+    locked: bool = False
+    by_person: bool = False
+    own: bool = False  # the bot wrote it, and not a person whose token the bot shares
+    problems: tuple[str, ...] = ()
+
+    @property
+    def is_open(self) -> bool:
+        return self.state is not State.CLOSED
+
+    @property
+    def adopted(self) -> bool:
+        return self.marker.written_at != LONG_AGO
+
+    @property
+    def disabled_since(self) -> datetime:
+        return max(self.created_at, self.marker.opened_at)
+
+    @property
+    def named(self) -> set[TestId]:
+        """The tests that it names, or once did."""
+        return {*self.marker.memories, *(entry.test for entry in self.entries)}
+
+    @property
+    def digest(self) -> str:
+        """Changes when what it disables does."""
+        shown = (self.state.value, [(*entry.test, entry.spelling) for entry in self.entries], self.problems)
+        return hashlib.sha256(
+            ascii((shown, self.job and (self.job.name, self.job.state))).encode()
+        ).hexdigest()[:12]
+
+    def marked(self, **changes: Any) -> "Issue":
+        return replace(self, marker=replace(self.marker, **changes))
+
+    def entry(self, test: TestId) -> Entry | None:
+        return next((entry for entry in self.entries if entry.test == test), None)
+
+    def memory(self, test: TestId) -> Memory:
+        return self.marker.memories[test]
+
+    def remembering(self, test: TestId, memory: Memory) -> "Issue":
+        return self.marked(memories={**self.marker.memories, test: memory})
+
+    def listing(self, entry: Entry, at: datetime) -> "Issue":
+        """With `entry` added, or in the place of the one for its test."""
+        entries = {old.test: old for old in self.entries} | {entry.test: entry}
+        return replace(self, entries=tuple(entries.values())).noticing(at)
+
+    def without(self, tests: set[TestId], at: datetime) -> "Issue":
+        """With `tests` let back in. The last to go close the issue, and stay in its text."""
+        rest = tuple(entry for entry in self.entries if entry.test not in tests)
+        return (replace(self, entries=rest) if rest else replace(self, state=State.CLOSED)).noticing(at)
+
+    def noticing(self, at: datetime) -> "Issue":
+        """With its memories brought into line with what it shows, which changed at `at`."""
+        return self.marked(memories=dict(self._noticed(at)))
+
+    def _noticed(self, at: datetime) -> Iterator[tuple[TestId, Memory]]:
+        listed = {entry.test: entry for entry in self.entries}
+        for test, memory in self.marker.memories.items():
+            if test not in listed:
+                yield test, memory.moved(State.CLOSED, (), at)
+        # A person who names a test has weighed its older flakes on every platform.
+        unknown = Memory(changed={EVERYWHERE: at.replace(microsecond=0)}, closes=int(not self.is_open))
+        for test, entry in listed.items():
+            yield test, self.marker.memories.get(test, unknown).moved(self.state, entry.platforms, at)

@@ -1,0 +1,91 @@
+"""What tests did in one job, as its reports tell it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from flakewarden.model.identity import TestId
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    FLAKY = "flaky"
+    SKIPPED = "skipped"
+
+
+class Doubt(StrEnum):
+    """Why a failure says nothing of the test itself, and so is never a flake."""
+
+    SHARED_TITLE = "shared title"  # the name repeats, and the repeats are not known to be retries
+    PSEUDO_TEST = "pseudo-test"  # a collection error, a hook, `TestMain`, no name
+    PARENT = "parent"  # one of its subtests failed
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One test in one job. The counts are of attempts, muted ones too."""
+
+    passes: int = 0
+    failures: int = 0
+    skips: int = 0
+    muted: bool = False
+    doubt: Doubt | None = None
+    message: str = ""  # the first failure: its message, then its trace
+    file: str = ""
+    node_id: str = ""
+
+    @property
+    def outcome(self) -> Outcome:
+        if not self.failures:
+            return Outcome.PASSED if self.passes else Outcome.SKIPPED
+        if self.passes and self.doubt in (None, Doubt.PARENT):
+            return Outcome.FLAKY
+        return Outcome.FAILED
+
+
+def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
+    """Join the entries of one name. `one_test` says that they are known to be attempts of a single test."""
+    if len(entries) == 1:
+        return entries[0]
+    doubts = {entry.doubt for entry in entries}
+    # A skipped namesake casts no doubt: shards often skip the tests that another one runs.
+    if not one_test and sum(bool(entry.passes or entry.failures) for entry in entries) > 1:
+        doubts.add(Doubt.SHARED_TITLE)
+    return Result(
+        passes=sum(entry.passes for entry in entries),
+        failures=sum(entry.failures for entry in entries),
+        skips=sum(entry.skips for entry in entries),
+        muted=any(entry.muted for entry in entries) and all(e.muted for e in entries if e.failures),
+        doubt=next(
+            (doubt for doubt in (Doubt.PSEUDO_TEST, Doubt.SHARED_TITLE, Doubt.PARENT) if doubt in doubts),
+            None,
+        ),
+        message=next((entry.message for entry in entries if entry.message), ""),
+        file=next((entry.file for entry in entries if entry.file), ""),
+        node_id=next((entry.node_id for entry in entries if entry.node_id), ""),
+    )
+
+
+@dataclass
+class Report:
+    """All the report files of one job. A test is in just one of `passed`, `skipped` and `results`."""
+
+    # One clean pass or one skip, as plain tuples in the files' order: nearly every test is here.
+    passed: list[tuple[str, str]] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+    results: dict[TestId, Result] = field(default_factory=dict)
+
+    # What the reports say of their job.
+    platforms: set[str] = field(default_factory=set)
+    rerun_disabled: bool = False
+    job_ids: set[int] = field(default_factory=set)
+
+    files: int = 0  # those that were reports
+    digest: bytes = b""  # of their bytes, whatever their names and order
+    incomplete: bool = False  # a file was cut, damaged or refused, or a crash may have stopped other tests
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return len(self.passed) + len(self.skipped) + len(self.results)

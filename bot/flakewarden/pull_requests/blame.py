@@ -1,0 +1,241 @@
+"""Sorts a commit's failures into its own and those that something else explains. In doubt, its own."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Entry, Issue
+from flakewarden.model.jobs import Job, RunStatus
+from flakewarden.model.platforms import covers
+from flakewarden.model.policy import Policy
+from flakewarden.model.pull_requests import Excerpt, PullRequest
+from flakewarden.model.results import Doubt, Outcome, Result
+from flakewarden.pull_requests.job_names import covers_job
+from flakewarden.pull_requests.tips import GREEN, BranchTip, series
+from flakewarden.pull_requests.trunk import Trunk
+from flakewarden.rules.causes import shape
+from flakewarden.rules.evidence import Evidence
+from flakewarden.rules.verdicts import Status, Verdict
+
+_Listed = Mapping[TestId, list[tuple[Issue, Entry]]]
+
+
+class Group(Enum):
+    NEW = auto()
+    MUTED = auto()  # it failed every attempt, and could not fail its job
+    TRUNK = auto()
+    FLAKY = auto()
+    UNSTABLE = auto()
+
+
+class Remark(Enum):
+    """What else to say of a failure."""
+
+    NO_REPORT = auto()
+    CUT_REPORT = auto()
+    NO_FAILED_TEST = auto()
+    STOPPED = auto()
+    NO_FAILED_JOB = auto()
+    PSEUDO_TEST = auto()
+    BEING_FIXED = auto()
+    OTHER_PLATFORM = auto()
+    OTHER_ERROR = auto()
+    SUSPECT = auto()
+
+
+@dataclass(frozen=True)
+class Failure:
+    group: Group
+    where: Job | RunStatus
+    test: TestId | None = None  # none: the job or run as a whole
+    message: str = ""
+    remark: Remark | None = None
+    issue: Issue | None = None
+    on_trunk: Job | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How a test that `Fixes #N` turned on did, in jobs on the platforms where it is disabled."""
+
+    test: TestId
+    issue: Issue
+    passed: int
+    failed: int  # on any try, in any attempt
+
+
+@dataclass(frozen=True)
+class Blame:
+    sha: str
+    pending: bool
+    failures: tuple[Failure, ...]
+    trials: tuple[Trial, ...]
+
+    @property
+    def new(self) -> list[Failure]:
+        return [failure for failure in self.failures if failure.group is Group.NEW]
+
+    @property
+    def passed(self) -> bool:
+        return not self.pending and not self.new
+
+    @property
+    def is_news(self) -> bool:
+        """A muted test that is broken on trunk is not: it would put a comment on every pull request."""
+        told = any(it.group is not Group.MUTED or not it.on_trunk for it in self.failures)
+        return told or any(trial.failed for trial in self.trials)
+
+
+class Blamer:
+    """One repository's issues and evidence, for any number of commits."""
+
+    def __init__(
+        self, evidence: Evidence, verdicts: Iterable[Verdict], issues: Iterable[Issue], policy: Policy
+    ) -> None:
+        self._trunk, self._lane_of, self._policy = Trunk(evidence), evidence.timeline.lane_of, policy
+        self._verdicts = {verdict.test: verdict for verdict in verdicts}
+        self._issues = [issue for issue in issues if issue.is_open]
+        self._entries = [(issue, entry) for issue in self._issues for entry in issue.entries]
+
+    def turned_on(self, pull: PullRequest) -> list[TestId]:
+        return [entry.test for issue, entry in self._entries if issue.number in pull.fixes]
+
+    def blame(self, tip: BranchTip, pull: PullRequest, excerpts: Sequence[Excerpt]) -> Blame:
+        current = _current(excerpts)
+        failures = [failure for excerpt in current for failure in self._of_job(excerpt, pull)]
+        if not tip.pending:  # else a run's jobs may just be unread
+            unaccounted = _unaccounted(tip, [excerpt.job for excerpt in current if excerpt.job.attributed])
+            failures += [Failure(Group.NEW, status, remark=Remark.NO_FAILED_JOB) for status in unaccounted]
+        return Blame(tip.sha, tip.pending, tuple(failures), tuple(self._trials(excerpts, pull)))
+
+    def _of_job(self, excerpt: Excerpt, pull: PullRequest) -> Iterator[Failure]:
+        job, lane = excerpt.job, self._lane_of(excerpt.job)
+        # Rerun-disabled jobs are there to run what fails.
+        results = {} if lane.rerun_disabled else _without_parents(excerpt.failures)
+        listed, failures = self._listed(results), []
+        for test, result in results.items():
+            failure = Failure(Group.NEW, job, test, result.message)
+            if fixed := [issue for issue, _ in listed.get(test, ()) if issue.number in pull.fixes]:
+                failures.append(replace(failure, remark=Remark.BEING_FIXED, issue=fixed[0]))
+            elif result.doubt is Doubt.PSEUDO_TEST:
+                failures.append(replace(failure, remark=Remark.PSEUDO_TEST))
+            elif not _was_let_off(result, job):
+                failures.append(self._explained(test, result, job, listed, pull.base))
+        if remark := _doubt_about(job, any(map(_fails_its_job, results.values()))):
+            failures.append(Failure(Group.NEW, job, remark=remark))
+
+        excuse = self._job_issue(job, pull) if failures else None
+        for failure in failures:
+            excused = excuse and failure.group is Group.NEW and failure.remark is not Remark.BEING_FIXED
+            yield Failure(Group.UNSTABLE, job, failure.test, issue=excuse) if excused else failure
+
+    def _explained(self, test: TestId, result: Result, job: Job, listed: _Listed, base: str) -> Failure:
+        failure, platforms = Failure(Group.NEW, job, test, result.message), self._lane_of(job).platforms
+        entries, verdict = listed.get(test, []), self._verdicts.get(test)
+        issue = next((issue for issue, entry in entries if covers(entry.platforms, platforms)), None)
+        trunk = None if result.doubt else self._trunk.failure(test, job, base)
+        same = trunk.job if trunk and trunk.shape == shape(result.message) else None
+
+        # `gate` leaves a failure as it is in the report, and lets the job pass.
+        if issue and (result.muted or job.conclusion == "success"):
+            return replace(failure, group=Group.MUTED, issue=issue, on_trunk=same)
+        if same:
+            return replace(failure, group=Group.TRUNK, issue=issue, on_trunk=same)
+        if issue or (verdict and not result.doubt and self._is_proved_flaky(verdict, platforms)):
+            return replace(failure, group=Group.FLAKY, issue=issue)
+        if trunk:
+            return replace(failure, remark=Remark.OTHER_ERROR, on_trunk=trunk.job)
+        if entries:
+            return replace(failure, remark=Remark.OTHER_PLATFORM, issue=entries[0][0])
+        flaked = verdict and any(flake.on_trunk for flake in verdict.flakes)
+        return replace(failure, remark=Remark.SUSPECT if flaked else None)
+
+    def _is_proved_flaky(self, verdict: Verdict, platforms: Sequence[str]) -> bool:
+        """Only a cap keeps it from an issue. One that people chose to keep on has to pass."""
+        kept_on = verdict.issue is not None or self._policy.disable.protects(verdict.test)
+        due = verdict.status in (Status.DUE, Status.WITHHELD)
+        return due and not kept_on and covers(verdict.platforms, platforms)
+
+    def _job_issue(self, job: Job, pull: PullRequest) -> Issue | None:
+        issues = [it for it in self._issues if it.job and covers_job(it.job.name, job, self._policy.jobs)]
+        being_fixed = any(issue.number in pull.fixes for issue in issues)
+        return issues[0] if issues and job.attributed and not being_fixed else None
+
+    def _listed(self, tests: Collection[TestId]) -> _Listed:
+        if not tests:
+            return {}
+        covered = self._policy.tests.matching.covered((entry.test for _, entry in self._entries), tests)
+        listed: dict[TestId, list[tuple[Issue, Entry]]] = {}
+        for issue, entry in self._entries:
+            for test in covered.get(entry.test, ()):
+                listed.setdefault(test, []).append((issue, entry))
+        return listed
+
+    def _trials(self, excerpts: Sequence[Excerpt], pull: PullRequest) -> Iterator[Trial]:
+        def has(entry: Entry, tests: Collection[TestId]) -> bool:
+            return any(self._policy.tests.matching.covers(entry.test, test) for test in tests)
+
+        for issue, entry in self._entries:
+            if issue.number in pull.fixes:
+                there = [it for it in excerpts if covers(entry.platforms, self._lane_of(it.job).platforms)]
+                failed = sum(has(entry, it.failures) for it in there)
+                passed = sum(has(entry, it.passed) and not has(entry, it.failures) for it in there)
+                yield Trial(entry.test, issue, passed, failed)
+
+
+def _current(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """The last time that each job ran, and the reports that may be those of a red one."""
+    ordered = sorted(excerpts, key=lambda it: (it.job.run.created_at, it.job.run.id, it.job.attempt))
+    last = {(*series(it.job.run), it.job.name, it.job.key): it for it in ordered if it.job.attributed}
+    current = [excerpt for _, excerpt in sorted(last.items())]
+    red = {(it.job.run.id, it.job.attempt) for it in current if it.job.conclusion != "success"}
+    return current + [
+        it for it in ordered if not it.job.attributed and (it.job.run.id, it.job.attempt) in red
+    ]
+
+
+def _unaccounted(tip: BranchTip, jobs: Sequence[Job]) -> list[RunStatus]:
+    """Red runs whose own jobs do not say why. One that was stopped may have jobs that never began."""
+
+    def is_accounted(status: RunStatus) -> bool:
+        ends = {job.conclusion for job in jobs if job.run.id == status.run.id}
+        red = ends.difference(GREEN)
+        return "" not in ends and bool(red if status.conclusion == "failure" else red - {"failure"})
+
+    last = {series(status.run): status for status in tip.runs if status.conclusion != "skipped"}
+    return [status for status in last.values() if status.conclusion not in GREEN and not is_accounted(status)]
+
+
+def _without_parents(results: Mapping[TestId, Result]) -> dict[TestId, Result]:
+    """A subtest that failed speaks for the tests around it."""
+    parents = {
+        (test.suite, test.name[:index])
+        for test, result in results.items()
+        if _fails_its_job(result) or not result.passes
+        for index, character in enumerate(test.name)
+        if character == "/"
+    }
+    return {test: it for test, it in results.items() if it.doubt is not Doubt.PARENT or test not in parents}
+
+
+def _fails_its_job(result: Result) -> bool:
+    return result.outcome is Outcome.FAILED and not result.muted
+
+
+def _was_let_off(result: Result, job: Job) -> bool:
+    """It passed on a retry: one that the report shows, or one that only the job's success does."""
+    return bool(result.passes) and (not _fails_its_job(result) or job.conclusion == "success")
+
+
+def _doubt_about(job: Job, a_test_failed: bool) -> Remark | None:
+    """Why a red job's tests, however well explained, do not explain the job."""
+    if not job.attributed or job.conclusion in GREEN:
+        return None
+    if job.conclusion != "failure":
+        return Remark.STOPPED
+    if not job.reading:
+        return Remark.NO_REPORT
+    if job.reading.incomplete:
+        return Remark.CUT_REPORT
+    return None if a_test_failed else Remark.NO_FAILED_TEST

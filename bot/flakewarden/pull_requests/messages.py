@@ -1,0 +1,118 @@
+"""All that the bot says on a pull request: one text, for its comment and its check run."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from flakewarden.issues.untrusted import code, link
+from flakewarden.model.issues import Issue
+from flakewarden.model.jobs import Job, RunStatus
+from flakewarden.model.wording import counted
+from flakewarden.pull_requests.blame import Blame, Failure, Group, Remark, Trial
+
+COMMENT_TAG = "<!-- flakewarden:pull-request -->"
+
+# GitHub takes 65,535 bytes, and there are five lists besides that of new failures.
+_NEW_BYTES, _OTHER_BYTES = 24_000, 8_000
+_MAX_ROWS = 50
+_MAX_JOBS = 3
+_HEADINGS = {
+    Group.NEW: "New here",
+    Group.MUTED: "Muted, but failed every attempt",
+    Group.TRUNK: "Also failing on trunk",
+    Group.FLAKY: "Known flaky or disabled",
+    Group.UNSTABLE: "In an unstable or disabled job",
+}
+_REMARKS = {
+    Remark.NO_REPORT: "It failed, and has no test report.",
+    Remark.CUT_REPORT: "It failed, and its report is cut or lost in part, so a failure may be missing.",
+    Remark.NO_FAILED_TEST: "It failed, and no test in its report explains that.",
+    Remark.STOPPED: "It was cancelled or timed out, so a failure may be missing.",
+    Remark.NO_FAILED_JOB: "This run did not succeed, and its jobs do not fully say why.",
+    Remark.PSEUDO_TEST: "This is an error outside any one test.",
+    Remark.BEING_FIXED: "This pull request turns it on ({issue}), so it has to pass.",
+    Remark.OTHER_PLATFORM: "It is disabled ({issue}), but not on this platform.",
+    Remark.OTHER_ERROR: "It {trunk} too, but with another error.",
+    Remark.SUSPECT: "It has flaked on trunk, but that does not explain this failure.",
+}
+
+
+def title(blame: Blame) -> str:
+    if blame.new:
+        return counted(len(_merged(blame.new)), "new failure") + (" so far" if blame.pending else "")
+    if blame.pending:
+        return "No new failure so far"
+    return "No new failure" if blame.failures or any(it.failed for it in blame.trials) else "Nothing failed"
+
+
+def summary(blame: Blame) -> str:
+    parts = [f"**{title(blame)}** on {code(blame.sha[:8])}."]
+    if blame.pending:
+        parts[0] += " Some workflows have not ended."
+    for group, heading in _HEADINGS.items():
+        if rows := _merged([failure for failure in blame.failures if failure.group is group]):
+            room = _NEW_BYTES if group is Group.NEW else _OTHER_BYTES
+            parts.append(_section(heading, map(_row, rows), len(rows), room))
+    if trials := sorted(blame.trials, key=lambda trial: not trial.failed):
+        lines = (_trial(trial, pending=blame.pending) for trial in trials)
+        parts.append(_section("Turned on by this pull request", lines, len(trials), _OTHER_BYTES))
+    return "\n\n".join(parts)
+
+
+def comment(blame: Blame) -> str:
+    return f"{summary(blame)}\n\n{COMMENT_TAG}"
+
+
+def _merged(failures: Sequence[Failure]) -> list[list[Failure]]:
+    """One row for a test, with the jobs where it failed. Whole jobs come first, so that no cut hides one."""
+    rows = defaultdict(list)
+    for failure in sorted(failures, key=lambda failure: failure.test or ()):
+        rows[failure.test or failure.where, failure.remark, failure.issue and failure.issue.number].append(
+            failure
+        )
+    return list(rows.values())
+
+
+def _section(heading: str, rows: Iterator[str], count: int, room: int) -> str:
+    shown: list[str] = []
+    for row in rows:
+        room -= len(row.encode()) + 1
+        if room < 0 or len(shown) == _MAX_ROWS:
+            break
+        shown.append(row)
+    more = [f"- and {count - len(shown):,} more"] if count > len(shown) else []
+    return "\n".join([f"### {heading} ({count:,})", "", *shown, *more])
+
+
+def _row(alike: Sequence[Failure]) -> str:
+    failure, places = alike[0], [it.where for it in alike]
+    where = ", ".join(map(_place, places[:_MAX_JOBS]))
+    where += f" and {len(places) - _MAX_JOBS:,} more" if places[_MAX_JOBS:] else ""
+    row = f"- {code(str(failure.test), 200)} in {where}" if failure.test else f"- {where}"
+    issue = _issue(failure.issue) if failure.issue else ""
+    trunk = link("fails on trunk", failure.on_trunk.url) if failure.on_trunk else ""
+    if failure.remark:
+        row += f". {_REMARKS[failure.remark].format(issue=issue, trunk=trunk)}"
+    elif notes := ", ".join(filter(None, (issue, trunk))):
+        row += f": {notes}"
+    if failure.message and failure.group in (Group.NEW, Group.MUTED):
+        row += f"\n  - {code(failure.message, 200)}"
+    return row
+
+
+def _trial(trial: Trial, *, pending: bool) -> str:
+    if trial.failed:
+        result = f"**failed** in {trial.failed:,} of {counted(trial.failed + trial.passed, 'job')}"
+    elif trial.passed:
+        result = f"passed in {counted(trial.passed, 'job')}"
+    else:
+        result = "no result yet" if pending else "**did not run** where it is disabled"
+    return f"- {code(str(trial.test), 200)} ({_issue(trial.issue)}): {result}"
+
+
+def _place(where: Job | RunStatus) -> str:
+    workflow = where.run.workflow_name or where.run.workflow
+    return link(code(f"{workflow} / {where.name}" if isinstance(where, Job) else workflow, 150), where.url)
+
+
+def _issue(issue: Issue) -> str:
+    return link(f"#{issue.number}", issue.url)

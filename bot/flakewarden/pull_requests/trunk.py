@@ -1,0 +1,67 @@
+"""Whether a failure on a branch was already there on trunk."""
+
+from collections import defaultdict
+from functools import cached_property
+from statistics import mode
+from typing import NamedTuple
+
+from pyroaring import BitMap
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job
+from flakewarden.rules.causes import shape
+from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.timeline import Lane
+
+
+class TrunkFailure(NamedTuple):
+    job: Job
+    shape: str  # of its message
+
+
+class Trunk:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self._timeline = evidence, evidence.timeline
+
+    def failure(self, test: TestId, job: Job, branch: str) -> TrunkFailure | None:
+        """The test's plain failure in that job, on what was `branch`'s last commit as `job`'s run began."""
+        history, timeline = self._evidence.histories.get(test), self._timeline
+        if history is None or not job.attributed:
+            return None
+        lane = timeline.lane_of(job)
+        lanes = self._lanes[branch, lane.name, lane.platforms]
+        # Pull requests often have a workflow of their own, with the jobs of trunk's.
+        jobs = lanes.get(lane) or BitMap.union(BitMap(), *lanes.values())
+        # Not just where the test ran: a revert takes it away, and the change that brings it back is to blame.
+        earlier = [
+            position
+            for position in jobs & (history.ran | timeline.usable)
+            if (run := timeline.jobs[position].run).created_at <= job.run.created_at
+            and run.sha != job.run.sha
+        ]
+        if not earlier:
+            return None
+        last = timeline.jobs[max(earlier, key=lambda it: timeline.jobs[it].run.created_at)].run.sha
+        results = jobs & history.ran & timeline.on_commit(last)
+        plain = history.never_passed & timeline.usable
+        if not results or results - plain or any(history.results[it].doubt for it in results):
+            return None
+        later = history.failed - timeline.on_commit(job.run.sha)
+        later.remove_range(0, results.min())
+        return TrunkFailure(timeline.jobs[results.max()], _shape(history, later, jobs))
+
+    @cached_property
+    def _lanes(self) -> defaultdict[tuple[str, str, tuple[str, ...]], dict[Lane, BitMap]]:
+        timeline = self._timeline
+        lanes: defaultdict[tuple[str, str, tuple[str, ...]], dict[Lane, BitMap]] = defaultdict(dict)
+        for position in (timeline.trunk - timeline.queue) & timeline.regular & timeline.attributed:
+            lane, branch = timeline.lanes[position], timeline.jobs[position].run.branch
+            lanes[branch, lane.name, lane.platforms].setdefault(lane, BitMap()).add(position)
+        return lanes
+
+
+def _shape(history: History, failures: BitMap, on_trunk: BitMap) -> str:
+    """Only a test's latest failures have texts. If all are on branches, most will be trunk's error."""
+    texts = {it: text for it in failures if (text := history.results[it].message)}
+    telling = [text for it, text in texts.items() if it in on_trunk][:1] or list(texts.values())
+    return mode(map(shape, telling or [""]))

@@ -1,0 +1,1 @@
+"""Reads the issues, decides, writes the changes, and publishes the list."""

@@ -1,0 +1,184 @@
+"""Keeps the database's copy of the issues in step with GitHub, and reads it."""
+
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from pyroaring import BitMap
+
+from flakewarden.context import ConnectedRepo, StoredRepo
+from flakewarden.db.issues import Author
+from flakewarden.github import OVERLAP
+from flakewarden.issues.reading import former_title, is_ours, read_issue
+from flakewarden.model.issues import Issue
+from flakewarden.model.raw_issue import RawIssue
+
+_RELIST_AFTER = timedelta(days=1)
+_MOST_PROBES = 20
+
+
+@dataclass(frozen=True)
+class KnownIssues:
+    issues: list[Issue]  # by trusted authors, open and closed
+    ignored: list[RawIssue]  # open ones by anyone else
+    raw: Mapping[int, RawIssue]
+
+
+def cached_issues(repo: StoredRepo) -> KnownIssues:
+    """The issues as they were when last read whole."""
+    raws, authors = repo.store.issues.all()
+    own, listed = _own(repo), _listed_authors(repo)
+    issues, ignored = [], []
+    for _, raw in sorted(raws.items()):
+        author = authors.get(raw.author)
+        if raw.author.lower() in listed or (author and author.can_write):
+            issues.append(read_issue(raw, repo.policy.platforms, own=raw.author.lower() in own))
+        elif raw.is_open:
+            ignored.append(raw)
+    return KnownIssues(issues, ignored, raws)
+
+
+def refresh(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
+    """Read what has changed; with `thorough`, every open issue and permission. Any failure stores nothing."""
+    state, now, tracker = repo.store.repository(), repo.clock(), repo.remote.tracker
+    known, authors = repo.store.issues.all()
+    copy = _Copy(repo, known, state.open_numbers)
+
+    if state.issues_read_at:
+        copy.take(tracker.issues("all", state.issues_read_at - OVERLAP))
+    # No listing shows that an issue was deleted or transferred, but GitHub's count of open ones does.
+    count = repo.remote.info.open_issues_count
+    drifted = count is not None and count - len(copy.open_numbers) != state.open_unlisted
+    learnt: dict[str, object] = {}
+    renamed = any(raw.is_open and f"/{repo.name}/" not in raw.url for raw in copy.issues.values())
+    overdue = not state.issues_listed_at or now - state.issues_listed_at > _RELIST_AFTER
+    if thorough or drifted or renamed or overdue:
+        copy.relist(expected=(count or 0) - (state.open_unlisted or 0))
+        # The count is older than the listing. To learn that it falls short would hide the next deletion.
+        learnt = {"issues_listed_at": now, "open_unlisted": max(0, (count or 0) - len(copy.open_numbers))}
+    if not state.issues_read_at:
+        copy.take(tracker.issues("closed", now - repo.policy.reach))
+
+    changed = [raw for number, raw in copy.issues.items() if raw != known.get(number)]
+    logins = _to_check(repo, copy.issues.values(), changed, authors, thorough=thorough)
+    writers = {login for login, author in authors.items() if author.can_write}
+    checked = [Author(it, repo.remote.can_write(it, could_before=it in writers), now) for it in logins]
+    repo.store.issues.save(changed, checked)
+    if any(raw.author == repo.login for raw in changed):
+        claim_account(repo, repo.login)
+    repo.store.update(issues_read_at=now, open_numbers=copy.open_numbers, **learnt)
+    return cached_issues(repo)
+
+
+def has_news(repo: ConnectedRepo, known: Mapping[int, RawIssue]) -> bool:
+    """A second look, before anything is created: a lagging listing may have hidden this test's issue."""
+    copy = _Copy(repo, known, BitMap())
+    copy.take(repo.remote.tracker.issues("all", repo.clock() - OVERLAP))
+    copy.take_newest()
+    changed = [raw for number, raw in copy.issues.items() if not raw.says_the_same_as(known.get(number))]
+    repo.store.issues.save(changed)
+    return bool(changed)
+
+
+def remember(repo: ConnectedRepo, fresh: RawIssue | None, old: RawIssue | None) -> None:
+    """Store what GitHub has just said of one issue."""
+    if fresh is None and old and old.is_open:
+        repo.store.update(issues_listed_at=None)  # one "not found" takes no test off the list
+    elif kept := _kept(fresh, old, repo.clock()):
+        repo.store.issues.save([kept])
+
+
+def claim_account(repo: ConnectedRepo, login: str) -> None:
+    """Readers with another token, or none, must know this account's issues for ours."""
+    if not login.endswith("[bot]"):
+        # A person may lose their access, so other readers go on checking it.
+        repo.store.issues.save([], [Author(login, can_write=True, checked_at=repo.clock())])
+    elif login not in (bots := repo.store.repository().bots):
+        repo.store.update(bots=(*bots, login))
+
+
+class _Copy:
+    def __init__(self, repo: ConnectedRepo, known: Mapping[int, RawIssue], open_numbers: BitMap) -> None:
+        self._repo, self.issues, self.open_numbers = repo, dict(known), open_numbers
+
+    def take(self, listing: Iterable[RawIssue]) -> None:
+        for raw in listing:
+            old = self.issues.get(raw.number)
+            if old and raw.updated_at < old.updated_at:
+                continue  # a stale page
+            if old and raw.updated_at == old.updated_at and not raw.says_the_same_as(old):
+                self._get(raw.number)  # two edits in one second, and no telling which is the later
+            else:
+                self._keep(raw.number, raw)
+
+    def relist(self, expected: int) -> None:
+        """Read all open issues. If GitHub counts more than it lists, the listing may lag, so look again."""
+        self.open_numbers = BitMap()
+        for pause in (None, *self._repo.remote.api.patience.pauses):
+            if pause is not None:
+                time.sleep(pause)
+                self.take_newest()
+            self.take(self._repo.remote.tracker.issues("open"))
+            for number, raw in list(self.issues.items()):
+                if raw.is_open and number not in self.open_numbers:
+                    self._get(number)  # absence from a listing proves nothing
+            if len(self.open_numbers) >= expected:
+                return
+
+    def take_newest(self) -> None:
+        """A listing may lag, but asking for an issue by its number does not."""
+        newest = self._repo.remote.tracker.newest()
+        self.take(newest)
+        last = max([0, *self.issues, *(raw.number for raw in newest)])
+        for number in range(last + 1, last + 1 + _MOST_PROBES):
+            if not self._get(number):
+                return
+
+    def _get(self, number: int) -> RawIssue | None:
+        self._keep(number, raw := self._repo.remote.tracker.issue(number))
+        return raw
+
+    def _keep(self, number: int, raw: RawIssue | None) -> None:
+        (self.open_numbers.add if raw and raw.is_open else self.open_numbers.discard)(number)
+        old = self.issues.get(number)
+        if kept := _kept(raw, old, self._repo.clock()):
+            if old and kept != old and kept.is_open and kept.reopened:  # perhaps since we last looked
+                closed_at = self._repo.remote.tracker.last_closed(number)
+                kept = replace(kept, closed_at=closed_at or kept.closed_at)
+            self.issues[number] = kept
+
+
+def _kept(fresh: RawIssue | None, old: RawIssue | None, now: datetime) -> RawIssue | None:
+    """To delete or retitle an issue is to close it for good: the old flakes must not bring it back."""
+    if fresh and is_ours(fresh.title):
+        return replace(fresh, closed_at=old.closed_at) if old and fresh.is_open else fresh
+    if fresh and fresh.title and not old and (title := former_title(fresh)):
+        old, now = replace(fresh, title=title), fresh.updated_at
+    return old and replace(old, is_open=False, locked=True, closed_at=now if old.is_open else old.closed_at)
+
+
+def _own(repo: StoredRepo) -> set[str]:
+    logins = [*repo.store.repository().bots, *([repo.login] if isinstance(repo, ConnectedRepo) else [])]
+    return {login.lower() for login in logins}
+
+
+def _listed_authors(repo: StoredRepo) -> set[str]:
+    return _own(repo) | {login.lower().removeprefix("@") for login in repo.policy.issues.trusted_authors}
+
+
+def _to_check(
+    repo: ConnectedRepo,
+    issues: Iterable[RawIssue],
+    changed: Iterable[RawIssue],
+    authors: Mapping[str, Author],
+    *,
+    thorough: bool,
+) -> list[str]:
+    """New authors, those whose issue changed and, so that a lost permission is noticed, the stalest."""
+    listed = _listed_authors(repo)
+    asked = [raw for raw in issues if raw.author.lower() not in listed]
+    active = {raw.author for raw in asked if raw.is_open}
+    due = {raw.author for raw in asked} - authors.keys() | active & {raw.author for raw in changed}
+    rest = sorted(active - due, key=lambda login: authors[login].checked_at)
+    return sorted(due) + (rest if thorough else rest[:1])

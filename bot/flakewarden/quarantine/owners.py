@@ -1,0 +1,82 @@
+"""Whose a test is: by CODEOWNERS, and by the `# Owner(s): [...]` line that PyTorch's test files have."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache, cached_property
+
+from codeowners import CodeOwners
+
+from flakewarden.context import ConnectedRepo
+from flakewarden.decoding import as_text
+from flakewarden.github.errors import BlockedError, GitHubError
+from flakewarden.issues.repeat import is_go, is_java, python_file
+from flakewarden.model.identity import TestId
+from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED
+from flakewarden.rules.verdicts import FixHints
+
+_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # in GitHub's order
+_OWNER_LINE = re.compile(r"^#\s*Owner\(s\):\s*\[(.*)\]", re.MULTILINE)
+_MOST_FILES = 10  # looked up for one group
+
+
+class OwnerFinder:
+    """For one batch of writes. It reads each file once, and only when an issue opens."""
+
+    def __init__(self, repo: ConnectedRepo) -> None:
+        self._repo = repo
+        self._text = cache(self._read)
+
+    def of(self, tests: Mapping[TestId, FixHints]) -> list[str]:
+        """People, each with an "@", and labels."""
+        places = dict.fromkeys(tuple(self._guesses(test, fix_hints)) for test, fix_hints in tests.items())
+        owners = []
+        for guesses in list(places)[:_MOST_FILES]:
+            path = next(
+                (path for path in guesses if path.endswith(".go") or self._text(path) is not None), None
+            )
+            if path is None:
+                continue
+            owners += [name for kind, name in self._codeowners.of(path) if kind != "EMAIL"]
+            if path.endswith(".py") and (line := _OWNER_LINE.search(self._text(path) or "")):
+                owners += [label for _, label in re.findall(r"""(["'])(.+?)\1""", line[1])]
+        # A test's file cannot give its issue a meaning.
+        return [name for name in owners if name.lower() not in (SKIPPED, MUTED, HOLD)]
+
+    def _guesses(self, test: TestId, fix_hints: FixHints) -> Iterator[str]:
+        """Where in the repository the test may be, likeliest first."""
+        name = self._repo.name.partition("/")[2]
+        if is_go(test):
+            # A package is a folder, which stands in for whichever of its files has the test.
+            folder = f"{test.suite}/".partition(f"/{name}/")[2] or f"{test.suite}/".partition("/")[2]
+            paths = [f"{folder}package_test.go"]
+        elif is_java(test) and not fix_hints.file:
+            source = test.suite.partition("$")[0].replace(".", "/")
+            paths = [f"src/test/java/{source}.java", f"src/test/kotlin/{source}.kt"]
+        else:
+            stated = fix_hints.file or python_file(test) or (test.suite if "/" in test.suite else "")
+            # Runners check out into …/name/name/, and some harnesses report from inside their test folder.
+            path = stated.replace("\\", "/").rpartition(f"/{name}/{name}/")[2].removeprefix("./")
+            paths = [path, f"test/{path}", f"tests/{path}"] if re.search(r"\.\w+$", path) else []
+        # The path comes from a report and goes into a URL.
+        yield from (path for path in paths if len(path) < 500 and not {"", ".", ".."} & set(path.split("/")))
+
+    @cached_property
+    def _codeowners(self) -> CodeOwners:
+        text = next((text for path in _CODEOWNERS if (text := self._text(path)) is not None), "")
+        valid = []
+        for line in text.splitlines():
+            # GitHub drops comments and passes over a bad line. The library does neither.
+            with suppress(ValueError, re.error):
+                CodeOwners(rule := re.sub(r"\s#.*", "", line))
+                valid.append(rule)
+        return CodeOwners("\n".join(valid))
+
+    def _read(self, path: str) -> str | None:
+        try:
+            file = self._repo.remote.contents.file(path)
+        except BlockedError:
+            raise
+        except GitHubError:
+            return None  # an issue with no owner is better than none
+        return as_text(file.content) if file else None

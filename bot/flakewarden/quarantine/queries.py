@@ -1,0 +1,93 @@
+"""Questions about a repository. Verdicts are `decide`'s own, so an answer cannot disagree with a sync."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
+from typing import Any
+
+from flakewarden.context import LOCAL_REPOSITORY, ConnectedRepo, StoredRepo, Warden
+from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.issues.disabled_list import disabled_list
+from flakewarden.issues.list_format import Format
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Issue
+from flakewarden.quarantine import issue_cache
+from flakewarden.quarantine.deciding import decide_for
+from flakewarden.quarantine.issue_cache import KnownIssues
+from flakewarden.rules.verdicts import Decision, Status, Verdict
+
+
+@contextmanager
+def look_at(warden: Warden, name: str) -> Iterator[tuple[StoredRepo, KnownIssues]]:
+    """With a token, the issues are read afresh. Without one, they are as the last sync left them."""
+    if not warden.has_credentials or name == LOCAL_REPOSITORY:
+        repo = warden.stored(name)
+        yield repo, issue_cache.cached_issues(repo)
+        return
+    with warden.connected(name) as connected:
+        yield connected, fresh_issues(connected)
+
+
+def fresh_issues(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
+    with repo.store.writer_lock():  # the copy of the issues has one writer too
+        return issue_cache.refresh(repo, thorough=thorough)
+
+
+def export(repo: StoredRepo, known: KnownIssues, form: Format = Format.FLAKEWARDEN) -> dict[str, Any]:
+    return disabled_list(repo.name, known.issues, repo.policy.platforms, repo.clock(), form)
+
+
+def worst(decision: Decision) -> list[Verdict]:
+    return [verdict for verdict in decision.verdicts if verdict.flakes or verdict.status is Status.BROKEN]
+
+
+def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:
+    """The verdicts on the tests that `text` names, and the actions that they wait for."""
+    tests = find_tests(repo, issues, text)
+    if not tests:
+        raise FlakewardenError(f"No stored report or open issue has the test {text}. {hint(repo, text)}")
+    decision, covers = decide_for(repo, issues, tests), repo.policy.tests.matching.covers
+
+    def is_asked(listed: TestId) -> bool:
+        return any(covers(listed, test) for test in tests)
+
+    return Decision(
+        tuple(
+            it
+            for it in decision.actions
+            if any(change.test and is_asked(change.test) for change in it.changes)
+        ),
+        tuple(verdict for verdict in decision.verdicts if is_asked(verdict.test)),
+    )
+
+
+def find_tests(repo: StoredRepo, issues: Sequence[Issue], text: str) -> list[TestId]:
+    """The known tests that a person may mean. A bare name means that name in any suite."""
+    asked, literal, matching = TestId.parse(text), text.strip(), repo.policy.tests.matching
+    known = [
+        *repo.store.tests_starting_with(asked.name, literal),
+        *(entry.test for issue in issues if issue.is_open for entry in issue.entries),
+    ]
+    near = [TestId(*test) for test in known if test[1].startswith(asked.name) or test[1] == literal]
+    found = {test for test in near if matching.covers(TestId(asked.suite or test.suite, asked.name), test)}
+    return sorted(found or {test for test in near if test.name == literal})
+
+
+def one_test(repo: StoredRepo, issues: Sequence[Issue], text: str) -> TestId:
+    """The test to write in an issue. It needs a suite, which a bare name gets from what is stored."""
+    asked = TestId.parse(text)
+    if asked.suite and asked.name:
+        return asked
+    suites = sorted({test.suite for test in find_tests(repo, issues, text)})
+    if len(suites) == 1:
+        return TestId(suites[0], asked.name)
+    cause = f"is in several suites ({', '.join(suites[:5])})" if suites else "is in no stored report"
+    raise ConfigError(f'The test "{text}" {cause}. Write "name (suite)" or a pytest node id.')
+
+
+def hint(repo: StoredRepo, text: str) -> str:
+    name = TestId.parse(text).name
+    # difflib is slow, so it sees only names of about the right length.
+    near = {test[1]: test for test in repo.store.tests() if abs(len(test[1]) - len(name)) <= 2}
+    nearest = get_close_matches(name, list(near)[:20_000], n=1, cutoff=0.8)
+    return f"Did you mean {TestId(*near[nearest[0]])}?" if nearest else "Check the name, or sync first."

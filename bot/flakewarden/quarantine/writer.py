@@ -1,0 +1,190 @@
+"""The one path that writes to issues. Any step may be cut short and done again."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from enum import StrEnum
+
+from flakewarden.context import ConnectedRepo
+from flakewarden.db.database import StorageError
+from flakewarden.errors import FlakewardenError
+from flakewarden.github.errors import BlockedError, GitHubError, UnavailableError
+from flakewarden.github.tracker import may_be
+from flakewarden.issues import links, marker, messages, names
+from flakewarden.issues.reading import former_title
+from flakewarden.issues.writing import Text, owned, write_issue
+from flakewarden.model.identity import TestId
+from flakewarden.model.raw_issue import MUTED, RawIssue
+from flakewarden.quarantine import issue_cache
+from flakewarden.quarantine.owners import OwnerFinder
+from flakewarden.rules.verdicts import Action, Kind
+
+_RESEND_FOR = timedelta(days=1)
+
+
+class Fate(StrEnum):
+    DONE = "done"
+    PLANNED = "planned"  # a dry run
+    DROPPED = "dropped"  # an issue changed meanwhile; the next sync decides again
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Applied:
+    action: Action
+    fate: Fate
+    issue: RawIssue | None = None
+    error: str = ""
+
+
+def apply(
+    repo: ConnectedRepo, actions: Sequence[Action], raws: Mapping[int, RawIssue], *, dry_run: bool = False
+) -> list[Applied]:
+    """The caller holds the writer's lock. One failed action does not stop the rest."""
+    if dry_run:
+        return [Applied(action, Fate.PLANNED, raws.get(action.after.number)) for action in actions]
+    _resend_comments(repo)
+    creates = any(action.before is None for action in actions)
+    ignored = issue_cache.cached_issues(repo).ignored if creates else []
+    outdated = creates and issue_cache.has_news(repo, raws)
+    applied, finder = [], OwnerFinder(repo)
+    blocked: FlakewardenError | None = None
+    # Bookkeeping goes last, so that a rate limit falls on it and not on a change of state.
+    for action in sorted(actions, key=lambda action: action.kind is Kind.UPDATE):
+        raw = raws.get(action.after.number)
+        result = Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, str(blocked or ""))
+        try:
+            if not blocked and (raw or not outdated):
+                _check_for_rivals(action, ignored)
+                text = _text(repo, action, raw, finder)
+                result = _edit(repo, action, raw, text) if raw else _create(repo, action, text)
+                if result.fate is Fate.DONE and text.comment and raw and not raw.locked:
+                    repo.remote.tracker.comment(raw.number, text.comment)
+                    repo.store.issues.set_unsent_comment(raw.number, None)
+        except StorageError:
+            raise  # the writer's lock may have gone with the connection
+        except FlakewardenError as error:
+            blocked = error if isinstance(error, BlockedError) else None
+            if result.fate is Fate.DONE:
+                result = replace(result, error="GitHub did not confirm its comment. A later sync sends it.")
+            else:
+                result = replace(result, fate=Fate.FAILED, error=str(error))
+        applied.append(result)
+    return applied
+
+
+def _resend_comments(repo: ConnectedRepo) -> None:
+    """Those whose edit landed, and is still the issue's last change. One may have landed too, unanswered."""
+    tracker, unsent = repo.remote.tracker, repo.store.issues.unsent_comments()
+    issues = {issue.number: issue for issue in issue_cache.cached_issues(repo).issues} if unsent else {}
+    for number, body in unsent.items():
+        issue = issues.get(number)
+        if issue and issue.digest == issue.marker.seen and (tag := messages.change_tag(issue)) in body:
+            try:
+                barred = issue.locked or issue.held
+                if not barred and not tracker.find_comment(number, author=repo.login, holding=tag):
+                    tracker.comment(number, body)
+            except BlockedError:
+                return
+            except GitHubError:
+                if repo.clock() - issue.marker.written_at < _RESEND_FOR:
+                    continue
+        repo.store.issues.set_unsent_comment(number, None)
+
+
+def _text(repo: ConnectedRepo, action: Action, raw: RawIssue | None, finder: OwnerFinder) -> Text:
+    def dashboard(test: TestId) -> str:
+        return links.test_page(repo.public_url, repo.name, test) if repo.public_url else ""
+
+    arrivals = (
+        change.test for change in action.changes if change.kind in (Kind.OPEN, Kind.REOPEN, Kind.JOIN)
+    )
+    owners = finder.of({test: action.fix_hints[test] for test in arrivals if test})
+    return write_issue(owned(action, owners), raw, repo.policy, dashboard)
+
+
+def _create(repo: ConnectedRepo, action: Action, text: Text) -> Applied:
+    tracker = repo.remote.tracker
+    tracker.ensure_labels(text.labels)
+    issue_cache.claim_account(repo, repo.login)
+    try:
+        created = tracker.create(text.title, text.body, text.labels)
+    except UnavailableError:
+        time.sleep(max(repo.remote.api.patience.pauses, default=0))
+        landed = [
+            raw for raw in tracker.newest() if may_be(repo.login, raw.author) and _has_marker(raw, text)
+        ]
+        if not landed:
+            raise
+        created = landed[0]
+    issue_cache.claim_account(repo, created.author)
+    issue_cache.remember(repo, created, None)
+    return _done(action, created, text)
+
+
+def _check_for_rivals(action: Action, ignored: Sequence[RawIssue]) -> None:
+    """flakewarden under another account may have the issue already. That is not obeyed, nor is it doubled."""
+    titles = {f"DISABLED {names.shown(entry.test)}" for entry in action.after.entries}
+    for raw in ignored if action.before is None else ():
+        if raw.author.endswith("[bot]") and former_title(raw) in titles:
+            raise FlakewardenError(
+                f"{raw.author} has issue {raw.number} open for it. If that is flakewarden too, "
+                f'add "{raw.author}" to issues.trusted_authors.'
+            )
+
+
+def _edit(repo: ConnectedRepo, action: Action, raw: RawIssue, text: Text) -> Applied:
+    tracker = repo.remote.tracker
+    tracker.ensure_labels(set(text.labels) - set(raw.labels))
+    if any(change.kind is Kind.ANSWER for change in action.changes) and not raw.locked:
+        if _has_changed(repo, raw):
+            return Applied(action, Fate.DROPPED, raw)
+        # Before the marker says that it was given. Giving it again changes nothing.
+        old = tracker.find_comment(raw.number, author=repo.login, holding=messages.ANSWER_TAG)
+        tracker.comment(raw.number, messages.answer(action), replaces=old)
+    if _has_changed(repo, raw):
+        return Applied(action, Fate.DROPPED, raw)
+    if text.comment:  # first, as the process may stop between the edit and the comment
+        repo.store.issues.set_unsent_comment(raw.number, text.comment)
+    try:
+        edited = tracker.edit(raw.number, **_differences(action, raw, text))
+    except UnavailableError:
+        after = tracker.issue(raw.number)
+        if not after or not _has_marker(after, text):
+            raise
+        edited = after
+    issue_cache.remember(repo, edited, raw)
+    return _done(action, edited, text)
+
+
+def _has_changed(repo: ConnectedRepo, raw: RawIssue) -> bool:
+    repo.remote.api.wait_to_write()  # not between the look and the write, where a person's edit could land
+    fresh = repo.remote.tracker.issue(raw.number)
+    if changed := not raw.says_the_same_as(fresh):
+        issue_cache.remember(repo, fresh, raw)
+    return changed
+
+
+def _differences(action: Action, raw: RawIssue, text: Text) -> dict[str, str | list[str]]:
+    fields: dict[str, str | list[str]] = {"body": text.body}
+    if set(text.labels) != set(raw.labels):
+        fields["labels"] = list(text.labels)
+    if action.after.is_open and not raw.is_open:
+        fields["state"] = "open"
+    elif raw.is_open and not action.after.is_open:
+        duplicate = any(change.kind is Kind.DUPLICATE for change in action.changes)
+        fields |= {"state": "closed", "state_reason": "not_planned" if duplicate else "completed"}
+    return fields
+
+
+def _has_marker(raw: RawIssue, text: Text) -> bool:
+    """A marker holds the time of its writing, so no other write has the same one."""
+    return marker.PATTERN.findall(raw.body)[-1:] == marker.PATTERN.findall(text.body)[-1:]
+
+
+def _done(action: Action, raw: RawIssue, text: Text) -> Applied:
+    if MUTED in text.labels and not raw.has_label(MUTED):
+        cause = f"GitHub dropped the label {MUTED}, so the issue skips. Give the token write access."
+        return Applied(action, Fate.FAILED, raw, cause)
+    return Applied(action, Fate.DONE, raw)

@@ -1,0 +1,48 @@
+"""An issue on its way from what GitHub holds to what it should hold."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Self
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Entry, Issue, Marker, State
+from flakewarden.rules.verdicts import Change, Kind
+
+
+@dataclass
+class IssueEdit:
+    before: Issue | None
+    issue: Issue
+    changes: list[Change] = field(default_factory=list)
+    opens: bool = False
+
+    @classmethod
+    def of(cls, issue: Issue) -> Self:
+        """Whatever differs from the marker is a person's edit, made by the time of the last update."""
+        return cls(issue, issue.noticing(issue.changed_at))
+
+    @classmethod
+    def new(cls, *, group: bool = False, follows: int | None = None) -> Self:
+        marker = Marker(by_bot=True, follows=follows)
+        return cls(None, Issue(State.CLOSED, (), marker=marker, group=group, own=True))
+
+    def note(self, kind: Kind, reason: str, test: TestId | None = None) -> None:
+        self.changes.append(Change(kind, reason, test))
+
+    def disable(self, entry: Entry, state: State, reason: str, now: datetime) -> None:
+        """List a test. `state` is for an issue that is not open; an open group keeps its own."""
+        if not self.issue.is_open:
+            self.opens = True
+            self.issue = replace(self.issue, state=state, entries=(), job=None)
+            self.issue = self.issue.marked(open_since=None, reminded=False)
+        self.issue = self.issue.listing(entry, now)
+        kind = Kind.JOIN if not self.opens else Kind.REOPEN if self.before else Kind.OPEN
+        self.note(kind, reason, entry.test)
+
+    def move(self, state: State, now: datetime) -> None:
+        self.issue = replace(self.issue, state=state).noticing(now)
+
+    def release(self, reasons: dict[TestId, str], now: datetime, kind: Kind | None = None) -> None:
+        self.issue = self.issue.without(set(reasons), now)
+        for test, reason in reasons.items():
+            self.note(Kind.LEAVE if self.issue.is_open else kind or Kind.CLOSE, reason, test)

@@ -1,0 +1,83 @@
+"""What ran: all that the rules know of tests."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Self
+
+from pyroaring import BitMap
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Result
+from flakewarden.rules.timeline import Timeline
+
+_ONE_PASS = Result(passes=1)
+
+
+@dataclass
+class History:
+    """One test through a timeline. A job in which it failed and then passed is in both sets."""
+
+    passed: BitMap = field(default_factory=BitMap)
+    failed: BitMap = field(default_factory=BitMap)
+    skipped: BitMap = field(default_factory=BitMap)
+    results: dict[int, Result] = field(default_factory=dict)  # where it was more than one pass or skip
+
+    def record(self, position: int, result: Result) -> None:
+        self.results[position] = result
+        for jobs, count in (
+            (self.passed, result.passes),
+            (self.failed, result.failures),
+            (self.skipped, result.skips),
+        ):
+            if count:
+                jobs.add(position)
+
+    @property
+    def ran(self) -> BitMap:
+        return self.passed | self.failed
+
+    @property
+    def never_passed(self) -> BitMap:
+        return self.failed - self.passed
+
+    @property
+    def clean(self) -> BitMap:
+        """A skip among a test's repeats voids its passes: some harnesses report a failure so."""
+        return self.passed - self.failed - self.skipped
+
+    def passes(self, jobs: BitMap, timeline: Timeline) -> int:
+        """A regular job gives one pass, and a rerun-disabled job one for each repeat."""
+        repeating = jobs - timeline.regular
+        return len(jobs) + sum(self.results.get(job, _ONE_PASS).passes - 1 for job in repeating)
+
+    @classmethod
+    def of_all(cls, histories: Sequence[Self]) -> Self:
+        """The tests that one name covers, as one: each job counts as the worst of them that ran."""
+        if len(histories) == 1:
+            return histories[0]
+        merged, ran_in = cls(), [(history, history.ran) for history in histories]
+        for position in BitMap.union(BitMap(), *(BitMap(history.results) for history in histories)):
+            ran = [h.results.get(position, _ONE_PASS) for h, jobs in ran_in if position in jobs]
+            if ran:
+                merged.record(position, min(ran, key=lambda it: (not it.failures, not it.skips, it.passes)))
+        detailed = BitMap(merged.results)
+        merged.passed |= BitMap.union(BitMap(), *(history.passed for history in histories)) - detailed
+        merged.skipped |= BitMap.union(BitMap(), *(history.skipped for history in histories)) - merged.ran
+        return merged
+
+
+@dataclass(frozen=True)
+class Evidence:
+    timeline: Timeline
+    # Of every test that failed in the timeline, or that an open issue covers.
+    histories: Mapping[TestId, History]
+    test_count: int = 0
+    # When the oldest attempt still unread began. What it holds may break a streak or a blip.
+    unread_since: datetime | None = None
+
+    @cached_property
+    def settled(self) -> BitMap:
+        """The jobs whose passes may count."""
+        return self.timeline.usable & self.timeline.attributed & self.timeline.ended_before(self.unread_since)

@@ -1,0 +1,48 @@
+"""What may help a person to fix a flaky test. No decision rests on it."""
+
+from collections import Counter
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job
+from flakewarden.rules.causes import headline, shape
+from flakewarden.rules.evidence import History
+from flakewarden.rules.review import Review
+from flakewarden.rules.timeline import Timeline
+from flakewarden.rules.verdicts import FixHints
+
+_ENOUGH_REPEATS = 20
+
+
+def find_fix_hints(listed: TestId, review: Review) -> FixHints:
+    cases, timeline = [review.cases[test] for test in review.covered_by(listed)], review.evidence.timeline
+    history = History.of_all([case.history for case in cases])
+    failures = [history.results[position] for position in history.failed & review.window]
+    messages = [result.message for result in failures if headline(result.message)]
+    examples = {shape(message): headline(message) for message in messages}
+    on_trunk = [flake.position for case in cases for flake in case.flakes if flake.on_trunk]
+    first = min(on_trunk, key=lambda position: timeline.jobs[position].run.created_at, default=None)
+    return FixHints(
+        failures=tuple((examples[key], count) for key, count in Counter(map(shape, messages)).most_common()),
+        first_flaky=None if first is None else timeline.jobs[first],
+        last_clean=None if first is None else _last_clean(first, history, timeline),
+        passes_alone=_passes_alone(history, review),
+        file=next((result.file for result in reversed(failures) if result.file), ""),
+        node_id=next((result.node_id for result in reversed(failures) if result.node_id), ""),
+    )
+
+
+def _last_clean(first_flake: int, history: History, timeline: Timeline) -> Job | None:
+    sha, clean = timeline.jobs[first_flake].run.sha, history.clean
+    earlier = (timeline.jobs[it] for it in timeline.trunk_results(first_flake, until_it=True) if it in clean)
+    return next((job for job in earlier if job.run.sha != sha), None)
+
+
+def _passes_alone(history: History, review: Review) -> bool:
+    """It never fails when repeated, yet has failed since in a regular job there, so it is not just fixed."""
+    timeline = review.evidence.timeline
+    alone = (history.ran & review.window & timeline.trunk) - timeline.regular
+    if history.failed & alone or history.passes(alone & history.clean, timeline) < _ENOUGH_REPEATS:
+        return False
+    there = timeline.on({timeline.lanes[position].platform for position in alone})
+    in_suite = history.failed & review.window & timeline.regular & timeline.trunk & there
+    return bool(in_suite) and in_suite.max() > alone.min()

@@ -1,0 +1,160 @@
+"""Which due tests get an issue, and which issue: their old one, a group's or a new one."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import LONG_AGO, Entry, Memory, Progress, State
+from flakewarden.model.platforms import EVERYWHERE
+from flakewarden.model.wording import counted
+from flakewarden.rules.causes import cause_of
+from flakewarden.rules.edits import IssueEdit
+from flakewarden.rules.grouping import MAX_NAME_BYTES, fit, grouped, shared_cause
+from flakewarden.rules.review import Review
+from flakewarden.rules.upkeep import keep_watched
+from flakewarden.rules.verdicts import Status, Verdict
+
+ALWAYS_ALLOWED = 20
+_UNPROVEN = " Its issue was closed by someone else, so it is not known to be fixed."
+
+
+@dataclass(frozen=True)
+class _Past:
+    """The issue that last disabled a test."""
+
+    edit: IssueEdit
+    listed: TestId
+    memory: Memory
+
+    def is_for(self, test: TestId) -> bool:
+        """Not if it named all of a test's parameters, or a person has since given it to another test."""
+        issue = self.edit.issue
+        return self.listed.name == test.name and (issue.group or bool(issue.entry(self.listed)))
+
+
+@dataclass(frozen=True)
+class _Opening:
+    edit: IssueEdit
+    members: list[Verdict]
+
+
+def open_due(edits: list[IssueEdit], review: Review) -> list[Verdict]:
+    """Give the verdicts on tests that run, and add to `edits` the issues of those that are due."""
+    listed = {entry.test for edit in edits if edit.issue.is_open for entry in edit.issue.entries}
+    disabled = {test for entry in listed for test in review.covered_by(entry) or [entry]}
+    pasts = _pasts(edits, review)
+    verdicts = {test: _verdict_on(test, pasts.get(test), review) for test in review.cases.keys() - disabled}
+    due = sorted((it for it in verdicts.values() if it.status is Status.DUE), key=lambda it: it.rank)
+    pasts = {test: past for test, past in pasts.items() if past.is_for(test)}
+
+    rules = review.policy.disable
+    allowed = max(ALWAYS_ALLOWED, int(rules.max_share * review.evidence.test_count))
+    room = max(allowed - len(disabled), 0)
+    opened = sum(review.now - edit.issue.marker.opened_at < timedelta(days=1) for edit in edits)
+    for opening in _openings(due, edits, pasts, review):
+        edit, members = opening.edit, opening.members
+        if not edit.issue.is_open and opened >= rules.max_issues_per_day:
+            fitting, cap = (
+                [],
+                f"{counted(rules.max_issues_per_day, 'issue')} a day (disable.max_issues_per_day)",
+            )
+        else:
+            fitting, cap = members[:room], f"{counted(allowed, 'disabled test')} (disable.max_share)"
+        verdicts |= {it.test: _withheld(it, f"the limit is {cap}") for it in members[len(fitting) :]}
+        if fitting:
+            room, opened = room - len(fitting), opened + (not edit.issue.is_open)
+            _disable(edit, fitting, pasts, review)
+            edits += [] if edit.before else [edit]
+    return list(verdicts.values())
+
+
+def _pasts(edits: Sequence[IssueEdit], review: Review) -> dict[TestId, _Past]:
+    pasts = [
+        _Past(edit, listed, memory)
+        for edit in edits
+        for listed, memory in edit.issue.marker.memories.items()
+        if memory.state is State.CLOSED
+    ]
+    pasts.sort(key=lambda past: (past.memory.since(EVERYWHERE), -past.edit.issue.number))
+    return {test: past for past in pasts for test in review.covered_by(past.listed)}
+
+
+def _verdict_on(test: TestId, past: _Past | None, review: Review) -> Verdict:
+    verdict = review.of_enabled(test, past.memory.since(EVERYWHERE) if past else LONG_AGO)
+    verdict = replace(verdict, issue=past.edit.issue.number) if past else verdict
+    if verdict.status is not Status.DUE:
+        return replace(verdict, reason=verdict.reason + _UNPROVEN * bool(past and not past.memory.recovered))
+    if review.policy.disable.protects(test):
+        return _withheld(verdict, "disable.never matches it")
+    if past and past.edit.issue.held:
+        return _withheld(verdict, f"issue {past.edit.issue.number} is on hold")
+    if not fit([test]):
+        return _withheld(verdict, f"its name passes {MAX_NAME_BYTES:,} bytes, too long for an issue")
+    return verdict
+
+
+def _withheld(verdict: Verdict, why: str) -> Verdict:
+    return replace(verdict, status=Status.WITHHELD, reason=f"{verdict.reason} Left on: {why}.")
+
+
+def _openings(
+    due: Sequence[Verdict], edits: Sequence[IssueEdit], pasts: Mapping[TestId, _Past], review: Review
+) -> list[_Opening]:
+    """One for each issue that takes tests in, worst first."""
+    by_cause = {it.issue.marker.cause: it for it in edits if it.issue.is_open and not it.issue.held}
+    by_cause.pop("", None)
+    existing: dict[int, _Opening] = {}
+    homeless = []
+    for verdict in due:
+        past = pasts.get(verdict.test)
+        home = past.edit if past else by_cause.get(_digest(cause_of(verdict)))
+        if home is None:
+            homeless.append(verdict)
+            continue
+        old = home.issue
+        edit = IssueEdit.new(group=old.group, follows=old.number) if old.locked and not old.is_open else home
+        members = existing.setdefault(old.number, _Opening(edit, [])).members
+        has_room = past or fit([*old.marker.memories, *(it.test for it in (*members, verdict))])
+        (members if has_room else homeless).append(verdict)
+
+    openings = [opening for opening in existing.values() if opening.members]
+    for members in grouped(homeless, review.policy.disable.group_at):
+        edit = IssueEdit.new(group=len(members) > 1)
+        edit.issue = edit.issue.marked(cause=_digest(shared_cause(members)) if members[1:] else "")
+        openings.append(_Opening(edit, members))
+    return sorted(openings, key=lambda opening: opening.members[0].rank)
+
+
+def _digest(cause: str) -> str:
+    return cause and hashlib.sha256(ascii(cause).encode()).hexdigest()[:12]
+
+
+def _disable(
+    edit: IssueEdit, members: Sequence[Verdict], pasts: Mapping[TestId, _Past], review: Review
+) -> None:
+    policy = review.policy
+    platforms = tuple(sorted({platform for verdict in members for platform in verdict.platforms}))
+    auto_skips = policy.disable.action == "auto" and (
+        review.is_rerun_on(platforms) or not policy.recover.probation
+    )
+    state = State.SKIPPED if policy.disable.action == "skip" or auto_skips else State.MUTED
+
+    for verdict in members:
+        past = pasts.get(verdict.test)
+        test = past.listed if past else policy.tests.listed_as(verdict.test)
+        first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
+        start = Progress(longest_gap=review.cases[verdict.test].longest_gap(verdict.flakes))
+        memory = replace(past.memory if past else Memory(), first_flake=first_flake, progress=start)
+        # Set before it is listed, so that the issue does not take the test for one that a person named.
+        edit.issue = edit.issue.remembering(test, memory)
+        edit.disable(Entry.on(test, verdict.platforms), state, verdict.reason, review.now)
+        progress = review.recovery(edit.issue, test).progress
+        edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), progress=progress))
+    if edit.opens:
+        edit.issue = edit.issue.marked(
+            opened_at=review.now, auto_skipped=auto_skips and policy.recover.probation
+        )
+    else:
+        keep_watched(edit, platforms, review)

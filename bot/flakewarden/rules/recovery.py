@@ -1,0 +1,242 @@
+"""How far a disabled test has come back. A skip is never a pass, and silence is never recovery."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from pyroaring import BitMap
+
+from flakewarden.model.issues import LONG_AGO, Memory, Progress, State, Tally
+from flakewarden.model.platforms import EVERYWHERE, platform_name, where
+from flakewarden.model.policy import Policy
+from flakewarden.model.wording import counted, span
+from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.flakes import BROKEN_AFTER, broken_jobs
+from flakewarden.rules.timeline import longest_stretch
+
+GAP_FACTOR = 4
+LONG_QUIET = timedelta(days=30)
+_MAX_DOUBLINGS = 10
+
+
+@dataclass(frozen=True)
+class Need:
+    """One thing that a test must show to take its next step."""
+
+    have: float
+    want: float
+    text: str
+
+    @property
+    def met(self) -> bool:
+        return self.have >= self.want
+
+
+class Recovery:
+    """One disabled test, judged by the runs created since it last changed state."""
+
+    def __init__(
+        self, memory: Memory, history: History, evidence: Evidence, policy: Policy, now: datetime
+    ) -> None:
+        self.memory, self._history, self._evidence = memory, history, evidence
+        self._timeline, self._policy, self._now = evidence.timeline, policy, now
+        self._muted = memory.state is State.MUTED
+        self._window = self._timeline.started_since(now - policy.disable.window) & self._timeline.usable
+
+    @property
+    def next_state(self) -> State:
+        return State.MUTED if not self._muted and self._policy.recover.probation else State.CLOSED
+
+    @property
+    def ready(self) -> bool:
+        return bool(self._jobs) and all(need.met for need in self.needs)
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        needs = list(self._streak_needs() if self._muted else self._pass_needs())
+        if self.next_state is State.CLOSED:
+            doublings = 0 if self._muted else min(self.memory.closes, _MAX_DOUBLINGS)
+            wait = self._policy.recover.quiet * 2**doublings
+            so_far = f"{span(self._quiet)} without a failure, of {span(wait)}"
+            text = so_far if self._quiet < wait else f"{span(wait)} without a failure"
+            needs.append(Need(self._quiet.total_seconds(), wait.total_seconds(), text))
+        return needs
+
+    @property
+    def reason(self) -> str:
+        state = f"{self.memory.state.capitalize()} on {where(self.memory.platforms)}"
+        if not self.memory.platforms:
+            return "Not disabled: its issue names no valid platform."
+        if not self._jobs:
+            return f"{state}. No job has run it in the last {span(self._policy.disable.window)}."
+        step = "be muted" if self.next_state is State.MUTED else "be let back in"
+        return f"{state}. {'Ready to' if self.ready else 'To'} {step}: {self.shown}."
+
+    @property
+    def shown(self) -> str:
+        return "; ".join(need.text for need in self.needs)
+
+    @cached_property
+    def progress(self) -> Progress:
+        saved, timeline = self.memory.progress, self._timeline
+        streak = Tally()
+        if self._muted:
+            # A flake that widened the issue broke the streak too, though it came before its platform's start.
+            passes = self._counted & timeline.regular & timeline.started_since(self._changed_at)
+            streak = self._tally(passes, self._failures, saved.streak)
+            trunk = {
+                platform: self._tally(passes & jobs & timeline.trunk, self._failures, self._saved(platform))
+                for platform, jobs in self._jobs.items()
+            }
+        else:
+            trunk = {
+                platform: self._tally(jobs & timeline.trunk, jobs & self._failures, self._saved(platform))
+                for platform, jobs in self._jobs.items()
+            }
+        return Progress(
+            as_of=max(saved.as_of, self._last_end(self._evidence.settled)),
+            quiet_since=max(saved.quiet_since, self._last_end(self._failures)),
+            trunk_failed_at=max(saved.trunk_failed_at, self._last_end(self._failures & timeline.trunk)),
+            longest_gap=max([saved.longest_gap, *self._gaps()]),
+            streak=streak,
+            trunk=trunk,
+        )
+
+    @cached_property
+    def notices(self) -> dict[str, str]:
+        """What its owner should hear once, by a key that the marker remembers."""
+        history, window = self._history, span(self._policy.disable.window)
+        broken = broken_jobs(history, self._counted & self._window, self._timeline)
+        if (last := next(filter(self._is_unlike_its_flakes, broken), None)) is not None:
+            job = self._timeline.jobs[last]
+            return {
+                "broken": f"It is now broken, not flaky: its last {BROKEN_AFTER} trunk results in {job.name} "
+                "are failures. While it is disabled, that does not fail CI."
+            }
+        start = self._now - self._policy.disable.window
+        overdue = [platform for platform in self.memory.platforms if self.memory.since(platform) <= start]
+        if not overdue or not self._window & self._timeline.trunk or self._evidence.unread_since:
+            return {}
+        if not (history.ran | history.skipped) & self._window:
+            return {
+                "gone": f"It seems to have left the suite: no report of the last {window} holds it. "
+                "If it was removed or renamed, close this issue."
+            }
+        cure = "Check that its jobs still run it." if self._muted else "Add a rerun-disabled job, or mute it."
+        return {
+            f"silent {platform}": f"Nothing runs it on {where([platform]).replace('every', 'any')}: "
+            f"it has no results there from the last {window}, so it cannot recover. {cure}"
+            for platform in overdue
+            if not history.ran & self._window & self._timeline.on([platform])
+        }
+
+    def _is_unlike_its_flakes(self, last_failure: int) -> bool:
+        """A very flaky test often fails a few times running, so a breakage must far outlast those."""
+        jobs = self._timeline.in_lane(last_failure) & self._timeline.trunk & self._window
+        jobs &= BitMap(range(last_failure + 1))  # a job of an older commit may have passed since
+        passes, failures = self._history.passed & jobs, self._history.never_passed & jobs
+        running = failures.range_cardinality(passes.max() if passes else 0, last_failure + 1)
+        return running >= BROKEN_AFTER * longest_stretch(failures, between=passes)
+
+    def _pass_needs(self) -> Iterator[Need]:
+        recover = self._policy.recover
+        for platform, tally in self.progress.trunk.items():
+            text = f"{tally.passes} of {recover.min_passes} passes on {platform_name(platform)}"
+            yield Need(tally.passes, recover.min_passes, text)
+            text = f"{tally.jobs} of {counted(recover.min_jobs, 'trunk job')} there"
+            yield Need(tally.jobs, recover.min_jobs, text)
+
+    def _streak_needs(self) -> Iterator[Need]:
+        progress, recover = self.progress, self._policy.recover
+        wanted = recover.min_streak
+        if not self._long_quiet:
+            wanted = max(wanted, min(GAP_FACTOR * progress.longest_gap, recover.max_streak))
+        yield Need(progress.streak.jobs, wanted, f"{progress.streak.jobs} of {wanted} passes in a row")
+        for platform, tally in progress.trunk.items():
+            if not tally.jobs:
+                yield Need(0, 1, f"no trunk pass on {platform_name(platform)} yet")
+
+    @cached_property
+    def _jobs(self) -> dict[str, BitMap]:
+        """For each platform on which it must recover, the jobs that count."""
+        timeline, memory = self._timeline, self.memory
+        if EVERYWHERE in memory.platforms:
+            # Only regular jobs can close it, so a place with none must not hold it back.
+            ran = self._history.ran & (self._window & timeline.regular if self._muted else self._window)
+            places = {
+                name: jobs for name, jobs in sorted(timeline.by_platform.items()) if jobs.intersect(ran)
+            }
+        else:
+            places = {name: timeline.on([name]) for name in memory.platforms}
+        return {
+            name: jobs & timeline.usable & timeline.started_since(memory.since(name))
+            for name, jobs in places.items()
+        }
+
+    @cached_property
+    def _counted(self) -> BitMap:
+        return BitMap.union(BitMap(), *self._jobs.values())
+
+    @cached_property
+    def _failures(self) -> BitMap:
+        """A skipped test runs on a branch only while someone works on it, so that is no setback."""
+        timeline = self._timeline
+        jobs = timeline.trunk | timeline.regular if self._muted else timeline.trunk
+        return self._history.failed & self._counted & jobs
+
+    @property
+    def _quiet(self) -> timedelta:
+        return max(self._time_since(self.progress.quiet_since), self._long_quiet)
+
+    @property
+    def _long_quiet(self) -> timedelta:
+        """Its time muted with no trunk failure, once that is long. Branches' own bugs may never cease."""
+        time = self._time_since(max(self.progress.trunk_failed_at, self._changed_at))
+        return time if self._muted and time >= LONG_QUIET else timedelta()
+
+    @property
+    def _changed_at(self) -> datetime:
+        return max(map(self.memory.since, self.memory.platforms), default=LONG_AGO)
+
+    def _time_since(self, moment: datetime) -> timedelta:
+        return min(self._now, self._evidence.unread_since or self._now) - moment
+
+    def _saved(self, platform: str) -> Tally:
+        saved = self.memory.progress
+        return saved.trunk.get(platform, Tally(failed_at=saved.streak.failed_at))
+
+    def _tally(self, jobs: BitMap, failures: BitMap, saved: Tally) -> Tally:
+        """The passes since the last failure. The marker makes up for jobs that the evidence lacks."""
+        timeline, history = self._timeline, self._history
+        passes = (jobs & history.clean & self._evidence.settled) - timeline.ended_before(saved.failed_at)
+        if failures:
+            passes.remove_range(0, failures.max() + 1)
+        failed_at = max(saved.failed_at, self._last_end(failures))
+        seen = Tally(history.passes(passes, timeline), len(passes), failed_at)
+        if failed_at > saved.failed_at:
+            return seen
+        new = passes & timeline.ended_after(self.memory.progress.as_of)
+        return max(
+            seen, Tally(saved.passes + history.passes(new, timeline), saved.jobs + len(new), failed_at)
+        )
+
+    def _gaps(self) -> Iterator[int]:
+        """The passes between each two failures in regular jobs, since the first flake."""
+        timeline, memory, saved = self._timeline, self.memory, self.memory.progress
+        jobs = self._counted
+        if memory.first_flake:
+            jobs = (
+                timeline.on(memory.platforms) & timeline.usable & timeline.started_since(memory.first_flake)
+            )
+        failures = self._history.failed & jobs & timeline.regular
+        passes = self._history.clean & jobs & timeline.regular & self._evidence.settled
+        yield longest_stretch(passes, between=failures)
+
+        new = timeline.ended_after(saved.as_of)
+        failed_before = memory.first_flake or saved.streak.failed_at != LONG_AGO
+        if failed_before and (ending := failures & new):
+            yield saved.streak.jobs + (passes & new).range_cardinality(0, ending.min())
+
+    def _last_end(self, jobs: BitMap) -> datetime:
+        return self._timeline.jobs[jobs.max()].ended_at if jobs else LONG_AGO

@@ -1,0 +1,121 @@
+"""What happens to open issues: they widen, recover, get notices and give way to older twins."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Entry, State
+from flakewarden.model.platforms import EVERYWHERE, covers, where
+from flakewarden.model.wording import span
+from flakewarden.rules.edits import IssueEdit
+from flakewarden.rules.review import Review
+from flakewarden.rules.verdicts import Kind, Status
+
+
+def drop_duplicates(edits: Sequence[IssueEdit], now: datetime) -> None:
+    """Of two bot issues for one test the lower number stays, and takes on the other's platforms."""
+    first: dict[TestId, IssueEdit] = {}
+    for edit in (edit for edit in edits if edit.issue.own):
+        twins = {}
+        for entry in edit.issue.entries:
+            kept = first.setdefault(entry.test, edit)
+            if kept is not edit:
+                twins[entry.test] = f"#{kept.issue.number} already covers it."
+                _widen(kept, entry.test, entry.platforms, f"#{edit.issue.number} named them too", now)
+        if twins:
+            edit.release(twins, now, Kind.DUPLICATE)
+
+
+def widen(edits: Sequence[IssueEdit], held: Sequence[IssueEdit], review: Review) -> None:
+    """A trunk flake where a disabled test still runs adds that platform to its issue."""
+    disabled_on: dict[TestId, set[str]] = {}
+    for edit in (*edits, *held):
+        for entry in edit.issue.entries:
+            for test in review.covered_by(entry.test):
+                disabled_on.setdefault(test, set()).update(entry.platforms)
+
+    for edit in edits:
+        for entry in edit.issue.entries:
+            for test in review.covered_by(entry.test):
+                if platforms := _newly_flaky(edit, entry, test, tuple(disabled_on[test]), review):
+                    disabled_on[test].update(platforms)
+                    _widen(edit, entry.test, platforms, "it flaked there on trunk", review.now)
+                    keep_watched(edit, platforms, review)
+
+
+def recover(edit: IssueEdit, review: Review) -> None:
+    """Count each test's passes, and take the steps that they have earned."""
+    recoveries = {entry.test: review.recovery(edit.issue, entry.test) for entry in edit.issue.entries}
+    for test, recovery in recoveries.items():
+        memory = edit.issue.memory(test)
+        # A title that also reads as a job may name no test at all.
+        new = {} if edit.issue.job else {k: v for k, v in recovery.notices.items() if k not in memory.notices}
+        memory = replace(memory, progress=recovery.progress, notices=(*memory.notices, *new))
+        edit.issue = edit.issue.remembering(test, memory)
+        if edit.issue.adopted:
+            for notice in new.values():
+                edit.note(Kind.NOTICE, notice, test)
+
+    ready = {test: recovery for test, recovery in recoveries.items() if recovery.ready}
+    if ready and all(recovery.next_state is State.CLOSED for recovery in ready.values()):
+        edit.release({test: f"It has recovered: {it.shown}." for test, it in ready.items()}, review.now)
+        for test in ready:
+            edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), recovered=True))
+    elif ready and len(ready) == len(recoveries):
+        edit.move(State.MUTED, review.now)
+        for test, recovery in ready.items():
+            edit.note(Kind.MUTE, f"It passes when repeated: {recovery.shown}.", test)
+
+
+def remind(edit: IssueEdit, review: Review) -> None:
+    """Once, and counted from adoption, so that taking over old issues wakes no one."""
+    marker, age = edit.issue.marker, review.policy.issues.remind_after
+    overdue = age and marker.open_since and review.now - marker.open_since >= age
+    if (
+        overdue
+        and not marker.reminded
+        and edit.issue.is_open
+        and any(it.platforms for it in edit.issue.entries)
+    ):
+        edit.issue = edit.issue.marked(reminded=True)
+        edit.note(
+            Kind.REMIND, f"It has been disabled for {span(age)}. Fix it, or delete it if it is not needed."
+        )
+
+
+def _newly_flaky(
+    edit: IssueEdit, entry: Entry, test: TestId, disabled_on: tuple[str, ...], review: Review
+) -> tuple[str, ...]:
+    memory, lanes = edit.issue.memory(entry.test), review.evidence.timeline.lanes
+    if EVERYWHERE in disabled_on or review.policy.disable.protects(test):
+        return ()
+    flakes = [
+        flake
+        for flake in review.cases[test].flakes
+        if not covers(disabled_on, lanes[flake.position].platforms)
+        and flake.job.run.created_at >= memory.since(flake.platform)
+    ]
+    if not flakes:
+        return ()
+    verdict = review.weigh(test, flakes)
+    # One flake is enough only for a test that is known to be flaky, and only to name a platform.
+    enough = verdict.status is Status.DUE or (verdict.status is Status.SUSPECT and entry.platforms)
+    return verdict.platforms if enough else ()
+
+
+def _widen(edit: IssueEdit, test: TestId, platforms: tuple[str, ...], why: str, now: datetime) -> None:
+    entry = edit.issue.entry(test)
+    if entry and (new := tuple(name for name in platforms if not covers(entry.platforms, [name]))):
+        edit.issue = edit.issue.listing(entry.widened(new), now)
+        edit.note(Kind.WIDEN, f"Now disabled on {where(new)} too: {why}.", test)
+
+
+def keep_watched(edit: IssueEdit, platforms: tuple[str, ...], review: Review) -> None:
+    """`auto` never skips a test where nothing would run it."""
+    issue = edit.issue
+    if issue.marker.auto_skipped and issue.state is State.SKIPPED and not review.is_rerun_on(platforms):
+        edit.move(State.MUTED, review.now)
+        edit.note(
+            Kind.MUTE, f"No rerun-disabled job runs on {where(platforms)}, so a skip would hide it for good."
+        )

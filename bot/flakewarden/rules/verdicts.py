@@ -1,0 +1,110 @@
+"""What `decide` gives: a verdict on each test, and the actions that follow."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Issue
+from flakewarden.model.jobs import Job
+from flakewarden.rules.flakes import Flake
+from flakewarden.rules.recovery import Need
+
+
+class Status(StrEnum):
+    HEALTHY = "healthy"
+    SUSPECT = "suspect"  # it has flaked, but not enough
+    BROKEN = "broken"
+    DUE = "due"
+    WITHHELD = "withheld"  # due, but a cap, a hold or `disable.never` keeps it on
+    SKIPPED = "skipped"
+    MUTED = "muted"
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Regular jobs within the window."""
+
+    platform: str
+    failed: int
+    ran: int
+
+
+@dataclass(frozen=True)
+class Verdict:
+    test: TestId
+    status: Status
+    reason: str
+    platforms: tuple[str, ...] = ()  # where it is disabled, or would be
+    flakes: tuple[Flake, ...] = ()  # those that count, oldest first
+    rates: tuple[Rate, ...] = ()
+    needs: tuple[Need, ...] = ()  # to recover
+    notices: tuple[str, ...] = ()
+    last_failure: Job | None = None
+    message: str = ""
+    issue: int | None = None
+
+    @property
+    def score(self) -> float:
+        return sum(flake.weight for flake in self.flakes)
+
+    @property
+    def rank(self) -> tuple[float, int, TestId]:
+        """Sorts the worst first."""
+        return -self.score, -sum(rate.failed for rate in self.rates), self.test
+
+
+@dataclass(frozen=True)
+class FixHints:
+    failures: tuple[tuple[str, int], ...] = ()  # of the latest: one example of each kind, and its count
+    first_flaky: Job | None = None
+    last_clean: Job | None = None  # on the commit before
+    passes_alone: bool = False
+    file: str = ""
+    node_id: str = ""
+
+
+class Kind(StrEnum):
+    OPEN = "open"
+    REOPEN = "reopen"
+    JOIN = "join"  # tests are added to an open group
+    WIDEN = "widen"
+    NARROW = "narrow"
+    SKIP = "skip"
+    MUTE = "mute"
+    LEAVE = "leave"  # some members of a group are let back in
+    CLOSE = "close"
+    DUPLICATE = "duplicate"
+    HOLD = "hold"
+    NOTICE = "notice"
+    REMIND = "remind"
+    ANSWER = "answer"  # tell a person what their issue disables
+    UPDATE = "update"  # only the bot's part of the body changes
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    reason: str
+    test: TestId | None = None  # none: the issue as a whole
+
+
+@dataclass(frozen=True)
+class Action:
+    """All that is to happen to one issue."""
+
+    before: Issue | None
+    after: Issue
+    changes: tuple[Change, ...]
+    verdicts: Mapping[TestId, Verdict] = field(default_factory=dict)  # on its tests, once it is done
+    fix_hints: Mapping[TestId, FixHints] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> Kind:
+        return self.changes[0].kind
+
+
+@dataclass(frozen=True)
+class Decision:
+    actions: tuple[Action, ...]
+    verdicts: tuple[Verdict, ...]  # worst first, on every test that failed in the window or is disabled

@@ -1,0 +1,78 @@
+"""Whether jobs obey the list."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Issue, State
+from flakewarden.model.policy import Policy
+from flakewarden.model.results import Outcome
+from flakewarden.rules.evidence import Evidence
+from flakewarden.setup.doctor.findings import Finding, Level, some
+
+_CHECK = "disabled"
+_GRACE = timedelta(minutes=15)  # for a change to be published, and to pass through caches
+_CURE = (
+    "Give the job the list: FLAKEWARDEN_LIST with the pytest plugin, or `flakewarden gate`. "
+    "If it has that, look in its log for why the list was not fetched."
+)
+
+
+@dataclass(frozen=True)
+class _Ran:
+    test: TestId
+    position: int  # of the job
+    state: State
+    failed: bool  # and was not muted
+
+
+def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterator[Finding]:
+    if not any(issue.is_open and issue.entries for issue in issues):
+        return
+    jobs, ran = evidence.timeline.jobs, list(_ran(evidence, policy, issues))
+    failures = defaultdict(set)
+    for it in (it for it in ran if it.failed):
+        failures[it.position].add(it.test)
+
+    def is_to_blame(it: _Ran) -> bool:
+        """`gate` leaves a failure in the report, so only a job with no other cause to fail tells."""
+        job = jobs[it.position]
+        alone = job.reading is not None and job.reading.failed <= len(failures[it.position])
+        return it.failed and job.conclusion == "failure" and alone
+
+    def finding(found: list[_Ran], level: Level, what: str) -> Finding:
+        tests, names = some(str(it.test) for it in found), some(jobs[it.position].name for it in found)
+        return Finding(_CHECK, level, what.format(tests, names), _CURE, jobs[found[0].position].url)
+
+    if red := list(filter(is_to_blame, ran)):
+        yield finding(red, Level.PROBLEM, "Although disabled, {} still failed {}.")
+    elif running := [it for it in ran if it.state is State.SKIPPED]:
+        what = "Although listed as skipped, {} still ran in {}. That is right only under `gate`."
+        yield finding(running, Level.WARNING, what)
+    else:
+        yield Finding(_CHECK, Level.OK, "No recent job on trunk went against the list.")
+
+
+def _ran(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterator[_Ran]:
+    """Disabled tests that ran in the last trunk job that had them. A pull request may run them on purpose."""
+    timeline = evidence.timeline
+    entries = [(issue, entry) for issue in issues if issue.is_open for entry in issue.entries]
+    covered = policy.tests.matching.covered((entry.test for _, entry in entries), evidence.histories)
+    usable = (timeline.trunk - timeline.queue) & timeline.regular & timeline.usable
+    for issue, entry in entries:
+        memory = issue.marker.memories.get(entry.test)
+        since = max(memory.changed.values(), default=issue.changed_at) if memory else issue.changed_at
+        bound = usable & timeline.on(entry.platforms) & timeline.started_since(since + _GRACE)
+        for test in covered.get(entry.test, ()):
+            history = evidence.histories[test]
+            last = {
+                timeline.lanes[position]: position for position in bound & (history.ran | history.skipped)
+            }
+            for latest in (position for position in last.values() if position in history.ran):
+                # A flaky test mostly passes, and only a failure shows whether it is muted.
+                position = max(bound & history.never_passed & timeline.in_lane(latest), default=latest)
+                result = history.results.get(position)
+                failed = result is not None and result.outcome is Outcome.FAILED and not result.muted
+                yield _Ran(test, position, issue.state, failed)

@@ -1,0 +1,68 @@
+"""The runs that `doctor` judges by."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+
+from flakewarden.collect.pull import OnProgress
+from flakewarden.collect.read_run import Pulled, read_run
+from flakewarden.context import ConnectedRepo, StoredRepo
+from flakewarden.db.repositories import Repositories
+from flakewarden.db.runs import Unread
+from flakewarden.db.scratch import scratch_database
+from flakewarden.db.store import Store
+from flakewarden.model.issues import Issue
+from flakewarden.model.jobs import RunStatus
+from flakewarden.rules.evidence import Evidence
+from flakewarden.setup.scaffold import SYNC_WORKFLOW
+
+_PAGES = 5
+
+
+@dataclass(frozen=True)
+class Sample:
+    recent: Evidence  # shows how jobs are set up now
+    stored: Evidence  # reaches further back, for what is rare: failures and retries
+    pulled: Pulled
+    last_sync: RunStatus | None = None  # of the workflow that `init` writes
+
+
+def stored(repo: StoredRepo, issues: Sequence[Issue]) -> Sample:
+    evidence = _evidence(repo, issues)
+    return Sample(evidence, evidence, Pulled())
+
+
+def fresh(repo: ConnectedRepo, issues: Sequence[Issue], *, runs: int, on_progress: OnProgress) -> Sample:
+    """Read as a sync does, but into an empty database: a sync never looks at an artifact twice."""
+    by_workflow, pulled = _finished(repo), Pulled()
+    # Runs that only wake it are not trusted, so they are not among these.
+    syncs = (it for it in by_workflow.pop(SYNC_WORKFLOW, ()) if it.conclusion != "cancelled")
+    # Workflows take turns, so that a busy one with no tests cannot hide the others.
+    newest = [status for turn in zip_longest(*by_workflow.values()) for status in turn if status][:runs]
+    with scratch_database() as database:
+        scratch = replace(repo, store=Store(database, Repositories(database).ensure(repo.name).id))
+        scratch.store.runs.note(newest)
+        for done, status in enumerate(newest):
+            on_progress(done, len(newest))
+            read_run(scratch, Unread(status, read=0, failing_since=None), pulled)
+        recent = _evidence(scratch, issues)
+    known = _evidence(repo, issues)
+    # Reports that are uploaded to us are in no artifact.
+    is_uploaded = not pulled.reports and any(not job.run.workflow for job in known.timeline.jobs)
+    return Sample(known if is_uploaded else recent, known, pulled, next(syncs, None))
+
+
+def _finished(repo: ConnectedRepo) -> dict[str, list[RunStatus]]:
+    """The latest trusted runs by workflow, newest first. Pages overlap, so one may be listed twice."""
+    by_workflow: defaultdict[str, dict[int, RunStatus]] = defaultdict(dict)
+    for page, _ in islice(repo.remote.actions.runs(repo.clock() - repo.policy.reach), _PAGES):
+        for status in page:
+            if status.run.trusted and status.finished and not status.idle:
+                by_workflow[status.run.workflow][status.run.id] = status
+    return {workflow: list(statuses.values()) for workflow, statuses in by_workflow.items()}
+
+
+def _evidence(repo: StoredRepo, issues: Sequence[Issue]) -> Evidence:
+    listed, now = {entry.test for issue in issues if issue.is_open for entry in issue.entries}, repo.clock()
+    return repo.store.evidence(repo.policy, listed, since=now - repo.policy.reach, now=now)

@@ -1,0 +1,50 @@
+"""What is disabled, and what only looks so."""
+
+from datetime import datetime
+from typing import Any
+
+from flakewarden.model.platforms import where
+from flakewarden.model.wording import span
+from flakewarden.quarantine.issue_cache import KnownIssues
+from flakewarden.rules.verdicts import Decision
+
+COLUMNS = ("Issue", "Test or job", "State", "Platforms", "Age", "Progress")
+
+
+def rows(known: KnownIssues, decision: Decision, now: datetime) -> list[tuple[str, ...]]:
+    verdicts = {(verdict.issue, verdict.test): verdict for verdict in decision.verdicts}
+    found: list[tuple[str, ...]] = []
+    for issue in (issue for issue in known.issues if issue.is_open):
+        number, age = f"#{issue.number}", span(now - issue.disabled_since)
+        state = f"{issue.state}, on hold" if issue.held else issue.state
+        for entry in (entry for entry in issue.entries if entry.platforms):
+            needs = verdicts[issue.number, entry.test].needs
+            progress = next((need.text for need in needs if not need.met), "ready" if needs else "no results")
+            found.append((number, str(entry.test), state, where(entry.platforms), age, progress))
+        if issue.job:
+            found.append((number, issue.job.name, f"{issue.job.state} job", "", age, ""))
+    return found
+
+
+def left_out(known: KnownIssues) -> dict[str, Any]:
+    return {
+        "ignored": [
+            {"issue": it.number, "title": it.title, "author": it.author, "url": it.url}
+            for it in known.ignored
+        ],
+        "problems": [
+            {"issue": issue.number, "problem": problem, "url": issue.url}
+            for issue in known.issues
+            if issue.is_open
+            for problem in issue.problems
+        ],
+    }
+
+
+def warnings(known: KnownIssues) -> list[str]:
+    found = left_out(known)
+    return [f"Issue #{it['issue']}: {it['problem']}" for it in found["problems"]] + [
+        f"Issue #{it['issue']} is ignored: its author, {it['author']}, has no write access and is not in "
+        "issues.trusted_authors."
+        for it in found["ignored"]
+    ]

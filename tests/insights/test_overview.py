@@ -1,0 +1,97 @@
+import time
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from flakewarden.insights.overview_cache import FRESH_FOR, USABLE_FOR, OverviewCache
+from flakewarden.insights.search import Search
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Issue, State
+from tests.ci import FAIL, LINUX, PASS, RETRIED, flake, job, junit, push, rerun
+
+
+@pytest.fixture
+def look(new_site, repo):
+    def look(overviews=None):
+        new_site.sync(repo)
+        return (overviews or OverviewCache(new_site.warden)).overview(new_site.warden.stored(repo.full_name))
+
+    return look
+
+
+def totals(overview):
+    return tuple(sum(getattr(day, name) for day in overview.days) for name in ("red", "lost", "minutes"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "red_lost_minutes"),
+    [
+        ({"a": FAIL, "b": FAIL}, {"a": PASS, "b": PASS}, (1, 1, 7)),
+        ({"a": FAIL, "b": FAIL}, {"a": PASS, "b": FAIL}, (2, 0, 0)),
+        ({"a": RETRIED}, {"a": PASS}, (0, 0, 0)),
+        (dict.fromkeys("abcdefghij", FAIL), dict.fromkeys("abcdefghij", PASS), (1, 0, 0)),
+    ],
+    ids=["two flakes", "a real failure too", "a retry", "an outage"],
+)
+def test_a_job_is_lost_only_if_flakes_alone_made_it_red(github, repo, look, first, second, red_lost_minutes):
+    run = push(github, repo, replace(job(LINUX, first), duration=timedelta(minutes=7)))
+    github.advance(timedelta(minutes=10))
+    rerun(github, run, job(LINUX, second))
+    assert totals(look()) == red_lost_minutes
+
+
+def test_a_job_that_something_else_failed_is_not_put_down_to_its_retried_test(github, repo, look):
+    push(github, repo, replace(job(a=RETRIED), conclusion="failure"))
+    assert totals(look()) == (1, 0, 0)
+
+
+def test_uploaded_jobs_are_red_by_their_reports(new_site, github, look, tmp_path):
+    for attempt, outcome in enumerate([FAIL, PASS], 1):
+        report = junit({"a": outcome})
+        new_site.upload("acme/widgets", tmp_path, report, job="test", sha="abc", run="1", attempt=attempt)
+    assert totals(look()) == (1, 1, 0)
+
+
+def test_losses_fall_on_their_own_day(github, repo, look):
+    run = push(github, repo, job(a=FAIL))
+    rerun(github, run, job(a=PASS))
+    github.advance(timedelta(days=3))
+    assert [day.date for day in look().days if day.lost] == [run.jobs[0].completed_at.date()]
+
+
+def test_a_decision_is_kept_until_the_data_changes_or_time_passes(new_site, github, repo, look):
+    overviews = OverviewCache(new_site.warden)
+    first = look(overviews)
+    assert look(overviews) is first
+    github.advance(FRESH_FOR)
+    assert look(overviews).at > first.at
+
+
+def test_a_slow_decision_is_renewed_while_the_last_one_is_shown(new_site, github, repo, look):
+    overviews = OverviewCache(new_site.warden, quick_seconds=-1)
+    look(overviews)
+    flake(github, repo, times=1)
+    overview = look(overviews)
+    assert (overview.stale, overview.suspects) == (True, [])
+
+    deadline = time.monotonic() + 60
+    while overview.stale and time.monotonic() < deadline:
+        overview = look(overviews)
+    assert len(overview.suspects) == 1
+
+    github.advance(USABLE_FOR)
+    assert not look(overviews).stale
+
+
+def test_the_first_reader_gets_a_decision_that_was_made_beforehand(new_site, github, repo, look):
+    overviews = OverviewCache(new_site.warden)
+    new_site.sync(repo)
+    overviews.warm().join()
+    github.advance(timedelta(minutes=1))
+    assert look(overviews).at <= github.now() - timedelta(minutes=1)
+
+
+def test_an_issues_number_is_searched_for_whole():
+    issues = [Issue(State.MUTED, (), number) for number in (1, 12)]
+    assert [Search("#1").finds(TestId("suite", "test"), issue) for issue in issues] == [True, False]

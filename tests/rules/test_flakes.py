@@ -1,0 +1,357 @@
+"""What is a flake, and how many flakes some failures are."""
+
+from dataclasses import replace
+
+import pytest
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Doubt, Result
+from flakewarden.rules.flakes import Proof
+from flakewarden.rules.verdicts import Status
+from tests.rules.builders import (
+    FAIL,
+    LINUX,
+    LOST,
+    MACOS,
+    PASS,
+    RERUN_LINUX,
+    RETRY,
+    SKIP,
+    TEST,
+    WINDOWS,
+    Repo,
+)
+
+OTHER = TestId("tests.test_io", "test_read")
+QUEUE = {"branch": "gh-readonly-queue/main/pr-7-abc", "event": "merge_group"}
+BLIP = (PASS, FAIL, PASS)
+SPELL = (FAIL, FAIL, PASS)
+
+
+@pytest.fixture
+def ci():
+    return Repo()
+
+
+def proofs(ci):
+    return [flake.proof for flake in ci.verdict().flakes]
+
+
+def test_a_failure_and_a_pass_within_one_job_is_a_retry(ci):
+    ci.run(RETRY)
+    assert proofs(ci) == [Proof.RETRY]
+
+
+def test_a_failure_with_no_proof_is_no_flake_and_the_verdict_says_why(ci):
+    ci.run(PASS, FAIL)
+    assert ci.verdict().status is Status.HEALTHY
+    assert "nothing shows that the same code can pass there" in ci.verdict().reason
+
+
+@pytest.mark.parametrize("branch", ["main", "fix"])
+def test_a_pass_in_a_later_attempt_is_a_rerun(ci, branch):
+    ci.attempt(ci.run(FAIL, branch=branch), {LINUX: PASS})
+    [flake] = ci.verdict().flakes
+    assert (flake.proof, flake.job.attempt, flake.passed_in.attempt) == (Proof.RERUN, 1, 2)
+
+
+def test_a_pass_in_an_earlier_attempt_or_run_proves_nothing(ci):
+    ci.attempt(ci.run(PASS, sha="a"), {LINUX: FAIL})
+    ci.run(FAIL, sha="a", event="schedule")
+    assert proofs(ci) == []
+
+
+@pytest.mark.parametrize(("branch", "expected"), [("main", [Proof.RERUN]), ("fix", [])])
+def test_a_later_run_on_the_same_commit_is_proof_only_on_trunk(ci, branch, expected):
+    ci.run(FAIL, PASS, sha="a", branch=branch)
+    assert proofs(ci) == expected
+
+
+@pytest.mark.parametrize("again", [{WINDOWS: PASS}, {LINUX: SKIP}, {LINUX: LOST}, {RERUN_LINUX: PASS}])
+def test_only_a_pass_in_that_job_makes_a_rerun(ci, again):
+    ci.attempt(ci.run(FAIL), again)
+    assert proofs(ci) == []
+
+
+def test_a_test_may_move_between_the_shards_of_a_job(ci):
+    ci.attempt(ci.run(FAIL, on="linux shard 1"), {"linux shard 2": PASS})
+    assert proofs(ci) == [Proof.RERUN]
+
+
+def test_a_failure_between_two_passing_trunk_commits_is_a_blip(ci):
+    after = ci.run(*BLIP)
+    [flake] = ci.verdict().flakes
+    assert (flake.proof, flake.weight, flake.passed_in.run) == (Proof.BLIP, 1, after)
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        (FAIL, PASS),
+        (PASS, FAIL),
+        (PASS, FAIL, FAIL, PASS),
+        (PASS, FAIL, SKIP, PASS),
+        (PASS, LOST, FAIL, PASS),
+    ],
+    ids=["first", "last", "two in a row", "beside a skip", "beside a lost report"],
+)
+def test_a_blip_needs_a_pass_on_each_nearest_commit(ci, results):
+    ci.run(*results)
+    assert proofs(ci) == []
+
+
+def test_a_cancelled_job_does_not_stand_between_commits(ci):
+    ci.run(PASS, FAIL)
+    ci.run(LOST, conclusion="cancelled")
+    ci.run(PASS)
+    assert proofs(ci) == [Proof.BLIP]
+
+
+def test_commits_are_in_the_order_of_their_runs_however_late_a_job_ends(ci):
+    first = ci.run(LOST)
+    ci.run(FAIL, PASS)
+    ci.wait(days=2)
+    ci.attempt(first, {LINUX: PASS})
+    assert proofs(ci) == [Proof.BLIP]
+
+
+@pytest.mark.parametrize("where", [{"branch": "fix"}, QUEUE])
+def test_there_are_no_blips_on_a_branch_or_in_the_merge_queue(ci, where):
+    ci.run(PASS)
+    ci.run(*BLIP, **where)
+    ci.run(PASS)
+    assert proofs(ci) == []
+
+
+def test_another_trunk_branch_lends_no_neighbours():
+    ci = Repo(jobs={"trunk": ["main", "release"]})
+    ci.run(PASS)
+    ci.run(FAIL, branch="release", event="push")
+    ci.run(PASS)
+    assert proofs(ci) == []
+
+
+@pytest.mark.parametrize(("macos", "flakes"), [(FAIL, 0), (RETRY, 1), (SKIP, 0), (PASS, 1)])
+def test_a_commit_that_failed_on_every_platform_that_ran_it_is_no_blip(ci, macos, flakes):
+    ci.matrix({LINUX: PASS, WINDOWS: PASS})
+    ci.matrix({LINUX: FAIL, WINDOWS: FAIL, MACOS: macos})
+    ci.matrix({LINUX: PASS, WINDOWS: PASS})
+    assert proofs(ci) == [Proof.RETRY if macos is RETRY else Proof.BLIP] * flakes
+
+
+def test_two_jobs_on_one_platform_are_not_several_platforms(ci):
+    for result in BLIP:
+        ci.matrix({"linux 3.11": result, "linux 3.12": result})
+    assert proofs(ci) == [Proof.BLIP]
+
+
+def test_a_blip_waits_for_older_runs_that_are_still_unread(ci):
+    ci.run(PASS, FAIL)
+    ci.unread_since = ci.now
+    ci.run(PASS)
+    assert proofs(ci) == []
+
+
+@pytest.mark.parametrize(
+    "breakage", [[{LINUX: FAIL}] * 3, [{LINUX: FAIL, WINDOWS: FAIL}]], ids=["three in a row", "everywhere"]
+)
+def test_a_blip_counts_half_while_a_real_breakage_is_in_the_window(ci, breakage):
+    for jobs in breakage:
+        ci.matrix(jobs)
+    ci.wait(days=10)
+    ci.run(*BLIP, RETRY)
+    assert [flake.weight for flake in ci.verdict().flakes] == [0.5, 1]
+    assert "count half" in ci.verdict().reason
+    ci.wait(days=5)
+    assert ci.verdict().score == 2
+
+
+def test_flakes_in_one_run_count_once(ci):
+    ci.attempt(ci.matrix({LINUX: RETRY, WINDOWS: RETRY, MACOS: FAIL}), {MACOS: RETRY})
+    assert ci.verdict().score == 1
+
+
+def test_failures_with_no_pass_between_them_count_once(ci):
+    for run in [ci.run(FAIL) for _ in range(4)]:
+        ci.attempt(run, {LINUX: PASS})
+    assert ci.verdict().score == 1
+
+
+def test_passes_elsewhere_do_not_part_the_failures_of_one_job(ci):
+    for run in [ci.matrix({LINUX: FAIL, WINDOWS: PASS}) for _ in range(4)]:
+        ci.attempt(run, {LINUX: PASS})
+    assert ci.verdict().score == 1
+
+
+def test_a_retrys_pass_parts_two_failures(ci):
+    ci.run(RETRY, RETRY)
+    assert ci.verdict().score == 2
+
+
+def test_three_trunk_failures_in_a_job_are_a_breakage_until_it_passes(ci):
+    ci.run(RETRY, RETRY, RETRY, FAIL, FAIL)
+    assert ci.verdict().status is Status.DUE
+    ci.run(SKIP, FAIL)
+    assert (ci.verdict().status, ci.sync()) == (Status.BROKEN, [])
+    ci.run(PASS)
+    assert ci.verdict().status is Status.DUE
+
+
+def test_failures_on_a_branch_or_in_three_different_jobs_are_no_breakage(ci):
+    ci.run(FAIL, FAIL, FAIL, branch="fix")
+    ci.matrix({LINUX: FAIL, WINDOWS: FAIL, MACOS: FAIL})
+    assert ci.verdict().status is Status.HEALTHY
+
+
+def test_a_late_pass_on_an_old_commit_does_not_end_a_breakage(ci):
+    old = ci.run(PASS)
+    ci.run(FAIL, FAIL, FAIL)
+    ci.attempt(old, {LINUX: PASS})
+    assert ci.verdict().status is Status.BROKEN
+
+
+@pytest.mark.parametrize("other_job", [WINDOWS, LINUX], ids=["another name", "the same name"])
+def test_always_failing_in_one_job_and_passing_in_another_is_no_flake(ci, other_job):
+    for _ in range(20):
+        ci.attempt(ci.run(FAIL), {LINUX: FAIL})
+    ci.jobs += [(replace(job, name=other_job, key="twin"), {TEST: PASS}) for job, _ in ci.jobs]
+    assert proofs(ci) == []
+
+
+@pytest.mark.parametrize(
+    ("doubt", "why"),
+    [(Doubt.SHARED_TITLE, "share its title"), (Doubt.PSEUDO_TEST, "outside any"), (Doubt.PARENT, "subtest")],
+)
+def test_namesakes_pseudo_tests_and_parents_never_flake(ci, doubt, why):
+    ci.run(PASS, *(replace(FAIL, doubt=doubt), PASS, replace(RETRY, doubt=doubt)) * 8)
+    assert proofs(ci) == []
+    assert why in ci.verdict().reason
+
+
+@pytest.mark.parametrize(("failed", "ran", "flakes"), [(10, 33, 0), (10, 34, 1), (9, 9, 1)])
+def test_nothing_flakes_in_a_job_where_ten_tests_and_30_percent_failed(ci, failed, ran, flakes):
+    tests = {TEST: RETRY} | {TestId("suite", f"test_{n}"): FAIL for n in range(failed - 1)}
+    ci.matrix({LINUX: tests}, others=ran - failed)
+    assert len(proofs(ci)) == flakes
+
+
+def test_an_outage_is_no_breakage(ci):
+    tests = {TEST: FAIL} | {TestId("suite", f"test_{n}"): FAIL for n in range(10)}
+    ci.run(tests, tests, tests, others=0)
+    assert ci.verdict().status is Status.HEALTHY
+
+
+@pytest.mark.parametrize("how", [{"on": RERUN_LINUX}, {"on": "Linux, RERUN_DISABLED_tests"}])
+def test_nothing_flakes_in_a_rerun_disabled_job(ci, how):
+    ci.run(*[Result(passes=40, failures=10)] * 3, **how)
+    assert proofs(ci) == []
+
+
+def test_a_report_may_say_that_its_job_is_rerun_disabled_but_repeats_do_not(ci):
+    ci.run(Result(passes=40, failures=10))
+    assert proofs(ci) == [Proof.RETRY]
+    [(job, tests)] = ci.jobs
+    ci.jobs = [(replace(job, reading=replace(job.reading, rerun_disabled=True)), tests)]
+    assert proofs(ci) == []
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        {"from_fork": True},
+        {"event": "workflow_run"},
+        {"event": "issue_comment"},
+        {"event": "pull_request_target"},
+    ],
+)
+def test_what_a_stranger_may_have_written_is_neither_a_flake_nor_a_proof(ci, origin):
+    ci.run(RETRY, **origin)
+    ci.run(FAIL, sha="a")
+    ci.run(PASS, sha="a", **origin)
+    assert proofs(ci) == []
+
+
+def test_a_report_whose_job_is_unsure_proves_only_retries(ci):
+    ci.attempt(ci.run(FAIL, attributed=False), {LINUX: PASS})
+    ci.attempt(ci.run(FAIL), {LINUX: PASS}, attributed=False)
+    ci.run(*BLIP, RETRY, attributed=False)
+    assert proofs(ci) == [Proof.RETRY]
+
+
+def test_one_commit_gives_one_blip_in_however_many_runs(ci):
+    for sha, result in (("good", PASS), ("bad", FAIL), ("revert", PASS)):
+        for name in ("unit", "coverage", "asan"):
+            ci.matrix({f"{name} (linux)": result, WINDOWS: PASS}, sha=sha)
+    assert (ci.verdict().score, ci.sync()) == (1, [])
+
+
+@pytest.mark.parametrize(("ended", "expected"), [("cancelled", []), ("success", [Proof.BLIP])])
+def test_a_failure_that_cancels_the_other_platforms_is_no_blip(ci, ended, expected):
+    ci.matrix({LINUX: PASS, WINDOWS: PASS})
+    ci.matrix({LINUX: FAIL, WINDOWS: LOST})
+    ci.jobs[-1] = replace(ci.jobs[-1][0], conclusion=ended), {}
+    ci.matrix({LINUX: PASS, WINDOWS: PASS})
+    assert proofs(ci) == expected
+
+
+def steady_then(ci, failure, passes=100):
+    sound = dict.fromkeys(failure, PASS)
+    ci.run(*[sound] * passes)
+    ci.run(*(failure, sound) * 5)
+
+
+@pytest.mark.parametrize("result", [FAIL, RETRY], ids=["on every try", "until a retry"])
+def test_steady_tests_that_fail_together_for_some_hours_may_be_in_an_outage(ci, result):
+    steady_then(ci, {TEST: result, OTHER: result})
+    assert (ci.verdict().score, ci.sync()) == (1, [])
+    assert "the first 12 hours count once" in ci.verdict().reason
+
+
+def test_tests_that_go_on_failing_together_after_12_hours_are_flaky(ci):
+    both = {TEST: FAIL, OTHER: FAIL}
+    steady_then(ci, both)
+    for _ in range(2):
+        ci.wait(hours=6)
+        ci.run(*[PASS] * 100, both, PASS)
+    ci.run(both, PASS)
+    assert (ci.verdict().status, ci.verdict().score) == (Status.DUE, 3)
+
+
+def test_a_second_outage_is_one_more_flake(ci):
+    steady_then(ci, {TEST: FAIL, OTHER: FAIL})
+    ci.wait(days=1)
+    steady_then(ci, {TEST: FAIL, OTHER: FAIL})
+    assert ci.verdict().score == 2
+
+
+@pytest.mark.parametrize(
+    ("failure", "passes"),
+    [({TEST: FAIL}, 100), ({TEST: FAIL, OTHER: FAIL}, 99)],
+    ids=["alone", "never steady"],
+)
+def test_no_outage_is_supposed_of_other_failures(ci, failure, passes):
+    steady_then(ci, failure, passes)
+    assert ci.verdict().score == 5
+
+
+def test_seven_spells_of_failure_within_50_commits_are_flakes(ci):
+    ci.run(PASS, *SPELL * 6, FAIL, FAIL)
+    assert proofs(ci) == []
+    ci.run(FAIL, PASS)
+    assert (ci.verdict().status, ci.verdict().score) == (Status.DUE, 7)
+
+
+def test_spells_that_lie_further_apart_are_breakages(ci):
+    ci.run(PASS, *(*SPELL, *[PASS] * 5) * 10)
+    assert proofs(ci) == []
+
+
+def test_spells_on_every_platform_at_once_are_breakages(ci):
+    for result in (PASS, *SPELL * 10):
+        ci.matrix({LINUX: result, WINDOWS: result})
+    assert proofs(ci) == []
+
+
+def test_lost_reports_make_no_spells(ci):
+    ci.run(PASS, *(FAIL, LOST) * 10, PASS)
+    assert proofs(ci) == []

@@ -1,0 +1,217 @@
+"""When a test is due, and where."""
+
+from dataclasses import replace
+from datetime import timedelta
+from random import Random
+
+import pytest
+from pyroaring import BitMap
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import State
+from flakewarden.rules.flakes import Failures
+from flakewarden.rules.verdicts import Kind, Rate, Status
+from tests.rules.builders import (
+    FAIL,
+    LINUX,
+    MACOS,
+    PASS,
+    RERUN_LINUX,
+    RETRY,
+    SKIP,
+    START,
+    TEST,
+    WINDOWS,
+    Repo,
+)
+
+ROCM = "linux-jammy-rocm6.1-py3.10 / test (default, 1, 6, linux.rocm.gpu)"
+
+
+@pytest.fixture
+def ci():
+    return Repo()
+
+
+@pytest.mark.parametrize("flake", [[RETRY], [PASS, FAIL, PASS]], ids=["retries", "blips"])
+def test_three_flakes_on_trunk_open_an_issue_and_two_do_not(ci, flake):
+    ci.run(*flake * 2)
+    assert (ci.verdict().reason, ci.sync()) == ("2 of 3 flakes in the last 14 days.", [])
+    ci.run(*flake)
+    assert (ci.verdict().reason, ci.sync()) == ("3 flakes in the last 14 days, on linux.", [Kind.OPEN])
+
+
+def test_one_blip_is_not_enough_on_trunk_as_a_revert_and_buggy_branches_look_the_same(ci):
+    for branch in ("one", "two"):
+        ci.run(RETRY, branch=branch)
+    ci.run(PASS, FAIL, PASS)
+    assert (ci.verdict().score, ci.sync()) == (3, [])
+    assert "on trunk only one blip" in ci.verdict().reason
+    ci.run(FAIL, PASS)
+    assert ci.sync() == [Kind.OPEN]
+
+
+def test_the_policy_says_how_many_flakes_are_enough():
+    ci = Repo(disable={"min_flakes": 80})
+    ci.run(*[RETRY] * 79)
+    assert ci.verdict().status is Status.SUSPECT
+    ci.run(RETRY)
+    assert ci.verdict().status is Status.DUE
+
+
+def test_flakes_from_before_the_window_do_not_count(ci):
+    ci.run(RETRY)
+    ci.wait(days=14)
+    ci.run(RETRY, RETRY)
+    assert ci.verdict().score == 2
+
+
+def test_a_late_rerun_does_not_bring_an_old_run_into_the_window(ci):
+    old = ci.run(PASS)
+    ci.wait(days=15)
+    ci.attempt(old, {LINUX: RETRY})
+    assert ci.verdict().score == 0
+
+
+def test_only_flakes_since_the_last_so_many_trunk_runs_count():
+    ci = Repo(disable={"within_runs": 4})
+    for result in (RETRY, RETRY, RETRY, PASS):
+        ci.matrix({LINUX: result, WINDOWS: PASS})
+    assert ci.verdict().status is Status.DUE
+    ci.run(PASS)
+    assert ci.verdict().reason == "2 of 3 flakes in the last 4 trunk runs."
+    ci.run(PASS, PASS)
+    assert ci.verdict().reason == "No flake in the last 4 trunk runs."
+
+
+def test_only_trunk_runs_that_ran_the_test_push_its_flakes_out():
+    ci, other = Repo(disable={"within_runs": 3}), TestId("suite", "test_other")
+    ci.run(*[{TEST: RETRY, other: RETRY}] * 3)
+    ci.run(*[{TEST: SKIP, other: PASS}] * 3)
+    ci.run(PASS, branch="fix")
+    ci.run(PASS, on=RERUN_LINUX)
+    assert (ci.verdict().status, ci.verdict(other).status) == (Status.DUE, Status.HEALTHY)
+
+
+def test_one_flake_must_be_on_trunk(ci):
+    for branch in "abc":
+        ci.run(RETRY, branch=branch)
+    assert (ci.verdict().status, ci.sync()) == (Status.SUSPECT, [])
+    assert "none on trunk" in ci.verdict().reason
+    ci.run(RETRY)
+    assert ci.verdict().status is Status.DUE
+
+
+def test_a_branch_counts_once(ci):
+    ci.run(RETRY)
+    ci.run(*[RETRY] * 9, branch="fix")
+    assert ci.verdict().score == 2
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"),
+    [
+        ({"event": "schedule"}, Status.DUE),
+        ({"event": "workflow_dispatch"}, Status.DUE),
+        ({"branch": "master", "event": "push"}, Status.DUE),
+        ({"branch": "gh-readonly-queue/main/pr-7-abc", "event": "merge_group"}, Status.DUE),
+        ({"branch": "gh-readonly-queue/main/pr-7-abc", "event": "push"}, Status.SUSPECT),
+        ({"branch": "fix", "event": "push"}, Status.SUSPECT),
+        ({"event": "pull_request"}, Status.SUSPECT),
+    ],
+)
+def test_trunk_is_a_push_schedule_or_dispatch_on_a_trunk_branch_and_its_merge_queue(ci, origin, status):
+    ci.run(RETRY, RETRY, RETRY, **origin)
+    assert ci.verdict().status is status
+
+
+def test_require_red_waits_for_a_flake_that_failed_its_job():
+    ci = Repo(disable={"require_red": True})
+    ci.run(RETRY, RETRY, RETRY)
+    assert (ci.verdict().status, "require_red" in ci.verdict().reason) == (Status.SUSPECT, True)
+    ci.run(FAIL, PASS)
+    assert ci.verdict().status is Status.DUE
+
+
+def test_only_platforms_that_flaked_on_trunk_are_named(ci):
+    ci.matrix({LINUX: RETRY, WINDOWS: RETRY, MACOS: PASS})
+    for branch in "ab":
+        ci.run(RETRY, on=MACOS, branch=branch)
+    assert ci.verdict().platforms == ("windows", "linux")
+
+
+def test_a_job_on_two_platforms_disables_on_the_first_alone():
+    ci = Repo(platforms=[{"name": "rocm"}])
+    ci.run(RETRY, RETRY, RETRY, on=ROCM)
+    assert ci.verdict().platforms == ("rocm",)
+
+
+def test_a_jobs_runner_gives_its_platform_if_its_name_does_not(ci):
+    ci.run(RETRY, RETRY, RETRY, on="test", labels=("macos-14",))
+    assert ci.verdict().platforms == ("macos",)
+
+
+def test_flakes_only_in_jobs_with_no_platform_disable_everywhere(ci):
+    ci.run(RETRY, RETRY, RETRY, on="test")
+    assert ci.verdict().platforms == ("*",)
+    ci.run(RETRY)
+    assert ci.verdict().platforms == ("linux",)
+
+
+@pytest.mark.parametrize("size", [5, 50])
+def test_tests_that_flake_together_by_retry_share_one_issue(ci, size):
+    tests = [TestId("suite", f"test_{n}") for n in range(size)]
+    ci.run(dict.fromkeys(tests, PASS), *[dict.fromkeys(tests, RETRY)] * 3)
+    assert ci.sync() == [Kind.OPEN]
+    assert {entry.test for entry in ci.issues[1].entries} == set(tests)
+
+
+def test_a_flake_on_a_new_platform_is_found_among_many_muted_failures(ci):
+    ci.run(RETRY, RETRY, RETRY)
+    ci.sync()
+    ci.run(RETRY, on=WINDOWS)
+    ci.run(*[RETRY] * 60)
+    assert ci.sync() == [Kind.WIDEN]
+
+
+def test_a_disabled_test_shows_its_latest_flakes_and_the_rate_of_all(ci):
+    ci.open("linux", state=State.MUTED)
+    ci.run(*[RETRY] * 60, PASS)
+    assert (len(ci.verdict().flakes), ci.verdict().rates) == (50, (Rate("linux", 60, 61),))
+    evidence = ci.evidence()
+    assert len(Failures(TEST, evidence, evidence.timeline.usable).flakes) == 60
+
+
+def test_after_a_close_only_trunk_runs_created_since_count(ci):
+    before = [ci.run(RETRY) for _ in range(3)]
+    ci.sync()
+    ci.edit(state=State.CLOSED)
+    for branch, run in zip("abc", before, strict=True):
+        ci.attempt(run, {LINUX: RETRY})
+        ci.run(RETRY, branch=branch)
+    assert ci.verdict().reason.startswith("No flake since its issue closed.")
+    ci.run(RETRY, RETRY, RETRY)
+    assert ci.sync() == [Kind.REOPEN]
+
+
+def test_a_verdict_gives_rates_by_platform_and_the_last_failure(ci):
+    ci.matrix({LINUX: PASS, WINDOWS: PASS, MACOS: SKIP, RERUN_LINUX: FAIL})
+    last = ci.run(replace(RETRY, message="timed out"))
+    verdict = ci.verdict()
+    assert verdict.rates == (Rate("linux", 1, 2), Rate("windows", 0, 1))
+    assert (verdict.last_failure.run, verdict.message) == (last, "timed out")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_timeline_finds_what_a_plain_search_would_however_jobs_overlap(ci, seed):
+    random = Random(seed)
+    for _ in range(40):
+        # Uploads carry any time, even one before their run.
+        ended = ci.now + timedelta(minutes=random.randint(-seed // 2, 3 * seed))
+        ci.run(PASS, ended_at=ended, from_fork=random.random() < 0.1)
+    timeline = ci.evidence().timeline
+    created = {at: job.run.created_at for at, job in enumerate(timeline.jobs) if not job.run.from_fork}
+    for moment in (START + timedelta(minutes=minutes) for minutes in range(-1, 42)):
+        assert set(timeline.started_since(moment)) == {at for at in created if created[at] >= moment}
+        some = random.sample(sorted(created), 3)
+        assert list(timeline.newest_first(BitMap(some))) == sorted(some, key=created.get, reverse=True)
