@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.decisions.product import Repository
 from flakewarden.model.identity import TestId
-from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.jobs import Job, Reading, Run, Trigger
 from flakewarden.model.platforms import PlatformRule
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Result
@@ -36,7 +36,7 @@ def replay(path: Path) -> Iterator[str]:
         platform = _POLICY.platforms.of_job(variant)[0]
         unmuted = sum((test, platform) not in muted for test in failed)
         red, still_red = red + bool(failed), still_red + bool(unmuted)
-        run = Run(number, "CI", "push", "main", str(number), time)
+        run = Run(number, "CI", Trigger.PUSH, "main", str(number), time)
         job = Job(run, 1, variant, time, time, reading=Reading(len(results), unmuted))
         position = repository.timeline.add(job)
         for test, result in results.items():

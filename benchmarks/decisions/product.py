@@ -12,7 +12,7 @@ from benchmarks.decisions import world
 from benchmarks.decisions.simulation import Disable, Disabled
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue, State
-from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.jobs import Job, Reading, Run, Trigger
 from flakewarden.model.policy import Policy
 from flakewarden.rules.decide import counts_from, decide
 from flakewarden.rules.evidence import Evidence, History
@@ -97,8 +97,8 @@ class Flakewarden:
 
 @lru_cache(maxsize=1)
 def _run(run: world.Run) -> Run:
-    event = "push" if run.on_trunk else "pull_request"
-    return Run(run.id, "CI", event, run.branch, str(run.id), _time(run.created))
+    trigger = Trigger.PUSH if run.on_trunk else Trigger.PULL_REQUEST
+    return Run(run.id, "CI", trigger, run.branch, str(run.id), _time(run.created))
 
 
 @lru_cache(maxsize=1)

@@ -11,7 +11,7 @@ from flakewarden.context import StoredRepo
 from flakewarden.db.issues import Author
 from flakewarden.issues.writing import write_issue
 from flakewarden.model.identity import TestId
-from flakewarden.model.jobs import Job, Run
+from flakewarden.model.jobs import Conclusion, Job, Run, Trigger
 from flakewarden.model.raw_issue import MUTED, SKIPPED, RawIssue
 from flakewarden.model.results import Report, Result
 from flakewarden.quarantine import issue_cache
@@ -48,14 +48,14 @@ class History:
 
     def add_run(self, repo: StoredRepo, at: datetime, *, on_trunk: bool = True) -> None:
         number = int(at.timestamp() * 1000)
-        event, branch = ("push", "main") if on_trunk else ("pull_request", f"patch-{number}")
-        run = Run(number, "ci.yml", event, branch, f"{self._random.getrandbits(160):040x}", at)
+        trigger, branch = (Trigger.PUSH, "main") if on_trunk else (Trigger.PULL_REQUEST, f"patch-{number}")
+        run = Run(number, "ci.yml", trigger, branch, f"{self._random.getrandbits(160):040x}", at)
         repo.store.runs.add(run, _URL)
         reports = {name: self._regular(on_linux="ubuntu" in name) for name in JOBS}
         if on_trunk:
             reports["rerun-disabled (ubuntu)"] = self._rerun_disabled()
         for name, report in reports.items():
-            job = Job(run, 1, name, at, at + RUN_TAKES, url=_URL, conclusion="failure")
+            job = Job(run, 1, name, at, at + RUN_TAKES, url=_URL, conclusion=Conclusion.FAILURE)
             repo.store.jobs.add_report(job, report, {name: ""}, repeats=report.rerun_disabled)
 
     def _regular(self, *, on_linux: bool) -> Report:

@@ -67,7 +67,7 @@ def _bytes_a_pass(bench: Bench, engine: Engine, next_report: Callable[[], Report
     with site.warden() as warden:
         store, now, sizes = warden.stored(REPOSITORY, create=True).store, warden.clock(), []
         for number, report in enumerate([Report(list(names(bench.scale.tests))), *reports]):
-            run = jobs.Run(number, "ci.yml", "push", "main", f"{number:040x}", now)
+            run = jobs.Run(number, "ci.yml", jobs.Trigger.PUSH, "main", f"{number:040x}", now)
             store.runs.add(run, "")
             store.jobs.add_report(jobs.Job(run, 1, "test", now, now), report, {"report": ""}, repeats=False)
             sizes.append(engine.size(site.database_url))

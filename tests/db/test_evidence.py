@@ -5,7 +5,7 @@ import pytest
 
 from flakewarden.db.evidence import TEXTS_PER_TEST
 from flakewarden.model.identity import TestId
-from flakewarden.model.jobs import Job, Run
+from flakewarden.model.jobs import Job, Run, Trigger
 from flakewarden.model.results import Report, Result
 from flakewarden.rules.evidence import History
 
@@ -45,7 +45,7 @@ def test_each_test_gets_back_what_its_jobs_reported_however_many_are_asked_for(b
         start = now - timedelta(days=1)
         for position in rng.sample(range(len(reports)), len(reports)):
             at = start + timedelta(minutes=position)
-            run = Run(position, "ci.yml", "push", "main", str(position), at)
+            run = Run(position, "ci.yml", Trigger.PUSH, "main", str(position), at)
             repo.store.runs.add(run, "")
             job = Job(run, 1, "test", at, at)
             repo.store.jobs.add_report(job, reports[position], {"report": ""}, repeats=False)

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from flakewarden.issues.reading import is_ours, read_issue
 from flakewarden.issues.writing import write_issue
 from flakewarden.model.identity import TestId
-from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.jobs import Job, Reading, Run, Trigger
 from flakewarden.model.policy import Policy
 from flakewarden.model.raw_issue import RawIssue
 from flakewarden.model.results import Result
@@ -58,7 +58,7 @@ def opened(names, message="boom", job="test"):
     timeline, histories = Timeline(POLICY), {test: History() for test in names}
     for number in range(3):
         at = NOW - timedelta(hours=3 - number)
-        run = Run(number, "ci.yml", "push", "main", f"sha{number}", at)
+        run = Run(number, "ci.yml", Trigger.PUSH, "main", f"sha{number}", at)
         reading = Reading(ran=10_000, platforms=("linux",))
         position = timeline.add(Job(run, 1, job, at, at, url="https://ci.example/1", reading=reading))
         for history in histories.values():

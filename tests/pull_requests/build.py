@@ -43,5 +43,7 @@ def check(repo, sha):
 
 
 def covers(listed, workflow, name):
-    run = jobs.Run(1, ".github/workflows/ci.yml", "push", "main", "abc", LONG_AGO, workflow_name=workflow)
+    run = jobs.Run(
+        1, ".github/workflows/ci.yml", jobs.Trigger.PUSH, "main", "abc", LONG_AGO, workflow_name=workflow
+    )
     return covers_job(listed, jobs.Job(run, 1, name, LONG_AGO, LONG_AGO), JobsPolicy())

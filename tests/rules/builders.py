@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue, State
-from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.jobs import Job, Reading, Run, Trigger
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Result
 from flakewarden.rules.decide import decide
@@ -43,11 +43,11 @@ class Repo:
         """A run for each result, in the job `on`; gives the last. `how` is as for `matrix`."""
         return [self.matrix({on: result}, **how) for result in results][-1]
 
-    def matrix(self, jobs, *, branch="main", event=None, sha=None, from_fork=False, **how):
+    def matrix(self, jobs, *, branch="main", trigger=None, sha=None, from_fork=False, **how):
         """One run. `jobs` maps a job's name to `TEST`'s result, or to a result for each of several tests."""
         self._runs += 1
-        event = event or ("push" if branch == "main" else "pull_request")
-        run = Run(self._runs, "CI", event, branch, sha or f"{self._runs:040x}", self.now, from_fork)
+        trigger = trigger or (Trigger.PUSH if branch == "main" else Trigger.PULL_REQUEST)
+        run = Run(self._runs, "CI", trigger, branch, sha or f"{self._runs:040x}", self.now, from_fork)
         self.attempt(run, jobs, **how)
         return run
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Conclusion, Trigger
 from flakewarden.model.results import Doubt, Result
 from flakewarden.rules.flakes import Proof
 from flakewarden.rules.verdicts import Status
@@ -23,7 +24,7 @@ from tests.rules.builders import (
 )
 
 OTHER = TestId("tests.test_io", "test_read")
-QUEUE = {"branch": "gh-readonly-queue/main/pr-7-abc", "event": "merge_group"}
+QUEUE = {"branch": "gh-readonly-queue/main/pr-7-abc", "trigger": Trigger.MERGE_QUEUE}
 BLIP = (PASS, FAIL, PASS)
 SPELL = (FAIL, FAIL, PASS)
 
@@ -57,7 +58,7 @@ def test_a_pass_in_a_later_attempt_is_a_rerun(ci, branch):
 
 def test_a_pass_in_an_earlier_attempt_or_run_proves_nothing(ci):
     ci.attempt(ci.run(PASS, sha="a"), {LINUX: FAIL})
-    ci.run(FAIL, sha="a", event="schedule")
+    ci.run(FAIL, sha="a", trigger=Trigger.SCHEDULE)
     assert proofs(ci) == []
 
 
@@ -102,7 +103,7 @@ def test_a_blip_needs_a_pass_on_each_nearest_commit(ci, results):
 
 def test_a_cancelled_job_does_not_stand_between_commits(ci):
     ci.run(PASS, FAIL)
-    ci.run(LOST, conclusion="cancelled")
+    ci.run(LOST, conclusion=Conclusion.CANCELLED)
     ci.run(PASS)
     assert proofs(ci) == [Proof.BLIP]
 
@@ -126,7 +127,7 @@ def test_there_are_no_blips_on_a_branch_or_in_the_merge_queue(ci, where):
 def test_another_trunk_branch_lends_no_neighbours():
     ci = Repo(jobs={"trunk": ["main", "release"]})
     ci.run(PASS)
-    ci.run(FAIL, branch="release", event="push")
+    ci.run(FAIL, branch="release", trigger=Trigger.PUSH)
     ci.run(PASS)
     assert proofs(ci) == []
 
@@ -259,9 +260,8 @@ def test_a_report_may_say_that_its_job_is_rerun_disabled_but_repeats_do_not(ci):
     "origin",
     [
         {"from_fork": True},
-        {"event": "workflow_run"},
-        {"event": "issue_comment"},
-        {"event": "pull_request_target"},
+        {"trigger": Trigger.OTHER},
+        {"trigger": Trigger.PULL_REQUEST_TARGET},
     ],
 )
 def test_what_a_stranger_may_have_written_is_neither_a_flake_nor_a_proof(ci, origin):
@@ -289,7 +289,7 @@ def test_one_commit_gives_one_blip_in_however_many_runs(ci):
 def test_a_failure_that_cancels_the_other_platforms_is_no_blip(ci, ended, expected):
     ci.matrix({LINUX: PASS, WINDOWS: PASS})
     ci.matrix({LINUX: FAIL, WINDOWS: LOST})
-    ci.jobs[-1] = replace(ci.jobs[-1][0], conclusion=ended), {}
+    ci.jobs[-1] = replace(ci.jobs[-1][0], conclusion=Conclusion(ended)), {}
     ci.matrix({LINUX: PASS, WINDOWS: PASS})
     assert proofs(ci) == expected
 

@@ -9,6 +9,7 @@ from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import State
+from flakewarden.model.jobs import Trigger
 from flakewarden.rules.flakes import Failures
 from flakewarden.rules.verdicts import Kind, Rate, Status
 from tests.rules.builders import (
@@ -111,13 +112,13 @@ def test_a_branch_counts_once(ci):
 @pytest.mark.parametrize(
     ("origin", "status"),
     [
-        ({"event": "schedule"}, Status.DUE),
-        ({"event": "workflow_dispatch"}, Status.DUE),
-        ({"branch": "master", "event": "push"}, Status.DUE),
-        ({"branch": "gh-readonly-queue/main/pr-7-abc", "event": "merge_group"}, Status.DUE),
-        ({"branch": "gh-readonly-queue/main/pr-7-abc", "event": "push"}, Status.SUSPECT),
-        ({"branch": "fix", "event": "push"}, Status.SUSPECT),
-        ({"event": "pull_request"}, Status.SUSPECT),
+        ({"trigger": Trigger.SCHEDULE}, Status.DUE),
+        ({"trigger": Trigger.MANUAL}, Status.DUE),
+        ({"branch": "master", "trigger": Trigger.PUSH}, Status.DUE),
+        ({"branch": "gh-readonly-queue/main/pr-7-abc", "trigger": Trigger.MERGE_QUEUE}, Status.DUE),
+        ({"branch": "gh-readonly-queue/main/pr-7-abc", "trigger": Trigger.PUSH}, Status.SUSPECT),
+        ({"branch": "fix", "trigger": Trigger.PUSH}, Status.SUSPECT),
+        ({"trigger": Trigger.PULL_REQUEST}, Status.SUSPECT),
     ],
 )
 def test_trunk_is_a_push_schedule_or_dispatch_on_a_trunk_branch_and_its_merge_queue(ci, origin, status):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import timedelta
 
-from flakewarden.model.jobs import Artifact, Job
+from flakewarden.model.jobs import Artifact, Conclusion, Job
 from flakewarden.model.platforms import Platforms
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Report
@@ -46,7 +46,7 @@ def attribute(artifact: Artifact, possible: list[Job], policy: Policy, report: R
     if len(kinds) != 1:
         return None
     first = min(possible, key=lambda job: (job.attempt, job.name))
-    return replace(first, key=f"artifact {artifact.id}", attributed=False, conclusion="")
+    return replace(first, key=f"artifact {artifact.id}", attributed=False, conclusion=Conclusion.NONE)
 
 
 def _running(artifact: Artifact, jobs: Collection[Job], slack: timedelta) -> list[Job]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from flakewarden.context import StoredRepo
 from flakewarden.errors import ConfigError, FlakewardenError
-from flakewarden.model.jobs import Job, Run
+from flakewarden.model.jobs import Job, Run, Trigger
 from flakewarden.model.results import Report
 from flakewarden.reports import Source, read_reports
 
@@ -50,7 +50,12 @@ def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Inges
     # Without the branch, whose default is known only after a sync.
     source = _digest((upload.job, upload.sha, upload.attempt, upload.run or str(upload.at), report.digest))
     run = Run(
-        _run_id(upload, source), workflow="", event="push", branch=branch, sha=upload.sha, created_at=at
+        _run_id(upload, source),
+        workflow="",
+        trigger=Trigger.PUSH,
+        branch=branch,
+        sha=upload.sha,
+        created_at=at,
     )
     repo.store.runs.add(run, upload.url, branch_guessed=not (upload.branch or repo.policy.jobs.trunk))
     job = Job(run, upload.attempt, upload.job, at, at, url=upload.url)

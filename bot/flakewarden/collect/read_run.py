@@ -16,7 +16,7 @@ from flakewarden.github.errors import (
     TooLargeError,
     UnavailableError,
 )
-from flakewarden.model.jobs import Artifact, Job
+from flakewarden.model.jobs import Artifact, Conclusion, Job
 from flakewarden.model.results import Report
 from flakewarden.reports import MAX_DOWNLOAD_BYTES, Source, read_reports
 
@@ -88,7 +88,7 @@ class _RunReader:
                     break
         if failure:
             raise failure
-        ended = (job for job in new if self._trusted and job.conclusion != "cancelled")
+        ended = (job for job in new if self._trusted and job.conclusion is not Conclusion.CANCELLED)
         self._pulled.silent_jobs += [job for job in ended if job not in self._accounted]
 
     def _batches(self) -> list[list[Artifact]]:

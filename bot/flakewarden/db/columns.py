@@ -20,7 +20,7 @@ class AnyText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and storable(value)
+        return None if value is None else storable(value)
 
 
 class Moment(TypeDecorator[datetime]):

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from flakewarden.model.jobs import Job, Reading, Run
+from flakewarden.model.jobs import Conclusion, Job, Reading, Run
 
 # Each field of a job, with the column that holds it.
 _COLUMNS = {field.name: field.name for field in fields(Job) if field.name not in ("run", "reading")}
@@ -20,4 +20,6 @@ def job_row(repository_id: int, job: Job) -> dict[str, Any]:
 
 
 def job_of(row: Row[Any], run: Run, reading: Reading | None) -> Job:
-    return Job(run, reading=reading, **{name: getattr(row, column) for name, column in _COLUMNS.items()})
+    values = {name: getattr(row, column) for name, column in _COLUMNS.items()}
+    values["conclusion"] = Conclusion(row.conclusion)
+    return Job(run, reading=reading, **values)

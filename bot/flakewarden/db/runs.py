@@ -1,7 +1,7 @@
 """Which runs exist, and which of their attempts have been read."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,10 +10,22 @@ from sqlalchemy import ColumnElement, Connection, Row, case, func, or_, select, 
 from flakewarden.db.advice import AdviceLog
 from flakewarden.db.database import Database
 from flakewarden.db.schema import runs, sources
-from flakewarden.model.jobs import AWAITS_APPROVAL, Run, RunStatus
+from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 
 # GitHub gives up on a queued job after a day. A run stuck, or unreadable, so long holds nothing back.
 STUCK_AFTER = timedelta(days=1)
+
+# As the column `event` holds them.
+_EVENTS = {
+    Trigger.PUSH: "push",
+    Trigger.PULL_REQUEST: "pull_request",
+    Trigger.PULL_REQUEST_TARGET: "pull_request_target",
+    Trigger.MERGE_QUEUE: "merge_group",
+    Trigger.SCHEDULE: "schedule",
+    Trigger.MANUAL: "workflow_dispatch",
+    Trigger.OTHER: "other",
+}
+_TRIGGERS = {event: trigger for trigger, event in _EVENTS.items()}
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,7 @@ class Runs:
 
     def unfinished(self, now: datetime) -> list[RunStatus]:
         """Less those that wait for approval, as most do for good. The sweep finds the others."""
-        query = self._where(_running(now), runs.c.conclusion != AWAITS_APPROVAL)
+        query = self._where(_running(now), runs.c.conclusion != Conclusion.AWAITS_APPROVAL)
         with self._database.reading() as connection:
             return [_status(row) for row in connection.execute(query)]
 
@@ -137,17 +149,29 @@ class Runs:
 
     def _row(self, status: RunStatus) -> dict[str, Any]:
         row, run = asdict(status), status.run
+        row |= row.pop("run")
         own = {
             "repository_id": self._repository_id,
+            "event": _EVENTS[row.pop("trigger")],
             "trusted": run.trusted,
             "read": 0,
             "unread_since": run.created_at if run.trusted else None,
         }
-        return dict(row.pop("run")) | row | own
+        return row | own
 
 
 def run_of(row: Row[Any]) -> Run:
-    return Run(*(getattr(row, field.name) for field in fields(Run)))
+    return Run(
+        row.id,
+        row.workflow,
+        _TRIGGERS.get(row.event, Trigger.OTHER),
+        row.branch,
+        row.sha,
+        row.created_at,
+        row.from_fork,
+        row.workflow_name,
+        row.owner,
+    )
 
 
 def _status(row: Row[Any]) -> RunStatus:
@@ -159,7 +183,7 @@ def _status(row: Row[Any]) -> RunStatus:
         row.updated_at,
         row.url,
         row.idle,
-        row.conclusion,
+        Conclusion(row.conclusion),
     )
 
 

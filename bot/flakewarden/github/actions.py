@@ -10,9 +10,17 @@ from pydantic import BaseModel, TypeAdapter
 from flakewarden.github.api import PAGE, Api, stamp
 from flakewarden.github.downloads import Downloader, too_large
 from flakewarden.github.errors import UnavailableError
-from flakewarden.model.jobs import AWAITS_APPROVAL, Artifact, Job, Run, RunStatus
+from flakewarden.model.jobs import Artifact, Conclusion, Job, Run, RunStatus, Trigger
 
-_NOT_RUNNING = ("skipped", AWAITS_APPROVAL, "startup_failure", "waiting", "pending", "requested")
+_TRIGGERS = {
+    "push": Trigger.PUSH,
+    "pull_request": Trigger.PULL_REQUEST,
+    "pull_request_target": Trigger.PULL_REQUEST_TARGET,
+    "merge_group": Trigger.MERGE_QUEUE,
+    "schedule": Trigger.SCHEDULE,
+    "workflow_dispatch": Trigger.MANUAL,
+}
+_NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
 _SMALL_PAGE = 30  # GitHub answers 502 to a full page of jobs that have many steps
 _UNENDING = timedelta(days=3650)
 
@@ -50,7 +58,7 @@ class WorkflowRun(BaseModel):
         run = Run(
             self.id,
             workflow,
-            self.event,
+            _TRIGGERS.get(self.event, Trigger.OTHER),
             self.head_branch or "",
             self.head_sha,
             self.created_at,
@@ -58,8 +66,9 @@ class WorkflowRun(BaseModel):
             workflow_name=self.name or "",
             owner=self.head_repository.full_name.partition("/")[0] if self.head_repository else "",
         )
+        conclusion = Conclusion(self.conclusion or "")
         # GitHub calls a run completed while it waits for a maintainer to let it start.
-        ended = self.status == "completed" and self.conclusion != AWAITS_APPROVAL
+        ended = self.status == "completed" and conclusion is not Conclusion.AWAITS_APPROVAL
         return RunStatus(
             run,
             attempt,
@@ -68,7 +77,7 @@ class WorkflowRun(BaseModel):
             updated_at=self.updated_at,
             url=self.html_url,
             idle=self.status in _NOT_RUNNING or self.conclusion in _NOT_RUNNING,
-            conclusion=self.conclusion or "",
+            conclusion=conclusion,
         )
 
 
@@ -159,7 +168,7 @@ class Actions:
                 key=str(namesakes[attempt, job.name] or ""),
                 labels=tuple(job.labels),
                 url=job.html_url or "",
-                conclusion=job.conclusion or "",
+                conclusion=Conclusion(job.conclusion or ""),
             )
             namesakes[attempt, job.name] += 1
         return jobs

@@ -57,7 +57,7 @@ def rows(history: History, timeline: Timeline, jobs: BitMap, columns: Sequence[R
             lane, job = timeline.lanes[position], timeline.jobs[position]
             if position in reported:
                 found[lane][run.sha].append(position)
-            elif not job.reading and job.conclusion != "cancelled":
+            elif job.lacks_report:
                 gaps[lane.workflow, lane.name, run.sha].append(position)
 
     failures = Counter(timeline.lanes[position] for position in failed)

@@ -29,7 +29,7 @@ def health(
     jobs = [timeline.jobs[position] for position in window]
     reported = [job for job in jobs if job.reading]
     reporting = {(job.run.workflow, job.name) for job in reported if job.attributed}
-    silent = (job for job in jobs if not job.reading and job.conclusion not in ("cancelled", "skipped"))
+    silent = (job for job in jobs if job.lacks_report)
     return Health(
         reported,
         [job for job in silent if (job.run.workflow, job.name) in reporting],

@@ -5,8 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from pyroaring import BitMap
 
-from flakewarden.model.jobs import Job
-from flakewarden.model.results import Doubt, Outcome
+from flakewarden.model.jobs import Conclusion, Job
+from flakewarden.model.results import Doubt
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.flakes import Failures
 
@@ -35,7 +35,7 @@ def losses(evidence: Evidence, start: datetime, now: datetime) -> list[Day]:
         if job.reading and (day := days.get(_day(min(job.ended_at, now)))):
             day.jobs += 1
             # An upload has no conclusion, so its report must say.
-            if _is_red(job) if job.conclusion else position in failed or job.reading.is_outage:
+            if _has_failed(job) if job.conclusion else position in failed or job.reading.is_outage:
                 day.red += 1
                 if position in flaked_only and not job.reading.incomplete:
                     day.lost += 1
@@ -51,8 +51,7 @@ def _failing_jobs(evidence: Evidence, window: BitMap) -> tuple[BitMap, BitMap]:
         fatal = BitMap(
             position
             for position in case.failures
-            if (result := history.results[position]).outcome is Outcome.FAILED
-            and not result.muted
+            if (result := history.results[position]).fails_job
             and result.doubt is not Doubt.PARENT  # its subtest answers for it
         )
         if fatal - unexplained:
@@ -61,8 +60,8 @@ def _failing_jobs(evidence: Evidence, window: BitMap) -> tuple[BitMap, BitMap]:
     return failed, failed - unexplained
 
 
-def _is_red(job: Job) -> bool:
-    return job.conclusion in ("failure", "timed_out")
+def _has_failed(job: Job) -> bool:
+    return job.conclusion in (Conclusion.FAILURE, Conclusion.TIMED_OUT)
 
 
 def _day(moment: datetime) -> date:

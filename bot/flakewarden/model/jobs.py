@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from flakewarden.model.policy import JobsPolicy
 
@@ -10,10 +10,52 @@ OUTAGE_TESTS = 10
 OUTAGE_SHARE = 0.3
 
 _MERGE_QUEUE = "gh-readonly-queue/"
-_TRUSTED_EVENTS = ("push", "schedule", "workflow_dispatch", "merge_group", "pull_request")
-_PULL_EVENTS = ("pull_request", "pull_request_target")
 
-AWAITS_APPROVAL = "action_required"
+
+class Trigger(Enum):
+    """What started a run."""
+
+    PUSH = auto()
+    PULL_REQUEST = auto()
+    PULL_REQUEST_TARGET = auto()  # a pull request, run with its base's workflow and secrets
+    MERGE_QUEUE = auto()
+    SCHEDULE = auto()
+    MANUAL = auto()
+    OTHER = auto()  # a comment or another run, say
+
+    @property
+    def is_trusted(self) -> bool:
+        """The others may check out a stranger's code in a run that is listed on our own branch."""
+        return self not in (Trigger.PULL_REQUEST_TARGET, Trigger.OTHER)
+
+    @property
+    def is_pull_request(self) -> bool:
+        return self in (Trigger.PULL_REQUEST, Trigger.PULL_REQUEST_TARGET)
+
+
+class Conclusion(StrEnum):
+    """How a job or a run ended. The values are stored."""
+
+    NONE = ""  # it has not ended, or its reports were uploaded and no one said
+    SUCCESS = "success"
+    NEUTRAL = "neutral"
+    SKIPPED = "skipped"
+    FAILURE = "failure"
+    TIMED_OUT = "timed_out"
+    CANCELLED = "cancelled"
+    STARTUP_FAILURE = "startup_failure"
+    STALE = "stale"
+    AWAITS_APPROVAL = "action_required"
+    OTHER = "other"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Conclusion":
+        return cls.OTHER
+
+    @property
+    def is_red(self) -> bool:
+        """It ended, and not well. One that we do not know is red, as it may stand for a failure."""
+        return self not in (Conclusion.NONE, Conclusion.SUCCESS, Conclusion.NEUTRAL, Conclusion.SKIPPED)
 
 
 class Origin(StrEnum):
@@ -27,7 +69,7 @@ class Origin(StrEnum):
 class Run:
     id: int
     workflow: str
-    event: str
+    trigger: Trigger
     branch: str
     sha: str
     created_at: datetime  # of the first attempt
@@ -44,21 +86,21 @@ class Run:
 
     @property
     def trusted(self) -> bool:
-        return not self.from_fork and bool(self.branch) and self.event in _TRUSTED_EVENTS
+        return not self.from_fork and bool(self.branch) and self.trigger.is_trusted
 
     def is_proposal(self, policy: JobsPolicy) -> bool:
         """Whether it tests a change that is not yet on trunk."""
-        return self.event in _PULL_EVENTS or self.origin(policy) in (Origin.BRANCH, Origin.QUEUE)
+        return self.trigger.is_pull_request or self.origin(policy) in (Origin.BRANCH, Origin.QUEUE)
 
     def origin(self, policy: JobsPolicy) -> Origin:
         if not self.trusted:
             return Origin.UNTRUSTED
-        if self.event == "pull_request" or not policy.is_trunk(self.base):
+        if self.trigger is Trigger.PULL_REQUEST or not policy.is_trunk(self.base):
             return Origin.BRANCH
         if self.base == self.branch:
             return Origin.TRUNK
-        # Anyone who can push may name a branch like the queue's; only GitHub sends this event.
-        return Origin.QUEUE if self.event == "merge_group" else Origin.BRANCH
+        # Anyone who can push may name a branch like the queue's; only the queue itself has this trigger.
+        return Origin.QUEUE if self.trigger is Trigger.MERGE_QUEUE else Origin.BRANCH
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +114,7 @@ class RunStatus:
     updated_at: datetime
     url: str = ""
     idle: bool = False  # it started no job, or waits for a person
-    conclusion: str = ""  # of `attempt`
+    conclusion: Conclusion = Conclusion.NONE  # of `attempt`
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,11 +142,14 @@ class Job:
     key: str = ""  # tells apart the jobs of one attempt that share a name
     labels: tuple[str, ...] = ()
     url: str = ""
-    conclusion: str = ""
-    attributed: bool = (
-        True  # false: the reports came from this job or one like it, so they prove only retries
-    )
+    conclusion: Conclusion = Conclusion.NONE
+    attributed: bool = True  # false: its reports may be a similar job's, so they prove only retries
     reading: Reading | None = None  # none: no report, which is a gap and never a pass
+
+    @property
+    def lacks_report(self) -> bool:
+        """A cancelled job never had a result, so it lacks none."""
+        return not self.reading and self.conclusion is not Conclusion.CANCELLED
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,11 @@ class Result:
             return Outcome.FLAKY
         return Outcome.FAILED
 
+    @property
+    def fails_job(self) -> bool:
+        """It failed, and neither a retry nor a mute let it off."""
+        return self.outcome is Outcome.FAILED and not self.muted
+
 
 def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
     """Join the entries of one name. `one_test` says that they are known to be attempts of a single test."""

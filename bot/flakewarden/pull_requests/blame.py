@@ -6,13 +6,13 @@ from enum import Enum, auto
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue
-from flakewarden.model.jobs import Job, RunStatus
+from flakewarden.model.jobs import Conclusion, Job, RunStatus
 from flakewarden.model.platforms import covers
 from flakewarden.model.policy import Policy
 from flakewarden.model.pull_requests import Excerpt, PullRequest
-from flakewarden.model.results import Doubt, Outcome, Result
+from flakewarden.model.results import Doubt, Result
 from flakewarden.pull_requests.job_names import covers_job
-from flakewarden.pull_requests.tips import GREEN, BranchTip, series
+from flakewarden.pull_requests.tips import BranchTip, series
 from flakewarden.pull_requests.trunk import Trunk
 from flakewarden.rules.causes import shape
 from flakewarden.rules.evidence import Evidence
@@ -122,7 +122,7 @@ class Blamer:
                 failures.append(replace(failure, remark=Remark.PSEUDO_TEST))
             elif not _was_let_off(result, job):
                 failures.append(self._explained(test, result, job, listed, pull.base))
-        if remark := _doubt_about(job, any(map(_fails_its_job, results.values()))):
+        if remark := _doubt_about(job, any(result.fails_job for result in results.values())):
             failures.append(Failure(Group.NEW, job, remark=remark))
 
         excuse = self._job_issue(job, pull) if failures else None
@@ -138,7 +138,7 @@ class Blamer:
         same = trunk.job if trunk and trunk.shape == shape(result.message) else None
 
         # `gate` leaves a failure as it is in the report, and lets the job pass.
-        if issue and (result.muted or job.conclusion == "success"):
+        if issue and (result.muted or job.conclusion is Conclusion.SUCCESS):
             return replace(failure, group=Group.MUTED, issue=issue, on_trunk=same)
         if same:
             return replace(failure, group=Group.TRUNK, issue=issue, on_trunk=same)
@@ -189,7 +189,7 @@ def _current(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     ordered = sorted(excerpts, key=lambda it: (it.job.run.created_at, it.job.run.id, it.job.attempt))
     last = {(*series(it.job.run), it.job.name, it.job.key): it for it in ordered if it.job.attributed}
     current = [excerpt for _, excerpt in sorted(last.items())]
-    red = {(it.job.run.id, it.job.attempt) for it in current if it.job.conclusion != "success"}
+    red = {(it.job.run.id, it.job.attempt) for it in current if it.job.conclusion is not Conclusion.SUCCESS}
     return current + [
         it for it in ordered if not it.job.attributed and (it.job.run.id, it.job.attempt) in red
     ]
@@ -200,11 +200,12 @@ def _unaccounted(tip: BranchTip, jobs: Sequence[Job]) -> list[RunStatus]:
 
     def is_accounted(status: RunStatus) -> bool:
         ends = {job.conclusion for job in jobs if job.run.id == status.run.id}
-        red = ends.difference(GREEN)
-        return "" not in ends and bool(red if status.conclusion == "failure" else red - {"failure"})
+        red = {end for end in ends if end.is_red}
+        causes = red if status.conclusion is Conclusion.FAILURE else red - {Conclusion.FAILURE}
+        return Conclusion.NONE not in ends and bool(causes)
 
-    last = {series(status.run): status for status in tip.runs if status.conclusion != "skipped"}
-    return [status for status in last.values() if status.conclusion not in GREEN and not is_accounted(status)]
+    last = {series(status.run): status for status in tip.runs if status.conclusion is not Conclusion.SKIPPED}
+    return [status for status in last.values() if status.conclusion.is_red and not is_accounted(status)]
 
 
 def _without_parents(results: Mapping[TestId, Result]) -> dict[TestId, Result]:
@@ -212,27 +213,23 @@ def _without_parents(results: Mapping[TestId, Result]) -> dict[TestId, Result]:
     parents = {
         (test.suite, test.name[:index])
         for test, result in results.items()
-        if _fails_its_job(result) or not result.passes
+        if result.fails_job or not result.passes
         for index, character in enumerate(test.name)
         if character == "/"
     }
     return {test: it for test, it in results.items() if it.doubt is not Doubt.PARENT or test not in parents}
 
 
-def _fails_its_job(result: Result) -> bool:
-    return result.outcome is Outcome.FAILED and not result.muted
-
-
 def _was_let_off(result: Result, job: Job) -> bool:
     """It passed on a retry: one that the report shows, or one that only the job's success does."""
-    return bool(result.passes) and (not _fails_its_job(result) or job.conclusion == "success")
+    return bool(result.passes) and (not result.fails_job or job.conclusion is Conclusion.SUCCESS)
 
 
 def _doubt_about(job: Job, a_test_failed: bool) -> Remark | None:
     """Why a red job's tests, however well explained, do not explain the job."""
-    if not job.attributed or job.conclusion in GREEN:
+    if not job.attributed or not job.conclusion.is_red:
         return None
-    if job.conclusion != "failure":
+    if job.conclusion is not Conclusion.FAILURE:
         return Remark.STOPPED
     if not job.reading:
         return Remark.NO_REPORT

@@ -5,10 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from flakewarden.model.jobs import Run, RunStatus
+from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.policy import JobsPolicy
-
-GREEN = ("success", "neutral", "skipped", "")  # conclusions; the last is of what has not ended
 
 _RECENT = timedelta(days=1)
 
@@ -24,7 +22,7 @@ class BranchTip:
 
     @property
     def in_merge_queue(self) -> bool:
-        return any(status.run.event == "merge_group" for status in self.runs)
+        return any(status.run.trigger is Trigger.MERGE_QUEUE for status in self.runs)
 
     @property
     def updated_at(self) -> datetime:
@@ -65,14 +63,14 @@ def branch_tips(listed: Mapping[RunStatus, int], policy: JobsPolicy) -> list[Bra
         runs = _standing(on_commit[sha])
         pending = any(listed[status] < status.attempt for status in runs)
         unread = any(listed[status] < status.finished for status in runs)
-        has_a_past = any(it.run.sha != sha or it.attempt > 1 or it.conclusion not in GREEN for it in statuses)
+        has_a_past = any(it.run.sha != sha or it.attempt > 1 or it.conclusion.is_red for it in statuses)
         found.append(BranchTip(label, sha, runs, pending, unread, has_a_past))
     return sorted(found, key=lambda tip: tip.updated_at, reverse=True)
 
 
 def series(run: Run) -> tuple[str, ...]:
     """On one commit, a run takes the place of earlier ones of its series."""
-    return run.owner, run.branch, run.workflow, run.event
+    return run.owner, run.branch, run.workflow, run.trigger.name
 
 
 def _proposals(statuses: Iterable[RunStatus], policy: JobsPolicy) -> list[RunStatus]:
@@ -87,5 +85,6 @@ def _standing(oldest_first: list[RunStatus]) -> tuple[RunStatus, ...]:
     return tuple(
         status
         for index, status in enumerate(oldest_first)
-        if index >= last.get(series(status.run), 0) or not (status.idle or status.conclusion == "cancelled")
+        if index >= last.get(series(status.run), 0)
+        or not (status.idle or status.conclusion is Conclusion.CANCELLED)
     )

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
-from flakewarden.model.jobs import Job
+from flakewarden.model.jobs import Conclusion, Job
 from flakewarden.model.results import Result
 from flakewarden.rules.episodes import find_bursts, find_episodes
 from flakewarden.rules.evidence import Evidence, History
@@ -199,7 +199,9 @@ class Failures:
         jobs = timeline.on_commit(timeline.jobs[position].run.sha) & timeline.trunk & timeline.regular
         failed = {lanes[job].platform for job in jobs & self.history.failed}
         # With fail-fast, the first platform to fail cancels the others.
-        cancelled = {lanes[job].platform for job in jobs if timeline.jobs[job].conclusion == "cancelled"}
+        cancelled = {
+            lanes[job].platform for job in jobs if timeline.jobs[job].conclusion is Conclusion.CANCELLED
+        }
         passed = {lanes[job].platform for job in jobs & self.history.passed}
         return len(failed | cancelled) > 1 and passed <= failed
 

@@ -200,7 +200,7 @@ class Timeline:
         if origin is Origin.QUEUE:
             self.queue.add(position)
         # A cancelled job never had a result; one whose report is lost had, and must stand between commits.
-        elif not lane.rerun_disabled and (job.reading or job.conclusion != "cancelled"):
+        elif not lane.rerun_disabled and (job.reading or job.lacks_report):
             self._commits[lane.workflow, lane.name, job.run.branch].add(job)
 
     def _walk(self, order: Sequence[int], end: int, jobs: BitMap) -> Iterator[int]:

@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue, State
+from flakewarden.model.jobs import Conclusion
 from flakewarden.model.policy import Policy
-from flakewarden.model.results import Outcome
 from flakewarden.rules.evidence import Evidence
 from flakewarden.setup.doctor.findings import Finding, Level, some
 
@@ -40,7 +40,7 @@ def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterat
         """`gate` leaves a failure in the report, so only a job with no other cause to fail tells."""
         job = jobs[it.position]
         alone = job.reading is not None and job.reading.failed <= len(failures[it.position])
-        return it.failed and job.conclusion == "failure" and alone
+        return it.failed and job.conclusion is Conclusion.FAILURE and alone
 
     def finding(found: list[_Ran], level: Level, what: str) -> Finding:
         tests, names = some(str(it.test) for it in found), some(jobs[it.position].name for it in found)
@@ -74,5 +74,5 @@ def _ran(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterato
                 # A flaky test mostly passes, and only a failure shows whether it is muted.
                 position = max(bound & history.never_passed & timeline.in_lane(latest), default=latest)
                 result = history.results.get(position)
-                failed = result is not None and result.outcome is Outcome.FAILED and not result.muted
+                failed = result is not None and result.fails_job
                 yield _Ran(test, position, issue.state, failed)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from flakewarden.collect.read_run import Pulled
 from flakewarden.model.issues import Issue
-from flakewarden.model.jobs import Job, RunStatus
+from flakewarden.model.jobs import Conclusion, Job, RunStatus
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Outcome
 from flakewarden.model.wording import counted, span
@@ -37,7 +37,7 @@ def check(sample: Sample, policy: Policy, issues: Sequence[Issue]) -> Iterator[F
 
 
 def _workflow(last_sync: RunStatus | None) -> Iterator[Finding]:
-    if last_sync and last_sync.conclusion != "success":
+    if last_sync and last_sync.conclusion is not Conclusion.SUCCESS:
         text = f"The last sync by {SYNC_WORKFLOW} failed."
         yield Finding("workflow", Level.WARNING, text, "Its log says why.", last_sync.url)
 
@@ -76,9 +76,9 @@ def _reruns(timeline: Timeline) -> Iterator[Finding]:
     last = {
         (job.run.workflow, job.name): job
         for job, lane in zip(timeline.jobs, timeline.lanes, strict=True)
-        if lane.rerun_disabled and job.conclusion != "cancelled"
+        if lane.rerun_disabled and job.conclusion is not Conclusion.CANCELLED
     }
-    failed = (job for job in last.values() if job.conclusion == "failure")
+    failed = (job for job in last.values() if job.conclusion is Conclusion.FAILURE)
     if stuck := [job for job in failed if not job.reading or job.reading.ran == job.reading.failed]:
         yield Finding(
             "reruns",
@@ -109,7 +109,7 @@ def _uploads(sample: Sample) -> Finding:
             same[key] = job
     shown, silent = False, list[Job]()
     for same in by_name.values():
-        failed = [job for job in same.values() if job.conclusion == "failure"]
+        failed = [job for job in same.values() if job.conclusion is Conclusion.FAILURE]
         if any(job.reading for job in failed):
             shown = True
         elif any(job.reading for job in same.values()):

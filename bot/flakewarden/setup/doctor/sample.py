@@ -13,7 +13,7 @@ from flakewarden.db.runs import Unread
 from flakewarden.db.scratch import scratch_database
 from flakewarden.db.store import Store
 from flakewarden.model.issues import Issue
-from flakewarden.model.jobs import RunStatus
+from flakewarden.model.jobs import Conclusion, RunStatus
 from flakewarden.rules.evidence import Evidence
 from flakewarden.setup.scaffold import SYNC_WORKFLOW
 
@@ -37,7 +37,7 @@ def fresh(repo: ConnectedRepo, issues: Sequence[Issue], *, runs: int, on_progres
     """Read as a sync does, but into an empty database: a sync never looks at an artifact twice."""
     by_workflow, pulled = _finished(repo), Pulled()
     # Runs that only wake it are not trusted, so they are not among these.
-    syncs = (it for it in by_workflow.pop(SYNC_WORKFLOW, ()) if it.conclusion != "cancelled")
+    syncs = (it for it in by_workflow.pop(SYNC_WORKFLOW, ()) if it.conclusion is not Conclusion.CANCELLED)
     # Workflows take turns, so that a busy one with no tests cannot hide the others.
     newest = [status for turn in zip_longest(*by_workflow.values()) for status in turn if status][:runs]
     with scratch_database() as database:
