@@ -19,8 +19,8 @@ from .shapes import accounts, apps, pulls, runs
 from .shapes.issues import issue as issue_shape
 from .shapes.scalars import Json, ids
 from .state.apps import Installation, SandboxApp
-from .state.issues import MAINTAINER, SandboxIssue, SandboxPullRequest
-from .state.repository import SandboxRepository
+from .state.issues import SandboxIssue, SandboxPullRequest
+from .state.profile import MAINTAINER, RepositoryProfile
 from .state.runs import SandboxRun
 
 PATIENCE_SECONDS = 10
@@ -85,8 +85,8 @@ def installation(installation: Installation, action: str = "created") -> Webhook
 def installation_repositories(
     installation: Installation,
     *,
-    added: Sequence[SandboxRepository] = (),
-    removed: Sequence[SandboxRepository] = (),
+    added: Sequence[RepositoryProfile] = (),
+    removed: Sequence[RepositoryProfile] = (),
 ) -> Webhook:
     details = {
         "repositories_added": _names(added),
@@ -101,12 +101,12 @@ def _defaults_for(action: str) -> Json:
     return {"changes": {}} if action == "edited" else {}
 
 
-def _names(repos: Sequence[SandboxRepository]) -> list[Json]:
+def _names(repos: Sequence[RepositoryProfile]) -> list[Json]:
     return [accounts.repository_name(repo) for repo in repos]
 
 
 def _in_repository(
-    installation: Installation, repo: SandboxRepository, event: str, action: str, sender: str, details: Json
+    installation: Installation, repo: RepositoryProfile, event: str, action: str, sender: str, details: Json
 ) -> Webhook:
     envelope = {
         "action": action,

@@ -1,6 +1,6 @@
 """Users and repositories."""
 
-from ..state.repository import SandboxRepository
+from ..state.profile import RepositoryProfile
 from ..state.world import World
 from .scalars import Json, id_from_name, ids, links, timestamp
 
@@ -38,11 +38,11 @@ def profile(world: World, login: str) -> Json:
     }
 
 
-def repository_name(repo: SandboxRepository) -> Json:
+def repository_name(repo: RepositoryProfile) -> Json:
     return {**ids("R", repo.id), "name": repo.name, "full_name": repo.full_name, "private": False}
 
 
-def minimal_repository(repo: SandboxRepository) -> Json:
+def minimal_repository(repo: RepositoryProfile) -> Json:
     return {
         **repository_name(repo),
         "owner": user(repo.world, repo.owner),
@@ -54,7 +54,7 @@ def minimal_repository(repo: SandboxRepository) -> Json:
     }
 
 
-def repository(repo: SandboxRepository) -> Json:
+def repository(repo: RepositoryProfile) -> Json:
     open_issues = sum(issue.state == "open" for issue in repo.issues_and_pulls())
     return {
         **minimal_repository(repo),
@@ -75,11 +75,11 @@ def repository(repo: SandboxRepository) -> Json:
     }
 
 
-def full_repository(repo: SandboxRepository) -> Json:
+def full_repository(repo: RepositoryProfile) -> Json:
     return {**repository(repo), "network_count": 0, "subscribers_count": 0}
 
 
-def access(repo: SandboxRepository, login: str) -> Json:
+def access(repo: RepositoryProfile, login: str) -> Json:
     """What a person may do, as one flag for each role that theirs includes."""
     rank = ("read", "triage", "write", "maintain", "admin").index(repo.role(login))
     return {
@@ -87,7 +87,7 @@ def access(repo: SandboxRepository, login: str) -> Json:
     }
 
 
-def collaborator_permission(repo: SandboxRepository, login: str) -> Json:
+def collaborator_permission(repo: RepositoryProfile, login: str) -> Json:
     role = "none" if login.endswith("[bot]") else repo.role(login)
     return {
         "permission": {"maintain": "write", "triage": "read"}.get(role, role),

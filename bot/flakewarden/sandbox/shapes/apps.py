@@ -2,7 +2,7 @@
 
 from ..state.apps import Installation, SandboxApp
 from ..state.checks import CheckRun
-from ..state.issues import MAINTAINER
+from ..state.profile import MAINTAINER
 from .accounts import user
 from .pulls import minimal_pull
 from .scalars import Json, id_from_name, ids, timestamp

@@ -4,17 +4,17 @@ import base64
 from urllib.parse import quote
 
 from ..state.git import Commit
-from ..state.repository import SandboxRepository
+from ..state.profile import RepositoryProfile
 from .scalars import Json, timestamp
 
 MAX_INLINE_BYTES = 1024 * 1024
 
 
-def pointer(repo: SandboxRepository, kind: str, sha: str) -> Json:
+def pointer(repo: RepositoryProfile, kind: str, sha: str) -> Json:
     return {"sha": sha, "url": f"{repo.url}/git/{kind}s/{sha}"}
 
 
-def file_entry(repo: SandboxRepository, ref: str, path: str, blob: str) -> Json:
+def file_entry(repo: RepositoryProfile, ref: str, path: str, blob: str) -> Json:
     url = f"{repo.url}/contents/{quote(path)}?ref={quote(ref)}"
     git_url, html_url = pointer(repo, "blob", blob)["url"], f"{repo.html_url}/blob/{quote(f'{ref}/{path}')}"
     return {
@@ -31,7 +31,7 @@ def file_entry(repo: SandboxRepository, ref: str, path: str, blob: str) -> Json:
     }
 
 
-def file(repo: SandboxRepository, ref: str, path: str, blob: str) -> Json:
+def file(repo: RepositoryProfile, ref: str, path: str, blob: str) -> Json:
     """A large file comes without its content, which only the raw media type gives."""
     content = repo.git.blobs[blob]
     inline = len(content) <= MAX_INLINE_BYTES
@@ -42,7 +42,7 @@ def file(repo: SandboxRepository, ref: str, path: str, blob: str) -> Json:
     }
 
 
-def tree(repo: SandboxRepository, sha: str) -> Json:
+def tree(repo: RepositoryProfile, sha: str) -> Json:
     entries = [
         {"path": path, "mode": "100644", "type": "blob", **pointer(repo, "blob", blob)}
         for path, blob in sorted(repo.git.trees[sha].items())
@@ -50,7 +50,7 @@ def tree(repo: SandboxRepository, sha: str) -> Json:
     return {**pointer(repo, "tree", sha), "tree": entries, "truncated": False}
 
 
-def commit(repo: SandboxRepository, commit: Commit) -> Json:
+def commit(repo: RepositoryProfile, commit: Commit) -> Json:
     def link(sha: str) -> Json:
         return {**pointer(repo, "commit", sha), "html_url": f"{repo.html_url}/commit/{sha}"}
 
@@ -71,7 +71,7 @@ def commit(repo: SandboxRepository, commit: Commit) -> Json:
     }
 
 
-def ref(repo: SandboxRepository, branch: str) -> Json:
+def ref(repo: RepositoryProfile, branch: str) -> Json:
     return {
         "ref": f"refs/heads/{branch}",
         "node_id": f"REF_{branch}",

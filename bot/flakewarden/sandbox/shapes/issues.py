@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 from ..state.issues import Event, Label, SandboxComment, SandboxIssue, SandboxPullRequest
-from ..state.repository import SandboxRepository
+from ..state.profile import RepositoryProfile
 from .accounts import user
 from .scalars import Json, ids, links, timestamp
 
@@ -14,7 +14,7 @@ def issue_url(issue: SandboxIssue) -> str:
     return f"{issue.repo.url}/issues/{issue.number}"
 
 
-def label(repo: SandboxRepository, label: Label) -> Json:
+def label(repo: RepositoryProfile, label: Label) -> Json:
     return {
         **ids("LA", label.id),
         "name": label.name,
@@ -25,7 +25,7 @@ def label(repo: SandboxRepository, label: Label) -> Json:
     }
 
 
-def whole_label(repo: SandboxRepository, record: Label) -> Json:
+def whole_label(repo: RepositoryProfile, record: Label) -> Json:
     return {**label(repo, record), "archived_at": None, "archived_by": None}
 
 
@@ -85,7 +85,7 @@ def comment(comment: SandboxComment) -> Json:
     }
 
 
-def event(repo: SandboxRepository, event: Event) -> Json:
+def event(repo: RepositoryProfile, event: Event) -> Json:
     return {
         **ids("IE", event.id),
         "event": event.kind,
@@ -95,7 +95,7 @@ def event(repo: SandboxRepository, event: Event) -> Json:
     }
 
 
-def _post(repo: SandboxRepository, post: SandboxIssue | SandboxComment) -> Json:
+def _post(repo: RepositoryProfile, post: SandboxIssue | SandboxComment) -> Json:
     return {
         "user": user(repo.world, post.author),
         "author_association": "COLLABORATOR" if post.author in repo.collaborators else "NONE",

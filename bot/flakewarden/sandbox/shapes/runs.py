@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from ..state.issues import MAINTAINER
+from ..state.profile import MAINTAINER
 from ..state.runs import SandboxRun, StoredArtifact, StoredJob
 from .accounts import minimal_repository, user
 from .pulls import minimal_pull

@@ -1,19 +1,15 @@
 """Check runs: an App's verdict on a commit."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .apps import SandboxApp
-    from .repository import SandboxRepository
+from .apps import SandboxApp
+from .issues import IssueHolder
 
 
 @dataclass(eq=False, kw_only=True)
 class CheckRun:
-    repo: SandboxRepository = field(repr=False)
+    repo: IssueHolder = field(repr=False)
     app: SandboxApp = field(repr=False)
     id: int
     name: str

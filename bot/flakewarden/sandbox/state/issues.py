@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .repository import SandboxRepository
-
-MAINTAINER = "maintainer"
-"""The person who acts when no other is named. Has write access to every repository."""
+from .profile import MAINTAINER, RepositoryProfile
+from .world import World
 
 
 @dataclass(kw_only=True)
@@ -50,7 +47,7 @@ class Event:
 class SandboxIssue:
     """An issue. Its methods act as a person would, and move `updated_at`; setting a field does not."""
 
-    repo: SandboxRepository = field(repr=False)
+    repo: IssueHolder = field(repr=False)
     id: int
     number: int
     title: str
@@ -122,7 +119,7 @@ class SandboxIssue:
             del self.repo.issues[self.number]
             self.repo.departed[self.number] = None
 
-    def transfer(self, to: SandboxRepository) -> None:
+    def transfer(self, to: IssueHolder) -> None:
         """Move to another repository, under a new number. The old one answers 301 from now on."""
         with self.changing():
             del self.repo.issues[self.number]
@@ -136,7 +133,7 @@ class SandboxIssue:
 class SandboxPullRequest(SandboxIssue):
     """An issue that proposes `branch` of `head_repo`."""
 
-    head_repo: SandboxRepository = field(repr=False)
+    head_repo: RepositoryProfile = field(repr=False)
     branch: str
     commits: list[str]
 
@@ -153,3 +150,35 @@ class SandboxPullRequest(SandboxIssue):
         with self.changing():
             self.commits.append(self.repo.world.next_sha())
             return self.sha
+
+
+class IssueHolder(RepositoryProfile):
+    """A repository as far as its issues, pull requests and labels go."""
+
+    def __init__(self, world: World, full_name: str, default_branch: str, *, is_fork: bool) -> None:
+        super().__init__(world, full_name, default_branch, is_fork=is_fork)
+        self.issues: dict[int, SandboxIssue] = {}
+        self.pulls: dict[int, SandboxPullRequest] = {}
+        self.departed: dict[int, SandboxIssue | None] = {}
+        """By the number it had here: an issue that was transferred, or None for a deleted one."""
+        self.labels: list[Label] = []
+        self._numbers = itertools.count(1)
+
+    def issues_and_pulls(self) -> list[SandboxIssue]:
+        """To most of GitHub's API, a pull request is an issue too."""
+        return [*(self.issues.values() if self.has_issues else ()), *self.pulls.values()]
+
+    def next_number(self) -> int:
+        return next(self._numbers)
+
+    def label(self, name: str) -> Label | None:
+        return next((label for label in self.labels if label.name.lower() == name.lower()), None)
+
+    def ensure_label(self, name: str) -> Label:
+        if not (label := self.label(name)):
+            self.labels.append(label := Label(id=self.world.next_id(), name=name))
+        return label
+
+    def ensure_labels(self, names: Iterable[str]) -> list[str]:
+        """The names as the repository spells them, each once. Unknown labels are created."""
+        return list(dict.fromkeys(self.ensure_label(name).name for name in names))

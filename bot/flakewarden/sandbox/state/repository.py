@@ -2,79 +2,29 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Any
 
 from .checks import CheckRun
-from .git import Git
-from .issues import MAINTAINER, Label, SandboxIssue, SandboxPullRequest
+from .issues import IssueHolder, SandboxIssue, SandboxPullRequest
+from .profile import MAINTAINER
 from .runs import SandboxJob, SandboxRun
 from .world import World, as_bytes
-
-Role = Literal["admin", "maintain", "write", "triage", "read"]
 
 CONTRIBUTOR = "contributor"
 """The stranger who owns a fork when no other is named."""
 
 
-class SandboxRepository:
+class SandboxRepository(IssueHolder):
     """A public repository. Set `archived`, or clear `has_issues`, to have the API refuse as GitHub would."""
 
     def __init__(self, world: World, full_name: str, default_branch: str, *, is_fork: bool = False) -> None:
-        self.world = world
-        self.id = world.next_id()
-        self.full_name = full_name
-        self.former_names: list[str] = []
-        self.default_branch = default_branch
-        self.is_fork = is_fork
-        self.created_at = world.now()
-        self.archived = False
-        self.has_issues = True
-        self.collaborators: dict[str, Role] = {MAINTAINER: "write"}
+        super().__init__(world, full_name, default_branch, is_fork=is_fork)
         self.runs: dict[int, SandboxRun] = {}
-        self.issues: dict[int, SandboxIssue] = {}
-        self.pulls: dict[int, SandboxPullRequest] = {}
-        self.departed: dict[int, SandboxIssue | None] = {}
-        """By the number it had here: an issue that was transferred, or None for a deleted one."""
-        self.labels: list[Label] = []
         self.check_runs: list[CheckRun] = []
-        self.git = Git(world)
         self._forks: dict[str, SandboxRepository] = {}
-        self._numbers = itertools.count(1)
         self.put_file("README.md", f"# {self.name}\n")
-
-    def __repr__(self) -> str:
-        return f"<Repository {self.full_name}>"
-
-    @property
-    def owner(self) -> str:
-        return self.full_name.partition("/")[0]
-
-    @property
-    def name(self) -> str:
-        return self.full_name.partition("/")[2]
-
-    @property
-    def url(self) -> str:
-        return f"{self.world.url}/repos/{self.full_name}"
-
-    @property
-    def html_url(self) -> str:
-        return f"{self.world.web_url}/{self.full_name}"
-
-    def rename(self, full_name: str) -> None:
-        """Take a new name, or a new owner. The old name redirects: 301 for reads, 307 for writes."""
-        with self.world.lock:
-            self.former_names.append(self.full_name)
-            self.full_name = full_name
-
-    def role(self, login: str) -> Role:
-        return self.collaborators.get(login, "read")
-
-    def can_push(self, login: str) -> bool:
-        return self.role(login) in ("admin", "maintain", "write")
 
     def put_file(self, path: str, content: str | bytes, branch: str | None = None) -> None:
         """Commit a file, to the default branch unless another is named."""
@@ -169,25 +119,6 @@ class SandboxRepository:
             )
             self.pulls[pull.number] = pull
             return pull
-
-    def issues_and_pulls(self) -> list[SandboxIssue]:
-        """To most of GitHub's API, a pull request is an issue too."""
-        return [*(self.issues.values() if self.has_issues else ()), *self.pulls.values()]
-
-    def next_number(self) -> int:
-        return next(self._numbers)
-
-    def label(self, name: str) -> Label | None:
-        return next((label for label in self.labels if label.name.lower() == name.lower()), None)
-
-    def ensure_label(self, name: str) -> Label:
-        if not (label := self.label(name)):
-            self.labels.append(label := Label(id=self.world.next_id(), name=name))
-        return label
-
-    def ensure_labels(self, names: Iterable[str]) -> list[str]:
-        """The names as the repository spells them, each once. Unknown labels are created."""
-        return list(dict.fromkeys(self.ensure_label(name).name for name in names))
 
     def _opening(self, labels: Iterable[str], at: datetime | None) -> dict[str, Any]:
         at = at or self.world.now()

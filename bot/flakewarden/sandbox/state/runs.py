@@ -8,13 +8,10 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
+from .issues import IssueHolder, SandboxPullRequest
+from .profile import RepositoryProfile
 from .world import as_bytes
-
-if TYPE_CHECKING:
-    from .issues import SandboxPullRequest
-    from .repository import SandboxRepository
 
 
 @dataclass(frozen=True)
@@ -96,8 +93,8 @@ class StoredArtifact:
 class SandboxRun:
     """A workflow run. `jobs` and `artifacts` span its attempts; change them to change what the API says."""
 
-    repo: SandboxRepository = field(repr=False)
-    head_repo: SandboxRepository = field(repr=False)
+    repo: IssueHolder = field(repr=False)
+    head_repo: RepositoryProfile = field(repr=False)
     id: int
     number: int
     workflow: str
