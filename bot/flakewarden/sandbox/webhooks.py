@@ -19,7 +19,7 @@ from .shapes import accounts, apps, pulls, runs
 from .shapes.issues import issue as issue_shape
 from .shapes.scalars import Json, ids
 from .state.apps import Installation, SandboxApp
-from .state.issues import SandboxIssue, SandboxPullRequest
+from .state.issues import IssueHolder, SandboxIssue, SandboxPullRequest
 from .state.profile import MAINTAINER, RepositoryProfile
 from .state.runs import SandboxRun
 
@@ -106,7 +106,7 @@ def _names(repos: Sequence[RepositoryProfile]) -> list[Json]:
 
 
 def _in_repository(
-    installation: Installation, repo: RepositoryProfile, event: str, action: str, sender: str, details: Json
+    installation: Installation, repo: IssueHolder, event: str, action: str, sender: str, details: Json
 ) -> Webhook:
     envelope = {
         "action": action,

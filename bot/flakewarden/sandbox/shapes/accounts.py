@@ -1,5 +1,6 @@
 """Users and repositories."""
 
+from ..state.issues import IssueHolder
 from ..state.profile import RepositoryProfile
 from ..state.world import World
 from .scalars import Json, id_from_name, ids, links, timestamp
@@ -54,7 +55,7 @@ def minimal_repository(repo: RepositoryProfile) -> Json:
     }
 
 
-def repository(repo: RepositoryProfile) -> Json:
+def repository(repo: IssueHolder) -> Json:
     open_issues = sum(issue.state == "open" for issue in repo.issues_and_pulls())
     return {
         **minimal_repository(repo),
@@ -75,7 +76,7 @@ def repository(repo: RepositoryProfile) -> Json:
     }
 
 
-def full_repository(repo: RepositoryProfile) -> Json:
+def full_repository(repo: IssueHolder) -> Json:
     return {**repository(repo), "network_count": 0, "subscribers_count": 0}
 
 

@@ -1,7 +1,6 @@
 """Pull requests, in the three sizes that GitHub gives them."""
 
-from ..state.issues import SandboxPullRequest
-from ..state.profile import RepositoryProfile
+from ..state.issues import IssueHolder, SandboxPullRequest
 from .accounts import repository, user
 from .issues import conversation, issue_url
 from .scalars import Json, ids, links
@@ -67,7 +66,7 @@ def _url(pull: SandboxPullRequest) -> str:
     return f"{pull.repo.url}/pulls/{pull.number}"
 
 
-def _sides(pull: SandboxPullRequest) -> dict[str, tuple[RepositoryProfile, str, str]]:
+def _sides(pull: SandboxPullRequest) -> dict[str, tuple[IssueHolder, str, str]]:
     base = pull.repo
     return {
         "head": (pull.head_repo, pull.branch, pull.sha),

@@ -11,7 +11,7 @@ from datetime import datetime
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from .profile import RepositoryProfile
+from .issues import IssueHolder
 from .world import World
 
 Permissions = Mapping[str, str]
@@ -61,7 +61,7 @@ class SandboxApp:
     def client_id(self) -> str:
         return f"Iv1.{self.id:x}"
 
-    def install(self, repo: RepositoryProfile, *, permissions: Permissions | None = None) -> Installation:
+    def install(self, repo: IssueHolder, *, permissions: Permissions | None = None) -> Installation:
         """Add a repository to the installation on its owner's account, which is made if need be.
 
         `permissions` is what that account grants, where it is not what the App asks for.
@@ -91,10 +91,10 @@ class Installation:
     account: str
     permissions: Permissions
     created_at: datetime
-    repos: list[RepositoryProfile] = field(default_factory=list)
+    repos: list[IssueHolder] = field(default_factory=list)
     suspended_at: datetime | None = None
 
-    def remove(self, repo: RepositoryProfile) -> None:
+    def remove(self, repo: IssueHolder) -> None:
         with self.app.world.lock:
             self.repos.remove(repo)
 

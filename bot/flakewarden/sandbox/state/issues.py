@@ -133,7 +133,7 @@ class SandboxIssue:
 class SandboxPullRequest(SandboxIssue):
     """An issue that proposes `branch` of `head_repo`."""
 
-    head_repo: RepositoryProfile = field(repr=False)
+    head_repo: IssueHolder = field(repr=False)
     branch: str
     commits: list[str]
 

@@ -1,4 +1,4 @@
-"""A repository's name, settings, people and commits: all that its issues, runs and Apps need of it."""
+"""A repository's name, settings, people and commits, which depend on nothing else in it."""
 
 from typing import Literal
 
