@@ -34,7 +34,7 @@ def disable(
     """
     from flakewarden.quarantine import manual, queries
 
-    with open_warden() as warden, warden.connected(warden.repository(asked)) as repo:
+    with open_warden() as warden, warden.connected(warden.repositories.one(asked)) as repo:
         applied = manual.disable(repo, test, platform or (), mute=mute, reason=reason, hold=hold)
         if repo.store.tests() and not queries.find_tests(repo, (), test):
             warn(f"No stored report has {test}, so this may disable nothing. {queries.hint(repo, test)}")
@@ -48,7 +48,7 @@ def enable(test: Test, platform: PlatformNames = None, asked: Repo = None, as_js
     """
     from flakewarden.quarantine import manual
 
-    with open_warden() as warden, warden.connected(warden.repository(asked)) as repo:
+    with open_warden() as warden, warden.connected(warden.repositories.one(asked)) as repo:
         applied = manual.enable(repo, test, platform or ())
         _conclude(repo, applied, f"{test} is not disabled there.", as_json=as_json)
 
@@ -62,8 +62,8 @@ def list_disabled(asked: Repo = None, as_json: JsonFlag = False) -> None:
     from flakewarden.quarantine.deciding import decide_all
     from flakewarden.views import disabled as view
 
-    with open_warden() as warden, queries.look_at(warden, warden.repository(asked)) as (repo, known):
-        if not warden.has_credentials and not repo.store.repository().issues_read_at:
+    with open_warden() as warden, queries.look_at(warden, warden.repositories.one(asked)) as (repo, known):
+        if not warden.credentials.are_set and not repo.store.repository().issues_read_at:
             raise ConfigError(f"The issues of {repo.name} have never been read. Set GITHUB_TOKEN.")
         if as_json:
             print_json(queries.export(repo, known) | view.left_out(known))
@@ -85,7 +85,7 @@ def export(
     """
     from flakewarden.quarantine import queries
 
-    with open_warden() as warden, warden.connected(warden.repository(asked)) as repo:
+    with open_warden() as warden, warden.connected(warden.repositories.one(asked)) as repo:
         known = queries.fresh_issues(repo, thorough=True)
         print_json(queries.export(repo, known, form))
     if repo.policy_error:

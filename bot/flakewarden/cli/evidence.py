@@ -24,7 +24,7 @@ def flaky(
     from flakewarden.quarantine.deciding import decide_all
     from flakewarden.views import verdicts as view
 
-    with open_warden() as warden, queries.look_at(warden, warden.repository(asked)) as (repo, known):
+    with open_warden() as warden, queries.look_at(warden, warden.repositories.one(asked)) as (repo, known):
         verdicts = queries.worst(decide_all(repo, known.issues))
     if as_json:
         tests = [view.as_json(verdict) for verdict in verdicts[:limit]]
@@ -45,7 +45,7 @@ def why(test: Test, asked: Repo = None, as_json: JsonFlag = False) -> None:
     from flakewarden.quarantine import queries
     from flakewarden.views import verdicts as view
 
-    with open_warden() as warden, queries.look_at(warden, warden.repository(asked)) as (repo, known):
+    with open_warden() as warden, queries.look_at(warden, warden.repositories.one(asked)) as (repo, known):
         decision = queries.why(repo, known.issues, test)
     if as_json:
         tests = [view.as_json(verdict) for verdict in decision.verdicts]

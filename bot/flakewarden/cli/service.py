@@ -24,8 +24,8 @@ def daemon(dry_run: DryRun = False) -> None:
     Example: GITHUB_REPOSITORY=acme/widgets flakewarden daemon
     """
     with _service(dry_run) as (service, wait):
-        if not service.warden.app:  # an App may be installed later
-            service.warden.to_sync()
+        if not service.warden.credentials.app:  # an App may be installed later
+            service.warden.repositories.to_sync()
         with service.working(), service.scheduled():
             wait()
 
@@ -68,7 +68,7 @@ def worker(
                 "A worker needs PostgreSQL; on SQLite, `serve` and `daemon` do all the work themselves. "
                 "Set FLAKEWARDEN_DATABASE_URL to the servers' database."
             )
-        service.warden.require_credentials()
+        service.warden.credentials.require()
         with service.working():
             log.info("Working for %s", service.warden.database)
             wait()

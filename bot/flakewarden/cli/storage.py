@@ -44,7 +44,7 @@ def ingest(
         raise ConfigError(f"{missing[0]} does not exist. Name a report file, a folder or a zip.")
     upload = ingesting.Upload(job, sha, branch, _moment(at) if at else None, run, attempt, url)
     with open_warden() as warden:
-        repo = warden.stored(warden.repository(asked, default=LOCAL_REPOSITORY), create=True)
+        repo = warden.stored(warden.repositories.one(asked, default=LOCAL_REPOSITORY), create=True)
         ingested = ingesting.ingest(repo, [Source(path, str(path)) for path in paths], upload)
     report = ingested.report
     if as_json:

@@ -37,7 +37,7 @@ def sync(
 
     results = []
     with open_warden() as warden:
-        for name in warden.to_sync(repos or ()):
+        for name in warden.repositories.to_sync(repos or ()):
             with progress_bar(f"Reading the runs of {name}") as on_progress:
                 results.append(synced := syncing.sync(warden, name, dry_run=dry_run, on_progress=on_progress))
             if not as_json and synced.pulled:

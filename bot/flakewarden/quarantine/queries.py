@@ -20,7 +20,7 @@ from flakewarden.rules.verdicts import Decision, Status, Verdict
 @contextmanager
 def look_at(warden: Warden, name: str) -> Iterator[tuple[StoredRepo, KnownIssues]]:
     """With a token, the issues are read afresh. Without one, they are as the last sync left them."""
-    if not warden.has_credentials or name == LOCAL_REPOSITORY:
+    if not warden.credentials.are_set or name == LOCAL_REPOSITORY:
         repo = warden.stored(name)
         yield repo, issue_cache.cached_issues(repo)
         return

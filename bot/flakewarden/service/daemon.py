@@ -30,7 +30,10 @@ class Service:
     def __init__(self, warden: Warden, *, dry_run: bool = False) -> None:
         self.warden, self.journal, self._dry_run = warden, Journal(), dry_run
         self._schedule = crontab(warden.policy.schedule)
-        _ = warden.named(), warden.app  # a wrong name or key fails now, and not in every task
+        _ = (
+            warden.repositories.named(),
+            warden.credentials.app,
+        )  # a wrong name or key fails now, and not in every task
         self.queue = _queue(warden.database, dry_run=dry_run)
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
 
@@ -59,7 +62,7 @@ class Service:
     @contextmanager
     def scheduled(self) -> Iterator[None]:
         """Sync and prune now, and then as often as is due."""
-        jobs = {TaskKind.SYNC_ALL: self._schedule} if self.warden.has_credentials else {}
+        jobs = {TaskKind.SYNC_ALL: self._schedule} if self.warden.credentials.are_set else {}
         jobs |= {} if self._dry_run else {TaskKind.PRUNE: crontab(_PRUNE_SCHEDULE)}
         for kind, trigger in jobs.items():
             self._put(kind, delay=0)

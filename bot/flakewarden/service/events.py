@@ -1,11 +1,10 @@
 """Turns GitHub's events into tasks. Nothing here waits for GitHub, and an event may come twice or late."""
 
-from flakewarden.context import StoredRepo, Warden
+from flakewarden.context import Newcomer, StoredRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
 from flakewarden.model.jobs import RunStatus
-from flakewarden.service.names import is_named
 from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon, share_of
 
 
@@ -18,7 +17,7 @@ def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
     stored = Repositories(warden.database).find(name)
     if stored and stored.name.lower() != name.lower():
         stored = None  # an event has the present name, so this may be a new holder of an old one
-    if not (is_named(warden, name) if warden.named() else warden.app or stored):
+    if not warden.repositories.is_ours(name, Newcomer.ACCEPT):
         return False
     if isinstance(event, IssueChanged) and not any(map(is_ours, event.titles)):
         return False

@@ -72,12 +72,14 @@ class Worker:
     def _sync_all(self) -> None:
         names: list[str] = []
         try:
-            names = self._warden.to_sync()
+            names = self._warden.repositories.to_sync()
             for name in names:
                 self._queue.put(Task(TaskKind.SYNC, name))
         finally:  # `to_sync` refuses when the last installation has gone
-            if self._warden.app:
-                self._withdraw_lists(self._warden.app, keep=() if self._warden.named() else names)
+            if self._warden.credentials.app:
+                self._withdraw_lists(
+                    self._warden.credentials.app, keep=() if self._warden.repositories.named() else names
+                )
 
     def _withdraw_lists(self, app: App, keep: Collection[str]) -> None:
         """Where the App was removed nothing would turn a test back on, so the list is no longer given."""

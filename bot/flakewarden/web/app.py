@@ -64,7 +64,7 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
 def what_is_off(warden: Warden, *, loopback: bool) -> Iterator[str]:
     settings, viewing = warden.settings, "" if loopback else ", the dashboard and metrics"
     for secret, variable, what in (
-        (warden.has_credentials, "GITHUB_TOKEN or an App", "syncing"),
+        (warden.credentials.are_set, "GITHUB_TOKEN or an App", "syncing"),
         (settings.webhook_secret, "FLAKEWARDEN_WEBHOOK_SECRET", "webhooks"),
         (settings.api_token, "FLAKEWARDEN_API_TOKEN", f"the list{viewing}"),
         (settings.upload_token, "FLAKEWARDEN_UPLOAD_TOKEN", "uploads"),

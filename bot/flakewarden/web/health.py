@@ -46,7 +46,7 @@ class _Stored(Collector):
         synced = _gauge("last_sync_timestamp_seconds", "When the last good sync began.")
         unread = _gauge("unread_runs", "Finished runs that are still to be read.")
         disabled = _gauge("disabled_tests", "Entries in the disabled list.", "action")
-        stored = map(Repositories(self._warden.database).find, self._warden.repositories())
+        stored = map(Repositories(self._warden.database).find, self._warden.repositories.known())
         for repository in {it.id: it for it in stored if it}.values():  # two names may lead to one
             repo = self._warden.stored(repository.name)
             if repository.synced_at:

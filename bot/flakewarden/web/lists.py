@@ -10,13 +10,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from flakewarden.context import Warden
+from flakewarden.context import Newcomer, Warden
 from flakewarden.db.database import StorageError
 from flakewarden.db.repositories import Repositories
 from flakewarden.issues.disabled_list import disabled_list
 from flakewarden.issues.list_format import Format
 from flakewarden.quarantine.issue_cache import cached_issues
-from flakewarden.service.names import is_named, present_name
 from flakewarden.web.guards import bearer
 
 # Any process may change the list, so a copy is trusted only this long.
@@ -94,7 +93,7 @@ class _Lists:
         warden = self._warden
         repository = Repositories(warden.database).find(name)
         # Nothing would turn back on the tests of one that is no longer named.
-        if not (is_named(warden, present_name(warden, name)) if warden.named() else repository):
+        if not warden.repositories.is_ours(warden.repositories.present_name(name), Newcomer.REFUSE):
             raise HTTPException(404, f"This server does not sync {name}. Check the name, and its log.")
         if not repository or not repository.issues_read_at:
             raise HTTPException(

@@ -11,13 +11,11 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from flakewarden.collect.ingest import Upload, ingest
-from flakewarden.context import Warden
+from flakewarden.context import Newcomer, Warden
 from flakewarden.db.database import StorageError
-from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.reports import Source
 from flakewarden.service.daemon import Service
-from flakewarden.service.names import is_named, present_name
 from flakewarden.service.task import reconcile_soon
 from flakewarden.web.guards import bearer, limited_body
 
@@ -66,7 +64,7 @@ def routes(service: Service) -> APIRouter:
     ) -> Receipt:
         """The body is a report or a zip. Sent twice, it counts once. Takes the upload token."""
         name, limit = f"{owner}/{repo}", warden.settings.max_upload_mib * 2**20
-        if not await run_in_threadpool(_is_ours, warden, name):
+        if not await run_in_threadpool(_may_upload, warden, name):
             raise HTTPException(
                 404, f"This server does not look after {name}. Check the name, or add it to `repositories`."
             )
@@ -83,12 +81,10 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-def _is_ours(warden: Warden, name: str) -> bool:
+def _may_upload(warden: Warden, name: str) -> bool:
     """A mistyped name must not start a repository of its own."""
-    if warden.named():
-        return is_named(warden, present_name(warden, name))
-    warden.named([name])  # refuses what is no name
-    return bool(Repositories(warden.database).find(name) or (warden.app and warden.app.covers(name)))
+    present_name = warden.repositories.present_name(name)
+    return warden.repositories.is_ours(present_name, Newcomer.ASK_GITHUB)
 
 
 def _store(service: Service, name: str, path: Path, options: UploadOptions) -> Receipt:
@@ -100,7 +96,7 @@ def _store(service: Service, name: str, path: Path, options: UploadOptions) -> R
         raise
     except FlakewardenError as error:
         raise HTTPException(400, str(error)) from None
-    if ingested.stored and service.warden.has_credentials:
+    if ingested.stored and service.warden.credentials.are_set:
         reconcile_soon(service.queue, repo.name)
     report = ingested.report
     return Receipt(

@@ -43,12 +43,12 @@ def examine(asked: str | None, *, runs: int, on_progress: OnProgress) -> Iterato
             crontab(warden.policy.schedule)
             with _checking("database"):
                 yield _database(warden, stack)
-            if not warden.has_credentials:
+            if not warden.credentials.are_set:
                 yield from _without_github(warden, asked)
             with _checking("token"):
-                warden.require_credentials()
-                name = warden.repository(asked)
-                warden.api(name).close()  # an App's key is read here
+                warden.credentials.require()
+                name = warden.repositories.one(asked)
+                warden.credentials.api(name).close()  # an App's key is read here
             yield from _with_github(warden, name, runs, on_progress)
     except _StopError as stop:
         yield stop.finding
@@ -69,12 +69,12 @@ def _database(warden: Warden, stack: ExitStack) -> Finding:
     if warden.settings.has_database:
         return Finding("database", Level.OK, f"{warden.database} is at schema {revision(warden.database)}.")
     # This is often a checkout whose syncs run elsewhere, and new files in it would get committed.
-    warden.database = stack.enter_context(scratch_database())
+    warden.storage.database = stack.enter_context(scratch_database())
     return Finding("database", Level.OK, "None is named or in this folder. A sync creates one.")
 
 
 def _without_github(warden: Warden, asked: str | None) -> Iterator[Finding]:
-    name = warden.repository(asked, default=LOCAL_REPOSITORY)
+    name = warden.repositories.one(asked, default=LOCAL_REPOSITORY)
     if Repositories(warden.database).find(name):
         repo = warden.stored(name)
         issues = issue_cache.cached_issues(repo).issues
@@ -87,7 +87,7 @@ def _with_github(warden: Warden, name: str, runs: int, on_progress: OnProgress) 
             repo = stack.enter_context(warden.connected(name))
         yield Finding("token", Level.OK, f"It acts as {repo.login} in {repo.name}.")
         with _checking("permissions"):
-            yield from permissions.check(repo, warden.app)
+            yield from permissions.check(repo, warden.credentials.app)
         with _checking("list"):
             yield _policy(repo)
             yield _published_list(repo)

@@ -1,0 +1,80 @@
+"""Connects to GitHub, with a token or as an App.
+
+GitHub's libraries take a third of a second to import, so they wait until a connection is made.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from flakewarden.errors import ConfigError
+from flakewarden.settings import Settings
+
+if TYPE_CHECKING:
+    from flakewarden.github.api import Api, Patience
+    from flakewarden.github.app import App
+    from flakewarden.github.remote import Remote
+
+
+class Credentials:
+    def __init__(self, settings: Settings, *, write_interval: float, patience: Patience | None) -> None:
+        self._settings, self._write_interval, self._patience = settings, write_interval, patience
+
+    @property
+    def are_set(self) -> bool:
+        return bool(self._settings.token or self._settings.app_id)
+
+    def require(self) -> None:
+        if not self.are_set:
+            raise ConfigError(
+                "There is no GitHub token. Set GITHUB_TOKEN to one that can read Actions and write issues, "
+                "or FLAKEWARDEN_APP_ID and FLAKEWARDEN_PRIVATE_KEY for an App."
+            )
+
+    @cached_property
+    def app(self) -> App | None:
+        """The GitHub App, if one is set. It goes before a token."""
+        settings = self._settings
+        if not settings.app_id:
+            return None
+        from flakewarden.github.api import Patience
+        from flakewarden.github.app import App
+
+        return App(settings.api_url, settings.app_id, settings.signing_key(), self._patience or Patience())
+
+    def api(self, name: str) -> Api:
+        """A new connection, with the credentials for that repository."""
+        from github import Auth
+
+        from flakewarden.github.api import Api, Patience
+
+        self.require()
+        token = self._settings.token.get_secret_value() if self._settings.token else ""
+        auth = self.app.auth(name) if self.app else Auth.Token(token)
+        patience = self._patience or Patience()
+        return Api(self._settings.api_url, auth, write_interval=self._write_interval, patience=patience)
+
+    @contextmanager
+    def remote(self, name: str) -> Iterator[Remote]:
+        with closing(self.api(name)) as api, closing(_open_remote(api, name)) as remote:
+            yield remote
+
+    def login(self, remote: Remote) -> str:
+        """The account that the bot acts as."""
+        return self.app.login if self.app else remote.login()
+
+
+def _open_remote(api: Api, name: str) -> Remote:
+    from flakewarden.github.api import Renewable
+    from flakewarden.github.errors import GoneError
+    from flakewarden.github.remote import Remote
+
+    try:
+        return Remote(api, name)
+    except GoneError:
+        if isinstance(api.auth, Renewable):
+            api.auth.renew()  # the repository may now belong to another installation
+        raise
