@@ -56,7 +56,7 @@ class History:
             reports["rerun-disabled (ubuntu)"] = self._rerun_disabled()
         for name, report in reports.items():
             job = Job(run, 1, name, at, at + RUN_TAKES, url=_URL, conclusion=Conclusion.FAILURE)
-            repo.store.jobs.add_report(job, report, {name: ""}, repeats=report.rerun_disabled)
+            repo.store.jobs.add_report(job, report, {name: ""})
 
     def _regular(self, *, on_linux: bool) -> Report:
         draw = self._random.random

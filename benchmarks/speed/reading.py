@@ -69,7 +69,7 @@ def _bytes_a_pass(bench: Bench, engine: Engine, next_report: Callable[[], Report
         for number, report in enumerate([Report(list(names(bench.scale.tests))), *reports]):
             run = jobs.Run(number, "ci.yml", jobs.Trigger.PUSH, "main", f"{number:040x}", now)
             store.runs.add(run, "")
-            store.jobs.add_report(jobs.Job(run, 1, "test", now, now), report, {"report": ""}, repeats=False)
+            store.jobs.add_report(jobs.Job(run, 1, "test", now, now), report, {"report": ""})
             sizes.append(engine.size(site.database_url))
     return (sizes[-1] - sizes[0]) / sum(len(report.passed) for report in reports)
 

@@ -166,7 +166,7 @@ def test_an_artifact_that_fits_unlike_jobs_is_no_evidence_and_the_warning_says_h
     for _ in range(3):
         push(github, repo, job(LINUX, artifact="junit", test_slice=RETRIED), SandboxJob(WINDOWS))
     (warning,) = bot.sync()["warnings"]
-    assert "cannot be tied to a job. Put ${{ job.check_run_id }}" in warning
+    assert "nothing shows which job wrote it. Put ${{ job.check_run_id }}" in warning
     assert not repo.issues
 
 

@@ -48,7 +48,7 @@ def test_each_test_gets_back_what_its_jobs_reported_however_many_are_asked_for(b
             run = Run(position, "ci.yml", Trigger.PUSH, "main", str(position), at)
             repo.store.runs.add(run, "")
             job = Job(run, 1, "test", at, at)
-            repo.store.jobs.add_report(job, reports[position], {"report": ""}, repeats=False)
+            repo.store.jobs.add_report(job, reports[position], {"report": ""})
         for asked in (TESTS[:5], TESTS):
             found = repo.store.evidence(repo.policy, asked, since=start, now=now, failing=False).histories
             texts = [found[TESTS[0]].results[position].message for position in range(len(reports))]

@@ -210,7 +210,7 @@ def test_a_report_that_a_rerun_erased_is_not_taken_for_a_missing_upload(bot, git
 def test_an_artifact_with_no_job_is_named_although_a_sync_has_dealt_with_it(bot, github, repo, sound):
     push(github, repo, job(artifact="junit"), SandboxJob(WINDOWS))
     bot.sync()
-    assert "cannot be tied to a job. Put ${{ job.check_run_id }}" in troubles(bot)["artifacts"]
+    assert "nothing shows which job wrote it. Put ${{ job.check_run_id }}" in troubles(bot)["artifacts"]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
-"""Stores reports: those pulled from GitHub, and those handed over from anywhere else."""
+"""Stores reports that are handed to us, from any CI."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
@@ -59,12 +59,8 @@ def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Inges
     )
     repo.store.runs.add(run, upload.url, branch_guessed=not (upload.branch or repo.policy.jobs.trunk))
     job = Job(run, upload.attempt, upload.job, at, at, url=upload.url)
-    return Ingested(report, job, store_report(repo, job, report, {source: " ".join(report.warnings[:3])}))
-
-
-def store_report(repo: StoredRepo, job: Job, report: Report, origins: Mapping[str, str]) -> bool:
-    repeats = repo.policy.jobs.is_rerun_disabled(job.name)
-    return repo.store.jobs.add_report(job, report, origins, repeats=repeats)
+    stored = repo.store.jobs.add_report(job, report, {source: " ".join(report.warnings[:3])})
+    return Ingested(report, job, stored)
 
 
 def _checked(upload: Upload, now: datetime) -> Upload:

@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flakewarden.collect.attribution import attribute, candidates
-from flakewarden.collect.ingest import store_report
 from flakewarden.context import ConnectedRepo
 from flakewarden.db.runs import Unread
 from flakewarden.github.errors import (
@@ -143,7 +142,9 @@ class _RunReader:
         # An artifact that holds the reports of several jobs has mixed them beyond telling.
         job = attribute(first, possible, policy, report) if len(report.job_ids) <= 1 else None
         if job is None:
-            problem = f'Artifact "{first.name}" is no evidence: it cannot be tied to a job. {_HOW_TO_NAME}'
+            problem = (
+                f'Artifact "{first.name}" is no evidence: nothing shows which job wrote it. {_HOW_TO_NAME}'
+            )
             self._give_up(artifacts, [problem], lost=True)
             return
         problems = list(report.warnings)
@@ -156,7 +157,7 @@ class _RunReader:
         origins = self._noted(artifacts, problems)
         if not self._trusted:
             self._repo.store.jobs.add_sources(job.run, origins)
-        elif not store_report(self._repo, job, report, origins):
+        elif not self._repo.store.jobs.add_report(job, report, origins):
             return
         self._pulled.reports += len(artifacts)
         self._pulled.results += report.size

@@ -12,12 +12,13 @@ from sqlalchemy import ColumnElement, Connection, Executable, literal, select
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.job_rows import job_of
-from flakewarden.db.jobs import RESULT_COLUMNS, result_of
+from flakewarden.db.jobs import ONE_PASS, ONE_SKIP, RESULT_COLUMNS, result_of
 from flakewarden.db.runs import run_of
-from flakewarden.db.schema import jobs, results, runs
+from flakewarden.db.schema import jobs, repeats, results, runs
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job, Reading
 from flakewarden.model.policy import Policy
+from flakewarden.model.results import Result
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.timeline import Timeline, ending_order
 
@@ -63,7 +64,8 @@ def load_evidence(
         if failing and failures and positions[job_id] in regular:
             wanted.add(test)
     histories = {test: History() for test in wanted}
-    _record_rows(connection, span, positions, histories)
+    _record_rows(connection, span, positions, timeline.regular, histories)
+    _record_repeats(connection, positions, timeline.regular, histories)
 
     # Jobs are gathered by the tests that they hold, as most hold the very same as many others.
     unskipped: defaultdict[FrozenBitMap, BitMap] = defaultdict(BitMap)
@@ -104,6 +106,7 @@ def _record_rows(
     connection: Connection,
     span: ColumnElement[bool],
     positions: Mapping[int, int],
+    regular: BitMap,
     histories: Mapping[int, History],
 ) -> None:
     """All that a bit cannot say, with the texts of each test's last failures."""
@@ -115,6 +118,8 @@ def _record_rows(
     for job_id, test, row_id, *values in _rows(connection, query):
         if test in histories:
             position, result = positions[job_id], shared(*values)
+            if not result.failures and position in regular:  # stored while its job was rerun-disabled
+                result = ONE_PASS if result.passes else ONE_SKIP
             histories[test].record(position, result)
             if result.failures:
                 failures[test].append((position, row_id))
@@ -125,6 +130,23 @@ def _record_rows(
         chunk = in_full.where(results.c.id.in_(latest[start : start + _CHUNK]))
         for job_id, test, *values in _rows(connection, chunk):
             histories[test].results[positions[job_id]] = shared(*values)
+
+
+def _record_repeats(
+    connection: Connection,
+    positions: Mapping[int, int],
+    regular: BitMap,
+    histories: Mapping[int, History],
+) -> None:
+    """Outside a rerun-disabled job, a name that passed several times has simply passed."""
+    job_ids = [job_id for job_id, position in positions.items() if position not in regular]
+    wanted = BitMap(histories)
+    for start in range(0, len(job_ids), _CHUNK):
+        query = select(repeats).where(repeats.c.job_id.in_(job_ids[start : start + _CHUNK]))
+        for group in connection.execute(query):
+            result = Result(passes=group.passes, skips=group.skips)
+            for test in group.tests & wanted:
+                histories[test].record(positions[group.job_id], result)
 
 
 def _rows(connection: Connection, query: Executable) -> Iterator[Sequence[Any]]:

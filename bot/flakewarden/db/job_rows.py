@@ -10,7 +10,7 @@ from flakewarden.model.jobs import Conclusion, Job, Reading, Run
 
 # Each field of a job, with the column that holds it.
 _COLUMNS = {field.name: field.name for field in fields(Job) if field.name not in ("run", "reading")}
-_COLUMNS["attributed"] = "tied"
+_COLUMNS["attributed"] = "tied"  # the name that it was released with
 
 
 def job_row(repository_id: int, job: Job) -> dict[str, Any]:

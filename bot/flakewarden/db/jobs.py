@@ -1,24 +1,25 @@
-"""Stores jobs and their results: a bit for each clean pass or skip, and rows for the rest."""
+"""Stores jobs and their results: a bit for each test that never failed, and a row for each that did."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
 from pyroaring import BitMap
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, Row, delete, select, update
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
 from flakewarden.db.excerpts import Excerpts
 from flakewarden.db.job_rows import job_row
-from flakewarden.db.schema import jobs, results, runs, sources
+from flakewarden.db.schema import jobs, repeats, results, runs, sources
 from flakewarden.model.jobs import Job, Run
 from flakewarden.model.results import Doubt, Report, Result, add_up
 
 RESULT_COLUMNS = [results.c[field.name] for field in fields(Result)]
 
-_ONE_PASS, _ONE_SKIP = Result(passes=1), Result(skips=1)
+ONE_PASS, ONE_SKIP = Result(passes=1), Result(skips=1)
 
 
 @dataclass
@@ -28,7 +29,7 @@ class _Results:
     rows: dict[int, Result]
 
     def get(self, test: int) -> Result:
-        return self.rows.get(test) or (_ONE_PASS if test in self.passed else _ONE_SKIP)
+        return self.rows.get(test) or (ONE_PASS if test in self.passed else ONE_SKIP)
 
     @property
     def tests(self) -> BitMap:
@@ -44,12 +45,16 @@ class _Results:
         )
         return _Results((self.passed | other.passed) - both, (self.skipped | other.skipped) - both, rows)
 
-    def flatten(self) -> None:
-        """Outside a rerun-disabled job, a name that passed several times has simply passed."""
+    def take_repeats(self) -> dict[tuple[int, int], BitMap]:
+        """Turn the rows with no failure into bits, and give their tests by (passes, skips)."""
+        by_counts: defaultdict[tuple[int, int], BitMap] = defaultdict(BitMap)
         for test, result in list(self.rows.items()):
             if not result.failures:
                 (self.passed if result.passes else self.skipped).add(test)
                 del self.rows[test]
+                if result.passes + result.skips > 1:
+                    by_counts[result.passes, result.skips].add(test)
+        return by_counts
 
 
 class _AlreadyStoredError(Exception):
@@ -75,7 +80,7 @@ class Jobs:
             with self._database.writing() as connection:
                 connection.execute(statement, rows)
 
-    def add_report(self, job: Job, report: Report, origins: Mapping[str, str], *, repeats: bool) -> bool:
+    def add_report(self, job: Job, report: Report, origins: Mapping[str, str]) -> bool:
         """Store `report`, whole or not at all, unless one of its `origins` (key: problem) was."""
         numbers = self._catalog.numbers
         found = _Results(
@@ -86,7 +91,7 @@ class Jobs:
         try:
             with self._database.writing() as connection:
                 self._claim(connection, job.run, origins)
-                self._merge(connection, job, report, found, repeats=repeats)
+                self._merge(connection, job, report, found)
         except _AlreadyStoredError:
             return False
         return True
@@ -116,32 +121,34 @@ class Jobs:
             if connection.scalar(insert.returning(sources.c.key)) is None:
                 raise _AlreadyStoredError
 
-    def _merge(
-        self, connection: Connection, job: Job, report: Report, found: _Results, *, repeats: bool
-    ) -> None:
+    def _merge(self, connection: Connection, job: Job, report: Report, found: _Results) -> None:
         row = job_row(self._repository_id, job)
         connection.execute(self._database.insert(jobs).values(row).on_conflict_do_nothing())
         key = {name: row[name] for name in ("repository_id", "run_id", "digest")}
         old = connection.execute(select(jobs).filter_by(**key).with_for_update()).one()
         if old.ran is not None:
-            taken = delete(results).filter_by(job_id=old.id).returning(results.c.test, *RESULT_COLUMNS)
-            rows = {test: result_of(*values) for test, *values in connection.execute(taken)}
-            found = found.beside(_Results(old.passed, old.skipped, rows))
-        rerun_disabled = report.rerun_disabled or bool(old.rerun_disabled)
-        if not (repeats or rerun_disabled):
-            found.flatten()
+            found = found.beside(_take_stored(connection, old))
+        repeated = found.take_repeats()
         values = {
             "passed": found.passed,
             "skipped": found.skipped,
-            "ran": len(found.passed) + sum(bool(it.passes or it.failures) for it in found.rows.values()),
-            "failed": sum(bool(it.failures) and not it.muted for it in found.rows.values()),
+            "ran": len(found.passed) + len(found.rows),
+            "failed": sum(result.has_unmuted_failure for result in found.rows.values()),
             "platforms": tuple(sorted({*report.platforms, *old.platforms})),
-            "rerun_disabled": rerun_disabled,
+            "rerun_disabled": report.rerun_disabled or bool(old.rerun_disabled),
             "incomplete": report.incomplete or bool(old.incomplete),
         }
         if not old.conclusion:  # only uploads have dated it, and the last one ends it
             values["ended_at"] = max(old.ended_at, job.ended_at)
         connection.execute(update(jobs).filter_by(id=old.id).values(values))
+        if repeated:
+            connection.execute(
+                repeats.insert(),
+                [
+                    {"job_id": old.id, "passes": passes, "skips": skips, "tests": tests}
+                    for (passes, skips), tests in repeated.items()
+                ],
+            )
         if found.rows:
             columns = [column.name for column in RESULT_COLUMNS]
             connection.execute(
@@ -155,6 +162,16 @@ class Jobs:
     def _sources(self, run: Run, origins: Mapping[str, str]) -> list[dict[str, Any]]:
         own = {"repository_id": self._repository_id, "run_id": run.id}
         return [own | {"key": key, "problem": problem} for key, problem in sorted(origins.items())]
+
+
+def _take_stored(connection: Connection, job: Row[Any]) -> _Results:
+    """A job's results so far. Their rows are deleted, to be written anew."""
+    failures = delete(results).filter_by(job_id=job.id).returning(results.c.test, *RESULT_COLUMNS)
+    rows = {test: result_of(*values) for test, *values in connection.execute(failures)}
+    for group in connection.execute(delete(repeats).filter_by(job_id=job.id).returning(repeats)):
+        rows |= dict.fromkeys(group.tests, Result(passes=group.passes, skips=group.skips))
+    detailed = BitMap(rows)
+    return _Results(job.passed - detailed, job.skipped - detailed, rows)
 
 
 def result_of(passes: int, failures: int, skips: int, muted: bool, doubt: str | None, *texts: str) -> Result:

@@ -154,7 +154,18 @@ jobs = Table(
     _belongs_to_run(),
 )
 
-# All that a bit cannot say.
+# The tests of a job that never failed, and passed or were skipped more than once, grouped by how often.
+# Each has its bit in `jobs` too. The counts matter only if the policy calls the job rerun-disabled.
+repeats = Table(
+    "repeats",
+    metadata,
+    Column("job_id", BigInteger, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("passes", Integer, primary_key=True),
+    Column("skips", Integer, primary_key=True),
+    Column("tests", Numbers, nullable=False),
+)
+
+# The tests that failed. Before migration 0004, the repeats of rerun-disabled jobs came here too.
 results = Table(
     "results",
     metadata,

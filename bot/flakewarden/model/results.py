@@ -44,9 +44,13 @@ class Result:
         return Outcome.FAILED
 
     @property
+    def has_unmuted_failure(self) -> bool:
+        return bool(self.failures) and not self.muted
+
+    @property
     def fails_job(self) -> bool:
         """It failed, and neither a retry nor a mute let it off."""
-        return self.outcome is Outcome.FAILED and not self.muted
+        return self.has_unmuted_failure and self.outcome is not Outcome.FLAKY
 
 
 def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:

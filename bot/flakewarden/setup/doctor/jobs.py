@@ -98,7 +98,7 @@ def _artifacts(pulled: Pulled) -> Iterator[Finding]:
     if more := len(commonest[_MOST_ARTIFACTS:]):
         yield Finding("artifacts", Level.WARNING, f"And {more:,} more.", "Mend those above, and look again.")
     if pulled.reports and not commonest:
-        yield Finding("artifacts", Level.OK, "Each one that holds reports is tied to its job.")
+        yield Finding("artifacts", Level.OK, "It is clear which job wrote each one that holds reports.")
 
 
 def _uploads(sample: Sample) -> Finding:
