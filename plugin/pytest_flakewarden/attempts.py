@@ -9,7 +9,7 @@ from collections.abc import Generator
 
 import pytest
 
-from pytest_flakewarden.history import HISTORY, History
+from pytest_flakewarden.record import RECORD, RunRecord
 from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture
 
 
@@ -18,7 +18,7 @@ class AttemptRecorder:
         self._fixtures_are_shared = fixtures_are_shared
         # Attempts under way that had a failure or a skip. Mostly empty, which keeps a clean pass cheap.
         self._outcomes: dict[pytest.Item, str] = {}
-        # The last attempt that needed no history, in case its test runs again, as under `flaky`'s min_passes.
+        # The last attempt that needed no record, in case its test runs again, as under `flaky`'s min_passes.
         self._last_plain: tuple[pytest.Item, str] | None = None
 
     # Outermost, so that xfail marks and unittest have had their say.
@@ -42,28 +42,28 @@ class AttemptRecorder:
             self._outcomes[item] = report.outcome
 
     def _fail(self, item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
-        history = self._history(item)
-        muted = history.action == "mute"
+        record = self._record(item)
+        muted = record.action == "mute"
         if muted and self._fixtures_are_shared and call.excinfo:
             muted = not raised_by_shared_fixture(item, call.excinfo.value)
-        history.note_failure(report, muted=muted)
+        record.note_failure(report, muted=muted)
         if muted:
             # An expected failure, not a pass: pytest would go on to call a test whose set-up "passed".
             report.outcome = "skipped"
-            report.wasxfail = f"muted by flakewarden: {history.url}"
+            report.wasxfail = f"muted by flakewarden: {record.url}"
 
     def _end_attempt(self, item: pytest.Item, teardown: pytest.TestReport) -> None:
         outcome = self._outcomes.pop(item, "passed") if self._outcomes else "passed"
-        if HISTORY in item.stash or (self._last_plain and self._last_plain[0] is item):
-            history = self._history(item)
-            history.attempts.append(outcome)
+        if RECORD in item.stash or (self._last_plain and self._last_plain[0] is item):
+            record = self._record(item)
+            record.attempts.append(outcome)
             # Whether a retry follows is not known yet, so every teardown carries all attempts so far.
-            history.attach_to(teardown)
+            record.attach_to(teardown)
         else:
             self._last_plain = item, outcome
 
-    def _history(self, item: pytest.Item) -> History:
-        if HISTORY not in item.stash:
+    def _record(self, item: pytest.Item) -> RunRecord:
+        if RECORD not in item.stash:
             earlier = [self._last_plain[1]] if self._last_plain and self._last_plain[0] is item else []
-            item.stash[HISTORY] = History(item.nodeid, attempts=earlier)
-        return item.stash[HISTORY]
+            item.stash[RECORD] = RunRecord(item.nodeid, attempts=earlier)
+        return item.stash[RECORD]

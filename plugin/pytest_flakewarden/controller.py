@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import pytest
 from _pytest.junitxml import xml_key
 
-from pytest_flakewarden import WORKER_INPUT_KEY, disabled_list
-from pytest_flakewarden.disabled_list import DisabledList, ListError
+from pytest_flakewarden import WORKER_INPUT_KEY
+from flakewarden_shared.disabled_list import DisabledList, read_list
+from flakewarden_shared.sources import ListError, is_url, without_secrets
 from pytest_flakewarden.junit import JUnitReport
-from pytest_flakewarden.ledger import Ledger
-from pytest_flakewarden.options import Options, is_url
+from pytest_flakewarden.collector import RecordCollector
+from pytest_flakewarden.options import Options
 from pytest_flakewarden.plan import Plan
-from pytest_flakewarden.pull_request import fixed_issues
+from flakewarden_shared.fixes import EventError, fixed_in_event
 from pytest_flakewarden.selection import Selection
 from pytest_flakewarden.summary import summarize
 
@@ -37,23 +38,23 @@ class Controller:
     def _read_list(self) -> DisabledList:
         if source := self._options.list_source:
             try:
-                return disabled_list.parse(_fetch(source), self._options.platforms)
+                return read_list(source, self._options.platforms, os.environ)
             except ListError as error:
                 effect = "no test is rerun" if self._options.rerun_disabled else "every test runs"
                 self._warnings.append(
-                    f"the list {_without_secrets(source)} is not used, so {effect}: {error}."
+                    f"the list {without_secrets(source)} is not used, so {effect}: {error}."
                 )
         return DisabledList(repository="", entries=[])
 
-    def _read_fixed_issues(self, listed: DisabledList) -> set[int]:
+    def _read_fixed_issues(self, listed: DisabledList) -> frozenset[int]:
         if listed.entries and (event_file := os.environ.get("GITHUB_EVENT_PATH")):
             try:
-                return fixed_issues(Path(event_file), listed.repository)
-            except (OSError, ValueError) as error:
+                return fixed_in_event(Path(event_file), listed.repository)
+            except EventError as error:
                 self._warnings.append(
                     f"GITHUB_EVENT_PATH is unreadable, so `Fixes #N` has no effect: {error}."
                 )
-        return set()
+        return frozenset()
 
     def _check_rootdir(self, config: pytest.Config) -> None:
         # pytest picks its rootdir before it knows our flags, and takes a value that exists for a test path.
@@ -74,8 +75,8 @@ class Controller:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
         writer = config.stash.get(xml_key, None)
-        self._ledger = Ledger(JUnitReport(writer, self._options, config.rootpath) if writer else None)
-        config.pluginmanager.register(self._ledger)
+        self._collector = RecordCollector(JUnitReport(writer, self._options, config.rootpath) if writer else None)
+        config.pluginmanager.register(self._collector)
         config.pluginmanager.register(Selection(self._plan))
 
     @pytest.hookimpl(optionalhook=True)
@@ -89,7 +90,7 @@ class Controller:
 
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         verbose = terminalreporter.verbosity > 0
-        lines = list(summarize(self._ledger.histories, repeat=self._plan.repeat, verbose=verbose))
+        lines = list(summarize(self._collector.records, repeat=self._plan.repeat, verbose=verbose))
         if self._options.rerun_disabled and not lines:
             lines = [f"No disabled test ran on {', '.join(self._options.platforms)}."]
         if lines or self._warnings:
@@ -98,18 +99,3 @@ class Controller:
             terminalreporter.line(f"warning: {warning}", yellow=True)
         for line in lines:
             terminalreporter.line(line)
-
-
-def _fetch(source: str) -> bytes:
-    if is_url(source):
-        from pytest_flakewarden.download import download  # brings in ssl, which is slow to import
-
-        return download(source)
-    try:
-        return Path(source).read_bytes()
-    except OSError as error:
-        raise ListError(f"it cannot be read ({error.strerror}). Check the path") from None
-
-
-def _without_secrets(source: str) -> str:
-    return re.sub(r"(?<=//)[^/]*@|\?.*", "", source) if is_url(source) else source

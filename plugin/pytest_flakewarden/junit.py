@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from _pytest.junitxml import LogXML, _NodeReporter, bin_xml_escape
 
-from pytest_flakewarden.history import History
+from pytest_flakewarden.record import RunRecord
 from pytest_flakewarden.options import Options
 
 VERSION = 1
@@ -26,14 +26,14 @@ class JUnitReport:
         self._testcases: dict[int, _NodeReporter] = {}
 
     def claim_testcase(self, position: int, report: pytest.TestReport) -> None:
-        """Choose the testcase that `report` is about to close as the one to carry history `position`."""
+        """Choose the testcase that `report` is about to close as the one to carry record `position`."""
         self._testcases[position] = self._writer.node_reporter(report)
 
-    def annotate(self, histories: list[History]) -> None:
+    def annotate(self, records: list[RunRecord]) -> None:
         for name, value in self._suite_properties().items():
             self._writer.add_global_property(f"flakewarden.{name}", value)
         for position, testcase in self._testcases.items():
-            _add_properties(testcase, self._test_properties(histories[position]))
+            _add_properties(testcase, self._test_properties(records[position]))
 
     def _suite_properties(self) -> dict[str, str]:
         properties = {
@@ -45,16 +45,16 @@ class JUnitReport:
             properties["job_id"] = str(self._options.job_id)
         return properties
 
-    def _test_properties(self, history: History) -> dict[str, str]:
+    def _test_properties(self, record: RunRecord) -> dict[str, str]:
         properties = {
-            "attempts": ",".join(history.attempts),
-            "nodeid": history.node_id,
-            "file": (self._rootdir / history.node_id.partition("::")[0]).as_posix(),
+            "attempts": ",".join(record.attempts),
+            "nodeid": record.node_id,
+            "file": (self._rootdir / record.node_id.partition("::")[0]).as_posix(),
         }
-        if history.muted_failure and not history.real_failure:
+        if record.muted_failure and not record.real_failure:
             properties["muted"] = "true"
-        if history.failure:
-            properties["failure"] = history.failure
+        if record.failure:
+            properties["failure"] = record.failure
         return properties
 
 

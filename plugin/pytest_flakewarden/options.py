@@ -64,10 +64,6 @@ def read(config: pytest.Config) -> Options | None:
     return options
 
 
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
 def _find(config: pytest.Config, name: str) -> _Setting | None:
     key = f"flakewarden_{name}"
     try:
@@ -87,6 +83,8 @@ def _find(config: pytest.Config, name: str) -> _Setting | None:
 
 
 def _locate(config: pytest.Config, source: _Setting) -> str:
+    from flakewarden_shared.sources import is_url  # a run without a list loads nothing more
+
     if is_url(source.text):
         return source.text
     ini_file = config.inipath if source.origin == "flakewarden_list" else None

@@ -6,11 +6,14 @@ import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from pytest_flakewarden.disabled_list import Entry
-from pytest_flakewarden.names import covering_names, covering_suites, first_word
+from flakewarden_shared.disabled_list import ListedTest
+from flakewarden_shared.matching import Matching
+from pytest_flakewarden.names import first_word
 
 # The first wins where several entries cover a test. To enforce is to run it as if it were not listed.
 ACTIONS = ("enforce", "skip", "mute")
+
+_MATCHING = Matching()
 
 
 class Treatment(NamedTuple):
@@ -19,11 +22,11 @@ class Treatment(NamedTuple):
 
 
 class Plan:
-    def __init__(self, entries: Iterable[Entry], *, fixed: Collection[int], repeat: int | None) -> None:
+    def __init__(self, entries: Iterable[ListedTest], *, fixed: Collection[int], repeat: int | None) -> None:
         """`fixed` are the issues that the pull request closes. `repeat` is None in a regular job."""
         self.repeat = repeat
         self._fixed = fixed
-        self._by_name: dict[str, list[Entry]] = {}
+        self._by_name: dict[str, list[ListedTest]] = {}
         for entry in entries:
             self._by_name.setdefault(entry.name, []).append(entry)
         self._first_words = set(map(first_word, self._by_name))
@@ -33,16 +36,15 @@ class Plan:
         return first_word(name) in self._first_words
 
     def treatment(self, suite: str, name: str) -> Treatment | None:
-        suites = covering_suites(suite)
         found = [
             Treatment(self._action(entry), entry.url)
-            for spelling in covering_names(name)
+            for spelling in _MATCHING.spellings(name)
             for entry in self._by_name.get(spelling, ())
-            if entry.suite in suites
+            if _MATCHING.covers((entry.suite, entry.name), (suite, name))
         ]
         return min(found, key=lambda treatment: ACTIONS.index(treatment.action)) if found else None
 
-    def _action(self, entry: Entry) -> str:
+    def _action(self, entry: ListedTest) -> str:
         if entry.issue in self._fixed:
             return "enforce"
         return "mute" if self.repeat else entry.action
@@ -54,4 +56,4 @@ class Plan:
     @classmethod
     def from_json(cls, text: str) -> Plan:
         entries, fixed, repeat = json.loads(text)
-        return cls(map(Entry._make, entries), fixed=set(fixed), repeat=repeat)
+        return cls(map(ListedTest._make, entries), fixed=set(fixed), repeat=repeat)

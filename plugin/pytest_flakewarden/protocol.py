@@ -9,7 +9,7 @@ from collections.abc import Generator
 import pytest
 from _pytest import runner
 
-from pytest_flakewarden.history import HISTORY
+from pytest_flakewarden.record import RECORD
 
 _IS_COPY = pytest.StashKey[bool]()
 
@@ -23,7 +23,7 @@ class MutedWithoutRetries:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
-        if HISTORY in item.stash and item.stash[HISTORY].action == "mute":
+        if RECORD in item.stash and item.stash[RECORD].action == "mute":
             return runner.pytest_runtest_protocol(item, nextitem)
         return None
 

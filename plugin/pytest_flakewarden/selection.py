@@ -5,7 +5,7 @@ from __future__ import annotations
 import pytest
 
 from pytest_flakewarden.attempts import AttemptRecorder
-from pytest_flakewarden.history import HISTORY, History
+from pytest_flakewarden.record import RECORD, RunRecord
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.plan import Plan
 from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater
@@ -23,12 +23,12 @@ class Selection:
             if not self._plan.may_cover(item.name):
                 continue
             if treatment := self._plan.treatment(*suite_and_name(item.nodeid, prefix)):
-                item.stash[HISTORY] = History(item.nodeid, treatment.action, treatment.url)
+                item.stash[RECORD] = RunRecord(item.nodeid, treatment.action, treatment.url)
                 if treatment.action == "skip":
                     item.add_marker(pytest.mark.skip(reason=f"disabled by flakewarden: {treatment.url}"))
         if self._plan.repeat:
-            config.hook.pytest_deselected(items=[item for item in items if HISTORY not in item.stash])
-            items[:] = [item for item in items if HISTORY in item.stash]
+            config.hook.pytest_deselected(items=[item for item in items if RECORD not in item.stash])
+            items[:] = [item for item in items if RECORD in item.stash]
 
     # By now every conftest.py is loaded, so hooks registered here wrap theirs and see final outcomes.
     @pytest.hookimpl(tryfirst=True)

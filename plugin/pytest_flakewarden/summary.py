@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pytest_flakewarden.history import History
+from pytest_flakewarden.record import RunRecord
 from pytest_flakewarden.plan import ACTIONS
 
 MAX_TESTS = 20  # of each kind, unless pytest is verbose
@@ -16,10 +16,10 @@ _HEADINGS = {
 }
 
 
-def summarize(histories: list[History], *, repeat: int | None, verbose: bool) -> Iterator[str]:
+def summarize(records: list[RunRecord], *, repeat: int | None, verbose: bool) -> Iterator[str]:
     headings = _HEADINGS | {"mute": f"rerun {repeat} times"} if repeat else _HEADINGS
     for action in ACTIONS:
-        tests = [history for history in histories if history.action == action]
+        tests = [record for record in records if record.action == action]
         if not tests:
             continue
         # Failures first, so that the limit does not cut them off.
@@ -32,7 +32,7 @@ def summarize(histories: list[History], *, repeat: int | None, verbose: bool) ->
             yield f"  and {len(tests) - len(shown)} more (-v lists them)"
 
 
-def _result(test: History) -> str:
+def _result(test: RunRecord) -> str:
     if test.action == "skip":
         return ""
     if len(test.attempts) == 1:

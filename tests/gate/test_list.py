@@ -97,6 +97,7 @@ def test_a_refusal_names_the_token_variable(gate, serve):
         ({"body": "It resolves: ACME/widgets#12."}, False),
         ({"body": "closed https://github.com/acme/widgets/issues/12"}, False),
         ({"body": "Fixes #123, see #12, prefixes #12, fixes other/repo#12"}, True),
+        ({"body": "<!-- e.g. Fixes #12 -->"}, True),
         (None, True),
     ],
 )

@@ -1,11 +1,13 @@
 import json
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from pytest_flakewarden import download
-from pytest_flakewarden.disabled_list import ListError, parse
+from flakewarden_shared import sources
+from flakewarden_shared.disabled_list import parse
+from flakewarden_shared.sources import ListError
 from tests.plugin.project import disabled_list, entry
 
 LIST = disabled_list(entry("test_listed"), entry("test_café"))
@@ -65,33 +67,38 @@ def test_without_its_list_a_rerun_disabled_job_warns_and_repeats_nothing(project
 
 def test_a_token_from_a_file_does_not_follow_a_redirect(server, project, monkeypatch):
     monkeypatch.setenv("FLAKEWARDEN_LIST_TOKEN_FILE", str(project.write("token", "sesame\n")))
-    assert download.download(f"{server.url}/moved") == LIST.encode()
+    assert sources.fetch(f"{server.url}/moved", os.environ) == LIST.encode()
     assert server.requests == [("/moved", "Bearer sesame"), ("/list", None)]
 
 
 def test_a_malformed_token_is_not_quoted(server, monkeypatch):
     monkeypatch.setenv("FLAKEWARDEN_LIST_TOKEN", "open\nsesame")
     with pytest.raises(ListError, match="FLAKEWARDEN_LIST_TOKEN") as raised:
-        download.download(f"{server.url}/list")
+        sources.fetch(f"{server.url}/list", os.environ)
     assert "sesame" not in str(raised.value)
 
 
 def test_a_silent_server_is_given_up(server, monkeypatch):
-    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(sources, "TIMEOUT_SECONDS", 0.05)
     with pytest.raises(ListError, match="timed out"):
-        download.download(f"{server.url}/silent")
+        sources.fetch(f"{server.url}/silent", os.environ)
 
 
 def test_an_oversized_answer_is_refused(server, monkeypatch):
-    monkeypatch.setattr(download, "MAX_MEGABYTES", 0)
+    monkeypatch.setattr(sources, "MAX_MEGABYTES", 0)
     with pytest.raises(ListError, match="larger than 0 MB"):
-        download.download(f"{server.url}/list")
+        sources.fetch(f"{server.url}/list", os.environ)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"] )
 def test_the_list_reads_the_same_however_it_was_saved(encoding):
     listed = parse(f"{LIST}\r\n".encode(encoding), ["linux"])
     assert [found.name for found in listed.entries] == ["test_listed", "test_café"]
+
+
+def test_a_list_that_is_not_unicode_is_refused_with_the_cure():
+    with pytest.raises(ListError, match="Save it as UTF-8"):
+        parse(LIST.encode("cp1252"), ["linux"])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What a test is called, and which tests a name in an issue or the list covers."""
+"""What a test is called."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-ANY_MODULE = "__main__."
 
 
 class TestId(NamedTuple):
@@ -44,44 +43,3 @@ def _suite_start(text: str) -> int | None:
         if depth == 0:
             return index if text[index - 1].isspace() else None
     return None
-
-
-@dataclass(frozen=True)
-class Matching:
-    """How widely a harness reads a listed name. The defaults are those of our plugin and `gate`."""
-
-    name_suffix: re.Pattern[str] | None = None
-    suite_prefix: bool = False
-
-    def covers(self, listed: TestId, test: tuple[str, str]) -> bool:
-        suite, name = test
-        return listed.name in self.spellings(name) and self._covers_suite(listed.suite, suite)
-
-    def covered(
-        self, listed: Iterable[TestId], tests: Iterable[tuple[str, str]]
-    ) -> dict[TestId, list[TestId]]:
-        """For each listed name that covers any of `tests`, those that it covers."""
-        by_name = defaultdict(list)
-        for entry in set(listed):
-            by_name[entry.name].append(entry)
-        if not self.name_suffix:  # a quick no, for all but a few of 100,000 tests
-            stems = {name.partition("[")[0] for name in by_name}
-            tests = (test for test in tests if test[1].partition("[")[0] in stems)
-        found = defaultdict(list)
-        for suite, name in tests if by_name else ():
-            for spelling in self.spellings(name):
-                for entry in by_name.get(spelling, ()):
-                    if self._covers_suite(entry.suite, suite):
-                        found[entry].append(TestId(suite, name))
-        return dict(found)
-
-    def spellings(self, name: str) -> set[str]:
-        """The listed names that cover a test called `name`."""
-        stem = (name.partition("[")[0] or name) if name.endswith("]") else name
-        return {name, stem, self.name_suffix.sub("", stem)} if self.name_suffix else {name, stem}
-
-    def _covers_suite(self, listed: str, suite: str) -> bool:
-        if not listed.startswith(ANY_MODULE) or listed == suite:
-            return listed == suite
-        wanted, last = listed.removeprefix(ANY_MODULE), suite.rpartition(".")[2]
-        return last.startswith(wanted) if self.suite_prefix else last == wanted

@@ -1,15 +1,13 @@
-"""Fetches the disabled list from a URL."""
+"""Fetches the disabled list from a path or a URL."""
 
 from __future__ import annotations
 
-import os
+import json
+import re
 import time
-from http.client import HTTPException, HTTPResponse
+from collections.abc import Mapping
+from io import BufferedIOBase
 from pathlib import Path
-from urllib.error import HTTPError, URLError
-from urllib.request import Request, urlopen
-
-from pytest_flakewarden.disabled_list import ListError
 
 TOKEN_VARIABLE = "FLAKEWARDEN_LIST_TOKEN"
 TIMEOUT_SECONDS = 10.0
@@ -18,11 +16,37 @@ MAX_MEGABYTES = 64
 _CURE = f"Check the URL and {TOKEN_VARIABLE}"
 
 
-def download(url: str) -> bytes:
+class ListError(Exception):
+    """The list cannot be had, or cannot be trusted."""
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def without_secrets(source: str) -> str:
+    return re.sub(r"(?<=//)[^/]*@|\?.*", "", source) if is_url(source) else source
+
+
+def fetch(source: str, environ: Mapping[str, str]) -> bytes:
+    if is_url(source):
+        return _download(source, _token(environ))
+    try:
+        return Path(source).read_bytes()
+    except OSError as error:
+        raise ListError(f"it cannot be read ({error.strerror}). Check the path") from None
+
+
+def _download(url: str, token: str) -> bytes:
+    # These bring in ssl, which is too slow to import for a list that is a file.
+    from http.client import HTTPException
+    from urllib.error import HTTPError, URLError
+    from urllib.request import Request, urlopen
+
     deadline = time.monotonic() + TIMEOUT_SECONDS
     try:
-        request = Request(url, headers={"User-Agent": "pytest-flakewarden"})
-        if token := _token():
+        request = Request(url, headers={"User-Agent": "flakewarden"})
+        if token:
             # A redirect may lead to another host, which must not see the token.
             request.add_unredirected_header("Authorization", f"Bearer {token}")
         with urlopen(request, timeout=TIMEOUT_SECONDS) as response:
@@ -39,17 +63,18 @@ def download(url: str) -> bytes:
         raise ListError(f"the request failed ({type(error).__name__}). {_CURE}") from None
 
 
-def _token() -> str:
-    token = os.environ.get(TOKEN_VARIABLE, "")
-    if not token and (path := os.environ.get(f"{TOKEN_VARIABLE}_FILE")):
+def _token(environ: Mapping[str, str]) -> str:
+    token = environ.get(TOKEN_VARIABLE, "")
+    if not token and (path := environ.get(f"{TOKEN_VARIABLE}_FILE")):
         try:
-            token = Path(path).read_text(encoding="utf-8-sig")
+            content = Path(path).read_bytes()
+            token = content.decode(json.detect_encoding(content))
         except (OSError, UnicodeError) as error:
             raise ListError(f"the token is unreadable ({error}). Check {TOKEN_VARIABLE}_FILE") from None
     return token.strip()
 
 
-def _read(response: HTTPResponse, deadline: float) -> bytes:
+def _read(response: BufferedIOBase, deadline: float) -> bytes:
     content = bytearray()
     while chunk := response.read1(2**16):
         content += chunk

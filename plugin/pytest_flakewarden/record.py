@@ -8,11 +8,11 @@ import pytest
 
 MAX_FAILURE_CHARACTERS = 4000
 _MAX_MESSAGE_CHARACTERS = 1000
-_REPORT_ATTRIBUTE = "flakewarden_history"
+_REPORT_ATTRIBUTE = "flakewarden_record"
 
 
 @dataclass
-class History:
+class RunRecord:
     """Kept only for a listed test, or one that did more than pass or skip once."""
 
     node_id: str
@@ -33,7 +33,7 @@ class History:
         self.muted_failure |= muted
         self.real_failure |= not muted
 
-    def followed_by(self, later: History) -> History:
+    def followed_by(self, later: RunRecord) -> RunRecord:
         return replace(
             later,
             attempts=self.attempts + later.attempts,
@@ -47,12 +47,12 @@ class History:
         setattr(report, _REPORT_ATTRIBUTE, vars(self) | {"attempts": list(self.attempts)})
 
     @classmethod
-    def attached_to(cls, report: pytest.TestReport) -> History | None:
+    def attached_to(cls, report: pytest.TestReport) -> RunRecord | None:
         fields = getattr(report, _REPORT_ATTRIBUTE, None)
         return cls(**fields) if fields else None
 
 
-HISTORY = pytest.StashKey[History]()
+RECORD = pytest.StashKey[RunRecord]()
 
 
 def _describe(report: pytest.TestReport) -> str:

@@ -3,8 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+import re
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import NamedTuple
+
+from flakewarden_shared.sources import ListError, fetch
 
 VERSION = 1
 EVERY_PLATFORM = "*"
@@ -12,11 +17,7 @@ EVERY_PLATFORM = "*"
 _CURE = "Use what `flakewarden export` writes in its default format"
 
 
-class ListError(Exception):
-    """The list cannot be had, or cannot be trusted."""
-
-
-class Entry(NamedTuple):
+class ListedTest(NamedTuple):
     suite: str
     name: str
     action: str  # "skip" or "mute"
@@ -26,7 +27,12 @@ class Entry(NamedTuple):
 
 class DisabledList(NamedTuple):
     repository: str
-    entries: list[Entry]
+    entries: list[ListedTest]
+
+
+def read_list(source: str, platforms: Collection[str], environ: Mapping[str, str]) -> DisabledList:
+    """`source` is a path or a URL."""
+    return parse(fetch(source, environ), platforms)
 
 
 def parse(content: bytes, platforms: Collection[str]) -> DisabledList:
@@ -35,24 +41,24 @@ def parse(content: bytes, platforms: Collection[str]) -> DisabledList:
     if not isinstance(document, dict) or not isinstance(document.get("tests"), list):
         raise ListError(f"it is not a disabled list. {_CURE}")
     if (version := document.get("version")) != VERSION:
-        raise ListError(f"its version is {version!r}, and this plugin reads {VERSION}. Upgrade the plugin")
-    here = {EVERY_PLATFORM, *platforms}
+        raise ListError(f"its version is {version!r}, and only {VERSION} is read here. Upgrade flakewarden or its plugin")
+    here = {EVERY_PLATFORM, *(platform.lower() for platform in platforms)}
     entries = []
     for position, test in enumerate(document["tests"], start=1):
         if fault := _fault(test):
             raise ListError(f"entry {position} {fault}. {_CURE}")
         if any(platform.lower() in here for platform in test["platforms"]):
+            suite, name = test["suite"].strip(), test["name"].strip()
             url = str(test.get("url") or "")
-            entries.append(Entry(test["suite"], test["name"], test["action"], test.get("issue"), url))
+            entries.append(ListedTest(suite, name, test["action"], test.get("issue"), url))
     return DisabledList(str(document.get("repository", "")), entries)
 
 
 def _decode(content: bytes) -> object:
     try:
-        try:
-            return json.loads(content)  # knows UTF-8, UTF-16 and their byte order marks
-        except UnicodeDecodeError:
-            return json.loads(content.decode("cp1252"))
+        return json.loads(content)
+    except UnicodeDecodeError as error:
+        raise ListError(f"byte {error.start} is not valid {error.encoding}. Save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise ListError(f"it is not JSON ({error}). {_CURE}") from None
 
