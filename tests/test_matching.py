@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from flakewarden.model.identity import Matching, TestId
+from flakewarden.model.identity import TestId
+from flakewarden_shared.matching import Matching
 from pytest_flakewarden.names import first_word, suite_and_name
-from pytest_flakewarden.plan import Plan
 
 CASES = json.loads(Path(__file__).with_name("matching_cases.json").read_bytes())
 

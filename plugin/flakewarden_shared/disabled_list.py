@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import json
-import re
-import sys
 from collections.abc import Collection, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from flakewarden_shared.sources import ListError, fetch
@@ -41,7 +38,9 @@ def parse(content: bytes, platforms: Collection[str]) -> DisabledList:
     if not isinstance(document, dict) or not isinstance(document.get("tests"), list):
         raise ListError(f"it is not a disabled list. {_CURE}")
     if (version := document.get("version")) != VERSION:
-        raise ListError(f"its version is {version!r}, and only {VERSION} is read here. Upgrade flakewarden or its plugin")
+        raise ListError(
+            f"its version is {version!r}, and only {VERSION} is read here. Upgrade flakewarden or its plugin"
+        )
     here = {EVERY_PLATFORM, *(platform.lower() for platform in platforms)}
     entries = []
     for position, test in enumerate(document["tests"], start=1):

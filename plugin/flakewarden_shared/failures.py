@@ -32,5 +32,3 @@ def shape(message: str) -> str:
 @lru_cache(_REMEMBERED)
 def _shape_of(line: str) -> str:
     return " ".join(_VARYING.sub("…", line).split())
-
-

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import pytest
 
-from pytest_flakewarden.record import RunRecord
 from pytest_flakewarden.junit import JUnitReport
+from pytest_flakewarden.record import RunRecord
 
 _CRASH = "???"  # the phase in xdist's report of a worker that died
 

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import os
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 from _pytest.junitxml import xml_key
 
-from pytest_flakewarden import WORKER_INPUT_KEY
 from flakewarden_shared.disabled_list import DisabledList, read_list
+from flakewarden_shared.fixes import EventError, fixed_in_event
 from flakewarden_shared.sources import ListError, is_url, without_secrets
-from pytest_flakewarden.junit import JUnitReport
+from pytest_flakewarden import WORKER_INPUT_KEY
 from pytest_flakewarden.collector import RecordCollector
+from pytest_flakewarden.junit import JUnitReport
 from pytest_flakewarden.options import Options
 from pytest_flakewarden.plan import Plan
-from flakewarden_shared.fixes import EventError, fixed_in_event
 from pytest_flakewarden.selection import Selection
 from pytest_flakewarden.summary import summarize
 
@@ -75,7 +74,9 @@ class Controller:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
         writer = config.stash.get(xml_key, None)
-        self._collector = RecordCollector(JUnitReport(writer, self._options, config.rootpath) if writer else None)
+        self._collector = RecordCollector(
+            JUnitReport(writer, self._options, config.rootpath) if writer else None
+        )
         config.pluginmanager.register(self._collector)
         config.pluginmanager.register(Selection(self._plan))
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from _pytest.junitxml import LogXML, _NodeReporter, bin_xml_escape
 
-from pytest_flakewarden.record import RunRecord
 from pytest_flakewarden.options import Options
+from pytest_flakewarden.record import RunRecord
 
 VERSION = 1
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import pytest
 
 from pytest_flakewarden.attempts import AttemptRecorder
-from pytest_flakewarden.record import RECORD, RunRecord
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.plan import Plan
 from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater
+from pytest_flakewarden.record import RECORD, RunRecord
 
 
 class Selection:

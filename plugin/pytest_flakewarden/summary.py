@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pytest_flakewarden.record import RunRecord
 from pytest_flakewarden.plan import ACTIONS
+from pytest_flakewarden.record import RunRecord
 
 MAX_TESTS = 20  # of each kind, unless pytest is verbose
 

@@ -90,7 +90,7 @@ def test_an_oversized_answer_is_refused(server, monkeypatch):
         sources.fetch(f"{server.url}/list", os.environ)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"] )
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_the_list_reads_the_same_however_it_was_saved(encoding):
     listed = parse(f"{LIST}\r\n".encode(encoding), ["linux"])
     assert [found.name for found in listed.entries] == ["test_listed", "test_café"]

@@ -14,11 +14,12 @@ from flakewarden.db.catalog import Catalog, Name
 from flakewarden.db.database import Database
 from flakewarden.db.job_rows import job_of, job_row
 from flakewarden.db.schema import excerpts
-from flakewarden.model.identity import Matching, TestId
+from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job, Reading, Run
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.results import Doubt, Report, Result, add_up
-from flakewarden.rules.causes import headline
+from flakewarden_shared.failures import headline
+from flakewarden_shared.matching import Matching
 
 MAX_FAILURES = 10_000  # of one report; with more, it counts as cut
 _MAX_NAME = 1000
@@ -54,7 +55,7 @@ class Excerpts:
             covered = matching.covered(listed, self._catalog.names(connection) if listed else ())
             for row in connection.execute(query.where(excerpts.c.run_id.in_(by_id)).order_by("source")):
                 by_job[row.run_id, row.digest].append(row)
-        wanted = {self._catalog.number(test): test for tests in covered.values() for test in tests}
+        wanted = {self._catalog.number(test): TestId(*test) for tests in covered.values() for test in tests}
         return [_excerpt(by_id[run_id], rows, wanted) for (run_id, _), rows in sorted(by_job.items())]
 
     def _known(self, names: Sequence[Name]) -> Iterator[int]:

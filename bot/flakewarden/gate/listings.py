@@ -29,7 +29,9 @@ def load_listings(location: str, platforms: Collection[str], environ: Mapping[st
     except ListError as error:
         raise ListUnavailable(f"The list {without_secrets(location)} is not used: {error}.") from error
     fixed = _issues_being_fixed(environ, listed.repository)
-    return [Listing(TestId(entry.suite, entry.name), entry.url, entry.issue in fixed) for entry in listed.entries]
+    return [
+        Listing(TestId(entry.suite, entry.name), entry.url, entry.issue in fixed) for entry in listed.entries
+    ]
 
 
 def _issues_being_fixed(environ: Mapping[str, str], repository: str) -> frozenset[int]:

@@ -15,9 +15,10 @@ from pathlib import Path
 
 from flakewarden.errors import ConfigError
 from flakewarden.gate.listings import Listing, ListUnavailable, load_listings
-from flakewarden.model.identity import Matching, TestId
+from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Outcome, Result
 from flakewarden.reports import JobReport, Source, parents_of, read_reports
+from flakewarden_shared.matching import Matching
 
 _SYSTEM = {"darwin": "macos", "win32": "windows", "cygwin": "windows"}.get(sys.platform, sys.platform)
 # From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.

@@ -10,12 +10,12 @@ from flakewarden.insights.overview import Overview
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Job
-from flakewarden.rules.causes import headline, shape
 from flakewarden.rules.evidence import History
 from flakewarden.rules.fix_hints import find_fix_hints
 from flakewarden.rules.review import Review
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import FixHints, Status, Verdict
+from flakewarden_shared.failures import headline, shape
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import re
 import shlex
 
 from flakewarden.issues import untrusted
-from flakewarden.model.identity import ANY_MODULE, TestId
+from flakewarden.model.identity import TestId
 from flakewarden.rules.verdicts import FixHints
+from flakewarden_shared.matching import ANY_MODULE
 
 _TIMES = 50
 _MAX_COMMAND = 1000

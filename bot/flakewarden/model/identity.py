@@ -1,11 +1,7 @@
 """What a test is called."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple, Self
-
 
 
 class TestId(NamedTuple):

@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from flakewarden.model.identity import ANY_MODULE, Matching, TestId
+from flakewarden.model.identity import TestId
 from flakewarden.model.platforms import PlatformRule, Platforms, words
+from flakewarden_shared.matching import ANY_MODULE, Matching
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _LONGEST = timedelta(days=3650)

@@ -14,9 +14,9 @@ from flakewarden.model.results import Doubt, Result
 from flakewarden.pull_requests.job_names import covers_job
 from flakewarden.pull_requests.tips import BranchTip, series
 from flakewarden.pull_requests.trunk import Trunk
-from flakewarden.rules.causes import shape
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.verdicts import Status, Verdict
+from flakewarden_shared.failures import shape
 
 _Listed = Mapping[TestId, list[tuple[Issue, Entry]]]
 

@@ -9,9 +9,9 @@ from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job
-from flakewarden.rules.causes import shape
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.timeline import Lane
+from flakewarden_shared.failures import shape
 
 
 class TrunkFailure(NamedTuple):

@@ -4,11 +4,11 @@ from collections import Counter
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job
-from flakewarden.rules.causes import headline, shape
 from flakewarden.rules.evidence import History
 from flakewarden.rules.review import Review
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import FixHints
+from flakewarden_shared.failures import headline, shape
 
 _ENOUGH_REPEATS = 20
 
