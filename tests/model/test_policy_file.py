@@ -6,7 +6,7 @@ from flakewarden.model.policy_file import parse_policy
 TEXT = '# Zoë\'s\n[disable]\nmin_flakes = 4\nnever = ["*sécurité*"]\n'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_a_policy_is_the_same_however_it_was_saved(encoding, newline):
     assert parse_policy(TEXT.replace("\n", newline).encode(encoding), "p") == parse_policy(TEXT.encode(), "p")

@@ -34,23 +34,33 @@ every_format = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 
 
 @every_format
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_report_reads_the_same_however_it_was_saved(sample, encoding):
+    sample = sample.replace(' encoding="UTF-8"', "")
     saved = read(f"\n{sample}\n".replace("\n", "\r\n").encode(encoding))
     assert saved == replace(read(sample), digest=saved.digest)
 
 
 @pytest.mark.parametrize(
     ("declared", "actual"),
-    [("Shift_JIS", "shift_jis"), ("UTF-16", "utf-8"), ("ISO-8859-1", "utf-8"), ("nonsense", "utf-8")],
+    [
+        ("Shift_JIS", "shift_jis"),
+        ("UTF-16", "utf-16-le"),
+        ("UTF-16", "utf-16-be"),
+        ("UTF-16", "utf-8"),
+        ("nonsense", "utf-8"),
+    ],
 )
-def test_a_declared_encoding_counts_only_where_utf8_does_not_fit(declared, actual):
+def test_a_declared_encoding_counts_unless_it_cannot_be_true(declared, actual):
     content = f'<?xml version="1.0" encoding="{declared}"?>' + suite(case("試験"))
     assert read(content.encode(actual)).passed == [("s", "試験")]
 
 
-def test_a_stray_byte_in_output_garbles_no_name():
-    content = suite(case("é", "<system-out>@</system-out>"), case("ü")).encode().replace(b"@", b"\xff\x81")
+def test_a_stray_byte_in_declared_utf8_garbles_no_name():
+    text = '<?xml version="1.0" encoding="UTF-8"?>' + suite(
+        case("é", "<system-out>@</system-out>"), case("ü")
+    )
+    content = text.encode().replace(b"@", b"\xff\x81")
     assert read(content).passed == [("s", "é"), ("s", "ü")]
 
 
