@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from flakewarden.reports.entries import Findings
+from flakewarden.runners.entries import Findings
 from tests.reports.build import FAILURE, case, ctrf, go_log, read, suite, trx, trx_result
 
 SAMPLES = {

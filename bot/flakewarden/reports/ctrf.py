@@ -7,9 +7,12 @@ from contextlib import suppress
 from typing import Any
 
 from flakewarden.model.results import Result
-from flakewarden.reports.entries import PASS, SKIP, Findings
+from flakewarden.reports import limits
 from flakewarden.reports.limits import Unreadable, check_item_size
-from flakewarden.reports.text import failure_message, storable
+from flakewarden.runners.dialect import Signs
+from flakewarden.runners.entries import PASS, SKIP, Findings
+from flakewarden.runners.registry import UNKNOWN_DIALECT, dialect_of
+from flakewarden.runners.text import failure_message, storable
 
 _FORMAT = re.compile(r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tests"\s*:\s*\[\s*\{')
 _RESULTS = re.compile(r'"results"\s*:\s*\{')
@@ -28,18 +31,23 @@ def recognises(head: str) -> bool:
 
 
 def read(texts: Iterator[str], findings: Findings) -> None:
-    batch = findings.new_batch()
+    batch = findings.new_batch(UNKNOWN_DIALECT)
+    signs = Signs(batch.tests)
     try:
-        for test in _tests(texts):
+        for test in _tests(texts, signs):
             batch.add((_suite(test), _text(test, "name").strip()), _result(test))
     finally:
+        batch.doubts = dialect_of(signs)
         batch.settle(one_test=False)
 
 
-def _tests(texts: Iterator[str]) -> Iterator[dict[str, Any]]:
+def _tests(texts: Iterator[str], signs: Signs) -> Iterator[dict[str, Any]]:
     document = _Json(texts)
-    if not (document.find("results") and document.find("tests") and document.take("[")):
+    passed_over: dict[str, object] = {"tool": None}
+    if not (document.find("results", {}) and document.find("tests", passed_over) and document.take("[")):
         raise Unreadable("has no list at results.tests")
+    if isinstance(tool := passed_over["tool"], dict):
+        signs.tool = _text(tool, "name").lower()
     while not document.take("]"):
         test = document.value()
         if not isinstance(test, dict):
@@ -48,20 +56,30 @@ def _tests(texts: Iterator[str]) -> Iterator[dict[str, Any]]:
 
 
 class _Json:
-    """`json.load` would hold every test's output at once, and keep nothing of a cut file."""
+    """`json.load` would hold every test's output at once, and keep nothing of a cut file.
+
+    ijson takes quadratic time over a long string, and refuses the raw control characters and half
+    characters that tests print.
+    """
 
     def __init__(self, texts: Iterator[str]) -> None:
         self._texts = texts
         self._buffer = ""
         self._position = 0
 
-    def find(self, key: str) -> bool:
-        """Enter the object that comes next, and stop before the value of its own `key`."""
+    def find(self, key: str, wanted: dict[str, object]) -> bool:
+        """Enter the object that comes next, and stop before the value of its own `key`.
+
+        The keys of `wanted` that come before it are given their values.
+        """
         if self.take("{"):
             while not self.take("}"):
-                if self.value() == key:
+                name = self.value()
+                if name == key:
                     return True
-                self.value()
+                value = self.value()
+                if isinstance(name, str) and name in wanted:
+                    wanted[name] = value
         return False
 
     def take(self, bracket: str) -> bool:
@@ -87,11 +105,18 @@ class _Json:
         return found[0]
 
     def _read_more(self) -> None:
-        check_item_size(len(self._buffer) - self._position, "test or other value")
-        text = next(self._texts, None)
-        if text is None:
+        """A value is decoded afresh after each read, so the buffer doubles to keep the time linear."""
+        pieces = [self._buffer[self._position :]]
+        held = size = len(pieces[0])
+        check_item_size(held, "test or other value")
+        for text in self._texts:
+            pieces.append(text)
+            size += len(text)
+            if size > min(2 * held, limits.MAX_ITEM_BYTES):
+                break
+        if size == held:
             raise Unreadable("is cut short or damaged")
-        self._buffer, self._position = self._buffer[self._position :] + text, 0
+        self._buffer, self._position = "".join(pieces), 0
 
 
 def _text(record: dict[str, Any], name: str) -> str:

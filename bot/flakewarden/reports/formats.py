@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 
 from flakewarden.decoding import as_text
 from flakewarden.reports import ctrf, gotest, junit, trx, xmlstream
-from flakewarden.reports.entries import Findings
 from flakewarden.reports.files import File
 from flakewarden.reports.limits import Unreadable
+from flakewarden.runners.entries import Findings
 
 Reader = Callable[[Iterator[str], Findings], None]
 

@@ -6,48 +6,27 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from flakewarden.model.results import Result
-from flakewarden.reports.entries import PASS, SKIP, Findings
 from flakewarden.reports.limits import Unreadable, check_item_size
-from flakewarden.reports.retries import settle_go
-from flakewarden.reports.text import ClippedText, failure_message, storable
+from flakewarden.runners import go
+from flakewarden.runners.entries import PASS, SKIP, Findings
+from flakewarden.runners.go.dialect import WHOLE_PACKAGE, settle_attempts, watch_for_panic
+from flakewarden.runners.text import WatchedText, failure_message, storable
 
 _ACTIONS = ("start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail")
 _EVENT = re.compile(
     r'^\{(?=.{0,500}"Action": ?"(' + "|".join(_ACTIONS) + r')")(?=.{0,500}"(Package|ImportPath|Test)":)',
     re.MULTILINE,
 )
-_TEST_NAME = re.compile(r"(Test|Example|Fuzz|Benchmark)\w*(/|$)")
-_PANIC = re.compile(r"\n(panic|fatal error): ")
-_WHOLE_PACKAGE = "TestMain"  # gotestsum's name for it too, so both of Go's formats agree
 
 
 def recognises(head: str) -> bool:
     return _EVENT.search(head) is not None
 
 
-def is_go_test(name: str) -> bool:
-    return _TEST_NAME.match(name) is not None
-
-
-class GoOutput(ClippedText):
-    """Watches for a panic, which ends the package's process, even in the part that is not kept."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.panicked = False
-        self._overlap = "\n"
-
-    def add(self, piece: str) -> None:
-        super().add(piece)
-        recent = self._overlap + piece
-        self.panicked = self.panicked or _PANIC.search(recent) is not None
-        self._overlap = recent[-20:]
-
-
 @dataclass
 class _Package:
-    output: GoOutput = field(default_factory=GoOutput)
-    running: dict[str, GoOutput] = field(default_factory=dict)
+    output: WatchedText = field(default_factory=watch_for_panic)
+    running: dict[str, WatchedText] = field(default_factory=dict)
     started: bool = False  # a package that is only built, and warns, has no end
     has_failed_test: bool = False
 
@@ -93,8 +72,7 @@ def _lines(texts: Iterable[str]) -> Iterator[str]:
 class _Log:
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
-        self._batch = findings.new_batch()
-        self._batch.may_be_rerun = True
+        self._batch = findings.new_batch(go.RUNNER.dialect)
         self._packages: dict[str, _Package] = {}  # those that have not ended
 
     def add(self, event: dict[str, str]) -> None:
@@ -116,7 +94,7 @@ class _Log:
                 if name in package.running:
                     self._abandon(suite, name)
                 self._findings.budget.spend_entry()
-                package.running[name] = GoOutput()
+                package.running[name] = watch_for_panic()
             case "pass" | "skip" if name:
                 package.running.pop(name, None)
                 self._batch.add((suite, name), PASS if action == "pass" else SKIP)
@@ -129,7 +107,7 @@ class _Log:
         package = self._packages[suite]
         package.has_failed_test = True
         output = package.running.pop(name, package.output)
-        if output.panicked:
+        if output.crash:
             self._findings.crash = f"{name} panicked"
         self._batch.add((suite, name), Result(failures=1, message=failure_message("", str(output))))
 
@@ -142,8 +120,8 @@ class _Log:
         for name in list(package.running):
             self._abandon(suite, name)
         if failed and not package.has_failed_test:
-            self._fail(suite, _WHOLE_PACKAGE)
-        elif failed and package.output.panicked:
+            self._fail(suite, WHOLE_PACKAGE)
+        elif failed and package.output.crash:
             self._findings.crash = f"{suite} panicked"
         del self._packages[suite]
 
@@ -154,4 +132,4 @@ class _Log:
                     self._findings.crash = f"{suite} never ended"
                 self._end_package(suite, failed=False)
         finally:
-            settle_go(self._batch, self._findings)
+            settle_attempts(self._batch, self._findings)

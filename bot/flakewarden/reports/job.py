@@ -8,12 +8,12 @@ from flakewarden.decoding import decode
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Report, Result, add_up
 from flakewarden.reports.doubts import mark_doubts
-from flakewarden.reports.entries import PASS, SKIP, Findings, Key
 from flakewarden.reports.files import File, Source, Walker
 from flakewarden.reports.formats import FORMATS, reader_for
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.retries import is_rerun
-from flakewarden.reports.text import storable
+from flakewarden.runners.entries import PASS, SKIP, Findings, Key
+from flakewarden.runners.text import storable
 
 _MAX_WARNINGS = 100
 
@@ -106,7 +106,7 @@ class _Job:
                 report.skipped.append(key)
             else:
                 report.results[TestId(*key)] = result
-        mark_doubts(report)
+        mark_doubts(report, (batch for file in files for batch in file.findings.batches))
         return report
 
 

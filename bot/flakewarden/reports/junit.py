@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 
 from flakewarden.reports import limits
-from flakewarden.reports.entries import PASS, SKIP, Findings, Key
-from flakewarden.reports.gotest import GoOutput, is_go_test
 from flakewarden.reports.suite import Suite
 from flakewarden.reports.testcase import (
     FAILURE_TAGS,
@@ -13,8 +11,9 @@ from flakewarden.reports.testcase import (
     is_plain_skip,
     is_telling,
 )
-from flakewarden.reports.text import ClippedText
 from flakewarden.reports.xmlstream import XmlReader, too_deep
+from flakewarden.runners.entries import PASS, SKIP, Findings, Key
+from flakewarden.runners.text import ClippedText, WatchedText
 
 _OUTPUT_TAGS = ("system-out", "system-err")
 
@@ -76,16 +75,13 @@ class _Reader(XmlReader):
             # A failure outside any test belongs to a nameless one, which is a pseudo-test.
             self._attributes, self._case_depth = {"name": ""}, self._depth
             self._start_in_case(tag, attributes, self._attributes)
-        elif tag in _OUTPUT_TAGS and suite.has_failed_go_test:
-            self._listen(GoOutput())  # go-junit-report leaves a panic here
+        elif tag in _OUTPUT_TAGS and suite.watched_test:
+            self._listen(self._output_of(suite.watched_test))  # go-junit-report leaves a panic here
         suite.note_child(tag)
 
     def _suite_property(self, suite: Suite, name: str, value: str) -> None:
+        suite.note_property(name)
         match name:
-            case "go.version":
-                suite.is_go = True
-            case "flakewarden.version":
-                suite.has_plugin = True
             case "flakewarden.mode" if value == "rerun-disabled":
                 self._findings.rerun_disabled = True
             case "flakewarden.platforms":
@@ -119,9 +115,12 @@ class _Reader(XmlReader):
         elif is_telling(tag, attributes):
             case = self._case = self._case or JUnitCase(testcase)
             if tag in FAILURE_TAGS and case.trace is None:
-                case.trace = GoOutput() if is_go_test(testcase.get("name", "")) else ClippedText()
+                case.trace = self._output_of(testcase.get("name", ""))
                 self._listen(case.trace)
             case.add_child(tag, attributes)
+
+    def _output_of(self, name: str) -> ClippedText:
+        return self._suites[-1].early_dialect.watch(name) or ClippedText()
 
     def _listen(self, excerpt: ClippedText) -> None:
         self._heard, self._listening_depth = excerpt, self._depth
@@ -130,8 +129,8 @@ class _Reader(XmlReader):
     def _stop_listening(self) -> None:
         self._listening_depth = 0
         self._parser.CharacterDataHandler = None
-        if isinstance(self._heard, GoOutput) and self._heard.panicked:
-            self._findings.crash = "a test panicked"
+        if isinstance(self._heard, WatchedText) and self._heard.crash:
+            self._findings.crash = self._heard.crash
 
     def _close_case(self, attributes: dict[str, str]) -> None:
         suite, case, skip = self._suites[-1], self._case, self._skip
@@ -148,14 +147,15 @@ class _Reader(XmlReader):
             self._add(suite, key, case)
         elif skip is not None:
             suite.batch.add(key, SKIP)
-        elif name is None and suite.is_pytest:
-            self._findings.crash = "pytest was interrupted"  # the running test's entry is left blank
+        elif name is None and suite.early_dialect.blank_entry_crash:
+            self._findings.crash = suite.early_dialect.blank_entry_crash
         else:
             suite.batch.add(key, PASS)
 
     def _add(self, suite: Suite, key: Key, case: JUnitCase) -> None:
-        if isinstance(case.trace, GoOutput):
-            suite.has_failed_go_test = True
-            if case.summary == "No test result found":
-                self._findings.crash = f"{key[1]} never ended"
+        name = key[1]
+        if isinstance(case.trace, WatchedText):
+            suite.watched_test = name
+        if case.summary and suite.early_dialect.never_ended(name, case.summary):
+            self._findings.crash = f"{name} never ended"
         suite.add(key, case)

@@ -4,9 +4,9 @@ import json
 from collections import Counter
 from dataclasses import replace
 
-from flakewarden.model.results import Doubt, Result
-from flakewarden.reports.entries import PASS, SKIP
-from flakewarden.reports.text import ClippedText, failure_message
+from flakewarden.model.results import Result
+from flakewarden.runners.entries import PASS, SKIP
+from flakewarden.runners.text import ClippedText, failure_message
 
 FAILURE_TAGS = frozenset(
     {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"}
@@ -72,7 +72,7 @@ class JUnitCase:
         return self._failures == {"error": 1} and self.summary.startswith("failed on teardown")
 
     @property
-    def is_xcode_retry(self) -> bool:
+    def is_marked_retry(self) -> bool:
         return "repetition" in self._properties
 
     def recorded(self) -> Result | None:
@@ -116,16 +116,9 @@ class JUnitCase:
             passes,
             failures,
             skips,
-            doubt=Doubt.PSEUDO_TEST if self._stands_for_many() else None,
             message=failure_message(*texts) if failures else "",
             file=self._properties.get("flakewarden.file") or self._attributes.get("file", ""),
             node_id=self._properties.get("flakewarden.nodeid", ""),
-        )
-
-    def _stands_for_many(self) -> bool:
-        """pytest's entry for a module that it could not import, or Bazel's for a whole target."""
-        return self.summary == "collection failure" or (
-            "classname" not in self._attributes and self.summary.startswith("exited with error code")
         )
 
 

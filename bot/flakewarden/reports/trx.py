@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from flakewarden.model.results import Result
 from flakewarden.reports import limits
-from flakewarden.reports.entries import PASS, SKIP, Batch, Findings
 from flakewarden.reports.limits import Budget
-from flakewarden.reports.text import ClippedText, failure_message
 from flakewarden.reports.xmlstream import XmlReader, too_deep
+from flakewarden.runners import dotnet
+from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
+from flakewarden.runners.text import ClippedText, failure_message
 
 _RESULT_TAGS = ("UnitTestResult", "TestResultAggregation")
 _DEFAULT_OUTCOME = "Error"  # by the schema
@@ -98,7 +99,7 @@ class _Reader(XmlReader):
         self._results.append((test_id, closed.attributes.get("testName", "").strip(), result))
 
     def _finish(self) -> None:
-        batch = Batch(Budget())  # the job has paid for these entries already
+        batch = Batch(Budget(), dotnet.RUNNER.dialect)  # the job has paid for these entries already
         for test_id, name, result in self._results:
             batch.add((self._classes.get(test_id, ""), name), result)
         batch.settle(one_test=False)

@@ -8,9 +8,9 @@ from itertools import chain
 from xml.parsers import expat
 
 from flakewarden.reports import limits
-from flakewarden.reports.entries import Findings
 from flakewarden.reports.limits import Unreadable, check_item_size
-from flakewarden.reports.text import stand_in, storable
+from flakewarden.runners.entries import Findings
+from flakewarden.runners.text import stand_in, storable
 
 _PROLOG = re.compile(
     r"(?P<banner> [^<]* \n )?"  # as `npm test > junit.xml` leaves

@@ -1,9 +1,10 @@
 """What a reader finds in one file, before it is joined with the job's other files."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from flakewarden.model.results import Result, add_up
-from flakewarden.reports.limits import Budget
+from flakewarden.runners.doubts import Doubts
 
 Key = tuple[str, str]  # suite and name; cheaper than a TestId
 
@@ -12,10 +13,16 @@ PASS = Result(passes=1)
 SKIP = Result(skips=1)
 
 
+class EntryBudget(Protocol):
+    def spend_entry(self) -> None:
+        """Raises once the job has too many."""
+
+
 class Batch:
     """Entries that one runner wrote together: a JUnit suite, or a whole file of another format."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: EntryBudget, doubts: Doubts) -> None:
+        self.doubts = doubts  # its runner's dialect
         self.tests: dict[Key, Result] = {}
         self.repeats: dict[Key, list[Result]] = {}  # every entry of each name that has several
         self.may_be_rerun = False  # its runner is one that is started again on the tests that failed
@@ -39,7 +46,7 @@ class Batch:
 class Findings:
     """A reader fills this as it goes, so what precedes a cut is kept."""
 
-    budget: Budget
+    budget: EntryBudget
     batches: list[Batch] = field(default_factory=list)
     started: str = ""  # as the runner wrote it; only compared with its other files
     crash: str = ""  # a sign that the run stopped early, as a clause
@@ -49,6 +56,6 @@ class Findings:
     rerun_disabled: bool = False
     job_ids: set[int] = field(default_factory=set)
 
-    def new_batch(self) -> Batch:
-        self.batches.append(Batch(self.budget))
+    def new_batch(self, doubts: Doubts) -> Batch:
+        self.batches.append(Batch(self.budget, doubts))
         return self.batches[-1]

@@ -5,6 +5,7 @@ import re
 MAX_MESSAGE_CHARS = 4000
 _GAP = "\n[…]\n"
 _HALF = (MAX_MESSAGE_CHARS - len(_GAP)) // 2
+_MAX_SIGN_CHARS = 40
 
 _UNSTORABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _COLOUR = re.compile(r"(?:␛|#x1B)\[[0-9;]*[A-Za-z]")  # pytest spells the escape character #x1B
@@ -33,6 +34,23 @@ class ClippedText:
 
     def __str__(self) -> str:
         return self._text
+
+
+class WatchedText(ClippedText):
+    """Looks for a short sign of a crash, even in the part that is not kept."""
+
+    def __init__(self, sign: re.Pattern[str], meaning: str) -> None:
+        super().__init__()
+        self.crash = ""  # the meaning, once the sign is seen
+        self._sign, self._meaning = sign, meaning
+        self._overlap = "\n"
+
+    def add(self, piece: str) -> None:
+        super().add(piece)
+        recent = self._overlap + piece
+        if not self.crash and self._sign.search(recent):
+            self.crash = self._meaning
+        self._overlap = recent[-_MAX_SIGN_CHARS:]
 
 
 def failure_message(summary: str, trace: str = "") -> str:

@@ -1,0 +1,9 @@
+"""Bazel's one entry for a whole target."""
+
+from flakewarden.model.identity import TestId
+from flakewarden.runners.dialect import Dialect
+
+
+class BazelDialect(Dialect):
+    def is_pseudo_test(self, test: TestId, message: str) -> bool:
+        return message.startswith("exited with error code")

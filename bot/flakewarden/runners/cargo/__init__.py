@@ -1,0 +1,6 @@
+"""cargo test and cargo nextest."""
+
+from flakewarden.runners.cargo.dialect import CargoDialect
+from flakewarden.runners.runner import Runner
+
+RUNNER = Runner("cargo", dialect=CargoDialect())

@@ -1,0 +1,15 @@
+"""The entries of xUnit.net and MSTest for set-up and clean-up."""
+
+import re
+
+from flakewarden.model.identity import TestId
+from flakewarden.runners.dialect import Dialect
+
+_PSEUDO_NAME = re.compile(
+    r"\[Test [A-Za-z ]+ Cleanup Failure\b.*|\[?(Assembly|Class)(Initialize|Cleanup)\]?( .*)?", re.DOTALL
+)
+
+
+class DotnetDialect(Dialect):
+    def is_pseudo_test(self, test: TestId, message: str) -> bool:
+        return _PSEUDO_NAME.fullmatch(test.name) is not None

@@ -1,0 +1,21 @@
+"""The part of a dialect that is asked last, once all of a job's reports are joined."""
+
+from collections.abc import Collection
+
+from flakewarden.model.identity import TestId
+
+
+class Doubts:
+    """Which of a runner's failures say nothing of the test that bears their name."""
+
+    def is_pseudo_test(self, test: TestId, message: str) -> bool:
+        """Whether this failure is of a hook, a file or a build, and so may never be forgiven."""
+        return False
+
+    def parents_of(self, test: TestId) -> list[TestId]:
+        """The tests that fail whenever this subtest does."""
+        return []
+
+    def groups_in(self, tests: Collection[tuple[str, str]], suites: Collection[str]) -> list[TestId]:
+        """The names under which a failed hook in one of these suites would be reported."""
+        return []

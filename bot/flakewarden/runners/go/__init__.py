@@ -1,0 +1,7 @@
+"""go test, also through gotestsum or go-junit-report."""
+
+from flakewarden.runners.go.dialect import GoDialect
+from flakewarden.runners.go.locator import GoLocator
+from flakewarden.runners.runner import Runner
+
+RUNNER = Runner("go", dialect=GoDialect(), locator=GoLocator())

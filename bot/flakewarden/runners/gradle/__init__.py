@@ -1,0 +1,7 @@
+"""Gradle."""
+
+from flakewarden.runners.gradle.dialect import GradleDialect
+from flakewarden.runners.gradle.locator import GradleLocator
+from flakewarden.runners.runner import Runner
+
+RUNNER = Runner("gradle", dialect=GradleDialect(), locator=GradleLocator())

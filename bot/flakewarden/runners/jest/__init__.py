@@ -1,0 +1,6 @@
+"""Jest."""
+
+from flakewarden.runners.jest.dialect import JestDialect
+from flakewarden.runners.runner import Runner
+
+RUNNER = Runner("jest", dialect=JestDialect())

@@ -1,0 +1,45 @@
+"""What Maven and Gradle share: the frameworks that they run, and where sources lie."""
+
+import re
+
+from flakewarden.model.identity import TestId
+from flakewarden.runners.dialect import Dialect
+from flakewarden.runners.locator import Locator, Sighting
+
+_CLASS = re.compile(r"([a-z]\w*\.)+[A-Z][\w$]*")
+_METHOD = re.compile(r"(\w+)([(\[{].*)?", re.DOTALL)
+_PSEUDO_NAME = re.compile(
+    r"initializationError|executionError|classMethod|failed to execute tests|\(It is not a test.*", re.DOTALL
+)
+
+
+class JvmDialect(Dialect):
+    def is_pseudo_test(self, test: TestId, message: str) -> bool:
+        # Surefire names a failed class-level hook after its class.
+        is_class = test.name == test.suite and _CLASS.fullmatch(test.name)
+        return bool(is_class or _PSEUDO_NAME.fullmatch(test.name))
+
+
+class JvmLocator(Locator):
+    def recognises(self, seen: Sighting) -> bool:
+        suite, name = seen.test
+        # Python's classes have such names too.
+        like_python = name.startswith("test_") or suite.startswith("tests.")
+        in_trace = f"at {suite}." in seen.failure
+        return (
+            _CLASS.fullmatch(suite) is not None
+            and seen.may_be_in("java", "kt", "scala", "groovy")
+            and (in_trace or not like_python)
+        )
+
+    def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
+        if seen.file:
+            return super().source_paths(seen, repo_name)
+        source = seen.test.suite.partition("$")[0].replace(".", "/")
+        return [f"src/test/java/{source}.java", f"src/test/kotlin/{source}.kt"]
+
+
+def method_of(test: TestId) -> str:
+    """Nothing for a display name, which selects no test."""
+    method = _METHOD.fullmatch(test.name)
+    return method[1] if method else ""

@@ -1,0 +1,54 @@
+"""Where a test's source is, and how to repeat it. Its runner is not stored, so it is told from the test."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from flakewarden.model.identity import TestId
+
+REPEATS = 50
+
+_FRAME = re.compile(r'\.(py|go|java|kt|scala|groovy|[cm]?[jt]sx?|rb|rs|cs|php|swift)(?::|", )(?:line )?\d')
+_EXTENSION = re.compile(r"\.(\w+)$")
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What reports have said of a test."""
+
+    test: TestId
+    file: str = ""
+    node_id: str = ""
+    failure: str = ""  # with its trace
+
+    def may_be_in(self, *extensions: str) -> bool:
+        """False if its file, or else every frame of its trace, is in another language."""
+        seen = _EXTENSION.findall(self.file) or _FRAME.findall(self.failure)
+        return not seen or any(extension in extensions for extension in seen)
+
+
+class Locator:
+    """Knows only what the report states. A runner overrides what it can work out."""
+
+    def recognises(self, seen: Sighting) -> bool:
+        """Say yes only if sure: no command is better than another runner's."""
+        return False
+
+    def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
+        """Where in the repository the test may be, likeliest first. The name is without its owner."""
+        suite = seen.test.suite
+        return paths_in_checkout(seen.file or (suite if "/" in suite else ""), repo_name)
+
+    def repeat_command(self, seen: Sighting) -> str:
+        """A shell command that repeats the test until it fails, or nothing."""
+        return ""
+
+
+def paths_in_checkout(stated: str, repo_name: str) -> list[str]:
+    # Actions checks out into …/name/name/, and some harnesses report from inside their test folder.
+    path = stated.replace("\\", "/").rpartition(f"/{repo_name}/{repo_name}/")[2].removeprefix("./")
+    return [path, f"test/{path}", f"tests/{path}"] if _EXTENSION.search(path) else []
+
+
+def shell_loop(command: list[str]) -> str:
+    return f"for i in $(seq {REPEATS}); do {shlex.join(command)} || break; done"

@@ -1,0 +1,6 @@
+"""Mocha, and Cypress, which is built on it."""
+
+from flakewarden.runners.mocha.dialect import MochaDialect
+from flakewarden.runners.runner import Runner
+
+RUNNER = Runner("mocha", dialect=MochaDialect())

@@ -1,0 +1,7 @@
+"""pytest, with or without our plugin."""
+
+from flakewarden.runners.pytest.dialect import PytestDialect
+from flakewarden.runners.pytest.locator import PytestLocator
+from flakewarden.runners.runner import Runner
+
+RUNNER = Runner("pytest", dialect=PytestDialect(), locator=PytestLocator())

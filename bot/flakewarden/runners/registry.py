@@ -1,0 +1,59 @@
+"""Every runner, and which of them a report or a test belongs to."""
+
+from flakewarden.runners import (
+    bazel,
+    cargo,
+    dotnet,
+    ginkgo,
+    go,
+    gradle,
+    jest,
+    maven,
+    mocha,
+    node,
+    playwright,
+    pytest,
+    unittest,
+    vitest,
+    xcode,
+)
+from flakewarden.runners.dialect import Dialect, Signs, UnknownDialect
+from flakewarden.runners.locator import Locator, Sighting
+
+# The first to recognise a report or a test has it.
+RUNNERS = (
+    pytest.RUNNER,
+    unittest.RUNNER,
+    xcode.RUNNER,
+    go.RUNNER,
+    jest.RUNNER,
+    vitest.RUNNER,
+    mocha.RUNNER,
+    node.RUNNER,
+    playwright.RUNNER,
+    cargo.RUNNER,
+    gradle.RUNNER,
+    maven.RUNNER,
+    dotnet.RUNNER,
+    ginkgo.RUNNER,
+    bazel.RUNNER,
+)
+
+_DIALECTS = [runner.dialect for runner in RUNNERS]
+_BY_TITLE = {title: dialect for dialect in _DIALECTS for title in dialect.titles}
+_BY_TOOL = {tool: dialect for dialect in _DIALECTS for tool in dialect.tools}
+
+UNKNOWN_DIALECT = UnknownDialect(_DIALECTS)
+
+
+def dialect_of(signs: Signs) -> Dialect:
+    if signs.tool in _BY_TOOL:
+        return _BY_TOOL[signs.tool]
+    for title in signs.titles:
+        if title in _BY_TITLE:
+            return _BY_TITLE[title]
+    return next((dialect for dialect in _DIALECTS if dialect.wrote(signs)), UNKNOWN_DIALECT)
+
+
+def locator_of(seen: Sighting) -> Locator:
+    return next((runner.locator for runner in RUNNERS if runner.locator.recognises(seen)), Locator())

@@ -1,0 +1,15 @@
+"""What the rest of the bot may ask of a test runner."""
+
+from dataclasses import dataclass, field
+
+from flakewarden.runners.dialect import Dialect
+from flakewarden.runners.locator import Locator
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Each part has a default that claims nothing, so a runner gives only those that it needs."""
+
+    name: str
+    dialect: Dialect = field(default_factory=Dialect)
+    locator: Locator = field(default_factory=Locator)
