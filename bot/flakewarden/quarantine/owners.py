@@ -10,10 +10,11 @@ from codeowners import CodeOwners
 from flakewarden.context import ConnectedRepo
 from flakewarden.decoding import as_text
 from flakewarden.github.errors import BlockedError, GitHubError
-from flakewarden.issues.repeat import is_go, is_java, python_file
+from flakewarden.issues.repeat import sighting_of
 from flakewarden.model.identity import TestId
 from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED
 from flakewarden.rules.verdicts import FixHints
+from flakewarden.runners.registry import locator_of
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # in GitHub's order
 _OWNER_LINE = re.compile(r"^#\s*Owner\(s\):\s*\[(.*)\]", re.MULTILINE)
@@ -45,19 +46,8 @@ class OwnerFinder:
 
     def _guesses(self, test: TestId, fix_hints: FixHints) -> Iterator[str]:
         """Where in the repository the test may be, likeliest first."""
-        name = self._repo.name.partition("/")[2]
-        if is_go(test):
-            # A package is a folder, which stands in for whichever of its files has the test.
-            folder = f"{test.suite}/".partition(f"/{name}/")[2] or f"{test.suite}/".partition("/")[2]
-            paths = [f"{folder}package_test.go"]
-        elif is_java(test) and not fix_hints.file:
-            source = test.suite.partition("$")[0].replace(".", "/")
-            paths = [f"src/test/java/{source}.java", f"src/test/kotlin/{source}.kt"]
-        else:
-            stated = fix_hints.file or python_file(test) or (test.suite if "/" in test.suite else "")
-            # Runners check out into …/name/name/, and some harnesses report from inside their test folder.
-            path = stated.replace("\\", "/").rpartition(f"/{name}/{name}/")[2].removeprefix("./")
-            paths = [path, f"test/{path}", f"tests/{path}"] if re.search(r"\.\w+$", path) else []
+        seen = sighting_of(test, fix_hints)
+        paths = locator_of(seen).source_paths(seen, self._repo.name.partition("/")[2])
         # The path comes from a report and goes into a URL.
         yield from (path for path in paths if len(path) < 500 and not {"", ".", ".."} & set(path.split("/")))
 

@@ -28,6 +28,7 @@ def find_fix_hints(listed: TestId, review: Review) -> FixHints:
         passes_alone=_passes_alone(history, review),
         file=next((result.file for result in reversed(failures) if result.file), ""),
         node_id=next((result.node_id for result in reversed(failures) if result.node_id), ""),
+        latest_failure=messages[-1] if messages else "",
     )
 
 

@@ -62,6 +62,7 @@ class FixHints:
     passes_alone: bool = False
     file: str = ""
     node_id: str = ""
+    latest_failure: str = ""  # in full
 
 
 class Kind(StrEnum):

@@ -26,7 +26,8 @@ class GoDialect(Dialect):
         # go-junit-report does not sign its work, but only Go has import paths, or `TestA` beside `TestA/b`.
         tests = signs.tests
         return all(_TEST_NAME.match(name) for _, name in tests) and any(
-            _IMPORT_PATH.match(suite) or ("/" in name and (suite, name.partition("/")[0]) in tests) for suite, name in tests
+            _IMPORT_PATH.match(suite) or ("/" in name and (suite, name.partition("/")[0]) in tests)
+            for suite, name in tests
         )
 
     def settle(self, batch: Batch, signs: Signs, findings: Findings) -> None:
