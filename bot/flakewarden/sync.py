@@ -10,7 +10,8 @@ from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import GitHubError, RateLimitedError
-from flakewarden.pull_requests.advise import Advised, advise
+from flakewarden.pull_requests.advise import advise
+from flakewarden.pull_requests.messenger import Advised
 from flakewarden.quarantine import issue_cache, writer
 from flakewarden.quarantine.deciding import gather
 from flakewarden.quarantine.issue_cache import KnownIssues

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from flakewarden.pull_requests import advise
+from flakewarden.pull_requests import messenger
 from flakewarden.sandbox import SandboxJob, faults
 from flakewarden.sandbox.state.apps import AMPLE_PERMISSIONS
 from tests.ci import FAIL, LINUX, PASS, RETRIED, TITLE, WINDOWS, flake, job, push, rerun
@@ -202,7 +202,7 @@ def test_trouble_with_pull_requests_is_one_message_and_stops_neither_issues_nor_
 
 def test_a_flood_of_pull_requests_is_spread_over_syncs_even_after_a_pause(bot, github, repo, monkeypatch):
     bot.sync()
-    monkeypatch.setattr(advise, "MOST_A_SYNC", 3)
+    monkeypatch.setattr(messenger, "MOST_A_SYNC", 3)
     for _ in range(5):
         repo.add_run([SandboxJob("lint", "failure")], pull_request=repo.open_pull_request("Change"))
     github.advance(3 * DAY)

@@ -215,4 +215,6 @@ def test_the_timeline_finds_what_a_plain_search_would_however_jobs_overlap(ci, s
     for moment in (START + timedelta(minutes=minutes) for minutes in range(-1, 42)):
         assert set(timeline.started_since(moment)) == {at for at in created if created[at] >= moment}
         some = random.sample(sorted(created), 3)
-        assert list(timeline.newest_first(BitMap(some))) == sorted(some, key=created.get, reverse=True)
+        assert list(timeline.run_order.newest_first(BitMap(some))) == sorted(
+            some, key=created.get, reverse=True
+        )

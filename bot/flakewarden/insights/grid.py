@@ -11,7 +11,8 @@ from pyroaring import BitMap
 from flakewarden.model.jobs import Job, Run
 from flakewarden.model.results import Outcome, Result
 from flakewarden.rules.evidence import History
-from flakewarden.rules.timeline import Lane, Timeline
+from flakewarden.rules.lanes import Lane
+from flakewarden.rules.timeline import Timeline
 
 MARKS_PER_CELL = 3
 

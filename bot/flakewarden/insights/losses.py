@@ -47,16 +47,16 @@ def _failing_jobs(evidence: Evidence, window: BitMap) -> tuple[BitMap, BitMap]:
     """The jobs that a test failed for good, and those of them in which each such failure was a flake."""
     failed, unexplained = BitMap(), BitMap()
     for test, history in evidence.histories.items():
-        case = Failures(test, evidence, window)
+        failures = Failures(test, evidence, window)
         fatal = BitMap(
             position
-            for position in case.failures
+            for position in failures.positions
             if (result := history.results[position]).fails_job
             and result.doubt is not Doubt.PARENT  # its subtest answers for it
         )
         if fatal - unexplained:
             failed |= fatal
-            unexplained |= fatal - BitMap(flake.position for flake in case.flakes)
+            unexplained |= fatal - BitMap(flake.position for flake in failures.flakes)
     return failed, failed - unexplained
 
 

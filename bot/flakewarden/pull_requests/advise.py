@@ -4,62 +4,53 @@ Verdicts are derived from the database, and GitHub is asked only about a branch 
 """
 
 import hashlib
-from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
-from enum import Enum
-from functools import cached_property
-from typing import TypeVar
+from enum import Enum, auto
+from functools import cached_property, partial
 
 from flakewarden.context import ConnectedRepo
 from flakewarden.db.advice import Advice
 from flakewarden.db.repositories import RepositoryRow
 from flakewarden.errors import FlakewardenError
-from flakewarden.github.checks import Checks
-from flakewarden.github.errors import BlockedError, GitHubError, RateLimitedError
-from flakewarden.github.pulls import Listed, Pulls
+from flakewarden.github.pulls import Listed
 from flakewarden.model.pull_requests import Excerpt, PullRequest
 from flakewarden.pull_requests import messages
 from flakewarden.pull_requests.blame import Blame, Blamer
+from flakewarden.pull_requests.messenger import Advised, Delivery, Errand, Messenger, Told
 from flakewarden.pull_requests.tips import BranchTip, branch_tips
 from flakewarden.quarantine import issue_cache
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.verdicts import Verdict
 
-_T = TypeVar("_T")
-
-MOST_A_SYNC = 40  # GitHub allows 500 new posts an hour, and the issues need their share
-_RESERVE = 15  # requests kept for publishing the list
-_GIVE_UP_AFTER = 3  # failures of one step
 _NEEDS_AN_APP = (
     "No check run was written, because a personal token cannot write one. "
     "Use a GitHub App or a workflow's GITHUB_TOKEN, or set pull_requests.check = false."
 )
 
 
-class _Step(Enum):
-    """What its failure is called, and the permission that it needs."""
+class _Stage(Enum):
+    """How far a branch has got in this sync. One step leads from each stage to a later one."""
 
-    LOOK_UP = "A pull request could not be looked up.", "pull-requests: write"
-    CHECK = "A check run was not written.", "checks: write"
-    COMMENT = "A pull request got no comment.", "pull-requests: write"
-
-
-@dataclass(frozen=True)
-class Told:
-    pull_request: int | None  # none: a commit in the merge queue
-    sha: str
-    verdict: str
-    comment: bool
-    check: bool
+    BLAMED = auto()  # by the database alone
+    OUTDATED = auto()  # GitHub may not show that verdict
+    FOUND = auto()  # it has a pull request, or is in the merge queue
+    CONFIRMED = auto()  # the verdict is fit to tell
+    CURRENT = auto()  # nothing is left to tell
+    SETTLED = auto()  # the end: no sync asks GitHub about it until something changes
+    PUT_OFF = auto()  # the other end: the next sync tries again
 
 
 @dataclass
-class Advised:
-    told: list[Told] = field(default_factory=list)
-    waiting: str = ""  # why some pull requests are left to the next sync
-    errors: list[str] = field(default_factory=list)
+class _Branch:
+    tip: BranchTip
+    record: Advice
+    blame: Blame
+    has_failures: bool  # even muted or retried ones
+    was_settled: bool = False  # on this very verdict, but with no pull request to tell
+    listed: Listed | None = None
+    confirmed: Blame | None = None  # `blame`, with the runs that only GitHub knows of
 
 
 def advise(repo: ConnectedRepo, evidence: Evidence, verdicts: Iterable[Verdict]) -> Advised:
@@ -73,14 +64,14 @@ def advise(repo: ConnectedRepo, evidence: Evidence, verdicts: Iterable[Verdict])
     return advised
 
 
-def is_watched(tip: BranchTip, given: Advice | None, state: RepositoryRow, now: datetime) -> bool:
+def is_watched(tip: BranchTip, record: Advice | None, state: RepositoryRow, now: datetime) -> bool:
     """However old it is, it may have been put off, or be red until an issue explains it."""
-    waits = given is not None and (not given.digest or (not given.passed and _is_open(given, state)))
+    waits = record is not None and (not record.digest or (not record.passed and _is_open(record, state)))
     return waits or tip.is_recent(state.synced_at, now)
 
 
-def _is_open(given: Advice, state: RepositoryRow) -> bool:
-    return given.pull is not None and given.pull.number in state.open_numbers
+def _is_open(record: Advice, state: RepositoryRow) -> bool:
+    return record.pull is not None and record.pull.number in state.open_numbers
 
 
 class _Adviser:
@@ -90,88 +81,111 @@ class _Adviser:
         self._repo, self._evidence, self._verdicts, self._advised = repo, evidence, verdicts, advised
         self._rules, self._log = repo.policy.pull_requests, repo.store.runs.advice
         self._state, self._since = repo.store.repository(), repo.clock() - repo.policy.reach
-        self._failures: Counter[_Step] = Counter()
-        self._pulls = Pulls(repo.remote.api, repo.name)
-        self._checks = Checks(repo.remote.api, repo.name, repo.login)
-        self._checking = self._rules.check and self._checks.allowed
+        self._messenger = Messenger(repo, advised)
+        self._checking = self._rules.check and self._messenger.may_check
         self._newest = self._state.open_numbers.max() if self._state.open_numbers else 0
 
     def tend_all(self) -> None:
         if self._rules.check and not self._checking:
             self._advised.errors.append(_NEEDS_AN_APP)
-        given = self._log.all()
-        found = branch_tips(self._repo.store.runs.listed(self._since), self._repo.policy.jobs)
+        records = self._log.all()
+        tips = branch_tips(self._repo.store.runs.listed(self._since), self._repo.policy.jobs)
         # A comment has to be remembered for as long as a push may outdate it.
-        kept = {label for label, it in given.items() if _is_open(it, self._state)}
-        for label in given.keys() - kept - {tip.label for tip in found}:
+        still_open = {label for label, record in records.items() if _is_open(record, self._state)}
+        for label in records.keys() - still_open - {tip.label for tip in tips}:
             self._log.forget(label)
 
-        for tip in found:
-            if is_watched(tip, given.get(tip.label), self._state, self._repo.clock()):
+        for tip in tips:
+            record = records.get(tip.label)
+            if is_watched(tip, record, self._state, self._repo.clock()):
                 # With nothing on record, the database may have been lost since a comment was written.
-                self._tend(tip, given.get(tip.label) or Advice(commented=tip.has_a_past))
+                self._tend(tip, record or Advice(commented=tip.has_a_past))
 
-    def _tend(self, tip: BranchTip, old: Advice) -> None:
-        excerpts, blame = self._blame(tip, old.pull)
-        unchanged = self._digest(blame) == old.digest
-        if unchanged and (old.pull or self._newest <= old.newest or tip.in_merge_queue):
-            return
-        owed = replace(old, newest=self._newest, digest="")
-        troubled = old.commented or blame.failures or any(excerpt.failures for excerpt in excerpts)
-        steps = [_Step.CHECK] if self._checking else []
-        steps += [_Step.COMMENT] if self._rules.comment and troubled and not tip.in_merge_queue else []
-        self._log.save(tip.label, owed if steps or tip.unread else self._settled(owed, blame))
-        if any(map(self._works, steps)) and self._has_room():
-            self._attempt(_Step.LOOK_UP, lambda: self._visit(tip, blame, owed, again=unchanged))
+    def _tend(self, tip: BranchTip, record: Advice) -> None:
+        excerpts, blame = self._blame(tip, record.pull)
+        has_failures = bool(blame.failures) or any(excerpt.failures for excerpt in excerpts)
+        branch, stage = _Branch(tip, record, blame, has_failures), _Stage.BLAMED
+        steps: dict[_Stage, Callable[[_Branch], _Stage]] = {
+            _Stage.BLAMED: self._compare,
+            _Stage.OUTDATED: partial(self._asking_github, self._look_up),
+            _Stage.FOUND: partial(self._asking_github, self._confirm),
+            _Stage.CONFIRMED: self._tell,
+            _Stage.CURRENT: self._settle,
+        }
+        while stage not in (_Stage.SETTLED, _Stage.PUT_OFF):
+            stage = steps[stage](branch)
 
-    def _has_room(self) -> bool:
-        remaining = self._repo.remote.api.remaining
-        if len(self._advised.told) == MOST_A_SYNC or (remaining is not None and remaining < _RESERVE):
-            self._advised.waiting = "That keeps within GitHub's limits."
-        return not self._advised.waiting
+    def _compare(self, branch: _Branch) -> _Stage:
+        tip, record = branch.tip, branch.record
+        branch.was_settled = self._digest(branch.blame) == record.digest
+        may_have_new_pull = not record.pull and not tip.in_merge_queue and self._newest > record.newest
+        if branch.was_settled and not may_have_new_pull:
+            return _Stage.SETTLED
 
-    def _works(self, step: _Step) -> bool:
-        return not self._advised.waiting and self._failures[step] < _GIVE_UP_AFTER
+        branch.record = replace(record, newest=self._newest, digest="")
+        errands = self._errands(branch)
+        if not errands and not tip.unread:
+            return _Stage.CURRENT
+        self._log.save(tip.label, branch.record)
+        can_go_on = any(map(self._messenger.will_try, errands)) and self._messenger.has_room()
+        return _Stage.OUTDATED if can_go_on else _Stage.PUT_OFF
 
-    def _visit(self, tip: BranchTip, blame: Blame, owed: Advice, *, again: bool) -> None:
-        listed = None if tip.in_merge_queue else self._find(tip, again=again)
-        given = replace(owed, pull=listed.pull if listed else None)
-        if given.pull != owed.pull:
-            _, blame = self._blame(tip, given.pull)
-        if listed or tip.in_merge_queue:
-            said = self._confirmed(tip, given.pull) if blame.passed else blame
-            given, done = self._tell(tip, listed, said, given)
-            if not done or said.pending != blame.pending:
-                return
-        self._log.save(tip.label, self._settled(given, blame))
+    def _look_up(self, branch: _Branch) -> _Stage:
+        tip = branch.tip
+        if not tip.in_merge_queue:
+            branch.listed = self._messenger.find(tip, again=branch.was_settled)
+        pull = branch.listed.pull if branch.listed else None
+        if pull != branch.record.pull:
+            branch.record = replace(branch.record, pull=pull)
+            _, branch.blame = self._blame(tip, pull)
+        return _Stage.FOUND if pull or tip.in_merge_queue else _Stage.CURRENT
 
-    def _confirmed(self, tip: BranchTip, pull: PullRequest | None) -> Blame:
+    def _confirm(self, branch: _Branch) -> _Stage:
         """Good news holds only if the commit has no run that the database lacks."""
-        on_github = self._repo.remote.actions.runs_on(tip.sha)
-        whole = tip.with_runs(on_github, self._repo.policy.jobs, self._since)
-        return self._blame(whole, pull)[1]
+        if branch.blame.passed:
+            on_github = self._repo.remote.actions.runs_on(branch.tip.sha)
+            whole = branch.tip.with_runs(on_github, self._repo.policy.jobs, self._since)
+            _, branch.confirmed = self._blame(whole, branch.record.pull)
+        return _Stage.CONFIRMED
 
-    def _tell(
-        self, tip: BranchTip, listed: Listed | None, blame: Blame, given: Advice
-    ) -> tuple[Advice, bool]:
-        """Gives what is now on record, and whether all of it is on GitHub."""
-        pull = listed.pull if listed and self._rules.comment and not listed.locked else None
-        given = replace(given, commented=given.commented or (pull is not None and blame.is_news))
-        self._log.save(tip.label, given)  # before the writes, whose answers may be lost
+    def _tell(self, branch: _Branch) -> _Stage:
+        listed, blame = branch.listed, branch.confirmed or branch.blame
+        to_comment_on = listed.pull if listed and self._rules.comment and not listed.locked else None
+        if to_comment_on and blame.is_news:
+            branch.record = replace(branch.record, commented=True)
+        self._log.save(branch.tip.label, branch.record)  # before the writes, whose answers may be lost
 
-        checked = self._checking and self._attempt(_Step.CHECK, lambda: self._check(blame))
-        commented: bool | None = False
-        if pull and given.commented:
-            kept = self._attempt(_Step.COMMENT, lambda: self._comment(pull, blame))
-            exists, commented = kept or (True, None)
-            given = replace(given, commented=exists)
-        if checked or commented:
-            number, verdict = listed.pull.number if listed else None, messages.title(blame)
-            self._advised.told.append(Told(number, tip.sha, verdict, bool(commented), bool(checked)))
-        return given, None not in (checked, commented)
+        check = self._messenger.check(blame) if self._checking else Delivery.NOT_NEEDED
+        comment = Delivery.NOT_NEEDED
+        if to_comment_on and branch.record.commented:
+            comment = self._messenger.comment(to_comment_on, blame)
+            branch.record = replace(branch.record, commented=comment is not Delivery.NOT_NEEDED)
+        self._note_writes(branch, blame, comment=comment, check=check)
 
-    def _settled(self, given: Advice, blame: Blame) -> Advice:
-        return replace(given, digest=self._digest(blame), passed=blame.passed)
+        awaits_unseen_run = blame.pending != branch.blame.pending
+        return _Stage.PUT_OFF if Delivery.FAILED in (check, comment) or awaits_unseen_run else _Stage.CURRENT
+
+    def _settle(self, branch: _Branch) -> _Stage:
+        record = replace(branch.record, digest=self._digest(branch.blame), passed=branch.blame.passed)
+        self._log.save(branch.tip.label, record)
+        return _Stage.SETTLED
+
+    def _asking_github(self, step: Callable[[_Branch], _Stage], branch: _Branch) -> _Stage:
+        return self._messenger.attempt(Errand.LOOK_UP, lambda: step(branch), otherwise=_Stage.PUT_OFF)
+
+    def _errands(self, branch: _Branch) -> list[Errand]:
+        """The writes that it may need."""
+        errands = [Errand.CHECK] if self._checking else []
+        has_something_to_say = branch.has_failures or branch.record.commented
+        if self._rules.comment and has_something_to_say and not branch.tip.in_merge_queue:
+            errands.append(Errand.COMMENT)
+        return errands
+
+    def _note_writes(self, branch: _Branch, blame: Blame, *, comment: Delivery, check: Delivery) -> None:
+        commented, checked = comment is Delivery.WRITTEN, check is Delivery.WRITTEN
+        if commented or checked:
+            number = branch.listed.pull.number if branch.listed else None
+            self._advised.told.append(Told(number, branch.tip.sha, messages.title(blame), commented, checked))
 
     def _blame(self, tip: BranchTip, pull: PullRequest | None) -> tuple[list[Excerpt], Blame]:
         pull = pull or PullRequest(0, base=tip.runs[-1].run.base)
@@ -183,45 +197,8 @@ class _Adviser:
         return excerpts, self._blamer.blame(tip, pull, excerpts)
 
     def _digest(self, blame: Blame) -> str:
-        said = (blame.sha, messages.summary(blame), self._rules.comment, self._checking)
-        return hashlib.sha256(ascii(said).encode()).hexdigest()[:20]
-
-    def _find(self, tip: BranchTip, *, again: bool) -> Listed | None:
-        """Branches that had no pull request share one look at those opened since."""
-        listed = self._lately_opened if again else self._pulls.newest(tip.label)
-        return next((it for it in listed if (it.head.lower(), it.sha) == (tip.label.lower(), tip.sha)), None)
-
-    def _check(self, blame: Blame) -> bool:
-        conclusion = None if blame.pending else "success" if blame.passed else "failure"
-        title, summary = messages.title(blame), messages.summary(blame)
-        return self._checks.keep(blame.sha, conclusion, title=title, summary=summary)
-
-    def _comment(self, pull: PullRequest, blame: Blame) -> tuple[bool, bool]:
-        """Whether it now has one, and whether that took a write. Good news only ever replaces bad."""
-        tracker = self._repo.remote.tracker
-        old = tracker.find_comment(pull.number, author=self._repo.login, holding=messages.COMMENT_TAG)
-        if not (old or blame.is_news):
-            return False, False
-        return True, tracker.comment(pull.number, messages.comment(blame), replaces=old)
-
-    def _attempt(self, step: _Step, action: Callable[[], _T]) -> _T | None:
-        """None if it failed, or has failed too often to try."""
-        try:
-            return action() if self._works(step) else None
-        except RateLimitedError as error:
-            self._advised.waiting = str(error)
-        except GitHubError as error:
-            failure, permission = step.value
-            cure = f"Give the token the permission {permission}, or turn this off under [pull_requests]."
-            blocked = isinstance(error, BlockedError)
-            refused = error.status in (403, 404) and not blocked
-            self._advised.errors.append(f"{failure} {cure if refused else error}")
-            self._failures.update(dict.fromkeys(_Step, _GIVE_UP_AFTER) if blocked else [step])
-        return None
-
-    @cached_property
-    def _lately_opened(self) -> list[Listed]:
-        return self._pulls.newest()
+        contents = (blame.sha, messages.summary(blame), self._rules.comment, self._checking)
+        return hashlib.sha256(ascii(contents).encode()).hexdigest()[:20]
 
     @cached_property
     def _blamer(self) -> Blamer:

@@ -10,7 +10,7 @@ from pyroaring import BitMap
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job
 from flakewarden.rules.evidence import Evidence, History
-from flakewarden.rules.timeline import Lane
+from flakewarden.rules.lanes import Lane
 from flakewarden_shared.failures import shape
 
 

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from pyroaring import BitMap
 
-from flakewarden.rules.timeline import Lane, Timeline
+from flakewarden.rules.lanes import Lane
+from flakewarden.rules.timeline import Timeline
 
-# Long enough for nearly any outage to end; half of it lets far more sound tests through.
+# Long enough for nearly any outage to end; half of it lets far more healthy tests through.
 BURST = timedelta(hours=12)
 STEADY_JOBS = 100
 

@@ -14,27 +14,29 @@ _ENOUGH_REPEATS = 20
 
 
 def find_fix_hints(listed: TestId, review: Review) -> FixHints:
-    cases, timeline = [review.cases[test] for test in review.covered_by(listed)], review.evidence.timeline
-    history = History.of_all([case.history for case in cases])
-    failures = [history.results[position] for position in history.failed & review.window]
-    messages = [result.message for result in failures if headline(result.message)]
+    timeline = review.evidence.timeline
+    covered = [review.failures_of[test] for test in review.covered_by(listed)]
+    history = History.of_all([failures.history for failures in covered])
+    results = [history.results[position] for position in history.failed & review.window]
+    messages = [result.message for result in results if headline(result.message)]
     examples = {shape(message): headline(message) for message in messages}
-    on_trunk = [flake.position for case in cases for flake in case.flakes if flake.on_trunk]
+    on_trunk = [flake.position for failures in covered for flake in failures.flakes if flake.on_trunk]
     first = min(on_trunk, key=lambda position: timeline.jobs[position].run.created_at, default=None)
     return FixHints(
         failures=tuple((examples[key], count) for key, count in Counter(map(shape, messages)).most_common()),
         first_flaky=None if first is None else timeline.jobs[first],
         last_clean=None if first is None else _last_clean(first, history, timeline),
         passes_alone=_passes_alone(history, review),
-        file=next((result.file for result in reversed(failures) if result.file), ""),
-        node_id=next((result.node_id for result in reversed(failures) if result.node_id), ""),
+        file=next((result.file for result in reversed(results) if result.file), ""),
+        node_id=next((result.node_id for result in reversed(results) if result.node_id), ""),
         latest_failure=messages[-1] if messages else "",
     )
 
 
 def _last_clean(first_flake: int, history: History, timeline: Timeline) -> Job | None:
-    sha, clean = timeline.jobs[first_flake].run.sha, history.clean
-    earlier = (timeline.jobs[it] for it in timeline.trunk_results(first_flake, until_it=True) if it in clean)
+    sha = timeline.jobs[first_flake].run.sha
+    passes = timeline.trunk_order.results_back_from(first_flake, history.clean)
+    earlier = (timeline.jobs[position] for position in passes)
     return next((job for job in earlier if job.run.sha != sha), None)
 
 

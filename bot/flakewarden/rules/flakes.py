@@ -50,18 +50,18 @@ class Failures:
         self._settled = evidence.settled
         self._timeline = timeline = evidence.timeline
         self._jobs = window & timeline.regular & timeline.usable
-        self.failures = self.history.failed & self._jobs
+        self.positions = self.history.failed & self._jobs  # of the jobs in which it failed
         self._passed = self.history.passed & timeline.regular
         self._trunk_passes = (self._passed & evidence.settled & timeline.trunk) - timeline.queue
 
     @cached_property
     def flakes(self) -> list[Flake]:
-        latest = ((self.failures & jobs)[-self._latest :] for jobs in self._timeline.by_platform.values())
+        latest = ((self.positions & jobs)[-self._latest :] for jobs in self._timeline.by_platform.values())
         return self.flakes_in(BitMap.union(BitMap(), *latest))
 
     def flakes_in(self, jobs: BitMap) -> list[Flake]:
         timeline = self._timeline
-        failures = self.failures & jobs
+        failures = self.positions & jobs
         provable = (failures & self._passed) | (failures & timeline.repeated) | (failures & timeline.trunk)
         return [flake for position in provable if (flake := self._flake(position))]
 
@@ -72,7 +72,7 @@ class Failures:
 
     @cached_property
     def bursts(self) -> dict[int, int]:
-        return find_bursts(self.failures, self._passed & self._jobs, self._timeline)
+        return find_bursts(self.positions, self._passed & self._jobs, self._timeline)
 
     def count(self, flakes: Iterable[Flake]) -> list[Flake]:
         """Those of `flakes` that are independent: one to an episode, a commit's blips, and a branch."""
@@ -89,7 +89,7 @@ class Failures:
         """Its most passes between two failures since the first of `flakes`, on all of their platforms."""
         jobs = self._jobs & self._timeline.on({flake.platform for flake in flakes})
         jobs.remove_range(0, flakes[0].position)
-        return longest_stretch(self.history.clean & jobs, between=self.failures & jobs)
+        return longest_stretch(self.history.clean & jobs, between=self.positions & jobs)
 
     def _flake(self, position: int) -> Flake | None:
         timeline, result = self._timeline, self.history.results[position]
@@ -137,7 +137,7 @@ class Failures:
         timeline = self._timeline
         if position not in timeline.trunk or position in timeline.queue:
             return None
-        around = timeline.neighbours(position)
+        around = timeline.trunk_order.neighbours(position)
         if not around or self._trunk_pass(position, around[0]) is None:
             return None
         after = self._trunk_pass(position, around[1])
@@ -147,8 +147,8 @@ class Failures:
     def _spells(self) -> dict[int, int]:
         """Where it is erratic, one failure of each spell, with the pass that ended the spell."""
         found: dict[int, int] = {}
-        failures = self.failures - self._passed - self._timeline.queue
-        for series in self._timeline.series(failures) if len(failures) >= SPELLS else ():
+        failures = self.positions - self._passed - self._timeline.queue
+        for series in self._timeline.trunk_order.series(failures) if len(failures) >= SPELLS else ():
             if len(series) >= SPELLS and len(spells := dict(self._spells_in(series))) >= SPELLS:
                 found |= spells
         return found
@@ -158,7 +158,7 @@ class Failures:
         timeline = self._timeline
         ran = (self.history.ran & self._settled & self._jobs) - timeline.queue
         commits = groupby(
-            timeline.trunk_results(failures.max(), ran), key=lambda it: timeline.jobs[it].run.sha
+            timeline.trunk_order.results(failures.max(), ran), key=lambda it: timeline.jobs[it].run.sha
         )
         after, spell = None, list[int]()
         for sha, jobs in islice(commits, SPELLS_WITHIN):
@@ -208,9 +208,11 @@ class Failures:
     @cached_property
     def _was_broken(self) -> bool:
         timeline, ran = self._timeline, self.history.ran & self._jobs
-        failures = (self.failures - self._passed) & timeline.trunk & timeline.attributed
-        for series in timeline.series(failures):
-            results = timeline.trunk_results(series.max(), ran) if len(series) >= BROKEN_AFTER else iter(())
+        failures = (self.positions - self._passed) & timeline.trunk & timeline.attributed
+        for series in timeline.trunk_order.series(failures):
+            results = (
+                timeline.trunk_order.results(series.max(), ran) if len(series) >= BROKEN_AFTER else iter(())
+            )
             if any(
                 failed and _all_failed(it, series) for failed, it in groupby(results, series.__contains__)
             ):
@@ -221,9 +223,9 @@ class Failures:
 def broken_jobs(history: History, jobs: BitMap, timeline: Timeline) -> Iterator[int]:
     """The last failure in each lane whose last trunk results among `jobs` all failed, latest first."""
     ran = history.ran & jobs
-    for failures in timeline.series(history.never_passed & jobs):
+    for failures in timeline.trunk_order.series(history.never_passed & jobs):
         last = failures.max()
-        if len(failures) >= BROKEN_AFTER and _all_failed(timeline.trunk_results(last, ran), failures):
+        if len(failures) >= BROKEN_AFTER and _all_failed(timeline.trunk_order.results(last, ran), failures):
             yield last
 
 

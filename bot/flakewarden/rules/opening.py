@@ -2,86 +2,57 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import timedelta
+from dataclasses import replace
+from typing import NamedTuple
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO, Entry, Memory, Progress, State
 from flakewarden.model.platforms import EVERYWHERE
-from flakewarden.model.wording import counted
+from flakewarden.rules.caps import Caps
 from flakewarden.rules.causes import cause_of
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.grouping import MAX_NAME_BYTES, fit, grouped, shared_cause
+from flakewarden.rules.pasts import Past, find_pasts
 from flakewarden.rules.review import Review
 from flakewarden.rules.upkeep import keep_watched
 from flakewarden.rules.verdicts import Status, Verdict
 
-ALWAYS_ALLOWED = 20
 _UNPROVEN = " Its issue was closed by someone else, so it is not known to be fixed."
 
 
-@dataclass(frozen=True)
-class _Past:
-    """The issue that last disabled a test."""
-
-    edit: IssueEdit
-    listed: TestId
-    memory: Memory
-
-    def is_for(self, test: TestId) -> bool:
-        """Not if it named all of a test's parameters, or a person has since given it to another test."""
-        issue = self.edit.issue
-        return self.listed.name == test.name and (issue.group or bool(issue.entry(self.listed)))
-
-
-@dataclass(frozen=True)
-class _Opening:
+class _Opening(NamedTuple):
     edit: IssueEdit
     members: list[Verdict]
 
 
 def open_due(edits: list[IssueEdit], review: Review) -> list[Verdict]:
     """Give the verdicts on tests that run, and add to `edits` the issues of those that are due."""
-    listed = {entry.test for edit in edits if edit.issue.is_open for entry in edit.issue.entries}
-    disabled = {test for entry in listed for test in review.covered_by(entry) or [entry]}
-    pasts = _pasts(edits, review)
-    verdicts = {test: _verdict_on(test, pasts.get(test), review) for test in review.cases.keys() - disabled}
-    due = sorted((it for it in verdicts.values() if it.status is Status.DUE), key=lambda it: it.rank)
-    pasts = {test: past for test, past in pasts.items() if past.is_for(test)}
+    disabled, pasts = _disabled_tests(edits, review), find_pasts(edits, review)
+    enabled = review.failures_of.keys() - disabled
+    verdicts = {test: _verdict_on(test, pasts.get(test), review) for test in enabled}
+    due = [verdict for verdict in verdicts.values() if verdict.status is Status.DUE]
+    due.sort(key=lambda verdict: verdict.rank)
 
-    rules = review.policy.disable
-    allowed = max(ALWAYS_ALLOWED, int(rules.max_share * review.evidence.test_count))
-    room = max(allowed - len(disabled), 0)
-    opened = sum(review.now - edit.issue.marker.opened_at < timedelta(days=1) for edit in edits)
-    for opening in _openings(due, edits, pasts, review):
-        edit, members = opening.edit, opening.members
-        if not edit.issue.is_open and opened >= rules.max_issues_per_day:
-            fitting, cap = (
-                [],
-                f"{counted(rules.max_issues_per_day, 'issue')} a day (disable.max_issues_per_day)",
-            )
-        else:
-            fitting, cap = members[:room], f"{counted(allowed, 'disabled test')} (disable.max_share)"
-        verdicts |= {it.test: _withheld(it, f"the limit is {cap}") for it in members[len(fitting) :]}
-        if fitting:
-            room, opened = room - len(fitting), opened + (not edit.issue.is_open)
-            _disable(edit, fitting, pasts, review)
-            edits += [] if edit.before else [edit]
+    own_pasts = {test: past for test, past in pasts.items() if past.is_for(test)}
+    caps = Caps((edit.issue for edit in edits), len(disabled), review)
+    for edit, members in _openings(due, edits, own_pasts, review):
+        room = caps.room_in(edit.issue)
+        for verdict in members[room.tests :]:
+            verdicts[verdict.test] = _withheld(verdict, f"the limit is {room.limit}")
+        if admitted := members[: room.tests]:
+            caps.spend(edit.issue, len(admitted))
+            _disable(edit, admitted, own_pasts, review)
+            if not edit.before:
+                edits.append(edit)
     return list(verdicts.values())
 
 
-def _pasts(edits: Sequence[IssueEdit], review: Review) -> dict[TestId, _Past]:
-    pasts = [
-        _Past(edit, listed, memory)
-        for edit in edits
-        for listed, memory in edit.issue.marker.memories.items()
-        if memory.state is State.CLOSED
-    ]
-    pasts.sort(key=lambda past: (past.memory.since(EVERYWHERE), -past.edit.issue.number))
-    return {test: past for past in pasts for test in review.covered_by(past.listed)}
+def _disabled_tests(edits: Sequence[IssueEdit], review: Review) -> set[TestId]:
+    listed = {entry.test for edit in edits if edit.issue.is_open for entry in edit.issue.entries}
+    return {test for name in listed for test in review.covered_by(name) or [name]}
 
 
-def _verdict_on(test: TestId, past: _Past | None, review: Review) -> Verdict:
+def _verdict_on(test: TestId, past: Past | None, review: Review) -> Verdict:
     verdict = review.of_enabled(test, past.memory.since(EVERYWHERE) if past else LONG_AGO)
     verdict = replace(verdict, issue=past.edit.issue.number) if past else verdict
     if verdict.status is not Status.DUE:
@@ -100,7 +71,7 @@ def _withheld(verdict: Verdict, why: str) -> Verdict:
 
 
 def _openings(
-    due: Sequence[Verdict], edits: Sequence[IssueEdit], pasts: Mapping[TestId, _Past], review: Review
+    due: Sequence[Verdict], edits: Sequence[IssueEdit], pasts: Mapping[TestId, Past], review: Review
 ) -> list[_Opening]:
     """One for each issue that takes tests in, worst first."""
     by_cause = {it.issue.marker.cause: it for it in edits if it.issue.is_open and not it.issue.held}
@@ -132,7 +103,7 @@ def _digest(cause: str) -> str:
 
 
 def _disable(
-    edit: IssueEdit, members: Sequence[Verdict], pasts: Mapping[TestId, _Past], review: Review
+    edit: IssueEdit, members: Sequence[Verdict], pasts: Mapping[TestId, Past], review: Review
 ) -> None:
     policy = review.policy
     platforms = tuple(sorted({platform for verdict in members for platform in verdict.platforms}))
@@ -145,7 +116,7 @@ def _disable(
         past = pasts.get(verdict.test)
         test = past.listed if past else policy.tests.listed_as(verdict.test)
         first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
-        start = Progress(longest_gap=review.cases[verdict.test].longest_gap(verdict.flakes))
+        start = Progress(longest_gap=review.failures_of[verdict.test].longest_gap(verdict.flakes))
         memory = replace(past.memory if past else Memory(), first_flake=first_flake, progress=start)
         # Set before it is listed, so that the issue does not take the test for one that a person named.
         edit.issue = edit.issue.remembering(test, memory)

@@ -34,7 +34,7 @@ class Need:
 
 
 class Recovery:
-    """One disabled test, judged by the runs created since it last changed state."""
+    """How far one disabled test has recovered, in the runs created since it last changed state."""
 
     def __init__(
         self, memory: Memory, history: History, evidence: Evidence, policy: Policy, now: datetime

@@ -34,55 +34,53 @@ class Review:
         timeline = evidence.timeline
         self.window = timeline.started_since(now - policy.disable.window) & timeline.usable
         self._regular = self.window & timeline.regular
-        self.cases = {
+        self.failures_of = {
             test: Failures(test, evidence, self.window, latest=_LATEST_FAILURES)
             for test in evidence.histories
         }
-        self._covered = policy.tests.matching.covered(listed, self.cases)
+        self._covered = policy.tests.matching.covered(listed, self.failures_of)
         self._recoveries: dict[TestId, Recovery] = {}
         self._last_runs: dict[bytes, BitMap | None] = {}
 
     def covered_by(self, listed: TestId) -> list[TestId]:
-        return sorted(self._covered.get(listed) or {listed} & self.cases.keys())
+        return sorted(self._covered.get(listed) or {listed} & self.failures_of.keys())
 
     def recovery(self, issue: Issue, test: TestId) -> Recovery:
-        memory, known = issue.memory(test), self._recoveries.get(test)
-        if known is None or known.memory != memory:
-            known = Recovery(memory, self._history(test), self.evidence, self.policy, self.now)
-        self._recoveries[test] = known
-        return known
+        memory, recovery = issue.memory(test), self._recoveries.get(test)
+        if recovery is None or recovery.memory != memory:
+            recovery = Recovery(memory, self._history(test), self.evidence, self.policy, self.now)
+        self._recoveries[test] = recovery
+        return recovery
 
     def of_enabled(self, test: TestId, closed_at: datetime = LONG_AGO) -> Verdict:
         """The verdict on a test that runs, and whose issue, if it had one, closed at `closed_at`."""
-        case, timeline = self.cases[test], self.evidence.timeline
-        jobs = case.failures & (self._recent(case) or self.window)
+        failures, timeline = self.failures_of[test], self.evidence.timeline
+        jobs = failures.positions & (self._recent(failures) or self.window)
         if closed_at != LONG_AGO:
             # Branches go on running the code from before the fix.
             jobs &= timeline.trunk & timeline.started_since(closed_at)
-        flakes = case.flakes_in(jobs)
+        flakes = failures.flakes_in(jobs)
         return self.weigh(test, flakes, "since its issue closed" if closed_at != LONG_AGO else "")
 
     def weigh(self, test: TestId, flakes: Sequence[Flake], since: str = "") -> Verdict:
         """Whether `flakes`, all of `test`, make it due."""
-        case, rules = self.cases[test], self.policy.disable
-        if recent := self._recent(case):
+        failures, rules = self.failures_of[test], self.policy.disable
+        if recent := self._recent(failures):
             flakes = [flake for flake in flakes if flake.position in recent]
             since = since or f"in the last {rules.within_runs} trunk runs"
         all_failures_count = not since
         since = since or f"in the last {span(rules.window)}"
         named = self.policy.platforms.in_order(flake.platform for flake in flakes if flake.on_trunk)
-        verdict = self._described(test, case.history, case.count(flakes))
+        verdict = self._described(test, failures.history, failures.count(flakes))
         tally = f"{verdict.score:g} of {counted(rules.min_flakes, 'flake')} {since}"
 
-        if case.broken_in:
+        if job := failures.broken_in:
             status = Status.BROKEN
-            reason = (
-                f"Broken, so left on: its last {BROKEN_AFTER} trunk results in {case.broken_in.name} failed."
-            )
+            reason = f"Broken, so left on: its last {BROKEN_AFTER} trunk results in {job.name} failed."
         elif not flakes:
-            status, reason = Status.HEALTHY, self._no_flake(case, since, explain=all_failures_count)
+            status, reason = Status.HEALTHY, self._no_flake(failures, since, explain=all_failures_count)
         elif verdict.score < rules.min_flakes:
-            status, reason = Status.SUSPECT, " ".join([f"{tally}.", *_discounts(case, verdict.flakes)])
+            status, reason = Status.SUSPECT, " ".join([f"{tally}.", *_discounts(failures, verdict.flakes)])
         elif not any(flake.on_trunk for flake in flakes):
             status, reason = Status.SUSPECT, f"{tally}, but none on trunk."
         elif rules.min_flakes > 1 and [it.proof for it in verdict.flakes if it.on_trunk] == [Proof.BLIP]:
@@ -96,10 +94,9 @@ class Review:
         return replace(verdict, status=status, reason=reason, platforms=named)
 
     def of_disabled(self, issue: Issue, test: TestId, recovery: Recovery) -> Verdict:
-        cases = [self.cases[covered] for covered in self.covered_by(test)]
-        flakes = sorted(
-            (flake for case in cases for flake in case.count(case.flakes)), key=lambda f: f.position
-        )
+        covered = [self.failures_of[each] for each in self.covered_by(test)]
+        flakes = [flake for failures in covered for flake in failures.count(failures.flakes)]
+        flakes.sort(key=lambda flake: flake.position)
         hold = " The issue is on hold, so the bot leaves it as it is." if issue.held else ""
         return replace(
             self._described(test, self._history(test), flakes),
@@ -118,7 +115,7 @@ class Review:
         return all(reruns.intersect(timeline.on([platform])) for platform in platforms)
 
     def _history(self, listed: TestId) -> History:
-        return History.of_all([self.cases[test].history for test in self.covered_by(listed)])
+        return History.of_all([self.failures_of[test].history for test in self.covered_by(listed)])
 
     def _described(self, test: TestId, history: History, flakes: Sequence[Flake]) -> Verdict:
         timeline = self.evidence.timeline
@@ -134,31 +131,31 @@ class Review:
         message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
         return replace(verdict, last_failure=timeline.jobs[failed.max()], message=message)
 
-    def _recent(self, case: Failures) -> BitMap | None:
+    def _recent(self, failures: Failures) -> BitMap | None:
         """The jobs since the last `disable.within_runs` trunk runs that ran the test, if so many did."""
         timeline, limit = self.evidence.timeline, self.policy.disable.within_runs
-        jobs = case.history.ran & self._regular & timeline.trunk
+        jobs = failures.history.ran & self._regular & timeline.trunk
         if len(jobs) < limit:
             return None
         # Most tests ran in the very same jobs.
         if (key := jobs.serialize()) not in self._last_runs:
-            runs = groupby(timeline.jobs[position].run for position in timeline.newest_first(jobs))
+            runs = groupby(timeline.jobs[position].run for position in timeline.run_order.newest_first(jobs))
             oldest = next((run for run, _ in islice(runs, limit - 1, None)), None)
             self._last_runs[key] = timeline.started_since(oldest.created_at) if oldest else None
         return self._last_runs[key]
 
-    def _no_flake(self, case: Failures, since: str, *, explain: bool) -> str:
-        if not case.failures:
+    def _no_flake(self, failures: Failures, since: str, *, explain: bool) -> str:
+        if not failures.positions:
             return f"No failure in a regular job {since}, outages aside."
-        doubt = case.history.results[case.failures.max()].doubt
+        doubt = failures.history.results[failures.positions.max()].doubt
         if not explain and not doubt:
             return f"No flake {since}."
         cause = _DOUBTS[doubt] if doubt else "nothing shows that the same code can pass there"
-        return f"Not known to be flaky: it failed in {counted(len(case.failures), 'job')}, but {cause}."
+        return f"Not known to be flaky: it failed in {counted(len(failures.positions), 'job')}, but {cause}."
 
 
-def _discounts(case: Failures, flakes: Sequence[Flake]) -> Iterator[str]:
+def _discounts(failures: Failures, flakes: Sequence[Flake]) -> Iterator[str]:
     if any(flake.weight < 1 for flake in flakes):
         yield "Its blips count half, as it was also really broken."
-    if any(flake.position in case.bursts for flake in flakes):
+    if any(flake.position in failures.bursts for flake in flakes):
         yield f"It began to fail with other tests, as in an outage, so the first {span(BURST)} count once."

@@ -92,7 +92,7 @@ def _newly_flaky(
         return ()
     flakes = [
         flake
-        for flake in review.cases[test].flakes
+        for flake in review.failures_of[test].flakes
         if not covers(disabled_on, lanes[flake.position].platforms)
         and flake.job.run.created_at >= memory.since(flake.platform)
     ]

@@ -7,7 +7,7 @@ from typing import Any
 
 from flakewarden.collect.read_run import Pulled
 from flakewarden.model.wording import counted
-from flakewarden.pull_requests.advise import Told
+from flakewarden.pull_requests.messenger import Told
 from flakewarden.quarantine.writer import Fate
 from flakewarden.rules.verdicts import Kind, Status, Verdict
 from flakewarden.sync import Synced

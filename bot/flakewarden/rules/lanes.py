@@ -1,0 +1,40 @@
+"""Which jobs, in different runs, are the same job."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from flakewarden.model.jobs import Job
+from flakewarden.model.platforms import EVERYWHERE
+from flakewarden.model.policy import Policy
+
+
+class Lane(NamedTuple):
+    """One job through many runs: what "that job" means in the rules. Its shards are one lane."""
+
+    workflow: str
+    name: str
+    platforms: tuple[str, ...]
+    rerun_disabled: bool
+
+    @property
+    def platform(self) -> str:
+        """What a new disable names."""
+        return self.platforms[0] if self.platforms else EVERYWHERE
+
+
+class LaneFinder:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._lane = cache(self._new_lane)
+
+    def lane_of(self, job: Job) -> Lane:
+        reported = (job.reading.platforms, job.reading.rerun_disabled) if job.reading else ((), False)
+        return self._lane(job.run.workflow, job.name, job.labels, *reported)
+
+    def _new_lane(
+        self, workflow: str, name: str, labels: Sequence[str], reported: Sequence[str], rerun: bool
+    ) -> Lane:
+        jobs = self._policy.jobs
+        platforms = self._policy.platforms.of_job(name, labels, reported)
+        return Lane(workflow, jobs.shard.sub("", name), platforms, rerun or jobs.is_rerun_disabled(name))
