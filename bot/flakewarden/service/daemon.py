@@ -14,7 +14,7 @@ from apscheduler.schedulers.background import BackgroundScheduler  # type: ignor
 from flakewarden.context import Warden
 from flakewarden.db.database import Database
 from flakewarden.errors import FlakewardenError
-from flakewarden.model.schedule import crontab
+from flakewarden.schedule import Crontab
 from flakewarden.service.journal import Journal
 from flakewarden.service.local_queue import LocalQueue
 from flakewarden.service.task import Queue, Task, TaskKind
@@ -29,7 +29,7 @@ _GRACE_SECONDS = 7  # with the HTTP server's own, less than the ten after which 
 class Service:
     def __init__(self, warden: Warden, *, dry_run: bool = False) -> None:
         self.warden, self.journal, self._dry_run = warden, Journal(), dry_run
-        self._schedule = crontab(warden.policy.schedule)
+        self._schedule = Crontab(warden.policy.schedule)
         _ = (
             warden.repositories.named(),
             warden.credentials.app,
@@ -63,7 +63,7 @@ class Service:
     def scheduled(self) -> Iterator[None]:
         """Sync and prune now, and then as often as is due."""
         jobs = {TaskKind.SYNC_ALL: self._schedule} if self.warden.credentials.are_set else {}
-        jobs |= {} if self._dry_run else {TaskKind.PRUNE: crontab(_PRUNE_SCHEDULE)}
+        jobs |= {} if self._dry_run else {TaskKind.PRUNE: Crontab(_PRUNE_SCHEDULE)}
         for kind, trigger in jobs.items():
             self._put(kind, delay=0)
             # Every server does this at the same moment, and the delay makes their tasks one.

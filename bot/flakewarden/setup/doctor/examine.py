@@ -11,11 +11,11 @@ from flakewarden.db.repositories import Repositories
 from flakewarden.db.scratch import scratch_database
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.model.policy_file import REPOSITORY_POLICY, parse_policy
-from flakewarden.model.schedule import crontab
 from flakewarden.model.wording import counted
 from flakewarden.quarantine import issue_cache, queries
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.quarantine.publish import FILE, branch_to_publish
+from flakewarden.schedule import Crontab
 from flakewarden.setup.doctor import jobs, permissions, sample
 from flakewarden.setup.doctor.findings import Finding, Level
 from flakewarden.setup.project import checkout_of
@@ -40,7 +40,7 @@ def examine(asked: str | None, *, runs: int, on_progress: OnProgress) -> Iterato
     try:
         with _checking("settings"), ExitStack() as stack:
             warden = stack.enter_context(closing(Warden.from_environment()))
-            crontab(warden.policy.schedule)
+            Crontab(warden.policy.schedule)
             with _checking("database"):
                 yield _database(warden, stack)
             if not warden.credentials.are_set:

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from flakewarden.errors import ConfigError
-from flakewarden.model.schedule import crontab
+from flakewarden.schedule import Crontab
 
 THURSDAY = datetime(2026, 1, 1, 0, 0, 30, tzinfo=UTC)
 
@@ -17,6 +17,10 @@ THURSDAY = datetime(2026, 1, 1, 0, 0, 30, tzinfo=UTC)
         ("0 9 * * 7", ["Sun 04 09:00", "Sun 11 09:00"]),
         ("0 9 * * SUN-thu", ["Thu 01 09:00", "Sun 04 09:00", "Mon 05 09:00"]),
         ("0 9 * * sat-sun", ["Sat 03 09:00", "Sun 04 09:00", "Sat 10 09:00"]),
+        ("0 9 * * sun-sun,6-0", ["Sat 03 09:00", "Sun 04 09:00", "Sat 10 09:00"]),
+        ("0 6-18 * * mon-fri", ["Thu 01 06:00", "Thu 01 07:00"]),
+        ("@hourly", ["Thu 01 01:00", "Thu 01 02:00"]),
+        ("@weekly", ["Sun 04 00:00", "Sun 11 00:00"]),
         ("0 9 * * */3", ["Sat 03 09:00", "Sun 04 09:00", "Wed 07 09:00"]),
         ("0 9 6 * fri", ["Fri 02 09:00", "Tue 06 09:00", "Fri 09 09:00"]),  # either day
         ("0 9 */2 * fri", ["Fri 09 09:00", "Fri 23 09:00"]),  # both, as one starts with a star
@@ -25,9 +29,9 @@ THURSDAY = datetime(2026, 1, 1, 0, 0, 30, tzinfo=UTC)
     ],
 )
 def test_a_line_means_what_it_does_in_a_crontab(line, times):
-    trigger, now, found = crontab(line), THURSDAY, []
+    trigger, now, found = Crontab(line), THURSDAY, []
     for _ in times:
-        now = trigger.get_next_fire_time(None, now + timedelta(seconds=1))
+        now = trigger.get_next_fire_time(now if found else None, now)
         found.append(f"{now:%a %d %H:%M}")
     assert (found, now.utcoffset()) == (times, timedelta(0))
 
@@ -37,13 +41,13 @@ def test_a_line_means_what_it_does_in_a_crontab(line, times):
     [
         ("", "five fields"),
         ("* * * * * *", "five fields"),
-        ("60 * * * *", "from 0 to 59"),
-        ("*/0 * * * *", "is no minute"),
-        ("0 5-1 * * *", "runs backwards"),
-        ("0 0 * * funday", "is no weekday"),
-        ("0 0 30 2 *", "never comes"),
+        ("60 * * * *", "bad minute"),
+        ("*/0 * * * *", "bad minute"),
+        ("0 5-1 * * *", "bad hour"),
+        ("0 0 * * funday", "bad day-of-week"),
+        ("0 0 30 2 *", "bad day-of-month"),
     ],
 )
 def test_a_wrong_line_is_explained(line, cause):
     with pytest.raises(ConfigError, match=cause):
-        crontab(line)
+        Crontab(line)
