@@ -4,17 +4,33 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from procrastinate.schema import SchemaManager
 from sqlalchemy import func, select, text
 
 from flakewarden.db import schema
-from flakewarden.db.database import Database
-from flakewarden.db.migrate import REVISION, upgrade
+from flakewarden.db.database import Database, StorageError
+from flakewarden.db.migrate import REVISION, revision, upgrade
 from flakewarden.packaged import packaged
 from tests.ci import LINUX, PASS, RETRIED, junit
 
 
 def test_the_code_knows_the_newest_migration():
     assert ScriptDirectory(str(packaged("migrations"))).get_current_head() == REVISION
+
+
+def test_the_migrations_give_the_schema_that_the_installed_procrastinate_needs():
+    """If this fails, migration 0002 needs the old SQL from elsewhere, and a new one must follow it."""
+    queue = ScriptDirectory(str(packaged("migrations"))).get_revision("0002").module
+    assert queue.frozen_schema() == SchemaManager.get_schema()
+
+
+def test_another_schema_for_the_queue_is_refused_and_nothing_is_created(postgres_url, monkeypatch):
+    newer = SchemaManager.get_schema() + "ALTER TABLE procrastinate_jobs ADD COLUMN newer text;"
+    monkeypatch.setattr(SchemaManager, "get_schema", lambda: newer)
+    with closing(Database(postgres_url)) as database:
+        with pytest.raises(StorageError, match=r"procrastinate==3\.10\.0"):
+            upgrade(database)
+        assert revision(database) is None
 
 
 @pytest.mark.both_databases

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
+from flakewarden.db.database import StorageError
 from flakewarden.service.daemon import Service
-from flakewarden.service.task import Task, TaskKind
+from flakewarden.service.task import THREADS, Pool, Task, TaskKind
 from tests.service.running import eventually
 
 
@@ -76,3 +77,32 @@ def test_a_connection_lost_just_as_a_task_ends_does_not_leave_its_lock_taken(que
         eventually(lambda: done)
         queue.put(task)
         eventually(lambda: done == [task, task])
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_worker_goes_on_after_its_task_was_taken_over(queue, database_url):
+    done = []
+
+    def perform(task):
+        with psycopg.connect(database_url) as admin:
+            admin.execute("DELETE FROM procrastinate_jobs")
+        done.append(task)
+
+    with working(queue, perform):
+        for count in range(1, THREADS[Pool.QUICK] + 2):
+            queue.put(Task(TaskKind.SYNC_ALL))
+            eventually(lambda count=count: len(done) == count)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_queue_that_cannot_be_written_gives_a_clear_error(queue, database_url):
+    with psycopg.connect(database_url) as admin:
+        admin.execute("""
+            CREATE FUNCTION drop_it() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(5);
+            END $$;
+            CREATE TRIGGER drop_it BEFORE INSERT ON procrastinate_jobs EXECUTE FUNCTION drop_it()
+        """)
+    with pytest.raises(StorageError, match="server is running"):
+        queue.put(Task(TaskKind.PRUNE))
+    assert queue.backlog() == 0

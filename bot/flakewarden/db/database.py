@@ -82,6 +82,12 @@ class Database:
         """An INSERT that can say ON CONFLICT."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
+    def failure(self, error: BaseException) -> StorageError:
+        """The driver's error, with its cure."""
+        cause = " ".join(str(error).split("\n")[0].split()).rstrip(".")
+        cure = "its folder exists, can be written and has room" if self.is_sqlite else "the server is running"
+        return StorageError(f"The database {self} failed: {cause}. Check {self._setting}, and that {cure}.")
+
     @contextmanager
     def _connection(self, **options: Any) -> Iterator[Connection]:
         with self._explained(), self._engine.connect() as connection:
@@ -96,15 +102,7 @@ class Database:
             ours = error.statement and "permission denied" not in str(error.orig)
             if ours and isinstance(error, IntegrityError | ProgrammingError):
                 raise  # our mistake, not the user's
-            cause = " ".join(str(error.orig).split("\n")[0].split()).rstrip(".")
-            cure = (
-                "its folder exists, can be written and has room"
-                if self.is_sqlite
-                else "the server is running"
-            )
-            raise StorageError(
-                f"The database {self} failed: {cause}. Check {self._setting}, and that {cure}."
-            ) from None
+            raise self.failure(error.orig or error) from None
 
 
 def _parse(text: str, setting: str) -> URL:

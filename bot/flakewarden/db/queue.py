@@ -1,27 +1,20 @@
-"""Rows in Procrastinate's table of jobs, which migration 0002 creates on PostgreSQL.
+"""Adds and counts Procrastinate's jobs, on the connections that the process already has."""
 
-Its own `defer` needs another pool of connections, and leaves an error in PostgreSQL's log for each merge.
-"""
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import column, delete, func, select, table
-from sqlalchemy.dialects.postgresql import JSONB, insert
+from procrastinate import App, SyncPsycopgConnector
+from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 
 from flakewarden.db.database import Database
-
-_jobs = table(
-    "procrastinate_jobs",
-    *map(column, ("id", "task_name", "queue_name", "priority", "lock", "queueing_lock", "scheduled_at")),
-    column("args", JSONB),
-)
 
 
 class QueuedJobs:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._app = App(connector=SyncPsycopgConnector()).open(cast(Any, _BorrowedPool(database)))
 
     def add(
         self,
@@ -35,23 +28,39 @@ class QueuedJobs:
         delay: timedelta,
     ) -> None:
         """Does nothing if a job with that `queueing_lock` is waiting."""
-        statement = insert(_jobs).values(
-            task_name=name,
-            args=arguments,
-            queue_name=queue,
+        job = self._app.configure_task(
+            name,
+            queue=queue,
             priority=priority,
             lock=lock,
             queueing_lock=queueing_lock,
-            scheduled_at=func.now() + delay,
+            schedule_in={"seconds": delay.total_seconds()} if delay else None,
         )
-        with self._database.writing() as connection:
-            connection.execute(statement.on_conflict_do_nothing())
+        with self._explained(), suppress(AlreadyEnqueued):
+            # Most jobs are merged, and each one that PostgreSQL refuses leaves an error in its log.
+            if not self._app.job_manager.list_jobs(queueing_lock=queueing_lock, status="todo"):
+                job.defer(**arguments)
 
-    def remove(self, job_id: int) -> bool:
-        with self._database.writing() as connection:
-            return bool(connection.execute(delete(_jobs).where(_jobs.c.id == job_id)).rowcount)
+    def count(self, queues: Collection[str]) -> int:
+        with self._explained():
+            found = self._app.job_manager.list_queues()
+        return sum(queue["jobs_count"] for queue in found if queue["name"] in queues)
 
-    def count(self, queues: Iterable[str]) -> int:
-        with self._database.reading() as connection:
-            query = select(func.count()).where(_jobs.c.queue_name.in_(list(queues)))
-            return connection.execute(query).scalar_one()
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except ConnectorException as error:
+            raise self._database.failure(error.__cause__ or error) from None
+
+
+class _BorrowedPool:
+    """All that Procrastinate asks of a pool. A second one would keep idle connections and threads."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @contextmanager
+    def connection(self) -> Iterator[object]:
+        with self._database.writing() as connection:
+            yield connection.connection.driver_connection

@@ -8,10 +8,12 @@ from datetime import timedelta
 from typing import Any
 
 from procrastinate import App, BaseConnector, PsycopgConnector
+from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job, Status
 from procrastinate.manager import JobManager
+from psycopg.errors import RaiseException
 
-from flakewarden.db.database import Database, StorageError
+from flakewarden.db.database import Database
 from flakewarden.db.queue import QueuedJobs
 from flakewarden.service.task import THREADS, Perform, Pool, Task, TaskKind
 
@@ -65,7 +67,7 @@ class SharedQueue:
     async def _work(self, perform: Perform) -> None:
         connector = PsycopgConnector(conninfo=self._database.conninfo, min_size=1, max_size=4, timeout=5)
         app = App(connector=connector)
-        app.job_manager = _Manager(connector, self._jobs, self._stopped)
+        app.job_manager = _Manager(connector, self._stopped)
         app.task(name=_TASK)(lambda **fields: perform(_task(fields)))
         async with app.open_async():
             parts = [self._worker(app, pool) for pool in Pool] + [self._watch(app)]
@@ -89,37 +91,46 @@ class SharedQueue:
         """Take over the tasks of dead workers, until it is time to stop."""
         while True:
             for job in await app.job_manager.get_stalled_jobs(seconds_since_heartbeat=_DEAD_AFTER):
-                if job.id and job.queue in self._queues.values():
-                    await asyncio.to_thread(self._take_over, job.id, _task(job.task_kwargs))
+                if job.queue in self._queues.values():
+                    await self._take_over(app, job)
             if await asyncio.to_thread(self._stopped.wait, _HEARTBEAT):
                 return
 
-    def _take_over(self, job_id: int, task: Task) -> None:
+    async def _take_over(self, app: App, job: Job) -> None:
         # Procrastinate's own retry fails if an equal task is waiting, and leaves the lock taken.
-        self.put(task)
-        if self._jobs.remove(job_id):
+        task = _task(job.task_kwargs)
+        await asyncio.to_thread(self.put, task)
+        if await _remove(app.job_manager, job, Status.FAILED):
             log.warning("A worker died in a %s task, which is queued again.", task.kind)
 
 
 class _Manager(JobManager):
     """Procrastinate tries once to end a job. If that fails, its lock stands as long as the worker lives."""
 
-    def __init__(self, connector: BaseConnector, jobs: QueuedJobs, stopped: threading.Event) -> None:
+    def __init__(self, connector: BaseConnector, stopped: threading.Event) -> None:
         super().__init__(connector)
-        self._jobs, self._stopped = jobs, stopped
+        self._stopped = stopped
 
     async def finish_job(self, job: Job, status: Status, delete_job: bool) -> None:
-        assert job.id
-        await asyncio.to_thread(self._remove, job.id)
-
-    def _remove(self, job_id: int) -> None:
         while True:
             try:
-                self._jobs.remove(job_id)
+                await _remove(self, job, status)
                 return
-            except StorageError:
-                if self._stopped.wait(_POLL):
+            except ConnectorException:
+                if await asyncio.to_thread(self._stopped.wait, _POLL):
                     return  # another worker takes it over
+
+
+async def _remove(manager: JobManager, job: Job, status: Status) -> bool:
+    """False if another worker has removed it already."""
+    assert job.id
+    try:
+        await manager.finish_job_by_id_async(job.id, status, delete_job=True)
+    except ConnectorException as error:
+        if isinstance(error.__cause__, RaiseException):
+            return False
+        raise
+    return True
 
 
 def _task(fields: dict[str, Any]) -> Task:
