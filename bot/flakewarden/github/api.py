@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import requests
 from github import Auth, Github
+from github.Requester import Requester
 from pydantic import TypeAdapter, ValidationError
 
 from flakewarden.github.errors import (
@@ -85,6 +86,10 @@ class Api:
             api_version=HEADERS["X-GitHub-Api-Version"],
         )
 
+    @property
+    def requester(self) -> Requester:
+        return self._client.requester
+
     def close(self) -> None:
         self._client.close()
 
@@ -132,6 +137,12 @@ class Api:
         }
         raise GitHubError(said + cures.get(reply.status, ""), reply.status)
 
+    def no_answer(self, request: str, error: Exception) -> UnavailableError:
+        return UnavailableError(
+            f"No answer from {self.url} to {request} ({type(error).__name__}). "
+            "Check GITHUB_API_URL and the network."
+        )
+
     def headers(self) -> dict[str, str]:
         """For a request that PyGithub cannot make."""
         headers = dict(HEADERS)
@@ -176,14 +187,11 @@ class Api:
     def _exchange(self, method: str, path: str, query: Query | None, body: Mapping[str, Any] | None) -> Reply:
         request = f"{method} {path}"
         try:
-            status, headers, text = self._client.requester.requestJson(
+            status, headers, text = self.requester.requestJson(
                 method, path, dict(query or {}), {"Accept": "application/vnd.github+json"}, body
             )
         except (requests.RequestException, RuntimeError) as error:  # the second is a redirect off the host
-            raise UnavailableError(
-                f"No answer from {self.url} to {request} ({type(error).__name__}). "
-                "Check GITHUB_API_URL and the network."
-            ) from None
+            raise self.no_answer(request, error) from None
         return Reply(request, status, headers, text)
 
 

@@ -1,11 +1,9 @@
 """A GitHub App: where it is installed, and a token for each installation."""
 
 import logging
-import time
 from contextlib import closing
-from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
@@ -13,13 +11,12 @@ from github import Auth
 from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import Api, Patience, Renewable
-from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError, UnavailableError
+from flakewarden.github.errors import BlockedError, GitHubError, GoneError
+from flakewarden.github.installation_token import InstallationToken
 from flakewarden.github.remote import RepositoryInfo
 
 log = logging.getLogger(__name__)
 
-# A token lasts an hour. Counting from its arrival needs no agreement between two clocks.
-_TOKEN_SECONDS = 50 * 60
 _CHECK_KEY = "Check FLAKEWARDEN_APP_ID, FLAKEWARDEN_PRIVATE_KEY and this machine's clock."
 
 
@@ -30,18 +27,14 @@ class _App(BaseModel):
 class _Installation(BaseModel):
     id: int
     suspended_at: datetime | None = None
+    permissions: dict[str, str] = {}
 
 
 class _Repositories(BaseModel):
     repositories: list[RepositoryInfo]
 
 
-class _Grant(BaseModel):
-    token: str
-    permissions: dict[str, str] = {}
-
-
-_APP, _GRANT, _REPOSITORIES = TypeAdapter(_App), TypeAdapter(_Grant), TypeAdapter(_Repositories)
+_APP, _REPOSITORIES = TypeAdapter(_App), TypeAdapter(_Repositories)
 _INSTALLATION, _INSTALLATIONS = TypeAdapter(_Installation), TypeAdapter(list[_Installation])
 
 
@@ -49,9 +42,11 @@ class App:
     """Safe to share between threads: at worst, two of them each fetch a token."""
 
     def __init__(self, url: str, app_id: str, key: RSAPrivateKey, patience: Patience) -> None:
-        self._url, self._patience, self._jwt = url, patience, _Jwt(app_id, key)
+        self._url, self._patience = url, patience
+        # Given the key's text, PyGithub reads it again for each signature, which takes longer than signing.
+        self._jwt = Auth.AppAuth(app_id, sign_func=partial(jwt.encode, key=key, algorithm="RS256"))
         self._installations: dict[str, int] = {}  # by repository, in lower case
-        self._grants: dict[int, tuple[_Grant, float]] = {}  # by installation, with when to renew
+        self._tokens: dict[int, InstallationToken] = {}  # by installation
 
     @cached_property
     def login(self) -> str:
@@ -90,22 +85,21 @@ class App:
         return True
 
     def auth(self, repository: str) -> Renewable:
-        return _InstallationToken(self, self._installation(repository))
+        return self._token(self._installation(repository))
 
     def permissions(self, repository: str) -> dict[str, str]:
         """What the repository's owner has granted, such as {"issues": "write"}."""
-        return self.grant(self._installation(repository)).permissions
+        return self._look_up(repository).permissions
 
-    def grant(self, installation: int) -> _Grant:
-        grant, renew_at = self._grants.get(installation, (None, 0.0))
-        if not grant or time.monotonic() > renew_at:
-            grant = self._new_grant(installation)
-            self._grants[installation] = grant, time.monotonic() + _TOKEN_SECONDS
-        return grant
+    def _token(self, installation: int) -> InstallationToken:
+        if installation not in self._tokens:
+            with self._api(self._jwt) as as_app:
+                forget = partial(self._forget, installation)
+                self._tokens[installation] = InstallationToken(as_app, installation, on_renew=forget)
+        return self._tokens[installation]
 
-    def forget(self, installation: int) -> None:
-        """Its token has expired or the App was installed anew, so ask again about both."""
-        self._grants.pop(installation, None)
+    def _forget(self, installation: int) -> None:
+        """Its token was refused, so the App may have been installed anew."""
         self._installations = {
             name: it for name, it in self._installations.copy().items() if it != installation
         }
@@ -113,72 +107,26 @@ class App:
     def _installation(self, repository: str) -> int:
         if known := self._installations.get(repository.lower()):
             return known
+        found = self._installations[repository.lower()] = self._look_up(repository).id
+        return found
+
+    def _look_up(self, repository: str) -> _Installation:
         login = self.login
         with self._api(self._jwt) as api:
             try:
-                found = api.get(f"/repos/{repository}/installation").as_(_INSTALLATION).id
+                return api.get(f"/repos/{repository}/installation").as_(_INSTALLATION)
             except GoneError:
                 raise GoneError(
                     f"The App {login.removesuffix('[bot]')} is not installed on {repository}. "
                     "Check the name, or install it from the App's page on GitHub."
                 ) from None
-        self._installations[repository.lower()] = found
-        return found
 
     def _repositories_of(self, installation: int) -> list[str]:
-        with self._api(_InstallationToken(self, installation)) as api:
+        with self._api(self._token(installation)) as api:
             replies = api.pages("/installation/repositories")
             found = [it for reply in replies for it in reply.as_(_REPOSITORIES).repositories]
         self._installations.update({it.full_name.lower(): installation for it in found})
         return [it.full_name for it in found if not it.archived]
 
-    def _new_grant(self, installation: int) -> _Grant:
-        with self._api(self._jwt) as api:
-            try:
-                return api.write("POST", f"/app/installations/{installation}/access_tokens", {}).as_(_GRANT)
-            except (UnavailableError, RateLimitedError):
-                raise
-            except GitHubError as error:
-                # This strikes within another request, where a 404 would mean that an issue is gone.
-                self.forget(installation)
-                raise BlockedError(
-                    f"GitHub gives the App no token ({error.status}). "
-                    "Check that it is still installed and not suspended, and that its key is still valid."
-                ) from None
-
     def _api(self, auth: Auth.Auth) -> closing[Api]:
         return closing(Api(self._url, auth, write_interval=0, patience=self._patience))
-
-
-@dataclass
-class _Jwt(Auth.Auth):
-    """PyGithub's own reads the key again for each signature, which takes far longer than signing."""
-
-    app_id: str
-    key: RSAPrivateKey = field(repr=False)
-
-    @property
-    def token_type(self) -> str:
-        return "Bearer"
-
-    @property
-    def token(self) -> str:
-        now = int(time.time())
-        return jwt.encode({"iss": self.app_id, "iat": now - 60, "exp": now + 300}, self.key, "RS256")
-
-
-@dataclass
-class _InstallationToken(Renewable):
-    app: App
-    installation: int
-
-    @property
-    def token_type(self) -> str:
-        return "Bearer"
-
-    @property
-    def token(self) -> str:
-        return self.app.grant(self.installation).token
-
-    def renew(self) -> None:
-        self.app.forget(self.installation)
