@@ -14,6 +14,7 @@ from flakewarden.context import Warden
 from flakewarden.github.api import Patience
 from flakewarden.settings import Settings
 
+API_TOKEN, UPLOAD_TOKEN = "token-to-read", "token-to-upload"
 IMPATIENT = Patience(timeout=2, pauses=(0, 0), rate_limit=1)
 
 

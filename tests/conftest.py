@@ -11,7 +11,7 @@ from flakewarden.db.database import Database
 from flakewarden.db.migrate import upgrade
 from flakewarden.sandbox import Sandbox
 from tests import postgres
-from tests.bot import Bot
+from tests.bot import API_TOKEN, UPLOAD_TOKEN, Bot
 from tests.needs import need
 
 settings.register_profile(
@@ -49,6 +49,22 @@ def repo(github):
 @pytest.fixture
 def bot(github, repo, database_url, tmp_path, monkeypatch):
     return Bot(github, database_url, tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def installation(bot, github, repo):
+    """Makes the bot an App that is installed on `repo`, with every secret set."""
+    app = github.add_app()
+    bot.set(
+        GITHUB_TOKEN=None,
+        GITHUB_REPOSITORY=None,
+        FLAKEWARDEN_APP_ID=app.id,
+        FLAKEWARDEN_PRIVATE_KEY=app.private_key,
+        FLAKEWARDEN_WEBHOOK_SECRET=app.webhook_secret,
+        FLAKEWARDEN_API_TOKEN=API_TOKEN,
+        FLAKEWARDEN_UPLOAD_TOKEN=UPLOAD_TOKEN,
+    )
+    return app.install(repo)
 
 
 @pytest.fixture(scope="session")

@@ -1,22 +1,6 @@
 import pytest
 
-from tests.service.running import API_TOKEN, UPLOAD_TOKEN, Process
-
-
-@pytest.fixture
-def installation(bot, github, repo):
-    """Makes the bot an App that is installed on `repo`, with every secret set."""
-    app = github.add_app()
-    bot.set(
-        GITHUB_TOKEN=None,
-        GITHUB_REPOSITORY=None,
-        FLAKEWARDEN_APP_ID=app.id,
-        FLAKEWARDEN_PRIVATE_KEY=app.private_key,
-        FLAKEWARDEN_WEBHOOK_SECRET=app.webhook_secret,
-        FLAKEWARDEN_API_TOKEN=API_TOKEN,
-        FLAKEWARDEN_UPLOAD_TOKEN=UPLOAD_TOKEN,
-    )
-    return app.install(repo)
+from tests.service.running import Process
 
 
 @pytest.fixture(autouse=True)

@@ -14,8 +14,8 @@ from flakewarden.db.schema import metadata
 from flakewarden.service.daemon import Service
 from flakewarden.web.app import create_app
 from flakewarden.web.server import serving
+from tests.bot import API_TOKEN, UPLOAD_TOKEN
 
-API_TOKEN, UPLOAD_TOKEN = "token-to-read", "token-to-upload"
 LIST, REPORTS = "/api/repos/acme/widgets/disabled", "/api/repos/acme/widgets/reports"
 READER, UPLOADER = ({"Authorization": f"Bearer {token}"} for token in (API_TOKEN, UPLOAD_TOKEN))
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading certificates is slow

@@ -40,6 +40,15 @@ def test_a_suspended_or_failing_installation_stops_no_other(bot, github, install
     assert [it["repository"] for it in bot("sync", "--json").json["repositories"]] == ["zeta/tools"]
 
 
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [(502, "Try again later"), (403, "not suspended"), (429, "rate limit"), (200, "no token")],
+)
+def test_a_failure_to_get_a_token_is_explained(bot, github, installation, status, words):
+    github.fail(faults.refusal(status, "No"), path="/access_tokens$", times=None)
+    assert words in bot("sync", status=1).err
+
+
 def test_an_expired_token_is_renewed(bot, github, repo, installation):
     with bot.warden() as warden:
         sync(warden, "acme/widgets")
