@@ -18,16 +18,17 @@ def mark_doubts(report: Report, batches: Iterable[Batch]) -> None:
     """Each failure is read in the dialect of the batches that hold it."""
     results = report.results
     failed: set[Key] = {test for test, result in results.items() if result.failures}
-    failed_suites = {suite for suite, _ in failed}
     pseudo_tests: set[TestId] = set()
     parents: set[TestId] = set()
-    for batch in batches if failed else ():
-        doubts = batch.doubts
-        for test in map(TestId._make, batch.tests.keys() & failed):
+    for batch in batches:
+        doubts, failed_here = batch.doubts, batch.tests.keys() & failed
+        if not failed_here:
+            continue
+        for test in map(TestId._make, failed_here):
             if not test.name or doubts.is_pseudo_test(test, batch.tests[test].message):
                 pseudo_tests.add(test)
             parents.update(doubts.parents_of(test))
-        pseudo_tests.update(doubts.groups_in(batch.tests, failed_suites))
+        pseudo_tests.update(doubts.groups_in(batch.tests, {suite for suite, _ in failed_here}))
     for test in pseudo_tests & failed:
         results[test] = replace(results[test], doubt=Doubt.PSEUDO_TEST)
     for test in parents & failed:

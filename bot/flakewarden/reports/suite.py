@@ -52,7 +52,7 @@ class Suite:
             if case.failed_in_call:
                 self._failed_in_call.add(key)
             if case.is_marked_retry:
-                self._signs.marked_retries[key] += 1
+                self._signs.marked_retries.append(key)
 
     def settle(self, *, whole: bool) -> None:
         """Give each name a single result."""

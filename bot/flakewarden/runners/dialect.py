@@ -1,7 +1,6 @@
 """How one runner's reports differ from a plain list of tests."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -25,7 +24,7 @@ class Signs:
     attributes: dict[str, str] = field(default_factory=dict)
     properties: set[str] = field(default_factory=set)  # their names
     children: list[str] = field(default_factory=list)  # the first few besides testcases, at any depth
-    marked_retries: Counter[Key] = field(default_factory=Counter)  # entries that call themselves retries
+    marked_retries: list[Key] = field(default_factory=list)  # entries that call themselves retries
     whole: bool = False  # it was read to its end
 
 

@@ -42,6 +42,8 @@ RUNNERS = (
 _DIALECTS = [runner.dialect for runner in RUNNERS]
 _BY_TITLE = {title: dialect for dialect in _DIALECTS for title in dialect.titles}
 _BY_TOOL = {tool: dialect for dialect in _DIALECTS for tool in dialect.tools}
+# A report may have thousands of suites, so those that can only say no are not asked.
+_KNOWN_BY_SIGNS = [dialect for dialect in _DIALECTS if type(dialect).wrote is not Dialect.wrote]
 
 UNKNOWN_DIALECT = UnknownDialect(_DIALECTS)
 
@@ -52,7 +54,10 @@ def dialect_of(signs: Signs) -> Dialect:
     for title in signs.titles:
         if title in _BY_TITLE:
             return _BY_TITLE[title]
-    return next((dialect for dialect in _DIALECTS if dialect.wrote(signs)), UNKNOWN_DIALECT)
+    for dialect in _KNOWN_BY_SIGNS:
+        if dialect.wrote(signs):
+            return dialect
+    return UNKNOWN_DIALECT
 
 
 def locator_of(seen: Sighting) -> Locator:

@@ -1,5 +1,7 @@
 """Xcode's reports, which mark each retry."""
 
+from collections import Counter
+
 from flakewarden.model.results import add_up
 from flakewarden.runners.dialect import Dialect, Signs
 from flakewarden.runners.entries import Batch, Findings
@@ -10,8 +12,9 @@ class XcodeDialect(Dialect):
         return bool(signs.marked_retries)
 
     def settle(self, batch: Batch, signs: Signs, findings: Findings) -> None:
+        marked = Counter(signs.marked_retries)
         for key, series in list(batch.repeats.items()):
-            if signs.marked_retries[key] == len(series) - 1:  # two unmarked entries are two tests
+            if marked[key] == len(series) - 1:  # two unmarked entries are two tests
                 batch.tests[key] = add_up(batch.repeats.pop(key), one_test=True)
                 if series[-1].failures:  # Swift Testing also retries the tests that passed
                     findings.unretried.add(key)
