@@ -8,25 +8,19 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-EVERYWHERE = "*"
+from flakewarden.model.patterns import WordsRegex, words
 
-# A word ends unless a letter meets a letter or a digit a digit: `rocm6.1` is rocm, `py3.12` is not py3.1.
-_EDGE = r"(?!(?<=[a-z])[a-z])(?!(?<=\d)\d)"
+EVERYWHERE = "*"
 
 # No comma, colon, bracket or space: these separate platforms in an issue.
 Word = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
-
-
-def words(pattern: str) -> re.Pattern[str]:
-    """`pattern`, matching whole words only, in any letter case."""
-    return re.compile(f"{_EDGE}(?:{pattern.removeprefix('(?i)')}){_EDGE}", re.IGNORECASE)
 
 
 class PlatformRule(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: Word
-    match: re.Pattern[str] | None = None  # default: the name and the aliases
+    match: WordsRegex | None = None  # default: the name and the aliases
     aliases: tuple[Word, ...] = ()
     labels: tuple[str, ...] = ()
 

@@ -9,7 +9,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from flakewarden.model.identity import TestId
-from flakewarden.model.platforms import PlatformRule, Platforms, words
+from flakewarden.model.patterns import Regex, words
+from flakewarden.model.platforms import PlatformRule, Platforms
 from flakewarden_shared.matching import ANY_MODULE, Matching
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -51,8 +52,8 @@ class StoragePolicy(Table):
 class JobsPolicy(Table):
     trunk: tuple[str, ...] = ()  # none: the default branch
     artifacts: tuple[str, ...] = ()  # none: names with a word such as "test"
-    rerun_disabled: re.Pattern[str] = re.compile("rerun[-_ ]disabled")
-    shard: re.Pattern[str] = re.compile(r"(?i)\bshard[ _-]?\d+(?:(?:/| of )\d+)?")
+    rerun_disabled: Regex = re.compile("rerun[-_ ]disabled")
+    shard: Regex = re.compile(r"(?i)\bshard[ _-]?\d+(?:(?:/| of )\d+)?")
 
     def is_trunk(self, branch: str) -> bool:
         return any(fnmatchcase(branch, pattern) for pattern in self.trunk or ("main", "master"))
@@ -70,7 +71,7 @@ class JobsPolicy(Table):
 class TestsPolicy(Table):
     """For harnesses that read the list more widely than our plugin does."""
 
-    name_suffix: re.Pattern[str] | None = None
+    name_suffix: Regex | None = None
     suite_prefix: bool = False
     main_module: bool = False
 

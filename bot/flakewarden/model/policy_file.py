@@ -35,7 +35,7 @@ def override_policy(base: Policy, content: bytes, source: str) -> Policy:
 def _tables(content: bytes, source: str) -> dict[str, Any]:
     try:
         return tomllib.loads(as_text(content).replace("\r\n", "\n").replace("\r", "\n"))
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # besides bad syntax: endless digits or brackets
         raise ConfigError(f"{source} is not valid TOML: {error}. Mend that line.") from None
 
 

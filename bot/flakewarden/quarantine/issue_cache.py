@@ -42,8 +42,8 @@ def cached_issues(repo: StoredRepo) -> KnownIssues:
 def refresh(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
     """Read what has changed; with `thorough`, every open issue and permission. Any failure stores nothing."""
     state, now, tracker = repo.store.repository(), repo.clock(), repo.remote.tracker
-    known, authors = repo.store.issues.all()
-    copy = _Copy(repo, known, state.open_numbers)
+    cached, authors = repo.store.issues.all()
+    copy = _Copy(repo, cached, state.open_numbers)
 
     if state.issues_read_at:
         copy.take(tracker.issues("all", state.issues_read_at - OVERLAP))
@@ -60,7 +60,7 @@ def refresh(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
     if not state.issues_read_at:
         copy.take(tracker.issues("closed", now - repo.policy.reach))
 
-    changed = [raw for number, raw in copy.issues.items() if raw != known.get(number)]
+    changed = [raw for number, raw in copy.issues.items() if raw != cached.get(number)]
     logins = _to_check(repo, copy.issues.values(), changed, authors, thorough=thorough)
     writers = {login for login, author in authors.items() if author.can_write}
     checked = [Author(it, repo.remote.can_write(it, could_before=it in writers), now) for it in logins]
@@ -71,12 +71,12 @@ def refresh(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
     return cached_issues(repo)
 
 
-def has_news(repo: ConnectedRepo, known: Mapping[int, RawIssue]) -> bool:
+def has_news(repo: ConnectedRepo, cached: Mapping[int, RawIssue]) -> bool:
     """A second look, before anything is created: a lagging listing may have hidden this test's issue."""
-    copy = _Copy(repo, known, BitMap())
+    copy = _Copy(repo, cached, BitMap())
     copy.take(repo.remote.tracker.issues("all", repo.clock() - OVERLAP))
     copy.take_newest()
-    changed = [raw for number, raw in copy.issues.items() if not raw.says_the_same_as(known.get(number))]
+    changed = [raw for number, raw in copy.issues.items() if not raw.says_the_same_as(cached.get(number))]
     repo.store.issues.save(changed)
     return bool(changed)
 
@@ -99,8 +99,8 @@ def claim_account(repo: ConnectedRepo, login: str) -> None:
 
 
 class _Copy:
-    def __init__(self, repo: ConnectedRepo, known: Mapping[int, RawIssue], open_numbers: BitMap) -> None:
-        self._repo, self.issues, self.open_numbers = repo, dict(known), open_numbers
+    def __init__(self, repo: ConnectedRepo, cached: Mapping[int, RawIssue], open_numbers: BitMap) -> None:
+        self._repo, self.issues, self.open_numbers = repo, dict(cached), open_numbers
 
     def take(self, listing: Iterable[RawIssue]) -> None:
         for raw in listing:

@@ -30,7 +30,7 @@ class OwnerFinder:
 
     def of(self, tests: Mapping[TestId, FixHints]) -> list[str]:
         """People, each with an "@", and labels."""
-        places = dict.fromkeys(tuple(self._guesses(test, fix_hints)) for test, fix_hints in tests.items())
+        places = dict.fromkeys(tuple(self._guesses(test, hints)) for test, hints in tests.items())
         owners = []
         for guesses in list(places)[:_MOST_FILES]:
             path = next(
@@ -44,9 +44,9 @@ class OwnerFinder:
         # A test's file cannot give its issue a meaning.
         return [name for name in owners if name.lower() not in (SKIPPED, MUTED, HOLD)]
 
-    def _guesses(self, test: TestId, fix_hints: FixHints) -> Iterator[str]:
+    def _guesses(self, test: TestId, hints: FixHints) -> Iterator[str]:
         """Where in the repository the test may be, likeliest first."""
-        seen = sighting_of(test, fix_hints)
+        seen = sighting_of(test, hints)
         paths = locator_of(seen).source_paths(seen, self._repo.name.partition("/")[2])
         # The path comes from a report and goes into a URL.
         yield from (path for path in paths if len(path) < 500 and not {"", ".", ".."} & set(path.split("/")))

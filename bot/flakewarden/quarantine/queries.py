@@ -64,11 +64,11 @@ def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:
 def find_tests(repo: StoredRepo, issues: Sequence[Issue], text: str) -> list[TestId]:
     """The known tests that a person may mean. A bare name means that name in any suite."""
     asked, literal, matching = TestId.parse(text), text.strip(), repo.policy.tests.matching
-    known = [
+    candidates = [
         *repo.store.tests_starting_with(asked.name, literal),
         *(entry.test for issue in issues if issue.is_open for entry in issue.entries),
     ]
-    near = [TestId(*test) for test in known if test[1].startswith(asked.name) or test[1] == literal]
+    near = [TestId(*test) for test in candidates if test[1].startswith(asked.name) or test[1] == literal]
     found = {test for test in near if matching.covers(TestId(asked.suite or test.suite, asked.name), test)}
     return sorted(found or {test for test in near if test.name == literal})
 
