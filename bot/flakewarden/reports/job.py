@@ -114,6 +114,9 @@ def _join(files: Iterable[Findings], restarted: set[Key]) -> dict[Key, Result]:
     tests: dict[Key, Result] = {}
     for findings in files:
         for batch in findings.batches:
+            if tests.keys().isdisjoint(batch.tests):
+                tests.update(batch.tests)
+                continue
             earlier = {key: tests[key] for key in batch.tests.keys() & tests.keys()}
             rerun = is_rerun(batch, earlier)
             restarted.update(earlier if rerun and findings.by_pytest else ())

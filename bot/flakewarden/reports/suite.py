@@ -61,5 +61,6 @@ class Suite:
         batch.doubts = dialect = dialect_of(self._signs)
         dialect.settle(batch, self._signs, findings)
         batch.settle(one_test=findings.rerun_disabled)
-        self._recorded.settle(one_test=findings.rerun_disabled)
-        batch.tests.update(self._recorded.tests)
+        if self._recorded.tests:
+            self._recorded.settle(one_test=findings.rerun_disabled)
+            batch.tests.update(self._recorded.tests)

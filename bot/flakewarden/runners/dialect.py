@@ -13,7 +13,7 @@ from flakewarden.runners.text import WatchedText
 _MAX_NAME_SEARCHED = 2000  # every prefix of a name is a copy
 
 
-@dataclass
+@dataclass(slots=True)
 class Signs:
     """What tells who wrote a batch. All but the first two are of a JUnit suite."""
 

@@ -25,7 +25,10 @@ class GoDialect(Dialect):
             return True
         # go-junit-report does not sign its work, but only Go has import paths, or `TestA` beside `TestA/b`.
         tests = signs.tests
-        return all(_TEST_NAME.match(name) for _, name in tests) and any(
+        for _, name in tests:
+            if not _TEST_NAME.match(name):
+                return False
+        return any(
             _IMPORT_PATH.match(suite) or ("/" in name and (suite, name.partition("/")[0]) in tests)
             for suite, name in tests
         )
