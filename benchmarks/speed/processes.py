@@ -13,7 +13,7 @@ from benchmarks.speed.databases import Engine, PostgreSQL
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import REPOSITORY, Site
 from flakewarden.collect.discover import discover
-from flakewarden.collect.pull import pull
+from flakewarden.collect.read_loop import pull
 from flakewarden.model.wording import counted
 from flakewarden.sandbox import Sandbox, SandboxJob, SandboxRepository
 from flakewarden.service.task import SHARES
@@ -48,7 +48,7 @@ def workers(bench: Bench, engine: Engine) -> Iterator[Figure]:
         repo, site = github.add_repository(REPOSITORY), Site(engine.create(), github.url, github.token)
         _add_runs(bench, repo, 1)
         with site.warden() as warden, warden.connected(REPOSITORY) as connected:
-            pull(connected)  # so that neither shift pays for numbering the tests
+            pull(connected, connected.remote.actions)  # so that neither shift pays for numbering the tests
         one, four = (_shift(bench, engine, repo, site, count) for count in (1, 4))
     for name, shift in (("One worker", one), ("Four workers", four)):
         yield Figure(name, f"{shift.cpu:.1f} s a million results; {shift.rate:.1f} million a minute")
@@ -62,7 +62,7 @@ def workers(bench: Bench, engine: Engine) -> Iterator[Figure]:
 def _shift(bench: Bench, engine: Engine, repo: SandboxRepository, site: Site, count: int) -> _Shift:
     _add_runs(bench, repo, bench.scale.jobs)
     with site.warden() as warden, warden.connected(REPOSITORY) as connected:
-        discover(connected, may_go_on=lambda: True)
+        discover(connected, connected.remote.actions)
     with _context(bench).Manager() as manager, ProcessPoolExecutor(count, _context(bench)) as pool:
         start = manager.Barrier(count + 1, timeout=_START_SECONDS)
         busy = [pool.submit(child.read_shares, site, range(n, SHARES, count), start) for n in range(count)]

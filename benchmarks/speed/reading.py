@@ -16,7 +16,7 @@ from benchmarks.speed.databases import Engine
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import REPOSITORY, Site
 from benchmarks.speed.suite import junit, names
-from flakewarden.collect.pull import pull
+from flakewarden.collect.read_loop import pull
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.model import jobs
 from flakewarden.model.results import Report
@@ -103,7 +103,7 @@ def _requests_of_a_sync(github: Sandbox, warden: Warden) -> int:
 
 
 def _pull(repo: ConnectedRepo, expected: int) -> None:
-    assert pull(repo).results == expected
+    assert pull(repo, repo.remote.actions).results == expected
 
 
 def _junitparser(path: Path) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from flakewarden.collect.pull import OnProgress, pull
+from flakewarden.collect.read_loop import OnProgress, pull
 from flakewarden.collect.read_run import Pulled
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
@@ -64,7 +64,7 @@ def sync(
     synced = Synced(name, dry_run)
     try:
         with connect(warden, synced) as repo:
-            synced.pulled = pull(repo, on_progress)
+            synced.pulled = pull(repo, repo.remote.actions, on_progress)
             conclude(repo, synced)
     except FlakewardenError as error:
         synced.errors.append(error)

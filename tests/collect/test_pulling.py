@@ -7,6 +7,7 @@ import pytest
 
 from flakewarden.sandbox import SandboxArtifact, SandboxJob, faults
 from tests.ci import FAIL, LINUX, PASS, RETRIED, WINDOWS, flake, job, junit, push, rerun
+from tests.collect.bugs import trip_a_bug_on
 
 DAY = timedelta(days=1)
 
@@ -43,6 +44,32 @@ def test_a_rerun_with_no_artifact_is_found_by_the_sweep(bot, github, repo):
     bot.sync()
     rerun(github, run, SandboxJob("lint"))
     assert [bot.sync()["read"]["runs"] for _ in range(3)] == [0, 0, 1]
+
+
+def test_a_run_that_trips_a_bug_blocks_no_other_and_is_read_once_that_is_mended(
+    bot, github, repo, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        trip_a_bug_on(flake(github, repo, times=4)[-1], patch)
+        synced = bot.sync()
+    assert (synced["read"]["runs"], synced["unread_runs"], len(repo.issues)) == (3, 1, 1)
+    assert "That is a bug in flakewarden" in synced["warnings"][1]
+    assert bot.sync()["read"]["runs"] == 1
+
+
+@pytest.mark.both_databases
+def test_a_conclusion_that_github_adds_later_is_read_like_any_other(bot, github, repo, monkeypatch):
+    for _ in range(3):
+        run = push(github, repo, replace(job(test_slice=RETRIED), conclusion="evicted"))
+        monkeypatch.setattr(run, "conclusion_of", lambda _: "evicted")
+    assert bot.sync()["read"]["runs"] == 3
+    assert len(repo.issues) == 1
+
+
+@pytest.mark.parametrize("event", ["pull_request_target", "issue_comment", "workflow_run", "added_later"])
+def test_an_event_that_may_run_a_strangers_code_gives_no_evidence(bot, github, repo, event):
+    flake(github, repo, event=event)
+    assert (bot.sync()["suspects"], len(repo.issues)) == ([], 0)
 
 
 def test_runs_past_githubs_cap_of_1000_are_read(bot, github, repo):

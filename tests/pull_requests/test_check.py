@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from flakewarden.collect.pull import pull as read
+from flakewarden.collect.read_loop import pull as read
 from flakewarden.db import evidence
 from flakewarden.sandbox import SandboxArtifact, SandboxJob, faults
 from flakewarden.sandbox.state.apps import AMPLE_PERMISSIONS
@@ -116,7 +116,7 @@ def test_a_red_run_counts_however_old_it_is(gating, github, repo):
 def test_a_run_that_began_during_the_sync_keeps_the_check_waiting(gating, github, repo, pull):
     push(github, repo, job(), pull_request=pull)
     with gating.warden() as warden, warden.connected("acme/widgets") as ours:
-        read(ours)
+        read(ours, ours.remote.actions)
         late = push(github, repo, job(), pull_request=pull, workflow="Late", status="in_progress")
         reconcile(ours)
     assert check(repo, pull.sha).status == "in_progress"

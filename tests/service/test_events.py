@@ -9,6 +9,7 @@ from flakewarden.sandbox import faults, webhooks
 from flakewarden.service import reading
 from flakewarden.service.daemon import Service
 from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
+from tests.collect.bugs import trip_a_bug_on
 from tests.service.running import eventually, in_threads
 
 
@@ -175,12 +176,7 @@ def test_reading_leaves_requests_for_the_issues(bot, github, repo, caplog):
 
 
 def test_a_run_that_trips_a_bug_blocks_no_other(bot, github, repo, monkeypatch, caplog):
-    poisoned, read_run = flake(github, repo, times=10)[-1], reading.read_run
-    monkeypatch.setattr(
-        reading,
-        "read_run",
-        lambda ours, run, it: 1 / (run.status.run.id - poisoned.id) and read_run(ours, run, it),
-    )
+    trip_a_bug_on(flake(github, repo, times=10)[-1], monkeypatch)
     with in_threads(bot):
         assert (len(github.downloads), len(repo.issues)) == (9, 1)
     assert "ZeroDivisionError" in caplog.text

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import islice
 
-from flakewarden.context import ConnectedRepo
+from flakewarden.collect.provider import CiProvider
+from flakewarden.context import StoredRepo
 from flakewarden.github import OVERLAP
 from flakewarden.model.jobs import Run, RunStatus
 
@@ -16,9 +17,9 @@ _SWEEP_PAGES = 2
 _UPLOAD_PAGES = 10
 
 
-def discover(repo: ConnectedRepo, *, may_go_on: Callable[[], bool]) -> None:
+def discover(repo: StoredRepo, ci: CiProvider, *, is_stopping: Callable[[], bool] = lambda: False) -> None:
     state, now = repo.store.repository(), repo.clock()
-    lister = _Lister(repo, start=now - repo.policy.reach)
+    lister = _Lister(repo, ci, start=now - repo.policy.reach)
     since = state.runs_listed_at and state.runs_listed_at - OVERLAP
 
     if state.artifact_patterns != repo.policy.jobs.artifacts:
@@ -36,7 +37,7 @@ def discover(repo: ConnectedRepo, *, may_go_on: Callable[[], bool]) -> None:
         # The first listing is not yet whole, so it goes on for as long as it may.
         for oldest in lister.walk(listed_from):
             repo.store.update(listed_from=oldest or lister.start)
-            if not may_go_on():
+            if is_stopping() or not ci.can_spare_requests():
                 break
     else:
         until = min(state.sweep_at, head) if state.sweep_at and state.sweep_at > lister.start else head
@@ -44,22 +45,22 @@ def discover(repo: ConnectedRepo, *, may_go_on: Callable[[], bool]) -> None:
         repo.store.update(sweep_at=reached)
         if reached is None and until == head:
             return
-    lister.revisit(repo.store.runs.unfinished(now) + (_with_new_artifacts(repo, since) if since else []))
+    lister.revisit(repo.store.runs.unfinished(now) + (_with_new_artifacts(repo, ci, since) if since else []))
 
 
-def _with_new_artifacts(repo: ConnectedRepo, since: datetime) -> list[RunStatus]:
-    uploads = repo.remote.actions.uploads(since, pages=_UPLOAD_PAGES)
+def _with_new_artifacts(repo: StoredRepo, ci: CiProvider, since: datetime) -> list[RunStatus]:
+    uploads = ci.uploads(since, pages=_UPLOAD_PAGES)
     return [status for status in repo.store.runs.among(uploads) if uploads[status.run.id] > status.updated_at]
 
 
 class _Lister:
-    def __init__(self, repo: ConnectedRepo, start: datetime) -> None:
-        self._repo, self.start = repo, start
+    def __init__(self, repo: StoredRepo, ci: CiProvider, start: datetime) -> None:
+        self._repo, self._ci, self.start = repo, ci, start
         self._seen: set[int] = set()
 
     def walk(self, until: datetime | None = None) -> Iterator[datetime | None]:
         """Note a page of runs at each step, and give how far back it reached: None at the end."""
-        for page, more in self._repo.remote.actions.runs(self.start, until):
+        for page, more in self._ci.runs(self.start, until):
             self._repo.store.runs.note(status for status in page if self._matters(status.run))
             self._seen.update(status.run.id for status in page)
             yield min(status.run.created_at for status in page) if more else None

@@ -6,7 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flakewarden.collect.attribution import attribute, candidates
-from flakewarden.context import ConnectedRepo
+from flakewarden.collect.provider import CiProvider
+from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
 from flakewarden.github.errors import (
     BlockedError,
@@ -15,7 +16,7 @@ from flakewarden.github.errors import (
     TooLargeError,
     UnavailableError,
 )
-from flakewarden.model.jobs import Artifact, Conclusion, Job
+from flakewarden.model.jobs import Artifact, Job
 from flakewarden.model.results import Report
 from flakewarden.reports import MAX_DOWNLOAD_BYTES, Source, read_reports
 
@@ -34,19 +35,19 @@ class Pulled:
     stopped: str = ""
     ignored_artifacts: set[str] = field(default_factory=set)
     warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
-    silent_jobs: list[Job] = field(default_factory=list)
+    silent_jobs: list[Job] = field(default_factory=list)  # no artifact may have come from them
     known_to_report: bool = False  # some job of the window has had a report
 
     def warn(self, text: str, url: str) -> None:
         self.warnings.setdefault(text, []).append(url)
 
 
-def read_run(repo: ConnectedRepo, run: Unread, pulled: Pulled) -> bool:
+def read_run(repo: StoredRepo, ci: CiProvider, run: Unread, pulled: Pulled) -> bool:
     """Whether the run is dealt with. If not, what was stored stays, and the next sync tries the rest."""
     status = run.status
     try:
         if not (status.idle and status.attempt == 1):
-            _RunReader(repo, run, pulled).read()
+            _RunReader(repo, ci, run, pulled).read()
     except BlockedError:
         raise
     except GoneError:
@@ -61,9 +62,10 @@ def read_run(repo: ConnectedRepo, run: Unread, pulled: Pulled) -> bool:
 
 
 class _RunReader:
-    def __init__(self, repo: ConnectedRepo, run: Unread, pulled: Pulled) -> None:
+    def __init__(self, repo: StoredRepo, ci: CiProvider, run: Unread, pulled: Pulled) -> None:
         self._repo, self._status, self._read, self._pulled = repo, run.status, run.read, pulled
-        self._jobs = repo.remote.actions.jobs(run.status.run)
+        self._ci = ci
+        self._jobs = ci.jobs(run.status.run)
         self._accounted: set[Job] = set()  # jobs that an artifact may have come from
         self._trusted = run.status.run.trusted
         self._excerpts = repo.store.jobs.excerpts if run.status.run.is_proposal(repo.policy.jobs) else None
@@ -87,14 +89,14 @@ class _RunReader:
                     break
         if failure:
             raise failure
-        ended = (job for job in new if self._trusted and job.conclusion is not Conclusion.CANCELLED)
-        self._pulled.silent_jobs += [job for job in ended if job not in self._accounted]
+        if self._trusted:
+            self._pulled.silent_jobs += [job for job in new if job not in self._accounted]
 
     def _batches(self) -> list[list[Artifact]]:
         """The new artifacts, those of one job together: a test's attempts may lie in several."""
         repo, run = self._repo, self._status.run
         stored, batches = repo.store.runs.sources(run), defaultdict(list)
-        for artifact in repo.remote.actions.artifacts(run):
+        for artifact in self._ci.artifacts(run):
             if not repo.policy.jobs.holds_reports(artifact.name):
                 self._pulled.ignored_artifacts.add(artifact.name)
                 continue
@@ -123,7 +125,7 @@ class _RunReader:
         problem = "It has expired. Sync more often, or keep artifacts longer."
         try:
             if not artifact.expired:
-                self._repo.remote.actions.download(artifact, target, limit=MAX_DOWNLOAD_BYTES)
+                self._ci.download(artifact, target, limit=MAX_DOWNLOAD_BYTES)
                 return Source(target, artifact.name)
         except GoneError:
             pass

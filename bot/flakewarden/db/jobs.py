@@ -104,7 +104,7 @@ class Jobs:
             )
 
     def reporting(self, since: datetime) -> set[tuple[str, str]]:
-        """The (workflow, name) of jobs that are known to write reports."""
+        """What `reporting_jobs` would give of the stored jobs, without loading them."""
         query = (
             select(runs.c.workflow, jobs.c.name)
             .join_from(jobs, runs)

@@ -16,7 +16,7 @@ from pathlib import Path
 from flakewarden.errors import ConfigError
 from flakewarden.gate.listings import Listing, ListUnavailable, load_listings
 from flakewarden.model.identity import TestId
-from flakewarden.model.results import Doubt, Outcome, Result
+from flakewarden.model.results import Doubt, Result
 from flakewarden.reports import JobReport, Source, parents_of, read_reports
 from flakewarden_shared.matching import Matching
 
@@ -120,8 +120,9 @@ def _sort_failures(report: JobReport, listings: Sequence[Listing], verdict: Gate
 
 def _stands(test: TestId, result: Result, unretried: Collection[tuple[str, str]]) -> bool:
     """The runner has already let off a test that passed on a retry, and so has our plugin a muted one."""
-    retried = result.outcome is Outcome.FLAKY and test not in unretried
-    return result.doubt is Doubt.PSEUDO_TEST or (result.failures > 0 and not retried and not result.muted)
+    if result.doubt is Doubt.PSEUDO_TEST:
+        return True
+    return result.has_unmuted_failure if test in unretried else result.fails_job
 
 
 def _listings_by_test(listings: Sequence[Listing], tests: Iterable[TestId]) -> dict[TestId, list[Listing]]:

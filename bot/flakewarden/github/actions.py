@@ -22,6 +22,7 @@ _TRIGGERS = {
 }
 _NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
 _SMALL_PAGE = 30  # GitHub answers 502 to a full page of jobs that have many steps
+_RESERVE = 100  # requests kept for the issues
 _UNENDING = timedelta(days=3650)
 
 
@@ -120,6 +121,10 @@ _RUNS, _JOBS, _ARTIFACTS = TypeAdapter(_Runs), TypeAdapter(_Jobs), TypeAdapter(_
 class Actions:
     def __init__(self, api: Api, downloader: Downloader, repository: str) -> None:
         self._api, self._downloader, self._path = api, downloader, f"/repos/{repository}/actions"
+
+    def can_spare_requests(self) -> bool:
+        # Enterprise Server's limit may be set so low that the whole reserve would leave nothing.
+        return self._api.remaining is None or self._api.remaining > min(_RESERVE, self._api.limit // 3)
 
     def runs(self, since: datetime, until: datetime | None = None) -> Iterator[tuple[list[RunStatus], bool]]:
         """Pages of the runs created in that span, newest first, each with whether more follow.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from flakewarden.db.intake import Problem
-from flakewarden.model.jobs import Job
+from flakewarden.model.jobs import Job, find_gaps, reporting_jobs
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.rules.evidence import Evidence
 
@@ -28,11 +28,9 @@ def health(
     window = timeline.started_since(start)
     jobs = [timeline.jobs[position] for position in window]
     reported = [job for job in jobs if job.reading]
-    reporting = {(job.run.workflow, job.name) for job in reported if job.attributed}
-    silent = (job for job in jobs if job.lacks_report)
     return Health(
         reported,
-        [job for job in silent if (job.run.workflow, job.name) in reporting],
+        find_gaps(jobs, reporting_jobs(jobs)),
         [job for position in window - timeline.usable if (job := timeline.jobs[position]).reading],
         unread_runs,
         [*problems, *_in_issues(known)],

@@ -1,5 +1,6 @@
 """Runs, their jobs and their artifacts, and how far each is to be trusted."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, StrEnum, auto
@@ -150,6 +151,16 @@ class Job:
     def lacks_report(self) -> bool:
         """A cancelled job never had a result, so it lacks none."""
         return not self.reading and self.conclusion is not Conclusion.CANCELLED
+
+
+def reporting_jobs(jobs: Iterable[Job]) -> set[tuple[str, str]]:
+    """The (workflow, name) of those that are known to write reports."""
+    return {(job.run.workflow, job.name) for job in jobs if job.reading and job.attributed}
+
+
+def find_gaps(jobs: Iterable[Job], reporting: Container[tuple[str, str]]) -> list[Job]:
+    """The jobs that lack a report, though they are known to write one. A linter's job is no gap."""
+    return [job for job in jobs if job.lacks_report and (job.run.workflow, job.name) in reporting]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from flakewarden.collect.discover import discover
 from flakewarden.collect.prune import prune
-from flakewarden.collect.pull import may_read
 from flakewarden.collect.read_run import Pulled
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
@@ -92,7 +91,7 @@ class Worker:
     def _sync(self, repo: ConnectedRepo, synced: Synced) -> None:
         before = repo.store.repository()
         try:
-            discover(repo, may_go_on=lambda: may_read(repo) and not self.stopping.is_set())
+            discover(repo, repo.remote.actions, is_stopping=self.stopping.is_set)
         except FlakewardenError as error:
             synced.errors.append(error)
             self._update_list(repo, synced)

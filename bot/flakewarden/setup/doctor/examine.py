@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from flakewarden.collect.pull import OnProgress
+from flakewarden.collect.read_loop import OnProgress
 from flakewarden.context import LOCAL_REPOSITORY, ConnectedRepo, Warden
 from flakewarden.db.migrate import revision
 from flakewarden.db.repositories import Repositories

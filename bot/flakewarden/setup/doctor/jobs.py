@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from flakewarden.collect.read_run import Pulled
 from flakewarden.model.issues import Issue
-from flakewarden.model.jobs import Conclusion, Job, RunStatus
+from flakewarden.model.jobs import Conclusion, Job, RunStatus, find_gaps, reporting_jobs
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Outcome
 from flakewarden.model.wording import counted, span
@@ -112,9 +112,10 @@ def _uploads(sample: Sample) -> Finding:
         failed = [job for job in same.values() if job.conclusion is Conclusion.FAILURE]
         if any(job.reading for job in failed):
             shown = True
-        elif any(job.reading for job in same.values()):
+        else:
+            gaps = find_gaps(failed, reporting_jobs(same.values()))
             # "Re-run all jobs" erases an attempt's artifacts, so only last attempts tell.
-            silent += [job for job in failed if (job.run.id, job.attempt + 1, job.key) not in same]
+            silent += [job for job in gaps if (job.run.id, job.attempt + 1, job.key) not in same]
     if not silent:
         text = (
             "Failed jobs upload their reports too."

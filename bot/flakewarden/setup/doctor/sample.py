@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
-from flakewarden.collect.pull import OnProgress
+from flakewarden.collect.read_loop import OnProgress
 from flakewarden.collect.read_run import Pulled, read_run
 from flakewarden.context import ConnectedRepo, StoredRepo
 from flakewarden.db.repositories import Repositories
@@ -45,7 +45,7 @@ def fresh(repo: ConnectedRepo, issues: Sequence[Issue], *, runs: int, on_progres
         scratch.store.runs.note(newest)
         for done, status in enumerate(newest):
             on_progress(done, len(newest))
-            read_run(scratch, Unread(status, read=0, failing_since=None), pulled)
+            read_run(scratch, repo.remote.actions, Unread(status, read=0, failing_since=None), pulled)
         recent = _evidence(scratch, issues)
     known = _evidence(repo, issues)
     # Reports that are uploaded to us are in no artifact.

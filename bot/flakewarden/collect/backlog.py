@@ -1,0 +1,37 @@
+"""Which of the discovered runs are still to be read, and in what order."""
+
+from datetime import datetime
+
+from flakewarden.context import StoredRepo
+from flakewarden.db.runs import Unread
+from flakewarden.pull_requests.advise import is_watched
+from flakewarden.pull_requests.tips import branch_tips
+
+
+def backlog(repo: StoredRepo) -> list[Unread]:
+    """The most urgent first."""
+    start = repo.clock() - repo.policy.reach
+    runs = repo.store.runs.unread(start) + _awaited_untrusted(repo, start)
+    return sorted(runs, key=_urgency, reverse=True)
+
+
+def _urgency(run: Unread) -> tuple[bool, bool, datetime]:
+    """Runs that have failed before go last, so that they block no other.
+
+    Then evidence goes first, and the latest to end: a re-run, which erases artifacts, is likeliest there.
+    """
+    return not run.failing_since, run.status.run.trusted, run.status.updated_at
+
+
+def _awaited_untrusted(repo: StoredRepo, start: datetime) -> list[Unread]:
+    """A stranger's run is worth its requests only while a pull request waits for it."""
+    runs, policy, now = repo.store.runs, repo.policy, repo.clock()
+    if not (policy.pull_requests.comment or policy.pull_requests.check):
+        return []
+    if not (untrusted := runs.unread_untrusted(start)):
+        return []
+    state, given = repo.store.repository(), runs.advice.all()
+    tips = branch_tips(runs.listed(start), policy.jobs)
+    watched = (tip for tip in tips if is_watched(tip, given.get(tip.label), state, now))
+    wanted = {status.run.id for tip in watched for status in tip.runs}
+    return [run for run in untrusted if run.status.run.id in wanted]

@@ -1,0 +1,30 @@
+"""All that collecting asks of a CI system."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Protocol
+
+from flakewarden.model.jobs import Artifact, Job, Run, RunStatus
+
+
+class CiProvider(Protocol):
+    """One repository's CI. It fails with the errors of `github.errors`."""
+
+    def can_spare_requests(self) -> bool:
+        """Whether reading on would still leave enough of the rate limit for the issues."""
+
+    def runs(self, since: datetime, until: datetime | None = None) -> Iterator[tuple[list[RunStatus], bool]]:
+        """Pages of the runs created in that span, newest first, each with whether more follow."""
+
+    def uploads(self, since: datetime, *, pages: int) -> dict[int, datetime]:
+        """For each run with an artifact made after `since`, when it made its last."""
+
+    def jobs(self, run: Run) -> dict[int, Job]:
+        """The jobs that started, in every attempt, by id."""
+
+    def artifacts(self, run: Run) -> list[Artifact]:
+        """Oldest first."""
+
+    def download(self, artifact: Artifact, target: Path, *, limit: int) -> None:
+        """Refuses one of more than `limit` bytes."""
