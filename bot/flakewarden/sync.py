@@ -1,5 +1,6 @@
 """One sync of one repository: pull, then reconcile."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ from flakewarden.quarantine.publish import publish
 from flakewarden.quarantine.writer import Applied, Fate
 from flakewarden.rules.decide import decide
 from flakewarden.rules.verdicts import Decision
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,15 +63,27 @@ class Synced:
 def sync(
     warden: Warden, name: str, *, dry_run: bool = False, on_progress: OnProgress = lambda done, total: None
 ) -> Synced:
-    """Never raises an expected failure, so that one repository cannot stop another."""
+    """Never raises, so that one repository cannot stop another."""
     synced = Synced(name, dry_run)
+    with containing_errors(synced, f"The sync of {name}"), connect(warden, synced) as repo:
+        synced.pulled = pull(repo, repo.remote.actions, on_progress)
+        conclude(repo, synced)
+    return synced
+
+
+@contextmanager
+def containing_errors(synced: Synced, work: str) -> Iterator[None]:
+    """Any error ends the block, and goes no further than `synced`. The log gets a bug's traceback."""
     try:
-        with connect(warden, synced) as repo:
-            synced.pulled = pull(repo, repo.remote.actions, on_progress)
-            conclude(repo, synced)
+        yield
     except FlakewardenError as error:
         synced.errors.append(error)
-    return synced
+    except OSError as error:
+        cure = "Check the permissions and the free space of TMPDIR, and of the database's folder."
+        synced.errors.append(FlakewardenError(f"A file cannot be read or written: {error}. {cure}"))
+    except Exception:
+        log.exception("%s failed unexpectedly.", work, extra={"repository": synced.repository})
+        synced.errors.append(FlakewardenError(f"{work} met a bug in flakewarden. Please report it."))
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from flakewarden.quarantine.queries import fresh_issues
 from flakewarden.service.journal import Journal
 from flakewarden.service.reading import is_caught_up, read_share, unread_shares
 from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon
-from flakewarden.sync import Synced, conclude, connect
+from flakewarden.sync import Synced, conclude, connect, containing_errors
 
 log = logging.getLogger(__name__)
 
@@ -31,16 +31,8 @@ class Worker:
     def perform(self, task: Task) -> None:
         """Never raises, and never retries: whatever is left undone, the next sync finds."""
         synced = Synced(task.repository, self._dry_run)
-        try:
+        with containing_errors(synced, f"A {task.kind} task"):
             self._dispatch(task, synced)
-        except FlakewardenError as error:
-            synced.errors.append(error)
-        except OSError as error:
-            cure = "Check the permissions and the free space of TMPDIR, and of the database's folder."
-            synced.errors.append(FlakewardenError(f"A file cannot be read or written: {error}. {cure}"))
-        except Exception:
-            log.exception("A %s task failed unexpectedly.", task.kind, extra={"repository": task.repository})
-            synced.errors.append(FlakewardenError("That is a bug in flakewarden. Please report it."))
         self._journal.record(task, synced)
 
     def _dispatch(self, task: Task, synced: Synced) -> None:
