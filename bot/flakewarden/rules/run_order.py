@@ -16,17 +16,19 @@ class RunOrder:
     def __init__(self, jobs: Sequence[Job]) -> None:
         self._jobs = jobs
         self._order = array("I")
+        self._last_key: tuple[datetime, int, int] | None = None
         # How long after its run's creation a job has ended. This ties the order of runs to that of jobs.
         self.least_lag = self.most_lag = timedelta(0)
 
     def add(self, position: int) -> None:
-        job, order = self._jobs[position], self._order
-        created_at = job.run.created_at
-        if order and self._key(order[-1]) > (created_at, job.run.id, position):
-            insort(order, position, key=self._key)
+        job = self._jobs[position]
+        key = job.run.created_at, job.run.id, position
+        if self._last_key and key < self._last_key:
+            insort(self._order, position, key=self._key)
         else:
-            order.append(position)
-        lag = job.ended_at - created_at
+            self._order.append(position)
+            self._last_key = key
+        lag = job.ended_at - job.run.created_at
         if not self.least_lag <= lag <= self.most_lag:
             self.least_lag, self.most_lag = min(self.least_lag, lag), max(self.most_lag, lag)
 

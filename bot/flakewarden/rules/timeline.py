@@ -73,8 +73,8 @@ class Timeline:
         if origin is not Origin.BRANCH:
             self.trunk.add(position)
             self.trunk_order.add(position, origin)
-        if origin is Origin.QUEUE:
-            self.queue.add(position)
+            if origin is Origin.QUEUE:
+                self.queue.add(position)
         return position
 
     def on(self, platforms: Iterable[str]) -> BitMap:
