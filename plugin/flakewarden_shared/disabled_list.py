@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from flakewarden_shared.guard import Guard
 from flakewarden_shared.sources import ListError, fetch
 
 VERSION = 1
@@ -20,6 +21,7 @@ class ListedTest(NamedTuple):
     action: str  # "skip" or "mute"
     issue: int | None
     url: str
+    guard: Guard | None = None
 
 
 class DisabledList(NamedTuple):
@@ -49,7 +51,11 @@ def parse(content: bytes, platforms: Collection[str]) -> DisabledList:
         if any(platform.lower() in here for platform in test["platforms"]):
             suite, name = test["suite"].strip(), test["name"].strip()
             url = str(test.get("url") or "")
-            entries.append(ListedTest(suite, name, test["action"], test.get("issue"), url))
+            entries.append(
+                ListedTest(
+                    suite, name, test["action"], test.get("issue"), url, guard=_guard(test.get("guard"))
+                )
+            )
     return DisabledList(str(document.get("repository", "")), entries)
 
 
@@ -72,4 +78,22 @@ def _fault(test: object) -> str | None:
         return 'needs the "action" skip or mute'
     if not isinstance(test.get("issue", 0), int):
         return 'has an "issue" that is not a number'
+    if test.get("guard") is not None and not _is_guard(test["guard"]):
+        return 'has a "guard" without a number of "retries", and lists of "shapes" and "uncured"'
     return None
+
+
+def _is_guard(guard: object) -> bool:
+    if not isinstance(guard, dict) or not isinstance(guard.get("retries"), int) or guard["retries"] < 0:
+        return False
+    lists = [guard.get("shapes", []), guard.get("uncured", [])]
+    return all(
+        isinstance(shapes, list) and all(isinstance(shape, str) for shape in shapes) for shapes in lists
+    )
+
+
+def _guard(fields: Mapping[str, Any] | None) -> Guard | None:
+    if fields is None:
+        return None
+    uncured = frozenset(fields.get("uncured", []))
+    return Guard(fields["retries"], shapes=uncured.union(fields.get("shapes", [])), uncured=uncured)
