@@ -174,6 +174,8 @@ def _take_stored(connection: Connection, job: Row[Any]) -> _Results:
     return _Results(job.passed - detailed, job.skipped - detailed, rows)
 
 
-def result_of(passes: int, failures: int, skips: int, muted: bool, doubt: str | None, *texts: str) -> Result:
+def result_of(
+    passes: int, failures: int, skips: int, muted: bool, doubt: str | None, crashed: bool, *texts: str
+) -> Result:
     """From `RESULT_COLUMNS`."""
-    return Result(passes, failures, skips, muted, Doubt(doubt) if doubt else None, *texts)
+    return Result(passes, failures, skips, muted, Doubt(doubt) if doubt else None, crashed, *texts)

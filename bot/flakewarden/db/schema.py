@@ -180,6 +180,7 @@ results = Table(
     Column("file", AnyText, nullable=False),
     Column("node_id", AnyText, nullable=False),
     Column("message", AnyText, nullable=False),
+    Column("crashed", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("job_id", "test"),
 )
 

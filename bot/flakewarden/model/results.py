@@ -31,6 +31,7 @@ class Result:
     skips: int = 0
     muted: bool = False
     doubt: Doubt | None = None
+    crashed: bool = False  # it crashed or hung, and took its process down with it
     message: str = ""  # the first failure: its message, then its trace
     file: str = ""
     node_id: str = ""
@@ -70,6 +71,7 @@ def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
             (doubt for doubt in (Doubt.PSEUDO_TEST, Doubt.SHARED_TITLE, Doubt.PARENT) if doubt in doubts),
             None,
         ),
+        crashed=any(entry.crashed for entry in entries),
         message=next((entry.message for entry in entries if entry.message), ""),
         file=next((entry.file for entry in entries if entry.file), ""),
         node_id=next((entry.node_id for entry in entries if entry.node_id), ""),
