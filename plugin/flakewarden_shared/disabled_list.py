@@ -22,6 +22,7 @@ class ListedTest(NamedTuple):
     issue: int | None
     url: str
     guard: Guard | None = None
+    scope: str = ""
 
 
 class DisabledList(NamedTuple):
@@ -51,11 +52,8 @@ def parse(content: bytes, platforms: Collection[str]) -> DisabledList:
         if any(platform.lower() in here for platform in test["platforms"]):
             suite, name = test["suite"].strip(), test["name"].strip()
             url = str(test.get("url") or "")
-            entries.append(
-                ListedTest(
-                    suite, name, test["action"], test.get("issue"), url, guard=_guard(test.get("guard"))
-                )
-            )
+            guard, scope = _guard(test.get("guard")), (test.get("scope") or "").strip()
+            entries.append(ListedTest(suite, name, test["action"], test.get("issue"), url, guard, scope))
     return DisabledList(str(document.get("repository", "")), entries)
 
 
@@ -78,6 +76,8 @@ def _fault(test: object) -> str | None:
         return 'needs the "action" skip or mute'
     if not isinstance(test.get("issue", 0), int):
         return 'has an "issue" that is not a number'
+    if not isinstance(test.get("scope"), (str, type(None))):
+        return 'has a "scope" that is not text'
     if test.get("guard") is not None and not _is_guard(test["guard"]):
         return 'has a "guard" without a number of "retries", and lists of "shapes" and "uncured"'
     return None
