@@ -3,13 +3,16 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from flakewarden.decoding import decode
 from flakewarden.model.identity import TestId
+from flakewarden.model.logs import JobLog
 from flakewarden.model.results import Report, Result, add_up
+from flakewarden.reports import logs
 from flakewarden.reports.doubts import mark_doubts
 from flakewarden.reports.files import File, Source, Walker
-from flakewarden.reports.formats import FORMATS, reader_for
+from flakewarden.reports.formats import FORMATS, Reader, reader_for
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.retries import is_rerun
 from flakewarden.runners.entries import PASS, SKIP, Findings, Key
@@ -27,6 +30,7 @@ class JobReport(Report):
     by_pytest: bool = False  # at least in part
     unretried: set[Key] = field(default_factory=set)  # they repeat, but no pass among them undoes a failure
     restarted: set[Key] = field(default_factory=set)  # pytest ran them again, perhaps as a retry
+    log: JobLog | None = None  # if it was read from logs; with no known runner, `files` is 0
 
 
 def read_reports(sources: Iterable[Source]) -> JobReport:
@@ -43,6 +47,7 @@ def read_reports(sources: Iterable[Source]) -> JobReport:
 class _ReportFile:
     name: str
     findings: Findings
+    log: JobLog = field(default_factory=JobLog)
 
 
 class _Job:
@@ -52,13 +57,34 @@ class _Job:
         self.budget = Budget()
         self._report = JobReport()
         self._files: dict[bytes, _ReportFile] = {}  # by digest, so that a copy counts once
+        self._logs: dict[bytes, _ReportFile] = {}
+        self._log_sources: set[Source] = set()
 
     def read(self, file: File) -> None:
-        reader = reader_for(file)
-        if reader is None:
-            if file.named:
-                self._warn(f"{file.name} is not a test report ({FORMATS}).")
+        if logs.is_from_github(file):
+            self._read_log(file)
+        elif reader := reader_for(file):
+            self._report.sources.add(self.source)
+            self._read_into(self._files, _ReportFile(file.name, Findings(self.budget)), file, reader)
+        elif file.named and logs.is_text(file):
+            self._read_log(file)
+        elif file.named:
+            self._warn(f"{file.name} is not a test report ({FORMATS}), and is not text.")
+
+    def _read_log(self, file: File) -> None:
+        if self._files and not file.named:
             return
+        logs.check_size(file)
+        found = _ReportFile(file.name, Findings(self.budget))
+        self._read_into(self._logs, found, file, partial(logs.read, log=found.log))
+        if found.log.runs:
+            self._log_sources.add(self.source)
+        elif file.named:
+            self._warn(f"{file.name} is not a test report ({FORMATS}), or the log of a known test runner.")
+
+    def _read_into(
+        self, kept: dict[bytes, _ReportFile], found: _ReportFile, file: File, read: Reader
+    ) -> None:
         self.budget.spend_bytes(file.size)
         digest = hashlib.sha256()
 
@@ -67,12 +93,22 @@ class _Job:
                 digest.update(chunk)
                 yield chunk
 
-        self._report.sources.add(self.source)
-        findings = Findings(self.budget)
         try:
-            reader(decode(chunks()), findings)
+            read(decode(chunks()), found.findings)
         finally:
-            self._files.setdefault(digest.digest(), _ReportFile(file.name, findings))
+            kept.setdefault(digest.digest(), found)
+
+    def _fall_back_on_logs(self) -> None:
+        """Beside a report, a log would only tell of the same tests again."""
+        if self._files or not self._logs:
+            return
+        found = [file.log for file in self._logs.values()]
+        self._report.log = JobLog(
+            runs=[run for log in found for run in log.runs],
+            failed_steps=[step for log in found for step in log.failed_steps],
+        )
+        self._report.sources = self._log_sources
+        self._files = {digest: file for digest, file in self._logs.items() if file.log.runs}
 
     def refuse(self, name: str, reason: Unreadable) -> None:
         self._report.incomplete = True
@@ -86,6 +122,7 @@ class _Job:
             warnings.append(f"Only the first {_MAX_WARNINGS} warnings are shown.")
 
     def finish(self) -> JobReport:
+        self._fall_back_on_logs()
         report = self._report
         files = sorted(self._files.values(), key=lambda file: (file.findings.started, file.name))
         report.files = len(files)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from flakewarden.runners.dialect import Dialect
 from flakewarden.runners.locator import Locator
+from flakewarden.runners.log import LogReader
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,4 @@ class Runner:
     name: str
     dialect: Dialect = field(default_factory=Dialect)
     locator: Locator = field(default_factory=Locator)
+    log: type[LogReader] | None = None

@@ -1,0 +1,107 @@
+"""What a job's log tells: the runs of test runners in it, and the steps that failed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from flakewarden.model.results import Outcome, Result, add_up
+
+_Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A runner's own summary."""
+
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0  # also those that were expected to fail
+
+    @property
+    def total(self) -> int:
+        return self.passed + self.failed + self.skipped
+
+
+@dataclass
+class LoggedRun:
+    """One start of one runner. Tests and suites are spelt as its report would spell them."""
+
+    runner: str
+    tests: dict[_Key, Result] = field(default_factory=dict)  # those that it names
+    counts: Counts | None = None  # None if its summary never came
+    problem: str = ""  # why tests may be missing, as a clause: "it stopped at the first failure"
+
+    suites: set[str] = field(default_factory=set)  # files, packages or classes that were seen to run
+    suites_with_skips: set[str] | None = None  # None if the log does not say where its skips were
+    cached: set[str] = field(default_factory=set)  # suites whose result was replayed; "" for them all
+    names_every_pass: bool = False  # so a test that it does not name did not run
+    deselected: bool = False  # a filter, a shard or `only` left tests out
+    muted: bool = False  # flakewarden let a failure off
+
+    step: str = ""  # the command or action, as the log heads it
+    prefix: str = ""  # what pnpm, turbo or Docker put before each of its lines
+
+    @property
+    def complete(self) -> bool:
+        return self.counts is not None and not self.problem
+
+    def add(self, test: _Key, result: Result, *, retry: bool = False) -> None:
+        """A name that repeats is taken for another test, unless it is known to be a `retry`."""
+        earlier = self.tests.get(test)
+        self.tests[test] = result if earlier is None else add_up([earlier, result], one_test=retry)
+
+
+@dataclass(frozen=True)
+class FailedStep:
+    step: str  # as in LoggedRun
+    error: str  # the few lines that say why
+    in_tests: bool  # a run in it names a failure; if not, it may be a job flake
+
+
+@dataclass
+class JobLog:
+    runs: list[LoggedRun] = field(default_factory=list)
+    failed_steps: list[FailedStep] = field(default_factory=list)
+
+
+def shows_pass(log: JobLog, test: _Key, runner: str, failed_in: Counts | None = None) -> bool:
+    """Whether this log shows that the test ran and passed.
+
+    `runner` is the test's own, or "" if unknown. `failed_in` has the counts of a run of the same job in which
+    the test failed. A run of as many tests, with no more skips, left out none that ran there.
+    """
+    runs = [run for run in log.runs if runner in ("", run.runner)]
+    if not runs or not all(run.complete for run in runs):
+        return False
+    fresh = [run for run in runs if "" not in run.cached and not _holds(run.cached, test[0])]
+    named = [run.tests[test].outcome for run in fresh if test in run.tests]
+    if named:
+        return Outcome.PASSED in named and all(it in (Outcome.PASSED, Outcome.SKIPPED) for it in named)
+    if any(run.muted for run in runs):
+        return False
+    return any(_implies_pass(run, test[0], bool(runner), failed_in) for run in fresh)
+
+
+def _implies_pass(run: LoggedRun, suite: str, is_its_runner: bool, failed_in: Counts | None) -> bool:
+    counts = run.counts
+    if counts is None or run.names_every_pass or _hides_failures(list(run.tests.values()), counts):
+        return False
+    if run.suites and not _holds(run.suites, suite):
+        return False
+    if not run.suites and not (is_its_runner and counts.passed):
+        return False
+    if failed_in and counts.total == failed_in.total and counts.skipped <= failed_in.skipped:
+        return True
+    if run.deselected or (failed_in and not run.suites and counts.total < failed_in.total):
+        return False
+    if run.suites_with_skips is None:
+        return not counts.skipped
+    return not _holds(run.suites_with_skips, suite)
+
+
+def _hides_failures(named: Sequence[Result], counts: Counts) -> bool:
+    return counts.failed > 0 and not any(result.failures for result in named)
+
+
+def _holds(suites: set[str], suite: str) -> bool:
+    """A Python module holds the suites of its classes, and a Java class those of its inner ones."""
+    return suite in suites or any(suite.startswith((f"{outer}.", f"{outer}$")) for outer in suites)

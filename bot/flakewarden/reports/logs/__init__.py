@@ -1,0 +1,55 @@
+"""Job logs, from GitHub or from a terminal. What each runner prints is known to its own `log.py`."""
+
+from collections.abc import Iterator
+
+from flakewarden.decoding import as_text
+from flakewarden.model.logs import JobLog, LoggedRun
+from flakewarden.reports import limits
+from flakewarden.reports.files import File
+from flakewarden.reports.logs import framing
+from flakewarden.reports.logs.steps import Steps
+from flakewarden.runners.entries import Findings
+from flakewarden.runners.registry import RUNNERS
+from flakewarden.runners.text import storable
+
+_DIALECTS = {runner.name: runner.dialect for runner in RUNNERS}
+
+
+def is_from_github(file: File) -> bool:
+    return framing.has_stamps(as_text(file.head[:2000]))
+
+
+def is_text(file: File) -> bool:
+    head = as_text(file.head)
+    return 10 * (head.count("\0") + head.count("\ufffd")) <= len(head)
+
+
+def check_size(file: File) -> None:
+    if file.size > limits.MAX_LOG_BYTES:
+        raise limits.Unreadable(f"passes the limit of {limits.MAX_LOG_BYTES // limits.MIB} MiB for a log")
+
+
+def read(texts: Iterator[str], findings: Findings, log: JobLog) -> None:
+    """Both are filled as far as the log can be read."""
+    steps = Steps(log)
+    try:
+        for block in framing.blocks(texts):
+            steps.add(block)
+    finally:
+        steps.close()
+        for run in log.runs:
+            _add_run(run, findings)
+
+
+def _add_run(run: LoggedRun, findings: Findings) -> None:
+    if not all(suite.isprintable() and name.isprintable() for suite, name in run.tests):
+        run.tests = {(storable(suite), storable(name)): result for (suite, name), result in run.tests.items()}
+    if not run.complete:
+        findings.crash = f"a run of {run.runner} is not whole: {run.problem or 'it has no summary'}"
+    if "" in run.cached:
+        return
+    batch = findings.new_batch(_DIALECTS[run.runner])
+    batch.may_be_rerun = run.runner in ("pytest", "go") and not run.prefix
+    for test, result in run.tests.items():
+        if test[0] not in run.cached:
+            batch.add(test, result)

@@ -1,0 +1,52 @@
+"""A log's text, without what GitHub and the terminal put around it."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from flakewarden.reports.limits import check_item_size
+
+MAX_LINE_CHARS = 4000
+_BLOCK_CHARS = 500_000
+
+# Each pattern starts with a literal, which the engine finds far faster than the start of a line.
+# `gh run view --log` puts the job and the step before the time.
+_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ?"
+_STAMP = re.compile(r"\n" + _TIME, re.ASCII)
+_GH_STAMP = re.compile(r"\n[^\t\n]{1,300}\t[^\t\n]{1,300}\t" + _TIME, re.ASCII)
+_ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
+_LONG_LINE = re.compile(rf"(\n.{{{MAX_LINE_CHARS}}}).+")
+
+
+def has_stamps(head: str) -> bool:
+    return bool(_STAMP.match("\n" + head) or _GH_STAMP.match("\n" + head.replace("\ufeff", "")))
+
+
+def blocks(texts: Iterable[str]) -> Iterator[str]:
+    """Many whole lines at a time. Each line has its line break before it."""
+    pending = "\n"
+    for text in texts:
+        pending += text
+        if len(pending) < _BLOCK_CHARS:
+            continue
+        last_break = pending.rfind("\n")
+        if last_break:
+            yield plain(pending[:last_break])
+            pending = pending[last_break:]
+        check_item_size(len(pending), "line")
+    yield plain(pending)
+
+
+def plain(block: str) -> str:
+    block = block.replace("\ufeff", "")  # the runner writes one every 2 MiB
+    block = (_GH_STAMP if _GH_STAMP.search(block, 0, 2 * MAX_LINE_CHARS) else _STAMP).sub("\n", block)
+    block = _ESCAPE.sub("", block)
+    if "\r" in block:
+        block = block.replace("\r\n", "\n")
+    if "\r" in block:  # a progress bar writes over its line
+        block = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in block.split("\n"))
+    return _LONG_LINE.sub(r"\1", block) if _may_have_long_line(block) else block
+
+
+def _may_have_long_line(block: str) -> bool:
+    stride = MAX_LINE_CHARS // 2
+    return any(block.find("\n", at, at + stride) < 0 for at in range(0, len(block) - stride, stride))

@@ -1,0 +1,92 @@
+"""A job's steps, as GitHub's markers divide them, and why each one failed."""
+
+import re
+
+from flakewarden.model.logs import FailedStep, JobLog
+from flakewarden.reports.logs.streams import StepOutput
+from flakewarden.runners.text import storable
+
+_STEP_START = re.compile(r"\n(?:##\[group\]Run (.*)|Post job cleanup\.$)", re.MULTILINE)
+# The echo of a step gives its shell or its inputs. A group that a script opens has neither.
+_ECHO = re.compile(r"\n(?:shell: |with:$|env:$)", re.MULTILINE)
+_ACTION = re.compile(r"[\w.-]+/[\w./-]+@\S+|\./\S*")
+_GROUP_END = "\n##[endgroup]"
+_MAX_ECHO_CHARS = 100_000
+_MARKER = re.compile(r"\n##\[[a-z]{1,10}\]")
+_ERROR = re.compile(r"\n##\[error\](.*)")
+_EXIT = re.compile(r"Process completed with exit code|The process .* failed with exit code")
+_COMPLAINT = re.compile(
+    r"\b(?:err|errors?|fatal|fail|failed|failure|panic|denied|refused|timed out|killed|unable|cannot)\b"
+    r"|could not|(?:Error|Exception)\b|^E: ",
+    re.IGNORECASE,
+)
+_POINTER = re.compile(
+    r"complete log of this run|-> \[Help|Re-run Maven|full stack trace|For more information"
+)
+_LINES_SEARCHED = 40
+_LINES_KEPT = 3
+_MAX_ERROR_CHARS = 300
+
+
+class Steps:
+    def __init__(self, log: JobLog) -> None:
+        self._log = log
+        self._begin("")
+
+    def _begin(self, name: str) -> None:
+        self._name = storable(name)
+        self._output = StepOutput()
+        self._error = ""
+
+    def add(self, block: str) -> None:
+        at = 0
+        starts = list(_STEP_START.finditer(block))
+        limits = [start.start() for start in starts[1:]] + [len(block)]
+        for start, limit in zip(starts, limits, strict=False):
+            output_start = _end_of_echo(start, limit)
+            if output_start is not None:
+                self._add_output(block[at : start.start()])
+                self.close()
+                self._begin(start[1] or "Post job cleanup")
+                at = output_start
+        self._add_output(block[at:])
+
+    def _add_output(self, text: str) -> None:
+        errors = list(_ERROR.finditer(text))
+        if errors:
+            last = errors[-1]
+            before = self._output.recent[-_MAX_ECHO_CHARS:] + text[: last.start()]
+            self._error = _explain(last[1], before)
+        if text:
+            self._output.add(_MARKER.sub("\n", text))
+
+    def close(self) -> None:
+        runs = self._output.close()
+        for run in runs:
+            run.step = self._name
+        self._log.runs.extend(runs)
+        if self._error:
+            in_tests = any(result.failures for run in runs for result in run.tests.values())
+            self._log.failed_steps.append(FailedStep(self._name, storable(self._error), in_tests))
+
+
+def _end_of_echo(start: re.Match[str], limit: int) -> int | None:
+    """None if this is a group that a script opened, and no step."""
+    block = start.string
+    if start[1] is None:
+        return start.end()
+    end = block.find(_GROUP_END, start.end(), limit)
+    if end >= 0 and (_ECHO.search(block, start.end(), end) or _ACTION.fullmatch(start[1])):
+        return end + len(_GROUP_END)
+    return None
+
+
+def _explain(error: str, before: str) -> str:
+    """An exit code says nothing, so the step's last complaints stand for it, or else its last line."""
+    if not _EXIT.match(error):
+        return error[:_MAX_ERROR_CHARS]
+    last_lines = before.rsplit("\n", _LINES_SEARCHED)[1:]
+    lines = [line.removeprefix("##[error]").strip()[:_MAX_ERROR_CHARS] for line in last_lines]
+    lines = [line for line in lines if line and not line.startswith("##[") and not _POINTER.search(line)]
+    complaints = [line for line in lines if _COMPLAINT.search(line)]
+    return "\n".join(complaints[-_LINES_KEPT:] or [*lines[-1:], error])
