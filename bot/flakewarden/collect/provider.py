@@ -21,7 +21,7 @@ class CiProvider(Protocol):
         """For each run with an artifact made after `since`, when it made its last."""
 
     def jobs(self, run: Run) -> dict[int, Job]:
-        """The jobs that started, in every attempt, by id."""
+        """The jobs of every attempt, by id. One that never began counts as skipped."""
 
     def artifacts(self, run: Run) -> list[Artifact]:
         """Oldest first."""

@@ -65,7 +65,8 @@ class _RunReader:
     def __init__(self, repo: StoredRepo, ci: CiProvider, run: Unread, pulled: Pulled) -> None:
         self._repo, self._status, self._read, self._pulled = repo, run.status, run.read, pulled
         self._ci = ci
-        self._jobs = ci.jobs(run.status.run)
+        self._listed = ci.jobs(run.status.run)
+        self._jobs = {job_id: job for job_id, job in self._listed.items() if job.began}
         self._accounted: set[Job] = set()  # jobs that an artifact may have come from
         self._trusted = run.status.run.trusted
         self._excerpts = repo.store.jobs.excerpts if run.status.run.is_proposal(repo.policy.jobs) else None

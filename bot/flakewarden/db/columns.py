@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pyroaring import BitMap
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, LargeBinary, Text, TypeDecorator
 
+from flakewarden.model.jobs import Conclusion, Step
+
 # SQLite numbers rows only for a plain INTEGER key.
 RowId = BigInteger().with_variant(Integer(), "sqlite")
 
@@ -45,6 +47,40 @@ class Strings(TypeDecorator[tuple[str, ...]]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> tuple[str, ...]:
         return tuple(json.loads(value or "[]"))
+
+
+class StringLists(TypeDecorator[tuple[tuple[str, ...], ...]]):
+    """An empty one is NULL."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: tuple[tuple[str, ...], ...] | None, dialect: Dialect) -> str | None:
+        return json.dumps(value) if value else None
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> tuple[tuple[str, ...], ...]:
+        return tuple(map(tuple, json.loads(value))) if value else ()
+
+
+class Steps(TypeDecorator[tuple[Step, ...]]):
+    """A JSON list of [number, name, conclusion, start, end]. An empty one is NULL."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: tuple[Step, ...] | None, dialect: Dialect) -> str | None:
+        rows = [
+            (step.number, step.name, step.conclusion, step.started_at, step.ended_at) for step in value or ()
+        ]
+        return json.dumps(rows, default=datetime.isoformat) if rows else None
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> tuple[Step, ...]:
+        if not value:
+            return ()
+        return tuple(
+            Step(number, name, Conclusion(conclusion), *(at and datetime.fromisoformat(at) for at in times))
+            for number, name, conclusion, *times in json.loads(value)
+        )
 
 
 class Numbers(TypeDecorator[BitMap]):

@@ -16,7 +16,9 @@ _COLUMNS["attributed"] = "tied"  # the name that it was released with
 def job_row(repository_id: int, job: Job) -> dict[str, Any]:
     digest = hashlib.sha256(ascii((job.attempt, job.name, job.key)).encode()).hexdigest()[:20]
     own = {"repository_id": repository_id, "run_id": job.run.id, "digest": digest}
-    return own | {column: getattr(job, name) for name, column in _COLUMNS.items()}
+    row = own | {column: getattr(job, name) for name, column in _COLUMNS.items()}
+    # Steps would outweigh all the rest, and tell nothing of a job that went well.
+    return row if job.conclusion.is_red else row | {"steps": ()}
 
 
 def job_of(row: Row[Any], run: Run, reading: Reading | None) -> Job:

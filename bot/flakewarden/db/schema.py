@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-from flakewarden.db.columns import AnyText, Moment, Numbers, RowId, Strings
+from flakewarden.db.columns import AnyText, Moment, Numbers, RowId, Steps, StringLists, Strings
 
 metadata = MetaData(
     naming_convention={
@@ -52,6 +52,9 @@ def _job_columns() -> list[Column[Any]]:
         Column("url", AnyText, nullable=False),
         Column("conclusion", AnyText, nullable=False),
         Column("tied", Boolean, nullable=False),
+        Column("steps", Steps),
+        Column("stands_for", StringLists),
+        Column("tested_at", Moment),
     ]
 
 
@@ -131,6 +134,20 @@ sources = Table(
     Column("run_id", BigInteger, primary_key=True),
     Column("key", AnyText, primary_key=True),  # an artifact's id, or a digest of an upload
     Column("problem", AnyText, nullable=False),
+    _belongs_to_run(),
+)
+
+# The first job to bring each report file, so that a copy from a cache or another job counts no more.
+report_files = Table(
+    "report_files",
+    metadata,
+    Column("repository_id", Integer, primary_key=True),
+    Column("digest", BigInteger, primary_key=True),
+    Column("run_id", BigInteger, nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("job", AnyText, nullable=False),  # its name
+    Column("source", AnyText, nullable=False),  # as `key` in `sources`
+    Index(None, "repository_id", "run_id"),
     _belongs_to_run(),
 )
 

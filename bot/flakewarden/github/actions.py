@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from flakewarden.github.api import PAGE, Api, stamp
 from flakewarden.github.downloads import Downloader, too_large
 from flakewarden.github.errors import UnavailableError
-from flakewarden.model.jobs import Artifact, Conclusion, Job, Run, RunStatus, Trigger
+from flakewarden.model.jobs import Artifact, Conclusion, Job, Run, RunStatus, Step, Trigger
 
 _TRIGGERS = {
     "push": Trigger.PUSH,
@@ -86,6 +86,18 @@ class _Runs(BaseModel):
     workflow_runs: list[WorkflowRun]
 
 
+class _Step(BaseModel):
+    number: int
+    name: str
+    conclusion: str | None = None
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
+
+    def step(self) -> Step:
+        conclusion = Conclusion(self.conclusion or "")
+        return Step(self.number, self.name, conclusion, self.started_at, self.completed_at)
+
+
 class _Job(BaseModel):
     id: int
     name: str
@@ -95,6 +107,14 @@ class _Job(BaseModel):
     completed_at: datetime | None = None
     labels: list[str] = []
     html_url: str | None = None
+    steps: list[_Step] | None = None
+    runner_name: str | None = None
+
+    @property
+    def is_check_run(self) -> bool:
+        """One that a job wrote with its token is listed among the jobs. A job that never began is as bare."""
+        is_bare = not (self.labels or self.steps or self.runner_name)
+        return is_bare and self.conclusion not in ("skipped", "cancelled")
 
 
 class _Jobs(BaseModel):
@@ -146,7 +166,7 @@ class Actions:
         return [run.status_of_run() for reply in replies for run in reply.as_(_RUNS).workflow_runs]
 
     def jobs(self, run: Run) -> dict[int, Job]:
-        """The jobs that started, in every attempt, by id."""
+        """The jobs of every attempt, by id. One that ended with no start counts as skipped."""
         try:
             listed = self._jobs(run, PAGE)
         except UnavailableError as error:
@@ -154,6 +174,9 @@ class Actions:
                 raise
             listed = self._jobs(run, _SMALL_PAGE)
         jobs = {}
+        last_end = max(
+            (job.completed_at for job in listed.values() if job.completed_at), default=run.created_at
+        )
         first_attempt: dict[object, int] = {}
         namesakes: Counter[tuple[int, str]] = Counter()
         for job in sorted(listed.values(), key=lambda job: (job.run_attempt or 1, job.id)):
@@ -162,18 +185,20 @@ class Actions:
             original = first_attempt.setdefault(
                 (job.name, job.started_at, job.completed_at, job.conclusion), attempt
             )
-            if original != attempt or not job.started_at or job.conclusion == "skipped":
+            if original != attempt or job.is_check_run or not (job.started_at or job.conclusion):
                 continue
+            started_at = job.started_at or job.completed_at or last_end
             jobs[job.id] = Job(
                 run,
                 attempt,
                 job.name,
-                job.started_at,
-                job.completed_at or job.started_at + (timedelta(0) if job.conclusion else _UNENDING),
+                started_at,
+                job.completed_at or started_at + (timedelta(0) if job.conclusion else _UNENDING),
                 key=str(namesakes[attempt, job.name] or ""),
                 labels=tuple(job.labels),
                 url=job.html_url or "",
-                conclusion=Conclusion(job.conclusion or ""),
+                conclusion=Conclusion(job.conclusion or "") if job.started_at else Conclusion.SKIPPED,
+                steps=tuple(step.step() for step in job.steps or ()),
             )
             namesakes[attempt, job.name] += 1
         return jobs

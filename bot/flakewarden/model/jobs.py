@@ -1,7 +1,7 @@
 """Runs, their jobs and their artifacts, and how far each is to be trusted."""
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, StrEnum, auto
 
@@ -127,10 +127,20 @@ class Reading:
     platforms: tuple[str, ...] = ()
     rerun_disabled: bool = False
     incomplete: bool = False
+    tested_at: datetime | None = None  # as in `Report`
 
     @property
     def is_outage(self) -> bool:
         return self.failed >= OUTAGE_TESTS and self.failed >= OUTAGE_SHARE * self.ran
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int
+    name: str
+    conclusion: Conclusion
+    started_at: datetime | None = None
+    ended_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +156,13 @@ class Job:
     conclusion: Conclusion = Conclusion.NONE
     attributed: bool = True  # false: its reports may be a similar job's, so they prove only retries
     reading: Reading | None = None  # none: no report, which is a gap and never a pass
+    steps: tuple[Step, ...] = field(default=(), compare=False)  # stored only if the job is red
+    # If it is not attributed, each job that may have written its reports: the name, then the labels.
+    stands_for: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
+
+    @property
+    def began(self) -> bool:
+        return self.conclusion is not Conclusion.SKIPPED
 
     @property
     def lacks_report(self) -> bool:

@@ -29,6 +29,14 @@ every login exists, and nothing expires with age but tokens, manifest codes and 
 from . import faults, webhooks
 from .sandbox import Sandbox
 from .state.repository import SandboxRepository
-from .state.runs import SandboxArtifact, SandboxJob
+from .state.runs import SandboxArtifact, SandboxJob, SandboxStep
 
-__all__ = ["Sandbox", "SandboxArtifact", "SandboxJob", "SandboxRepository", "faults", "webhooks"]
+__all__ = [
+    "Sandbox",
+    "SandboxArtifact",
+    "SandboxJob",
+    "SandboxRepository",
+    "SandboxStep",
+    "faults",
+    "webhooks",
+]

@@ -82,12 +82,25 @@ def job(job: StoredJob) -> Json:
         "started_at": timestamp(job.started_at),
         "completed_at": timestamp(job.completed_at) if ended else None,
         "labels": list(job.labels),
-        "steps": [],
+        "steps": [step(job, index) for index in range(len(job.steps))] if ended else [],
+        "runner_name": job.runner,
         "url": f"{run.repo.url}/actions/jobs/{job.id}",
         "html_url": job.html_url,
         "run_url": f"{run.repo.url}/actions/runs/{run.id}",
         "check_run_url": f"{run.repo.url}/check-runs/{job.id}",
-        **dict.fromkeys(("runner_id", "runner_name", "runner_group_id", "runner_group_name")),
+        **dict.fromkeys(("runner_id", "runner_group_id", "runner_group_name")),
+    }
+
+
+def step(job: StoredJob, index: int) -> Json:
+    share = (job.completed_at - job.started_at) / len(job.steps)
+    return {
+        "number": index + 1,
+        "name": job.steps[index].name,
+        "status": "completed",
+        "conclusion": job.steps[index].conclusion,
+        "started_at": timestamp(job.started_at + share * index),
+        "completed_at": timestamp(job.started_at + share * (index + 1)),
     }
 
 

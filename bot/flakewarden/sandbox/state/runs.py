@@ -38,14 +38,28 @@ class SandboxArtifact:
 
 
 @dataclass(frozen=True)
+class SandboxStep:
+    """A job's steps share its time evenly."""
+
+    name: str
+    conclusion: str = "success"
+
+
+@dataclass(frozen=True)
 class SandboxJob:
-    """A job to run, in any number of runs. It lasts for its own `duration`, or else its attempt's."""
+    """A job to run, in any number of runs. It lasts for its own `duration`, or else its attempt's.
+
+    It starts `after` its attempt did, as one that needs other jobs does.
+    """
 
     name: str
     conclusion: str = "success"
     labels: Sequence[str] = ("ubuntu-latest",)
     artifacts: Sequence[SandboxArtifact] = ()
     _: KW_ONLY
+    steps: Sequence[SandboxStep] = ()
+    runner: str | None = "GitHub Actions 1"
+    after: timedelta = timedelta()
     duration: timedelta | None = None
     id: int | None = None
 
@@ -66,6 +80,8 @@ class StoredJob:
     name: str
     conclusion: str
     labels: Sequence[str]
+    steps: Sequence[SandboxStep]
+    runner: str | None
     started_at: datetime
     completed_at: datetime
 
@@ -186,7 +202,7 @@ class SandboxRun:
             attempt.updated_at = max((job.completed_at for job in self.jobs_of(attempt)), default=at)
 
     def _start_job(self, job: SandboxJob, duration: timedelta) -> None:
-        started_at = self.latest.started_at
+        started_at = self.latest.started_at + job.after
         stored = StoredJob(
             run=self,
             attempt=self.latest,
@@ -194,6 +210,8 @@ class SandboxRun:
             name=job.name,
             conclusion=job.conclusion,
             labels=job.labels,
+            steps=job.steps,
+            runner=job.runner,
             started_at=started_at,
             completed_at=started_at + duration,
         )

@@ -1,0 +1,68 @@
+"""What a job's steps say of its failure."""
+
+import re
+from datetime import timedelta
+
+from flakewarden.model.jobs import Conclusion, Job, Step
+
+_SECOND = timedelta(seconds=1)  # steps are timed in whole ones
+_RUNS_TESTS = re.compile(
+    r"(?<!\bla)test(s|ing|sum)?\b|\b(specs?|rspec|jest|mocha|playwright|cypress|tox|nox|e2e|phpunit|ginkgo)\b",
+    re.IGNORECASE,
+)
+_SERVES_TESTS = re.compile(
+    r"\b(upload|publish|report(s|er)?|results?|summary|install|set ?up|prepare|cache|lint)\b|^Post ",
+    re.IGNORECASE,
+)
+_SENDS_COVERAGE = re.compile(r"codecov|coveralls|^upload\b.*\bcoverage\b", re.IGNORECASE)
+_RUNNERS_OWN = ("Complete job", "Stop containers")
+
+
+def failed_steps(job: Job) -> list[Step]:
+    return [step for step in job.steps if step.conclusion.is_red]
+
+
+def steps_with_tests(job: Job) -> list[Step]:
+    """The step in which its report is dated, or else those that are named for tests. There may be none."""
+    at = job.reading.tested_at if job.reading else None
+    dated = [
+        step
+        for step in job.steps
+        if at and step.started_at and step.ended_at and step.started_at <= at < step.ended_at + _SECOND
+        if step.conclusion is not Conclusion.SKIPPED
+    ]
+    named = [
+        step for step in job.steps if _RUNS_TESTS.search(step.name) and not _SERVES_TESTS.search(step.name)
+    ]
+    # In the second that two steps share, the date fits both.
+    return [step for step in dated if step in named] or dated or named
+
+
+def failed_up_to_tests(job: Job) -> bool:
+    """Whether its first failed step is at or before its last one with tests, and so is no deploy."""
+    failed, with_tests = failed_steps(job), steps_with_tests(job)
+    return bool(failed and with_tests) and failed[0].number <= with_tests[-1].number
+
+
+def failed_besides_tests(job: Job) -> list[Step]:
+    """Failed tests account for one failed step: their own or, if nothing shows which that is, the first."""
+    failed = failed_steps(job)
+    with_tests = steps_with_tests(job) or [step for step in failed if not _SERVES_TESTS.search(step.name)]
+    accounted = next((step for step in failed if step in with_tests), None)
+    return [step for step in failed if step is not accounted]
+
+
+def skipped_after_failure(job: Job) -> list[Step]:
+    """Less those that only tidy up or send coverage, which could have found no bug."""
+    failed = failed_steps(job)
+    tidying = {*_RUNNERS_OWN, *(f"Post {step.name}" for step in job.steps)}
+    return [
+        step
+        for step in job.steps
+        if failed and step.number > failed[0].number and step.conclusion is Conclusion.SKIPPED
+        if step.name not in tidying and not _is_only_coverage(step)
+    ]
+
+
+def _is_only_coverage(step: Step) -> bool:
+    return bool(_SENDS_COVERAGE.search(step.name)) and not _RUNS_TESTS.search(step.name)
