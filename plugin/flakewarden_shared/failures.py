@@ -1,7 +1,14 @@
-"""Tells when two failures are the same but for their numbers, addresses and paths."""
+"""Tells when two failures are the same but for their numbers, addresses, paths and random names.
 
+`shape` is coarse and readable, for grouping the failures of many tests. `shape_id` is fine, and decides
+what a guard forgives. Markers and lists hold its values, so a change to them is a change of format.
+"""
+
+import hashlib
 import re
 from functools import lru_cache
+
+from flakewarden_shared.traces import Trace, read_trace
 
 _MAX_LINE = 300
 # Runners' own lines, which come before what the test said.
@@ -14,6 +21,35 @@ _VARYING = re.compile(
     re.IGNORECASE,
 )
 _REMEMBERED = 4096
+
+_ID_DIGITS = 10
+_PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
+_PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
+# Runners print these types in one place, and leave them out in another.
+_PLAIN_TYPE = re.compile(r"^(?:Error|AssertionError|AssertionFailedError|ComparisonFailure)(?::\s*|$)")
+_COMPARISON = re.compile(r"assert |AssertionError")
+_VALUE = re.compile(r"""b?'[^']*'|b?"[^"]*"|<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\([^()]*\)""")
+_MAX_NESTING = 5
+_RANDOM = re.compile(
+    r"\btmp\w{6,}"
+    r"|\b(?=[a-z_]*\d+[a-z_]+\d)\w{6,}"  # letters and digits, mixed
+    r"|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{6,}(?![a-z0-9])",
+    re.IGNORECASE,
+)
+_MASKS = re.compile(r"…(?:[\s,-]*…)+")
+_EXPECTED = re.compile(
+    r"(?:\b(?:expected|want(?:ed)?|right)(?: \w+)? ?:|\bwant(?:ed)? |"
+    r"^expected .* to (?:be|(?:deeply |strictly )?equal) )(.*?)(?:but was|[,;] got|//|$)",
+    re.IGNORECASE,
+)
+_EXPECTED_WITHIN = 6  # lines of the error
+_CONSTANT = re.compile(r"(?<![\w.:/-])\d{1,3}(?![\w.:/-])")
+_SAYS_NOTHING = re.compile(
+    r"|…:?|expected: <(?:true|false|null)> but was.*|expected: not <null>|Should be (?:true|false)"
+    r"|expected (?:true|false) to be .*|called `Option::unwrap\(\)` on a `None` value|explicit panic"
+)
+_PLACE = re.compile(r"[\w$-]+(?:\.\w+)?\.(?:java|kt|scala|groovy|go|rs|[cm]?[jt]sx?):\d+")
+_FRAMEWORK = re.compile(r"\bat (?:\S*/)?(?:org\.(?:junit|testng|opentest4j)|junit|java|jdk)\.|node_modules")
 
 
 def headline(message: str) -> str:
@@ -32,3 +68,44 @@ def shape(message: str) -> str:
 @lru_cache(_REMEMBERED)
 def _shape_of(line: str) -> str:
     return " ".join(_VARYING.sub("…", line).split())
+
+
+def shape_id(failure_text: str) -> str:
+    """A short hash of how a test failed, or "" if the text does not say."""
+    trace = read_trace(failure_text)
+    if not trace.error:
+        return ""
+    parts = _with_source(trace) if trace.sources else _without_source(trace)
+    if not any(parts):
+        return ""
+    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:_ID_DIGITS]
+
+
+def _with_source(trace: Trace) -> list[str]:
+    """The test's own line, and the one that raised. They say what was compared, so the values can go."""
+    line = _first_line(trace)
+    if _COMPARISON.match(trace.error[0].strip()):
+        for _ in range(_MAX_NESTING):
+            line = _VALUE.sub("…", line)
+    return [_masked(line), *(" ".join(trace.sources[end].split()) for end in (0, -1))]
+
+
+def _without_source(trace: Trace) -> list[str]:
+    """What an assertion expected stands in for its source. If it says nothing, only its place is left."""
+    line = _masked(_first_line(trace))
+    if _SAYS_NOTHING.fullmatch(line):
+        own = (text for text in trace.error if not _FRAMEWORK.search(text))
+        return [line, next((found[0] for found in map(_PLACE.search, own) if found), "")]
+    opening = [_first_line(trace), *trace.error[1:_EXPECTED_WITHIN]]
+    expected = next((found[1] for found in map(_EXPECTED.search, opening) if found), "")
+    return [line, _masked(expected), *_CONSTANT.findall(expected)]
+
+
+def _first_line(trace: Trace) -> str:
+    line = _PHASE.sub(r"\1", trace.error[0].strip())
+    return _PLAIN_TYPE.sub("", _PACKAGE.sub("", line))
+
+
+def _masked(line: str) -> str:
+    line = _shape_of(_RANDOM.sub("0", line[:_MAX_LINE]))
+    return _MASKS.sub("…", line)

@@ -73,15 +73,16 @@ class Excerpts:
 
 def _packed(test: TestId, result: Result) -> list[Any]:
     suite, name = (part[:_MAX_NAME] for part in test)
-    return [suite, name, result.passes, result.failures, result.muted, result.doubt, headline(result.message)]
+    counts = [result.passes, result.failures]
+    return [suite, name, *counts, result.muted, result.doubt, headline(result.message), result.shapes]
 
 
 def _excerpt(run: Run, rows: list[Row[Any]], wanted: Mapping[int, TestId]) -> Excerpt:
     reports, entries = [row for row in rows if row.source], defaultdict(list)
     for row in reports:
-        for suite, name, passes, failures, muted, doubt, message in json.loads(row.failures):
+        for suite, name, passes, failures, muted, doubt, message, shapes in json.loads(row.failures):
             result = Result(passes, failures, muted=muted, doubt=doubt and Doubt(doubt), message=message)
-            entries[TestId(suite, name)].append(result)
+            entries[TestId(suite, name)].append(result.with_shapes(shapes))
     reading = Reading(
         platforms=tuple(platform for row in reports for platform in row.platforms),
         rerun_disabled=any(row.rerun_disabled for row in reports),

@@ -175,7 +175,7 @@ def _take_stored(connection: Connection, job: Row[Any]) -> _Results:
 
 
 def result_of(
-    passes: int, failures: int, skips: int, muted: bool, doubt: str | None, crashed: bool, *texts: str
+    passes: int, failures: int, skips: int, muted: bool, doubt: str | None, crashed: bool, *rest: Any
 ) -> Result:
     """From `RESULT_COLUMNS`."""
-    return Result(passes, failures, skips, muted, Doubt(doubt) if doubt else None, crashed, *texts)
+    return Result(passes, failures, skips, muted, Doubt(doubt) if doubt else None, crashed, *rest)

@@ -198,6 +198,8 @@ results = Table(
     Column("node_id", AnyText, nullable=False),
     Column("message", AnyText, nullable=False),
     Column("crashed", Boolean, nullable=False, server_default=false()),
+    Column("shape", AnyText, nullable=False, server_default=""),
+    Column("later_shapes", Strings, nullable=False, server_default="[]"),
     UniqueConstraint("job_id", "test"),
 )
 

@@ -1,10 +1,12 @@
 """What tests did in one job, as its reports tell it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from flakewarden.model.identity import TestId
+
+MAX_SHAPES = 20  # of one test in one job
 
 
 class Outcome(StrEnum):
@@ -35,6 +37,20 @@ class Result:
     message: str = ""  # the first failure: its message, then its trace
     file: str = ""
     node_id: str = ""
+    shape: str = ""  # the `shape_id` of the first failure; empty if it is unknown
+    later_shapes: tuple[str, ...] = ()  # of its other failures in the job, where they differ
+
+    @property
+    def shapes(self) -> tuple[str, ...]:
+        """Every way in which it failed. A job is let off only if each of them is forgiven."""
+        return (self.shape, *self.later_shapes) if self.failures else ()
+
+    def with_shapes(self, shapes: Iterable[str]) -> "Result":
+        """Given one for each failure, in order. Past a limit, the rest count as one that is unknown."""
+        first, *later = list(dict.fromkeys(shapes)) or [""]
+        if len(later) >= MAX_SHAPES:
+            later[MAX_SHAPES - 1 :] = [""]
+        return replace(self, shape=first, later_shapes=tuple(later))
 
     @property
     def outcome(self) -> Outcome:
@@ -62,7 +78,7 @@ def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
     # A skipped namesake casts no doubt: shards often skip the tests that another one runs.
     if not one_test and sum(bool(entry.passes or entry.failures) for entry in entries) > 1:
         doubts.add(Doubt.SHARED_TITLE)
-    return Result(
+    total = Result(
         passes=sum(entry.passes for entry in entries),
         failures=sum(entry.failures for entry in entries),
         skips=sum(entry.skips for entry in entries),
@@ -76,6 +92,9 @@ def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
         file=next((entry.file for entry in entries if entry.file), ""),
         node_id=next((entry.node_id for entry in entries if entry.node_id), ""),
     )
+    # Retry plugins leave no text for earlier tries, and that must not hide the shape of the last.
+    told = [entry for entry in entries if entry.message or entry.shape or not one_test]
+    return total.with_shapes(shape for entry in told for shape in entry.shapes) if total.failures else total
 
 
 @dataclass

@@ -12,7 +12,7 @@ from flakewarden.reports.limits import Unreadable, check_item_size
 from flakewarden.runners.dialect import Signs
 from flakewarden.runners.entries import PASS, SKIP, Findings
 from flakewarden.runners.registry import UNKNOWN_DIALECT, dialect_of
-from flakewarden.runners.text import failure_message, storable
+from flakewarden.runners.text import failure, storable
 
 _FORMAT = re.compile(r'"reportFormat"\s*:\s*"CTRF"|"results"\s*:\s*\{\s*"tests"\s*:\s*\[\s*\{')
 _RESULTS = re.compile(r'"results"\s*:\s*\{')
@@ -151,7 +151,7 @@ def _result(test: dict[str, Any]) -> Result:
         passes, failures = 0, max(len(failed), retries + 1)
     if not failures:
         return PASS
-    messages = (
-        failure_message(_text(record, "message"), _text(record, "trace")) for record in [*failed, test]
-    )
-    return Result(passes, failures, message=next(filter(None, messages), ""), file=_text(test, "filePath"))
+    tries = (failure(_text(record, "message"), _text(record, "trace")) for record in [*failed, test])
+    told = [attempt for attempt in tries if attempt.message]
+    result = Result(passes, failures, message=told[0].message if told else "", file=_text(test, "filePath"))
+    return result.with_shapes(attempt.shape for attempt in told)

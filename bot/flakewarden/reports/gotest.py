@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from flakewarden.model.results import Result
 from flakewarden.reports.limits import Unreadable, check_item_size
 from flakewarden.runners import go
 from flakewarden.runners.entries import PASS, SKIP, Findings
 from flakewarden.runners.go.dialect import WHOLE_PACKAGE, settle_attempts, watch_for_panic
-from flakewarden.runners.text import WatchedText, failure_message, storable
+from flakewarden.runners.text import WatchedText, failure, storable
 
 _ACTIONS = ("start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail")
 _EVENT = re.compile(
@@ -109,7 +108,7 @@ class _Log:
         output = package.running.pop(name, package.output)
         if output.crash:
             self._findings.crash = f"{name} panicked"
-        self._batch.add((suite, name), Result(failures=1, message=failure_message("", str(output))))
+        self._batch.add((suite, name), failure("", str(output)))
 
     def _abandon(self, suite: str, name: str) -> None:
         self._findings.crash = f"{name} never ended"

@@ -1,20 +1,23 @@
 """What the children of a JUnit `testcase` say about its attempts."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import replace
 
-from flakewarden.model.results import Result
+from flakewarden.model.results import MAX_SHAPES, Result
 from flakewarden.runners.entries import PASS, SKIP
-from flakewarden.runners.text import ClippedText, failure_message
+from flakewarden.runners.text import ClippedText, failure
 
 FAILURE_TAGS = frozenset(
     {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"}
 )
 _SKIPPED = frozenset({"notrun", "disabled", "skipped", "suppressed", "ignored", "pending", "untested"})
 _FAILED = frozenset({"fail", "failed", "failure", "error", "errored", "timedout"})
+_MAX_TEXTS = 5 * MAX_SHAPES
+_SHAPE = re.compile("[0-9a-f]{1,64}")
 _PLUGIN_PROPERTIES = frozenset(
-    f"flakewarden.{name}" for name in ("attempts", "muted", "failure", "nodeid", "file")
+    f"flakewarden.{name}" for name in ("attempts", "muted", "failure", "shapes", "nodeid", "file")
 )
 
 
@@ -50,8 +53,13 @@ class JUnitCase:
         self.skip: dict[str, str] | None = None  # the attributes of its `skipped` child
         self._failures: Counter[str] = Counter()  # by tag
         self._known_flaky = False
-        self.summary = ""  # of the first failure, like the trace
-        self.trace: ClippedText | None = None
+        self._texts: list[tuple[str, ClippedText]] = []  # each failure's summary and trace
+        self.trace: ClippedText | None = None  # of the latest failure
+
+    @property
+    def summary(self) -> str:
+        """Of the first failure."""
+        return self._texts[0][0] if self._texts else ""
 
     def add_child(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "property":
@@ -59,8 +67,8 @@ class JUnitCase:
         elif attributes.get("type") == "flaky failure":
             self._known_flaky = True  # nextest's verdict on a test that passed in the end
         else:
-            if not self._failures:
-                self.summary = attributes.get("message", "")
+            if len(self._texts) < _MAX_TEXTS:
+                self._texts.append((attributes.get("message", ""), self.trace or ClippedText()))
             self._failures[tag] += 1
 
     @property
@@ -111,15 +119,25 @@ class JUnitCase:
         if not failures and passes + skips == 1:
             return PASS if passes else SKIP
         recorded_failure = self._properties.get("flakewarden.failure")
-        texts = (recorded_failure, "") if recorded_failure else (self.summary, str(self.trace or ""))
-        return Result(
+        texts = [(recorded_failure, "")] if recorded_failure else self._texts
+        tries = [failure(summary, str(trace)) for summary, trace in texts if failures]
+        result = Result(
             passes,
             failures,
             skips,
-            message=failure_message(*texts) if failures else "",
+            message=tries[0].message if tries else "",
             file=self._properties.get("flakewarden.file") or self._attributes.get("file", ""),
             node_id=self._properties.get("flakewarden.nodeid", ""),
         )
+        return result.with_shapes(self._shapes(tries)) if failures else result
+
+    def _shapes(self, tries: list[Result]) -> list[str]:
+        """Our plugin saw every try, and all of each trace."""
+        if "flakewarden.shapes" in self._properties:
+            recorded = self._properties["flakewarden.shapes"].split(",")
+            return [shape if _SHAPE.fullmatch(shape) else "" for shape in recorded]
+        unread = [""] if self._failures.total() > _MAX_TEXTS else []
+        return [attempt.shape for attempt in tries if attempt.message] + unread
 
 
 def _rerun_counts(skip: dict[str, str]) -> tuple[int, int, int] | None:

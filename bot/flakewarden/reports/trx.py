@@ -10,7 +10,7 @@ from flakewarden.reports.limits import Budget
 from flakewarden.reports.xmlstream import XmlReader, too_deep
 from flakewarden.runners import dotnet
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
-from flakewarden.runners.text import ClippedText, failure_message
+from flakewarden.runners.text import ClippedText, failure
 
 _RESULT_TAGS = ("UnitTestResult", "TestResultAggregation")
 _DEFAULT_OUTCOME = "Error"  # by the schema
@@ -91,10 +91,8 @@ class _Reader(XmlReader):
         # The rows are the tests. Their sum counts only if it failed when none of them did.
         if closed.has_rows and (closed.has_failed_row or not failed):
             return
-        if failed:
-            result = Result(failures=1, message=failure_message("", str(closed.error)))
-        else:
-            result = PASS if outcome in _PASSED else SKIP
+        unfailed = PASS if outcome in _PASSED else SKIP
+        result = failure("", str(closed.error)) if failed else unfailed
         self._findings.budget.spend_entry()
         self._results.append((test_id, closed.attributes.get("testName", "").strip(), result))
 

@@ -2,9 +2,14 @@
 
 import re
 
+from flakewarden.model.results import Result
+from flakewarden_shared.failures import shape_id
+from flakewarden_shared.redaction import cut_secrets
+
 MAX_MESSAGE_CHARS = 4000
 _GAP = "\n[…]\n"
 _HALF = (MAX_MESSAGE_CHARS - len(_GAP)) // 2
+_KEPT_CHARS = 32_000  # at each end: far more than is shown, since a shape needs the whole trace
 _MAX_SIGN_CHARS = 40
 
 _UNSTORABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -28,9 +33,8 @@ class ClippedText:
 
     def add(self, piece: str) -> None:
         self._text += piece
-        if len(self._text) > 4 * MAX_MESSAGE_CHARS:
-            # More than will be shown, since colour codes and blank space are yet to go.
-            self._text = self._text[:MAX_MESSAGE_CHARS] + _GAP + self._text[-MAX_MESSAGE_CHARS:]
+        if len(self._text) > 4 * _KEPT_CHARS:
+            self._text = _shorten(self._text, _KEPT_CHARS)
 
     def __str__(self) -> str:
         return self._text
@@ -53,14 +57,30 @@ class WatchedText(ClippedText):
         self._overlap = recent[-_MAX_SIGN_CHARS:]
 
 
+def failure(summary: str, trace: str = "") -> Result:
+    """One failed try, with its shape and the message to store."""
+    text = _joined(summary, trace)
+    return Result(failures=1, message=_to_store(text), shape=shape_id(text))
+
+
 def failure_message(summary: str, trace: str = "") -> str:
-    """The summary, unless the trace opens with it, then the trace; without colours, and cut in the middle."""
+    """For a text that gives no shape, such as a line that a log has cut."""
+    return _to_store(_joined(summary, trace))
+
+
+def _joined(summary: str, trace: str) -> str:
+    """The summary, unless the trace opens with it, then the trace."""
     summary, trace = _plain(summary), _plain(trace)
-    return _shorten(trace if trace.startswith(summary) else f"{summary}\n{trace}".strip())
+    return trace if trace.startswith(summary) else f"{summary}\n{trace}".strip()
+
+
+def _to_store(text: str) -> str:
+    # Secrets go before the last cut, which could leave half of one that no pattern knows.
+    return _shorten(cut_secrets(_shorten(text, 2 * _HALF)))
 
 
 def _plain(text: str) -> str:
-    return _COLOUR.sub("", storable(_shorten(text, 4 * _HALF))).replace("\r\n", "\n").strip()
+    return _COLOUR.sub("", storable(_shorten(text, 2 * _KEPT_CHARS))).replace("\r\n", "\n").strip()
 
 
 def _shorten(text: str, half: int = _HALF) -> str:

@@ -1,0 +1,56 @@
+"""Cuts credentials from text. Only well-known forms are found, so that harmless messages stay whole."""
+
+import re
+
+CUT = "[secret]"
+
+_TOKENS = (
+    r"gh[pousr]_[A-Za-z0-9_.-]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])|AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
+    r"xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{16,}|sk-(?:proj|ant)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}",
+    r"npm_[A-Za-z0-9]{36}|pypi-Ag[\w-]{20,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,}|SG\.[\w-]{20,}\.[\w-]+",
+    r"eyJ[\w-]{8,1000}\.eyJ[\w.-]+",  # a JSON Web Token
+)
+_ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})"  # a letter or digit that is no part of the next word
+_QUOTE = r"""\\{0,3}["']"""
+_NAMES = r"passw(?:or)?d|secret|token|(?:api|access|account|private|secret)[_-]?key"
+_BARE = r"""[^\s"'\\&;,<>()\[\]{}]"""
+_ENCODED = r"[\w.~+/=%-]"
+
+# Each has one group, `secret`, which ends the match. Where a search can fail late, it is bounded.
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        # A key that was cut short has no last line.
+        r"PRIVATE KEY(?: BLOCK)?-----(?P<secret>(?:\\[rn]|\s|\bE ){0,80}"
+        r"(?:Proc-Type:[^/+]{1,150}?)?[A-Za-z0-9+/]{16}(?:[A-Za-z0-9+/=\s]|\\[rn])*)",
+        rf"(?:(?<![A-Za-z0-9])|{_ESCAPE})(?P<secret>{'|'.join(_TOKENS)})",
+        r"""://[^\s/:"'\[]{0,200}:(?!\d{1,5}[/?,])(?!\[secret|\*+@|\$?\{)(?P<secret>[^\s/"]{1,500})(?=@)""",
+        r"""://[^\s/:"'\[]{0,200}:(?!\d)(?P<secret>[A-Za-z0-9+/=]{16,200})(?=@)""",
+        r"://(?P<secret>[A-Za-z0-9]{32,200})(?=:?@)",
+        r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})",
+        rf"(?i)authorization(?:{_QUOTE}|[\]:=,\[ ]|b(?=['\"])){{1,12}}(?:bearer|basic|token) +"
+        rf"(?!(?:token|auth\w*|header|realm\S*|none|null|undefined)(?!{_ENCODED}))(?P<secret>{_ENCODED}{{4,}})",
+        rf"\b[Bb]earer +(?=[A-Za-z._~+/-]{{0,200}}\d|{_ENCODED}{{20}})(?P<secret>{_ENCODED}{{8,}})",
+        rf"(?i)[?&;](?:sig|(?:x-amz-|x-goog-)?signature)=(?P<secret>{_BARE}{{16,}})",
+        # `password=hunter2`, as in a query, a connection string or the environment.
+        rf"(?i)(?:{_NAMES}|;pwd)=(?!(?:none|null|nil|true|false|\*+|\d{{1,5}})(?!{_BARE})|[=$])"
+        rf"(?P<secret>{_BARE}{{4,}})(?![^\s\"'\\&;,<>)\]}}])",
+        # `"password": "hunter2"`. A token may be a parser's, so it must look like a key.
+        rf"(?i)(?:passw(?:or)?d|secret)(?:{_QUOTE})? {{0,20}}[:=] ?b?{_QUOTE}(?!\[secret|\*+['\"])"
+        rf"(?P<secret>[^\s\"'\\][^\n\"'\\]{{2,200}})(?={_QUOTE})",
+        rf"(?i)(?:{_NAMES})(?:{_QUOTE})? {{0,20}}[:=] ?(?:b?{_QUOTE})?"
+        rf"(?=[A-Za-z_~+/-]{{0,200}}\d)(?P<secret>{_ENCODED}{{16,}})",
+    )
+]
+
+
+def cut_secrets(text: str) -> str:
+    for pattern in _PATTERNS:
+        text = pattern.sub(_without_secret, text)
+    return text
+
+
+def _without_secret(found: "re.Match[str]") -> str:
+    secret = found["secret"]
+    return found[0][: -len(secret)] + CUT + secret[len(secret.rstrip()) :]

@@ -1,0 +1,107 @@
+"""Finds, in a failure's text, the error and the lines of the project's own code that led to it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+
+class Trace(NamedTuple):
+    error: list[str]  # the line that says what went wrong, and those after it
+    sources: list[str]  # the failing lines, outermost first; empty if the runner prints none
+
+
+_COLOUR = re.compile(r"(?:\x1b|␛|#x1B)\[[0-9;]*[A-Za-z]")
+_MAX_LINE = 1000
+# What these hold changes with the version of Python and of each library.
+_LIBRARY = re.compile(r"(?:site|dist)-packages|lib(?:64)?[/\\](?:python|pypy)\d|(?:^|[/\\])Lib[/\\]|^<")
+
+_PYTEST_ERROR = re.compile(r"E(?: {3}|$)")
+_PYTEST_PLACE = re.compile(r"(?P<path>[^\s>].*?):\d+:(?: (?P<short>in )?\S*)?$")
+_PYTEST_OUTPUT = re.compile(r"-+ Captured .* -+$")
+_PYTHON_PLACE = re.compile(r'\s*File "(?P<path>.*)", line \d+')
+_PYTHON_START = "Traceback (most recent call last):"
+_CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
+
+_PLAYWRIGHT_TITLE = re.compile(r"\s*(?:\d+\) )?(?:\[.*\] \u203a )?\S+:\d+:\d+ \u203a ")
+_PLAYWRIGHT_SOURCE = re.compile(r"\s*> *\d+ \|(.*)")
+_RUST_PANIC = re.compile(r"\s*thread '.*panicked at .*:$")
+_GO_FAILED = re.compile(r"\s*(?:Error:\s|panic: )")
+_GO_LOGGED = re.compile(r"\s*[\w.-]+\.go:\d+:")
+# Runners' own lines, which come before what the test said.
+_PREAMBLE = re.compile(r"\s*($|Failed$|=== |--- FAIL|\w*\s*Trace:|● |FAIL |\[…\]$)")
+
+
+def read_trace(text: str) -> Trace:
+    lines = [line[:_MAX_LINE].rstrip() for line in _COLOUR.sub("", text).splitlines()]
+    return _pytest(lines) or _python(lines) or _playwright(lines) or _go(lines) or _plain(lines)
+
+
+def _pytest(lines: list[str]) -> Trace | None:
+    """Its long style marks a line with `>` and then names the file. Its short style names the file first."""
+    end = next((index for index, line in enumerate(lines) if _PYTEST_OUTPUT.match(line)), len(lines))
+    lines = _last_exception(lines[:end])
+    error = [line[1:] for line in lines if _PYTEST_ERROR.match(line)]
+    if not error:
+        return None
+    sources, marked = [], ""
+    for line, following in zip(lines, [*lines[1:], ""]):
+        if line.startswith(">   "):
+            marked = marked or line[1:]
+        elif not _PYTEST_ERROR.match(line) and (place := _PYTEST_PLACE.match(line)):
+            source = following if place["short"] else marked
+            if source.startswith(" ") and not _LIBRARY.search(place["path"]):
+                sources.append(source)
+            marked = ""
+    return Trace(error, [*sources, marked] if marked else sources)
+
+
+def _python(lines: list[str]) -> Trace | None:
+    starts = [index for index, line in enumerate(lines) if line.lstrip() == _PYTHON_START]
+    if not starts:
+        return None
+    indent = len(lines[starts[-1]]) - len(_PYTHON_START)
+    lines = [line[indent:] for line in lines[starts[-1] + 1 :]]
+    end = next((index for index, line in enumerate(lines) if line[:1] not in ("", " ", "[")), len(lines))
+    sources = [
+        following
+        for line, following in zip(lines[:end], lines[1:end])
+        if (place := _PYTHON_PLACE.match(line))
+        and following.startswith("    ")
+        and not _LIBRARY.search(place["path"])
+    ]
+    return Trace(lines[end:], sources)
+
+
+def _last_exception(lines: list[str]) -> list[str]:
+    links = [index for index, line in enumerate(lines) if line.startswith(_CHAINED)]
+    return lines[links[-1] :] if links else lines
+
+
+def _playwright(lines: list[str]) -> Trace | None:
+    """Jest and Vitest print source too, but not in their reports, which must agree with their logs."""
+    title = next((index for index, line in enumerate(lines) if _PLAYWRIGHT_TITLE.match(line)), None)
+    if title is None:
+        return None
+    sources = [found[1] for found in map(_PLAYWRIGHT_SOURCE.match, lines) if found]
+    return Trace(_plain(lines[title + 1 :]).error, sources[:1])
+
+
+def _go(lines: list[str]) -> Trace | None:
+    """`t.Log` and `t.Error` look alike. The last line is taken, since `t.Fatal` ends the test."""
+    logged = [line.strip() for line in lines if _GO_LOGGED.match(line)]
+    if not logged:
+        return None
+    failed = next((index for index, line in enumerate(lines) if _GO_FAILED.match(line)), None)
+    if failed is not None:  # testify and panics do say which line is the error
+        return Trace([*lines[failed:], *logged], [])
+    return Trace(logged[-1:], [])
+
+
+def _plain(lines: list[str]) -> Trace:
+    panic = next((index for index, line in enumerate(lines) if _RUST_PANIC.match(line)), None)
+    if panic is not None:
+        # nextest gives the heading as the message, and again in the text.
+        return Trace([*(line for line in lines[panic:] if not _RUST_PANIC.match(line)), lines[panic]], [])
+    start = next((index for index, line in enumerate(lines) if not _PREAMBLE.match(line)), len(lines))
+    return Trace(lines[start:], [])
