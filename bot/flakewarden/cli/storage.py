@@ -1,5 +1,6 @@
 """The commands that work on the database alone: `ingest` and `db`."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -22,7 +23,9 @@ def ingest(
     paths: Annotated[list[Path], typer.Argument(help="Report files, folders or zips, all of one job.")],
     job: Annotated[str, typer.Option(metavar="NAME", help="The job's name, which gives its platforms.")],
     sha: Annotated[str, typer.Option("--sha", metavar="SHA", help="The commit that was tested.")],
-    branch: Annotated[str | None, typer.Option(metavar="NAME", help="Default: trunk.")] = None,
+    branch: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: the CI job's or the checkout's, else trunk.")
+    ] = None,
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="When the job ended, in ISO 8601. Default: now.")
     ] = None,
@@ -37,12 +40,22 @@ def ingest(
     Example: flakewarden ingest junit.xml --job "test (linux)" --sha 4f2a9c1
     """
     from flakewarden.collect import ingest as ingesting
+    from flakewarden.collect.branch import builds_pull_request, current_branch
     from flakewarden.context import LOCAL_REPOSITORY
     from flakewarden.reports import Source
 
     if missing := [path for path in paths if not path.exists()]:
         raise ConfigError(f"{missing[0]} does not exist. Name a report file, a folder or a zip.")
-    upload = ingesting.Upload(job, sha, branch, _moment(at) if at else None, run, attempt, url)
+    upload = ingesting.Upload(
+        job,
+        sha,
+        branch or current_branch(os.environ),
+        _moment(at) if at else None,
+        run,
+        attempt,
+        url,
+        pull_request=builds_pull_request(os.environ),
+    )
     with open_warden() as warden:
         repo = warden.stored(warden.repositories.one(asked, default=LOCAL_REPOSITORY), create=True)
         ingested = ingesting.ingest(repo, [Source(path, str(path)) for path in paths], upload)
@@ -54,6 +67,8 @@ def ingest(
     for warning in report.warnings:
         warn(warning)
     what = f"{counted(report.size, 'result')} from {counted(report.files, 'report')} in {repo.name}"
+    if upload.branch and not branch:
+        what += f", on {upload.branch}"
     say(f"Stored {what}." if ingested.stored else f"Already stored: {what}.")
 
 

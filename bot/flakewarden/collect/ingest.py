@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
+from flakewarden.collect.branch import is_pull_request_ref
 from flakewarden.context import StoredRepo
 from flakewarden.errors import ConfigError, FlakewardenError
-from flakewarden.model.jobs import Job, Run, Trigger
+from flakewarden.model.jobs import Job, Origin, Run, Trigger
 from flakewarden.model.results import Report
 from flakewarden.reports import Source, read_reports
 
 MAX_ATTEMPT = 10_000
 _CLOCK_SKEW = timedelta(days=1)
+_UNNAMED = "pull request"  # no branch can have this name
 _GUESS = "main"  # at the default branch, until GitHub has named it
 
 
@@ -22,11 +24,12 @@ class Upload:
 
     job: str
     sha: str
-    branch: str | None = None  # default: trunk
+    branch: str | None = None  # default: where GitHub ran the commit, else trunk
     at: datetime | None = None  # when it ended; default: now
     run: str | None = None  # default: these reports are a run of their own
     attempt: int = 1
     url: str = ""
+    pull_request: bool = False  # then it is never trunk, whatever its branch is called
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Ingested:
 
 def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Ingested:
     """Store the reports of one job. The same reports, sent again, count once."""
-    upload = _checked(upload, repo.clock())
+    upload = _placed(repo, _checked(upload, repo.clock()))
     report = read_reports(sources)
     if not report.files or (report.incomplete and not report.size):
         cause = " ".join(report.warnings[:3]) or f"There is no test report in {sources[0].name}."
@@ -52,7 +55,7 @@ def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Inges
     run = Run(
         _run_id(upload, source),
         workflow="",
-        trigger=Trigger.PUSH,
+        trigger=Trigger.PULL_REQUEST if upload.pull_request else Trigger.PUSH,
         branch=branch,
         sha=upload.sha,
         created_at=at,
@@ -77,6 +80,18 @@ def _checked(upload: Upload, now: datetime) -> Upload:
         )
     branch = upload.branch and upload.branch.removeprefix("refs/heads/")
     return replace(upload, at=at, branch=branch, sha=upload.sha.strip().lower())
+
+
+def _placed(repo: StoredRepo, upload: Upload) -> Upload:
+    if upload.branch:
+        return replace(upload, pull_request=upload.pull_request or is_pull_request_ref(upload.branch))
+    runs = repo.store.runs.on_commit(upload.sha, since=repo.clock() - repo.policy.reach)
+    if runs and all(run.origin(repo.policy.jobs) is not Origin.TRUNK for run in runs):
+        proposed = [run for run in runs if run.is_proposal(repo.policy.jobs) and run.branch]
+        if proposed:
+            is_pull_request = upload.pull_request or proposed[0].trigger.is_pull_request
+            return replace(upload, branch=proposed[0].branch, pull_request=is_pull_request)
+    return replace(upload, branch=_UNNAMED if upload.pull_request else None)
 
 
 def _trunk(repo: StoredRepo) -> str | None:

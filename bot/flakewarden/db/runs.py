@@ -88,6 +88,12 @@ class Runs:
         with self._database.reading() as connection:
             return {_status(row): row.read for row in connection.execute(query)}
 
+    def on_commit(self, sha: str, *, since: datetime) -> list[Run]:
+        """GitHub's runs, oldest first. `sha` may be cut short."""
+        found = (runs.c.attempt > 0, runs.c.created_at >= since, runs.c.sha.startswith(sha, autoescape=True))
+        with self._database.reading() as connection:
+            return [run_of(row) for row in connection.execute(self._where(*found).order_by("created_at"))]
+
     def unfinished(self, now: datetime) -> list[RunStatus]:
         """Less those that wait for approval, as most do for good. The sweep finds the others."""
         query = self._where(_running(now), runs.c.conclusion != Conclusion.AWAITS_APPROVAL)

@@ -29,7 +29,8 @@ class UploadOptions(BaseModel):
 
     job: str = Field(description="The job's name, which gives its platforms.")
     sha: str = Field(description="The commit that was tested.")
-    branch: str | None = Field(None, description="Default: trunk.")
+    branch: str | None = Field(None, description="Default: where GitHub ran the commit, else trunk.")
+    pull_request: bool = Field(False, description="Whether it built a pull request, which is never trunk.")
     at: datetime | None = Field(None, description="When the job ended, in ISO 8601. Default: now.")
     run: str | None = Field(None, description="The run. Default: one of its own.")
     attempt: int = Field(1, description="Which attempt of that run.")
