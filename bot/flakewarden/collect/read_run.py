@@ -72,11 +72,12 @@ class _RunReader:
         self._excerpts = repo.store.jobs.excerpts if run.status.run.is_proposal(repo.policy.jobs) else None
 
     def read(self) -> None:
-        new = [job for job in self._jobs.values() if self._read < job.attempt <= self._status.finished]
+        listed = [job for job in self._listed.values() if self._read < job.attempt <= self._status.finished]
+        new = [job for job in listed if job.began]
         if self._trusted:
             self._repo.store.jobs.note(new)
         if self._excerpts:
-            self._excerpts.note(new)
+            self._excerpts.note(listed)
         failure, in_a_row = None, 0
         for artifacts in self._batches():
             try:

@@ -11,6 +11,7 @@ from flakewarden.db.evidence import load_evidence
 from flakewarden.db.issues import Issues
 from flakewarden.db.jobs import Jobs
 from flakewarden.db.prune import prune_runs
+from flakewarden.db.report_files import ReportFiles
 from flakewarden.db.repositories import Repositories, RepositoryRow
 from flakewarden.db.runs import Runs
 from flakewarden.model.identity import TestId
@@ -26,6 +27,7 @@ class Store:
         self._catalog = Catalog(database, repository_id)
         self.runs = Runs(database, repository_id)
         self.jobs = Jobs(database, repository_id, self._catalog)
+        self.report_files = ReportFiles(database, repository_id)
         self.issues = Issues(database, repository_id)
 
     def repository(self) -> RepositoryRow:

@@ -11,10 +11,12 @@ from flakewarden.model.platforms import covers
 from flakewarden.model.policy import Policy
 from flakewarden.model.pull_requests import Excerpt, PullRequest
 from flakewarden.model.results import Doubt, Result
+from flakewarden.pull_requests.hidden import kept_from_running
 from flakewarden.pull_requests.job_names import covers_job
 from flakewarden.pull_requests.tips import BranchTip, series
 from flakewarden.pull_requests.trunk import Trunk
 from flakewarden.rules.evidence import Evidence
+from flakewarden.rules.steps import failed_besides_tests, skipped_after_failure
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden_shared.failures import shape
 
@@ -36,6 +38,9 @@ class Remark(Enum):
     CUT_REPORT = auto()
     NO_FAILED_TEST = auto()
     STOPPED = auto()
+    OTHER_STEP = auto()
+    SKIPPED_STEP = auto()
+    SKIPPED_JOB = auto()
     NO_FAILED_JOB = auto()
     PSEUDO_TEST = auto()
     BEING_FIXED = auto()
@@ -53,6 +58,7 @@ class Failure:
     remark: Remark | None = None
     issue: Issue | None = None
     on_trunk: Job | None = None
+    step: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,12 +108,23 @@ class Blamer:
         return [entry.test for issue, entry in self._entries if issue.number in pull.fixes]
 
     def blame(self, tip: BranchTip, pull: PullRequest, excerpts: Sequence[Excerpt]) -> Blame:
-        current = _current(excerpts)
+        current = _current([excerpt for excerpt in excerpts if excerpt.job.began])
         failures = [failure for excerpt in current for failure in self._of_job(excerpt, pull)]
+        if not any(failure.group is Group.NEW for failure in failures):  # else it is red as it is
+            failures += self._of_skipped_jobs(excerpts, current, pull)
         if not tip.pending:  # else a run's jobs may just be unread
             unaccounted = _unaccounted(tip, [excerpt.job for excerpt in current if excerpt.job.attributed])
             failures += [Failure(Group.NEW, status, remark=Remark.NO_FAILED_JOB) for status in unaccounted]
         return Blame(tip.sha, tip.pending, tuple(failures), tuple(self._trials(excerpts, pull)))
+
+    def _of_skipped_jobs(
+        self, every: Sequence[Excerpt], current: Sequence[Excerpt], pull: PullRequest
+    ) -> Iterator[Failure]:
+        for job in kept_from_running([it.job for it in every], [it.job for it in current]):
+            if excuse := self._job_issue(job, pull):
+                yield Failure(Group.UNSTABLE, job, issue=excuse)
+            else:
+                yield Failure(Group.NEW, job, remark=Remark.SKIPPED_JOB)
 
     def _of_job(self, excerpt: Excerpt, pull: PullRequest) -> Iterator[Failure]:
         job, lane = excerpt.job, self._lane_of(excerpt.job)
@@ -124,6 +141,8 @@ class Blamer:
                 failures.append(self._explained(test, result, job, listed, pull.base))
         if remark := _doubt_about(job, any(result.fails_job for result in results.values())):
             failures.append(Failure(Group.NEW, job, remark=remark))
+        elif not any(failure.group is Group.NEW for failure in failures):  # else it is red as it is
+            failures += _of_steps(job)
 
         excuse = self._job_issue(job, pull) if failures else None
         for failure in failures:
@@ -223,6 +242,15 @@ def _without_parents(results: Mapping[TestId, Result]) -> dict[TestId, Result]:
 def _was_let_off(result: Result, job: Job) -> bool:
     """It passed on a retry: one that the report shows, or one that only the job's success does."""
     return bool(result.passes) and (not result.fails_job or job.conclusion is Conclusion.SUCCESS)
+
+
+def _of_steps(job: Job) -> list[Failure]:
+    """What a red job's steps show besides its failed tests."""
+    if failed := failed_besides_tests(job):
+        return [Failure(Group.NEW, job, remark=Remark.OTHER_STEP, step=failed[0].name)]
+    if skipped := skipped_after_failure(job):
+        return [Failure(Group.NEW, job, remark=Remark.SKIPPED_STEP, step=skipped[0].name)]
+    return []
 
 
 def _doubt_about(job: Job, a_test_failed: bool) -> Remark | None:

@@ -27,6 +27,9 @@ _REMARKS = {
     Remark.CUT_REPORT: "It failed, and its report is cut or lost in part, so a failure may be missing.",
     Remark.NO_FAILED_TEST: "It failed, and no test in its report explains that.",
     Remark.STOPPED: "It was cancelled or timed out, so a failure may be missing.",
+    Remark.OTHER_STEP: "Its step {step} failed, and no test explains that.",
+    Remark.SKIPPED_STEP: "Its step {step} was skipped after the failure, so it may hide another.",
+    Remark.SKIPPED_JOB: "It was skipped after a job failed, so it may hide another failure.",
     Remark.NO_FAILED_JOB: "This run did not succeed, and its jobs do not fully say why.",
     Remark.PSEUDO_TEST: "This is an error outside any one test.",
     Remark.BEING_FIXED: "This pull request turns it on ({issue}), so it has to pass.",
@@ -91,7 +94,7 @@ def _row(alike: Sequence[Failure]) -> str:
     issue = _issue(failure.issue) if failure.issue else ""
     trunk = link("fails on trunk", failure.on_trunk.url) if failure.on_trunk else ""
     if failure.remark:
-        row += f". {_REMARKS[failure.remark].format(issue=issue, trunk=trunk)}"
+        row += f". {_REMARKS[failure.remark].format(issue=issue, trunk=trunk, step=code(failure.step, 150))}"
     elif notes := ", ".join(filter(None, (issue, trunk))):
         row += f": {notes}"
     if failure.message and failure.group in (Group.NEW, Group.MUTED):
