@@ -5,12 +5,16 @@ Reports are watched as they are made, since retry plugins withhold or relabel th
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Generator
 
 import pytest
 
 from pytest_flakewarden.record import RECORD, RunRecord
 from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture
+
+# A test with this in its stash is given each failure as it was before it was muted.
+MUTED_FAILURES = pytest.StashKey[list[pytest.TestReport]]()
 
 
 class AttemptRecorder:
@@ -33,6 +37,9 @@ class AttemptRecorder:
             self._end_attempt(item, report)
         return report
 
+    def outcome_so_far(self, item: pytest.Item) -> str:
+        return self._outcomes.get(item, "passed")
+
     def _note(self, item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
         if report.failed:
             self._outcomes[item] = "failed"
@@ -48,6 +55,7 @@ class AttemptRecorder:
             muted = not raised_by_shared_fixture(item, call.excinfo.value)
         record.note_failure(report, muted=muted)
         if muted:
+            item.stash.get(MUTED_FAILURES, []).append(copy.copy(report))
             # An expected failure, not a pass: pytest would go on to call a test whose set-up "passed".
             report.outcome = "skipped"
             report.wasxfail = f"muted by flakewarden: {record.url}"

@@ -7,7 +7,7 @@ import pytest
 from pytest_flakewarden.junit import JUnitReport
 from pytest_flakewarden.record import RunRecord
 
-_CRASH = "???"  # the phase in xdist's report of a worker that died
+CRASH = "???"  # the phase in xdist's report of a worker that died
 
 
 class RecordCollector:
@@ -24,7 +24,7 @@ class RecordCollector:
     # Ahead of pytest's JUnit writer, which lets go of a testcase at its teardown.
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == _CRASH:
+        if report.when == CRASH:
             self._note_crash(report)
         elif self._crashed and report.nodeid in self._crashed:
             self._note_retry_of_crash(report)
@@ -32,20 +32,20 @@ class RecordCollector:
             self._store(record, report, worker=getattr(report, "node", None))
 
     def _note_crash(self, report: pytest.TestReport) -> None:
-        record = RunRecord(report.nodeid, attempts=["failed"])
+        record = RunRecord(report.nodeid, attempts=["failed"], crashed=True)
         record.note_failure(report, muted=False)
         if earlier := self._crashed.get(report.nodeid):
             record = earlier.followed_by(record)
         if not report.failed:  # its outcome is "rerun"
             self._crashed[report.nodeid] = record
-        self._store(record, report, worker=_CRASH)
+        self._store(record, report, worker=CRASH)
 
     def _note_retry_of_crash(self, report: pytest.TestReport) -> None:
         node_id = report.nodeid
         if report.when == "teardown":
             clean = RunRecord(node_id, attempts=[self._outcomes_after_crash[node_id]])
             retry = RunRecord.attached_to(report) or clean
-            self._store(self._crashed[node_id].followed_by(retry), report, worker=_CRASH)
+            self._store(self._crashed[node_id].followed_by(retry), report, worker=CRASH)
         else:
             self._outcomes_after_crash[node_id] = report.outcome
 
@@ -59,8 +59,3 @@ class RecordCollector:
             self.records.append(record)
         if self._junit and not record.is_plain:
             self._junit.claim_testcase(position, report)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
-        if self._junit:
-            self._junit.annotate(self.records)

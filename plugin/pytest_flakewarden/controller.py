@@ -11,9 +11,12 @@ from _pytest.junitxml import xml_key
 
 from flakewarden_shared.disabled_list import DisabledList, read_list
 from flakewarden_shared.fixes import EventError, fixed_in_event
+from flakewarden_shared.scopes import covers_scope, scope_of
 from flakewarden_shared.sources import ListError, is_url, without_secrets
 from pytest_flakewarden import WORKER_INPUT_KEY
 from pytest_flakewarden.collector import RecordCollector
+from pytest_flakewarden.completeness import Completeness
+from pytest_flakewarden.hard_timeouts import before_hard_timeout
 from pytest_flakewarden.junit import JUnitReport
 from pytest_flakewarden.options import Options
 from pytest_flakewarden.plan import Plan
@@ -29,9 +32,11 @@ class Controller:
         self._options = options
         # Not Python's warnings: under `-W error` a list that is missing would stop the run.
         self._warnings: list[str] = []
+        self._scope = scope_of(config.rootpath, os.environ)
         listed = self._read_list()
         repeat = options.repeat if options.rerun_disabled else None
-        self._plan = Plan(listed.entries, fixed=self._read_fixed_issues(listed), repeat=repeat)
+        entries = [entry for entry in listed.entries if covers_scope(entry.scope, self._scope)]
+        self._plan = Plan(entries, fixed=self._read_fixed_issues(listed), repeat=repeat)
         self._check_rootdir(config)
 
     def _read_list(self) -> DisabledList:
@@ -74,18 +79,29 @@ class Controller:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         config = session.config
         writer = config.stash.get(xml_key, None)
-        self._collector = RecordCollector(
-            JUnitReport(writer, self._options, config.rootpath) if writer else None
-        )
-        config.pluginmanager.register(self._collector)
-        config.pluginmanager.register(Selection(self._plan))
+        self._junit = JUnitReport(writer, self._options, self._scope) if writer else None
+        self._collector = RecordCollector(self._junit)
+        self._completeness = Completeness()
+        for plugin in (self._collector, self._completeness, Selection(self._plan)):
+            config.pluginmanager.register(plugin)
+        before_hard_timeout(config, self._report_hang)
+
+    def _report_hang(self, crash: pytest.TestReport) -> None:
+        if self._junit:
+            self._collector.pytest_runtest_logreport(crash)
+            self._junit.write_early(self._collector.records, crash)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         # Workers that each read the list might get different ones, and then collect different tests.
         node.workerinput[WORKER_INPUT_KEY] = self._plan.to_json()
 
+    # Ahead of pytest's JUnit writer.
+    @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._junit:
+            shortfall = self._completeness.shortfall(session.exitstatus)
+            self._junit.annotate(self._collector.records, incomplete=shortfall)
         if self._options.rerun_disabled and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
 

@@ -19,28 +19,38 @@ VERSION = 1
 
 
 class JUnitReport:
-    def __init__(self, writer: LogXML, options: Options, rootdir: Path) -> None:
+    def __init__(self, writer: LogXML, options: Options, scope: str) -> None:
         self._writer = writer
         self._options = options
-        self._rootdir = _from_repository_root(rootdir)
+        self._scope = scope
         self._testcases: dict[int, _NodeReporter] = {}
 
     def claim_testcase(self, position: int, report: pytest.TestReport) -> None:
         """Choose the testcase that `report` is about to close as the one to carry record `position`."""
         self._testcases[position] = self._writer.node_reporter(report)
 
-    def annotate(self, records: list[RunRecord]) -> None:
-        for name, value in self._suite_properties().items():
+    def annotate(self, records: list[RunRecord], *, incomplete: str | None) -> None:
+        for name, value in self._suite_properties(incomplete).items():
             self._writer.add_global_property(f"flakewarden.{name}", value)
         for position, testcase in self._testcases.items():
             _add_properties(testcase, self._test_properties(records[position]))
 
-    def _suite_properties(self) -> dict[str, str]:
+    def write_early(self, records: list[RunRecord], crash: pytest.TestReport) -> None:
+        """For a process that will not live to the end of its session."""
+        self._writer.pytest_runtest_logreport(crash)
+        self.annotate(records, incomplete="a test's timeout ended the run")
+        self._writer.pytest_sessionfinish()
+
+    def _suite_properties(self, incomplete: str | None) -> dict[str, str]:
         properties = {
             "version": str(VERSION),
             "platforms": ",".join(self._options.platforms),
             "mode": "rerun-disabled" if self._options.rerun_disabled else "regular",
         }
+        if self._scope:
+            properties["scope"] = self._scope
+        if incomplete:
+            properties["incomplete"] = incomplete
         if self._options.job_id:
             properties["job_id"] = str(self._options.job_id)
         return properties
@@ -49,12 +59,15 @@ class JUnitReport:
         properties = {
             "attempts": ",".join(record.attempts),
             "nodeid": record.node_id,
-            "file": (self._rootdir / record.node_id.partition("::")[0]).as_posix(),
+            "file": Path(self._scope, record.node_id.partition("::")[0]).as_posix(),
         }
         if record.muted_failure and not record.real_failure:
             properties["muted"] = "true"
+        if record.crashed:
+            properties["crashed"] = "true"
         if record.failure:
             properties["failure"] = record.failure
+            properties["shapes"] = ",".join(record.shapes)
         return properties
 
 
@@ -67,8 +80,3 @@ def _add_properties(testcase: _NodeReporter, properties: dict[str, str]) -> None
         element.insert(0, holder := ET.Element("properties"))
     for name, value in properties.items():
         ET.SubElement(holder, "property", name=f"flakewarden.{name}", value=bin_xml_escape(value))
-
-
-def _from_repository_root(rootdir: Path) -> Path:
-    root = next((folder for folder in (rootdir, *rootdir.parents) if (folder / ".git").exists()), rootdir)
-    return rootdir.relative_to(root)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flakewarden_shared.disabled_list import ListedTest
+from flakewarden_shared.guard import Guard
 from flakewarden_shared.matching import Matching
 from pytest_flakewarden.names import first_word
 
@@ -19,6 +20,7 @@ _MATCHING = Matching()
 class Treatment(NamedTuple):
     action: str
     url: str
+    guard: Guard | None = None
 
 
 class Plan:
@@ -37,23 +39,38 @@ class Plan:
 
     def treatment(self, suite: str, name: str) -> Treatment | None:
         found = [
-            Treatment(self._action(entry), entry.url)
+            self._treatment(entry)
             for spelling in _MATCHING.spellings(name)
             for entry in self._by_name.get(spelling, ())
             if _MATCHING.covers((entry.suite, entry.name), (suite, name))
         ]
-        return min(found, key=lambda treatment: ACTIONS.index(treatment.action)) if found else None
+        return min(found, key=_precedence) if found else None
 
-    def _action(self, entry: ListedTest) -> str:
+    def _treatment(self, entry: ListedTest) -> Treatment:
         if entry.issue in self._fixed:
-            return "enforce"
-        return "mute" if self.repeat else entry.action
+            return Treatment("enforce", entry.url)
+        if self.repeat:  # such a job is there to count failures, so it forgives them all
+            return Treatment("mute", entry.url)
+        return Treatment(entry.action, entry.url, entry.guard if entry.action == "mute" else None)
 
     def to_json(self) -> str:
         entries = [entry for namesakes in self._by_name.values() for entry in namesakes]
-        return json.dumps([entries, list(self._fixed), self.repeat])
+        return json.dumps([entries, list(self._fixed), self.repeat], default=sorted)
 
     @classmethod
     def from_json(cls, text: str) -> Plan:
         entries, fixed, repeat = json.loads(text)
-        return cls(map(ListedTest._make, entries), fixed=set(fixed), repeat=repeat)
+        return cls(map(_entry_from_json, entries), fixed=set(fixed), repeat=repeat)
+
+
+def _precedence(treatment: Treatment) -> tuple[int, bool]:
+    # A mute with no guard is a person's, and outranks the bot's.
+    return ACTIONS.index(treatment.action), treatment.guard is not None
+
+
+def _entry_from_json(fields: list[Any]) -> ListedTest:
+    entry = ListedTest._make(fields)
+    if entry.guard is None:
+        return entry
+    retries, shapes, uncured = entry.guard
+    return entry._replace(guard=Guard(retries, frozenset(shapes), frozenset(uncured)))

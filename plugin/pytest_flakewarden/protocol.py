@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import copy
-import inspect
 from collections.abc import Generator
 
 import pytest
 from _pytest import runner
 
+from pytest_flakewarden.copies import is_copy, run_copy
 from pytest_flakewarden.record import RECORD
-
-_IS_COPY = pytest.StashKey[bool]()
 
 
 class MutedWithoutRetries:
@@ -37,38 +34,14 @@ class Repeater:
     # Outermost, so that what other plugins put around a test, such as a time limit, goes around each repeat.
     @pytest.hookimpl(wrapper=True, tryfirst=True, specname="pytest_runtest_protocol")
     def pytest_run_copies_first(self, item: pytest.Item) -> Generator[None, object, object]:
-        if _IS_COPY not in item.stash:
-            for _ in range(self._times - 1):
+        if not is_copy(item):
+            for number in range(1, self._times):
                 if item.session.shouldfail or item.session.shouldstop:
                     break
-                item.config.hook.pytest_runtest_protocol(item=_fresh_copy(item), nextitem=None)
+                run_copy(item, number=number, nextitem=None)
         return (yield)
 
     # Ahead of the retry plugins. With no next item, pytest tears down the fixtures of every scope.
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
         return runner.pytest_runtest_protocol(item, nextitem=None)
-
-
-def _fresh_copy(item: pytest.Item) -> pytest.Item:
-    """A copy of a test that has not run. Collecting it anew would lose what plugins have done to it."""
-    fresh = copy.copy(item)
-    fresh.stash = pytest.Stash()
-    fresh.stash._storage.update(item.stash._storage)
-    fresh.stash[_IS_COPY] = True
-    fresh.own_markers = list(item.own_markers)
-    fresh.user_properties = list(item.user_properties)
-    fresh._report_sections = []
-    if isinstance(fresh, pytest.Function):
-        # Hypothesis fails a method that it sees with a second `self`.
-        if inspect.ismethod(fresh.obj) and not hasattr(fresh.obj, "hypothesis"):
-            # Without these pytest makes a new `self`.
-            vars(fresh).pop("_instance", None)
-            fresh._obj = None
-    elif dtest := getattr(item, "dtest", None):
-        # A doctest empties its globals when it ends.
-        vars(fresh)["dtest"] = own = copy.copy(dtest)
-        own.globs = dict(dtest.globs)
-    if hasattr(fresh, "_initrequest"):
-        fresh._initrequest()
-    return fresh

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
+from flakewarden_shared.failures import shape_id
+
 MAX_FAILURE_CHARACTERS = 4000
 _MAX_MESSAGE_CHARACTERS = 1000
 _REPORT_ATTRIBUTE = "flakewarden_record"
@@ -19,9 +21,12 @@ class RunRecord:
     action: str | None = None  # the plan's, if the test is listed
     url: str = ""
     attempts: list[str] = field(default_factory=list)
-    failure: str = ""  # the first one
+    failure: str = ""  # the first one, or the one that its guard objected to
+    shapes: list[str] = field(default_factory=list)  # of all its failures, starting with that one
     muted_failure: bool = False
     real_failure: bool = False
+    objection: str = ""  # why its guard failed it, though it is muted
+    crashed: bool = False  # it took its process down
 
     @property
     def is_plain(self) -> bool:
@@ -30,16 +35,25 @@ class RunRecord:
 
     def note_failure(self, report: pytest.TestReport, *, muted: bool) -> None:
         self.failure = self.failure or _describe(report)
+        self.shapes = _distinct(*self.shapes, shape_of(report))
         self.muted_failure |= muted
         self.real_failure |= not muted
+
+    def note_objection(self, objection: str, report: pytest.TestReport) -> None:
+        self.objection = objection
+        self.failure = _describe(report)
+        self.shapes = _distinct(shape_of(report), *self.shapes)
+        self.real_failure = True
 
     def followed_by(self, later: RunRecord) -> RunRecord:
         return replace(
             later,
             attempts=self.attempts + later.attempts,
             failure=self.failure or later.failure,
+            shapes=_distinct(*self.shapes, *later.shapes),
             muted_failure=self.muted_failure or later.muted_failure,
             real_failure=self.real_failure or later.real_failure,
+            crashed=self.crashed or later.crashed,
         )
 
     def attach_to(self, report: pytest.TestReport) -> None:
@@ -53,6 +67,16 @@ class RunRecord:
 
 
 RECORD = pytest.StashKey[RunRecord]()
+
+
+def shape_of(report: pytest.TestReport) -> str:
+    """From the same text as in a JUnit report, so that flakes seen without the plugin have the same shape."""
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return shape_id(f"{crash.message}\n\n{report.longrepr}" if crash else str(report.longrepr))
+
+
+def _distinct(*shapes: str) -> list[str]:
+    return list(dict.fromkeys(shapes))
 
 
 def _describe(report: pytest.TestReport) -> str:

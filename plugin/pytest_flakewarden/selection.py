@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import pytest
 
+from flakewarden_shared.guard import Guard
 from pytest_flakewarden.attempts import AttemptRecorder
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.plan import Plan
 from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater
 from pytest_flakewarden.record import RECORD, RunRecord
+from pytest_flakewarden.retries import Retrier
 
 
 class Selection:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
+        self._guards: dict[pytest.Item, Guard] = {}
 
     # Last, so that a plugin which splits tests into shards sees the same tests in either kind of job.
     @pytest.hookimpl(trylast=True)
@@ -24,6 +27,8 @@ class Selection:
                 continue
             if treatment := self._plan.treatment(*suite_and_name(item.nodeid, prefix)):
                 item.stash[RECORD] = RunRecord(item.nodeid, treatment.action, treatment.url)
+                if treatment.guard:
+                    self._guards[item] = treatment.guard
                 if treatment.action == "skip":
                     item.add_marker(pytest.mark.skip(reason=f"disabled by flakewarden: {treatment.url}"))
         if self._plan.repeat:
@@ -34,8 +39,11 @@ class Selection:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         plugins = session.config.pluginmanager
-        plugins.register(AttemptRecorder(fixtures_are_shared=not self._plan.repeat))
+        recorder = AttemptRecorder(fixtures_are_shared=not self._plan.repeat)
+        plugins.register(recorder)
         if self._plan.repeat:
             plugins.register(Repeater(self._plan.repeat))
         elif hasattr(session.config.option, "reruns"):
             plugins.register(MutedWithoutRetries())
+        if self._guards:  # last, so that it is asked first
+            plugins.register(Retrier(self._guards, recorder))

@@ -23,7 +23,7 @@ def summarize(records: list[RunRecord], *, repeat: int | None, verbose: bool) ->
         if not tests:
             continue
         # Failures first, so that the limit does not cut them off.
-        tests.sort(key=lambda test: (not test.failure, test.node_id))
+        tests.sort(key=lambda test: (not test.real_failure, not test.failure, test.node_id))
         shown = tests if verbose else tests[:MAX_TESTS]
         yield f"{len(tests)} {headings[action]}:"
         for test in shown:
@@ -39,6 +39,8 @@ def _result(test: RunRecord) -> str:
         result = test.attempts[0]
     else:
         result = ", ".join(f"{test.attempts.count(kind)} {kind}" for kind in sorted(set(test.attempts)))
-    if test.action == "mute" and test.real_failure:
+    if test.objection:
+        result += f"; it fails the job, as it {test.objection}"
+    elif test.action == "mute" and test.real_failure:
         result += "; a shared fixture's error is never muted"
     return f" ({result})"

@@ -76,6 +76,7 @@ def test_a_crash_that_is_retried_in_another_worker_is_one_history(project):
     run = project.run(RECORD, "--reruns=2", "-n1", plugins=["xdist", "rerunfailures"])
     assert (run.status, run.attempts("test_crashes")) == (0, "failed,failed,passed")
     assert "crashed" in run.record("test_crashes")["failure"]
+    assert "incomplete" not in run.properties
 
 
 def test_a_test_that_is_collected_twice_is_not_a_retry(project):
