@@ -50,9 +50,9 @@ def test_a_parent_is_forgiven_with_its_listed_subtest(gate):
     assert gate(runner(report), "TestA/b/c").passed
 
 
-def test_a_listed_parent_does_not_excuse_its_subtests(gate):
-    report = go_suite(case("TestA/b", FAILURE), case("TestA", FAILURE))
-    assert names(gate(runner(report), "TestA").failed) == {"TestA/b"}
+def test_a_listed_parent_covers_its_subtests_and_no_test_that_starts_like_it(gate):
+    report = go_suite(*(case(name, FAILURE) for name in ["TestA/b/c", "TestA/b", "TestA", "TestAB"]))
+    assert names(gate(runner(report), "TestA").failed) == {"TestAB"}
 
 
 def test_a_parent_that_fails_after_its_subtest_recovered_is_not_forgiven(gate):

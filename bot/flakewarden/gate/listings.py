@@ -8,6 +8,7 @@ from flakewarden.errors import FlakewardenError
 from flakewarden.model.identity import TestId
 from flakewarden_shared.disabled_list import read_list
 from flakewarden_shared.fixes import EventError, fixed_in_event
+from flakewarden_shared.guard import Guard
 from flakewarden_shared.sources import ListError, without_secrets
 
 
@@ -20,6 +21,8 @@ class Listing:
     test: TestId
     url: str
     being_fixed: bool  # the pull request closes its issue, so the test has to pass
+    guard: Guard | None
+    scope: str
 
 
 def load_listings(location: str, platforms: Collection[str], environ: Mapping[str, str]) -> list[Listing]:
@@ -30,7 +33,8 @@ def load_listings(location: str, platforms: Collection[str], environ: Mapping[st
         raise ListUnavailable(f"The list {without_secrets(location)} is not used: {error}.") from error
     fixed = _issues_being_fixed(environ, listed.repository)
     return [
-        Listing(TestId(entry.suite, entry.name), entry.url, entry.issue in fixed) for entry in listed.entries
+        Listing(TestId(entry.suite, entry.name), entry.url, entry.issue in fixed, entry.guard, entry.scope)
+        for entry in listed.entries
     ]
 
 

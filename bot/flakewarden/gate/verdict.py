@@ -3,30 +3,27 @@
 Whatever might hide a real failure keeps the gate shut.
 """
 
-import glob
-import shutil
-import subprocess
 import sys
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from flakewarden.errors import ConfigError
-from flakewarden.gate.listings import Listing, ListUnavailable, load_listings
+from flakewarden.gate.command import CommandRun, run_command
+from flakewarden.gate.failures import sort_failures
+from flakewarden.gate.listings import ListUnavailable, load_listings
+from flakewarden.gate.report_files import add_properties, snapshot, written_since
+from flakewarden.gate.scripts import repeats_tests, stops_in
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Result
-from flakewarden.reports import JobReport, Source, parents_of, read_reports
-from flakewarden_shared.matching import Matching
+from flakewarden.reports import JobReport, Source, read_reports
+from flakewarden.runners.alarms import LOW_COVERAGE
+from flakewarden_shared import scopes
 
 _SYSTEM = {"darwin": "macos", "win32": "windows", "cygwin": "windows"}.get(sys.platform, sys.platform)
 # From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.
 _TEST_FAILURE_STATUSES = range(1, 124)
 _PYTEST_FAILURE_STATUS = 1  # its others mean that it was interrupted or broke down
-_STDERR = 2
-
-_Stamps = dict[Path, tuple[int, ...]]
 
 
 @dataclass
@@ -61,14 +58,22 @@ def run_gate(
         except ListUnavailable as error:
             warnings.append(f"{error} Nothing is forgiven.")
 
-    before = {pattern: _snapshot(pattern) for pattern in reports}
-    status = _run(command, stdout=_STDERR if spare_stdout else None)
-    written = {pattern: _written(pattern, stamps) for pattern, stamps in before.items()}
+    before = {pattern: snapshot(pattern) for pattern in reports}
+    run = run_command(command, spare_stdout=spare_stdout)
+    written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
     report = read_reports(dict.fromkeys(chain.from_iterable(written.values())))
 
-    verdict = GateVerdict(status, warnings=warnings + report.warnings)
-    _sort_failures(report, listings, verdict)
-    verdict.problems += _gaps(report, written, failed=bool(status))
+    scope = scopes.scope_of(Path.cwd(), environ)
+    failures = _failures(report, run)
+    found = sort_failures(failures, [entry for entry in listings if scopes.covers_scope(entry.scope, scope)])
+    unreported = _unreported(run, len(failures))
+    stops = [reason for reason in unreported if reason != LOW_COVERAGE]
+    warnings += report.warnings
+    warnings += _tell_the_bot(report, {scopes.PROPERTY: scope, "flakewarden.incomplete": "; ".join(stops)})
+
+    verdict = GateVerdict(run.status, found.forgiven, found.failed, warnings=warnings)
+    verdict.problems += _gaps(report, written, failed=bool(run.status))
+    verdict.problems += (f"The command shows that {reason}." for reason in unreported)
     verdict.problems += _status_problems(report, verdict)
     return verdict
 
@@ -80,7 +85,8 @@ def _gaps(report: JobReport, written: Mapping[str, Sequence[Source]], *, failed:
     if places := ", ".join(missing):
         yield f"The command wrote no report at {places}. Files from before it started do not count."
     if report.files and report.incomplete:
-        yield "The reports do not cover the whole run, so a failure may be missing."
+        reason = f": {report.stops[0]}" if report.stops else ""
+        yield f"The reports do not cover the whole run, so a failure may be missing{reason}."
 
 
 def _status_problems(report: JobReport, verdict: GateVerdict) -> Iterator[str]:
@@ -97,69 +103,36 @@ def _status_problems(report: JobReport, verdict: GateVerdict) -> Iterator[str]:
         )
 
 
-def _sort_failures(report: JobReport, listings: Sequence[Listing], verdict: GateVerdict) -> None:
-    # A second environment can look like `--last-failed`, so a failed command gets no credit for one.
-    unretried = report.unretried | (report.restarted if verdict.status else set())
-    failures = {test: result for test, result in report.results.items() if _stands(test, result, unretried)}
-    covering = _listings_by_test(listings, failures)
-    for test, result in failures.items():
-        if result.doubt is Doubt.PSEUDO_TEST:
-            verdict.failed[test] = "a failure outside any one test is never forgiven"
-        elif fixed := [listing.url for listing in covering[test] if listing.being_fixed]:
-            verdict.failed[test] = f"this pull request says that it fixes {fixed[0]}"
-        elif covering[test]:
-            verdict.forgiven[test] = covering[test][0].url
-        else:
-            verdict.failed[test] = "not disabled on this platform"
-    for test, url in list(verdict.forgiven.items()):
-        for parent in parents_of(test):
-            if parent in verdict.failed and failures[parent].doubt is Doubt.PARENT and not covering[parent]:
-                del verdict.failed[parent]
-                verdict.forgiven[parent] = url
-
-
-def _stands(test: TestId, result: Result, unretried: Collection[tuple[str, str]]) -> bool:
+def _failures(report: JobReport, run: CommandRun) -> dict[TestId, Result]:
     """The runner has already let off a test that passed on a retry, and so has our plugin a muted one."""
-    if result.doubt is Doubt.PSEUDO_TEST:
-        return True
-    return result.has_unmuted_failure if test in unretried else result.fails_job
+    # A second environment can look like `--last-failed`, so a failed command gets no credit for one.
+    unretried = report.unretried | (report.restarted if run.status else set())
+    repeated = bool(run.status) and any(map(repeats_tests, run.scripts))
+    failures = {
+        test: result
+        for test, result in report.results.items()
+        if result.doubt is Doubt.PSEUDO_TEST
+        or result.fails_job
+        or (result.has_unmuted_failure and (repeated or test in unretried))
+    }
+    if run.status and report.may_fail_on_flakes and not failures:
+        return {test: result for test, result in report.results.items() if result.has_unmuted_failure}
+    return failures
 
 
-def _listings_by_test(listings: Sequence[Listing], tests: Iterable[TestId]) -> dict[TestId, list[Listing]]:
-    covered = Matching().covered((listing.test for listing in listings), tests)
-    by_test = defaultdict(list)
-    for listing in listings:
-        for test in covered.get(listing.test, ()):
-            by_test[test].append(listing)
-    return by_test
+def _unreported(run: CommandRun, failures: int) -> list[str]:
+    """What else went wrong, by the command's own account, as clauses."""
+    if not run.status and not failures:
+        return []
+    stops = (stop for script in run.scripts for stop in stops_in(script, failures=failures))
+    return run.alarms or (list(dict.fromkeys(stops)) if failures and run.status else [])
 
 
-def _run(command: Sequence[str], *, stdout: int | None) -> int:
-    program = shutil.which(command[0]) or command[0]  # Windows does not find npm.cmd by itself
-    try:
-        return subprocess.run([program, *command[1:]], stdout=stdout, check=False).returncode
-    except OSError as error:
-        raise ConfigError(
-            f"Cannot run {command[0]}: {error.strerror}. Put the test command after --, word by word."
-        ) from error
-
-
-def _written(pattern: str, before: _Stamps) -> list[Source]:
-    return [
-        Source(path, str(path), named=path == Path(pattern))
-        for path, stamp in _snapshot(pattern).items()
-        if before.get(path) != stamp
-    ]
-
-
-def _snapshot(pattern: str) -> _Stamps:
-    """Two of these show what was written between them, with no clock to trust."""
-    stats = {path: path.stat() for path in _files(pattern)}
-    return {path: (stat.st_ino, stat.st_size, stat.st_mtime_ns) for path, stat in stats.items()}
-
-
-def _files(pattern: str) -> Iterator[Path]:
-    # A path that exists is taken as it is, brackets and all. Path.glob refuses absolute patterns.
-    matches = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
-    for match in map(Path, matches):
-        yield from filter(Path.is_file, match.rglob("*") if match.is_dir() else [match])
+def _tell_the_bot(report: JobReport, properties: Mapping[str, str]) -> Iterator[str]:
+    """The reports are all that it will see of this run. Gives warnings."""
+    known = {name: value for name, value in properties.items() if value}
+    for source in report.sources if known else ():
+        try:
+            add_properties(source.path, known)
+        except OSError as error:
+            yield f"Cannot add {' or '.join(known)} to {source.path}: {error.strerror}."

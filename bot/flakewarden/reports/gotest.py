@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from flakewarden.reports.limits import Unreadable, check_item_size
 from flakewarden.runners import go
@@ -102,17 +102,18 @@ class _Log:
             case "pass" | "skip" | "fail" | "build-fail":
                 self._end_package(suite, failed=action in ("fail", "build-fail"))
 
-    def _fail(self, suite: str, name: str) -> None:
+    def _fail(self, suite: str, name: str, *, ended: bool = True) -> None:
         package = self._packages[suite]
         package.has_failed_test = True
         output = package.running.pop(name, package.output)
         if output.crash:
             self._findings.crash = f"{name} panicked"
-        self._batch.add((suite, name), failure("", str(output)))
+        crashed = bool(output.crash) or not ended
+        self._batch.add((suite, name), replace(failure("", str(output)), crashed=crashed))
 
     def _abandon(self, suite: str, name: str) -> None:
         self._findings.crash = f"{name} never ended"
-        self._fail(suite, name)
+        self._fail(suite, name, ended=False)
 
     def _end_package(self, suite: str, *, failed: bool) -> None:
         package = self._packages[suite]

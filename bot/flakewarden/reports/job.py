@@ -28,6 +28,8 @@ class JobReport(Report):
     # Those that held a report, or a copy of one. A report is the same wherever it lay.
     sources: set[Source] = field(default_factory=set, compare=False)
     by_pytest: bool = False  # at least in part
+    may_fail_on_flakes: bool = False  # as its runner can be set to
+    stops: list[str] = field(default_factory=list)  # the signs that the run stopped early, as clauses
     unretried: set[Key] = field(default_factory=set)  # they repeat, but no pass among them undoes a failure
     restarted: set[Key] = field(default_factory=set)  # pytest ran them again, perhaps as a retry
     log: JobLog | None = None  # if it was read from logs; with no known runner, `files` is 0
@@ -133,7 +135,11 @@ class _Job:
             report.rerun_disabled |= file.findings.rerun_disabled
             report.by_pytest |= file.findings.by_pytest
             report.unretried |= file.findings.unretried
+            report.may_fail_on_flakes |= any(
+                batch.doubts.may_fail_on_flakes for batch in file.findings.batches
+            )
             if file.findings.crash:
+                report.stops.append(storable(file.findings.crash))
                 report.incomplete = True
                 self._warn(f"{file.name} shows that {file.findings.crash}. Other tests may not have run.")
         for key, result in _join((file.findings for file in files), report.restarted).items():

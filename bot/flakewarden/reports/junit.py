@@ -16,6 +16,8 @@ from flakewarden.runners.entries import PASS, SKIP, Findings, Key
 from flakewarden.runners.text import ClippedText, WatchedText
 
 _OUTPUT_TAGS = ("system-out", "system-err")
+_MAX_REASON_CHARS = 300
+_MAX_CHILDREN_NOTED = 1000
 
 
 def read(texts: Iterator[str], findings: Findings) -> None:
@@ -33,6 +35,7 @@ class _Reader(XmlReader):
         self._case_depth = 0
         self._case: JUnitCase | None = None
         self._skip: dict[str, str] | None = None
+        self._children: set[str] = set()  # noted only for a dialect that lists unrun tests
         # Those four, for each testcase that holds the open one.
         self._outer_cases: list[tuple[dict[str, str], int, JUnitCase | None, dict[str, str] | None]] = []
         # Text is heard only inside the element at this depth, so captured output costs no memory.
@@ -77,13 +80,17 @@ class _Reader(XmlReader):
             self._start_in_case(tag, attributes, self._attributes)
         elif tag in _OUTPUT_TAGS and suite.watched_test:
             self._listen(self._output_of(suite.watched_test))  # go-junit-report leaves a panic here
-        suite.note_child(tag)
+        if not attributes.get("name", "").startswith("flakewarden."):  # ours say nothing of the runner
+            suite.note_child(tag)
 
     def _suite_property(self, suite: Suite, name: str, value: str) -> None:
         suite.note_property(name)
         match name:
             case "flakewarden.mode" if value == "rerun-disabled":
                 self._findings.rerun_disabled = True
+            case "flakewarden.incomplete" if value not in ("", "false"):
+                reason = "the run stopped early" if value == "true" else value
+                self._findings.crash = reason[:_MAX_REASON_CHARS]
             case "flakewarden.platforms":
                 self._findings.platforms.update(filter(None, map(str.strip, value.split(","))))
             case "flakewarden.job_id" if value.isdecimal() and len(value) <= 18:
@@ -105,6 +112,8 @@ class _Reader(XmlReader):
             self._close_suite(whole=False)
 
     def _start_in_case(self, tag: str, attributes: dict[str, str], testcase: dict[str, str]) -> None:
+        if self._suites[-1].early_dialect.lists_unrun_tests and len(self._children) < _MAX_CHILDREN_NOTED:
+            self._children.add(attributes.get("name", tag))
         if tag == "skipped":
             self._skip = attributes
         elif tag in _OUTPUT_TAGS:
@@ -144,18 +153,25 @@ class _Reader(XmlReader):
         if case or (has_status and has_telling_status(attributes)) or (skip and not is_plain_skip(skip)):
             case = case or JUnitCase(attributes)
             case.skip = skip
-            self._add(suite, key, case)
+            self._add(suite, key, case, attributes)
+        elif suite.early_dialect.lists_unrun_tests and suite.never_ran(attributes, self._children):
+            self._findings.crash = self._findings.crash or f"{key[1]} never ran"
+            suite.batch.add(key, SKIP)
         elif skip is not None:
             suite.batch.add(key, SKIP)
         elif name is None and suite.early_dialect.blank_entry_crash:
             self._findings.crash = suite.early_dialect.blank_entry_crash
         else:
             suite.batch.add(key, PASS)
+        self._children.clear()
 
-    def _add(self, suite: Suite, key: Key, case: JUnitCase) -> None:
-        name = key[1]
+    def _add(self, suite: Suite, key: Key, case: JUnitCase, attributes: dict[str, str]) -> None:
+        name, dialect = key[1], suite.early_dialect
         if isinstance(case.trace, WatchedText):
             suite.watched_test = name
-        if case.summary and suite.early_dialect.never_ended(name, case.summary):
-            self._findings.crash = f"{name} never ended"
+            case.crashed |= bool(case.trace.crash)
+        if case.failure is not None and dialect.never_ended(attributes, case.failure):
+            case.crashed = True
+            if not dialect.isolates_tests:
+                self._findings.crash = f"{name} never ended"
         suite.add(key, case)

@@ -1,5 +1,6 @@
 """A JUnit suite: its own testcases, and the signs of who wrote them."""
 
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from flakewarden.reports.testcase import JUnitCase
@@ -24,6 +25,7 @@ class Suite:
             titles=(*(outer._signs.titles if outer else ()), own_name),
             is_root=tag == "testsuite" and outer is None,
             attributes=attributes,
+            root_attributes=outer._signs.root_attributes if outer else attributes,
         )
         self._findings = findings
         self._recorded = Batch(findings.budget, UNKNOWN_DIALECT)
@@ -33,6 +35,9 @@ class Suite:
     def early_dialect(self) -> Dialect:
         """For what cannot wait until the suite ends, when all the signs are in."""
         return dialect_of(self._signs)
+
+    def never_ran(self, entry: Mapping[str, str], children: Collection[str]) -> bool:
+        return self.early_dialect.never_ran(entry, children, self._signs)
 
     def note_child(self, tag: str) -> None:
         if len(self._signs.children) < _MAX_CHILDREN_NOTED:

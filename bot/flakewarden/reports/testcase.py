@@ -17,7 +17,7 @@ _FAILED = frozenset({"fail", "failed", "failure", "error", "errored", "timedout"
 _MAX_TEXTS = 5 * MAX_SHAPES
 _SHAPE = re.compile("[0-9a-f]{1,64}")
 _PLUGIN_PROPERTIES = frozenset(
-    f"flakewarden.{name}" for name in ("attempts", "muted", "failure", "shapes", "nodeid", "file")
+    f"flakewarden.{name}" for name in ("attempts", "muted", "failure", "shapes", "crashed", "nodeid", "file")
 )
 
 
@@ -53,6 +53,8 @@ class JUnitCase:
         self.skip: dict[str, str] | None = None  # the attributes of its `skipped` child
         self._failures: Counter[str] = Counter()  # by tag
         self._known_flaky = False
+        self.failure: dict[str, str] | None = None  # the attributes of its latest failure
+        self.crashed = False
         self._texts: list[tuple[str, ClippedText]] = []  # each failure's summary and trace
         self.trace: ClippedText | None = None  # of the latest failure
 
@@ -70,6 +72,7 @@ class JUnitCase:
             if len(self._texts) < _MAX_TEXTS:
                 self._texts.append((attributes.get("message", ""), self.trace or ClippedText()))
             self._failures[tag] += 1
+            self.failure = attributes
 
     @property
     def failed_in_call(self) -> bool:
@@ -125,6 +128,7 @@ class JUnitCase:
             passes,
             failures,
             skips,
+            crashed=self.crashed or self._properties.get("flakewarden.crashed") == "true",
             message=tries[0].message if tries else "",
             file=self._properties.get("flakewarden.file") or self._attributes.get("file", ""),
             node_id=self._properties.get("flakewarden.nodeid", ""),

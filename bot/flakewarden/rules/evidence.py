@@ -79,5 +79,10 @@ class Evidence:
 
     @cached_property
     def settled(self) -> BitMap:
-        """The jobs whose passes may count."""
+        """The jobs whose passes may count towards a recovery. A run that stopped early proves none."""
+        return self.believed - self.timeline.incomplete
+
+    @cached_property
+    def believed(self) -> BitMap:
+        """The jobs whose passes may prove a flake. A test that crashes now and then has to be found too."""
         return self.timeline.usable & self.timeline.attributed & self.timeline.ended_before(self.unread_since)

@@ -47,12 +47,12 @@ class Failures:
     def __init__(self, test: TestId, evidence: Evidence, window: BitMap, *, latest: int = 0) -> None:
         self.test, self._latest = test, latest
         self.history = evidence.histories[test]
-        self._settled = evidence.settled
+        self._believed = evidence.believed
         self._timeline = timeline = evidence.timeline
         self._jobs = window & timeline.regular & timeline.usable
         self.positions = self.history.failed & self._jobs  # of the jobs in which it failed
         self._passed = self.history.passed & timeline.regular
-        self._trunk_passes = (self._passed & evidence.settled & timeline.trunk) - timeline.queue
+        self._trunk_passes = (self._passed & evidence.believed & timeline.trunk) - timeline.queue
 
     @cached_property
     def flakes(self) -> list[Flake]:
@@ -156,7 +156,7 @@ class Failures:
     def _spells_in(self, failures: BitMap) -> Iterator[tuple[int, int]]:
         """A spell is failing commits between two passing ones, unless all of them failed everywhere."""
         timeline = self._timeline
-        ran = (self.history.ran & self._settled & self._jobs) - timeline.queue
+        ran = (self.history.ran & self._believed & self._jobs) - timeline.queue
         commits = groupby(
             timeline.trunk_order.results(failures.max(), ran), key=lambda it: timeline.jobs[it].run.sha
         )

@@ -45,6 +45,7 @@ class Timeline:
         self.queue = BitMap()
         self.regular = BitMap()
         self.attributed = BitMap()
+        self.incomplete = BitMap()  # its run crashed or stopped early, or its reports are damaged
         self.crowded = BitMap()  # more than one test failed
         self.repeated = BitMap()  # its lane ran again on its commit
         self.by_platform: defaultdict[str, BitMap] = defaultdict(BitMap)  # by the first platform only
@@ -113,6 +114,8 @@ class Timeline:
             self.usable.add(position)
         if reading and reading.failed > 1:
             self.crowded.add(position)
+        if reading and reading.incomplete:
+            self.incomplete.add(position)
         if not lane.rerun_disabled:
             self.regular.add(position)
         if job.attributed:

@@ -1,11 +1,12 @@
 """How one runner's reports differ from a plain list of tests."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result
+from flakewarden.runners.alarms import Alarm
 from flakewarden.runners.doubts import Doubts
 from flakewarden.runners.entries import Batch, Findings, Key
 from flakewarden.runners.text import WatchedText
@@ -22,6 +23,7 @@ class Signs:
     titles: tuple[str, ...] = ()  # of the suites around it, outermost first, and its own
     is_root: bool = False  # a `testsuite` with nothing around it
     attributes: dict[str, str] = field(default_factory=dict)
+    root_attributes: dict[str, str] = field(default_factory=dict)
     properties: set[str] = field(default_factory=set)  # their names
     children: list[str] = field(default_factory=list)  # the first few besides testcases, at any depth
     marked_retries: list[Key] = field(default_factory=list)  # entries that call themselves retries
@@ -34,6 +36,9 @@ class Dialect(Doubts):
     titles: tuple[str, ...] = ()  # that it gives its JUnit suites
     tools: tuple[str, ...] = ()  # its names in CTRF
     blank_entry_crash = ""  # what an entry with no name and no result shows, as a clause
+    lists_unrun_tests = False  # it writes entries for the tests that it never reached
+    isolates_tests = False  # each has a process of its own, so a crash stops no other
+    alarms: tuple[Alarm, ...] = ()
 
     def wrote(self, signs: Signs) -> bool:
         """For a batch with no known title. Say yes only if sure: other runners' doubts then do not apply."""
@@ -50,8 +55,12 @@ class Dialect(Doubts):
         """A place for this failed test's output, if that can show a crash."""
         return None
 
-    def never_ended(self, name: str, summary: str) -> bool:
-        """Whether this failure stands for a test that was running when its process died."""
+    def never_ended(self, entry: Mapping[str, str], failure: Mapping[str, str]) -> bool:
+        """Whether a test was running when its process died, given the attributes of these two elements."""
+        return False
+
+    def never_ran(self, entry: Mapping[str, str], children: Collection[str], signs: Signs) -> bool:
+        """For `lists_unrun_tests`. `children` has the entry's tags, and the names of its properties."""
         return False
 
 
@@ -67,14 +76,17 @@ class UnknownDialect(Dialect):
     def parents_of(self, test: TestId) -> list[TestId]:
         return [parent for dialect in self._candidates for parent in dialect.parents_of(test)]
 
+    def shows_own_failure(self, message: str) -> bool:
+        return any(dialect.shows_own_failure(message) for dialect in self._candidates)
+
     def groups_in(self, tests: Collection[Key], suites: Collection[str]) -> list[TestId]:
         return [group for dialect in self._candidates for group in dialect.groups_in(tests, suites)]
 
     def watch(self, name: str) -> WatchedText | None:
         return next(filter(None, (dialect.watch(name) for dialect in self._candidates)), None)
 
-    def never_ended(self, name: str, summary: str) -> bool:
-        return any(dialect.never_ended(name, summary) for dialect in self._candidates)
+    def never_ended(self, entry: Mapping[str, str], failure: Mapping[str, str]) -> bool:
+        return any(dialect.never_ended(entry, failure) for dialect in self._candidates)
 
 
 def enclosing(test: Key, separator: str) -> list[TestId]:

@@ -46,6 +46,7 @@ _BY_TOOL = {tool: dialect for dialect in _DIALECTS for tool in dialect.tools}
 _KNOWN_BY_SIGNS = [dialect for dialect in _DIALECTS if type(dialect).wrote is not Dialect.wrote]
 
 UNKNOWN_DIALECT = UnknownDialect(_DIALECTS)
+ALARMS = [alarm for dialect in _DIALECTS for alarm in dialect.alarms]
 
 
 def dialect_of(signs: Signs) -> Dialect:

@@ -4,6 +4,7 @@ import re
 
 from flakewarden.model.results import add_up
 from flakewarden.runners import jvm
+from flakewarden.runners.alarms import Alarm
 from flakewarden.runners.dialect import Signs, only_failed
 from flakewarden.runners.entries import Batch, Findings
 
@@ -13,6 +14,11 @@ _METHOD = re.compile(r"[\w$]+(\[.*\])?|(?!\[\d+\]).*\S\(.*\)")
 
 
 class GradleDialect(jvm.JvmDialect):
+    alarms = (
+        Alarm(r"Execution failed for task '(?![^'\n]*[tT]ests?')", "a task other than the tests failed"),
+        Alarm(r"Process 'Gradle Test Executor \d+' finished with non-zero exit", "a test JVM died"),
+    )
+
     def wrote(self, signs: Signs) -> bool:
         return signs.is_root and "hostname" in signs.attributes and signs.children == _CHILDREN
 

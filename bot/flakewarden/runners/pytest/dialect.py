@@ -1,14 +1,16 @@
 """pytest's JUnit XML, and what its retry plugins leave there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result, add_up
+from flakewarden.runners.alarms import LOW_COVERAGE, STOPPED_EARLY, Alarm
 from flakewarden.runners.dialect import Dialect, Signs, only_failed
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings, Key
 
 _PLUGIN_PROPERTY = "flakewarden.version"
+_CRASHED_WORKER = re.compile(r"(failed on \w+ with \")?worker '\w+' crashed while running ")
 _UNSEEN_FAILURE = Result(failures=1)
 _MAX_TRIES = 10  # nobody retries more often; a longer series was repeated on purpose
 
@@ -17,6 +19,11 @@ class PytestDialect(Dialect):
     titles = ("pytest", "pytest tests")
     tools = ("pytest",)
     blank_entry_crash = "pytest was interrupted"
+    alarms = (
+        Alarm(r"! stopping after \d+ failures !", STOPPED_EARLY),
+        Alarm(r"! session-timeout: ", "the run used up its time"),
+        Alarm(r"FAIL Required test coverage of |Coverage failure: total of ", LOW_COVERAGE),
+    )
 
     def wrote(self, signs: Signs) -> bool:
         return _PLUGIN_PROPERTY in signs.properties
@@ -31,6 +38,9 @@ class PytestDialect(Dialect):
             *earlier, last = batch.repeats.pop(key)
             attempts = [_UNSEEN_FAILURE if entry is PASS else entry for entry in earlier]
             batch.tests[key] = add_up([*attempts, last], one_test=True)
+
+    def never_ended(self, entry: Mapping[str, str], failure: Mapping[str, str]) -> bool:
+        return _CRASHED_WORKER.match(failure.get("message", "")) is not None
 
     def is_pseudo_test(self, test: TestId, message: str) -> bool:
         return test == ("pytest", "internal") or message.partition("\n")[0] == "collection failure"

@@ -1,0 +1,90 @@
+"""Runs the test command, passes its output on, and listens for what no report shows."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Thread
+from typing import IO
+
+from flakewarden.errors import ConfigError
+from flakewarden.runners.registry import ALARMS
+
+_STDOUT, _STDERR = 1, 2
+_CHUNK_BYTES = 65536
+_MAX_LINE_BYTES = 4000
+_DRAIN_SECONDS = 2  # a server that the tests started may hold the pipes open for ever
+_MAX_SCRIPTS = 1000
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r")
+# npm, yarn and `sh -x` echo what they run behind a mark, and make echoes it bare.
+_ECHO = re.compile(r"^(?:[>$+] |(?=go test |gotestsum |npx |\./gradlew ))(.{1,1000})", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class CommandRun:
+    status: int
+    scripts: list[str]  # the command line, and those that it echoed
+    alarms: list[str]  # what they mean, as clauses
+
+
+def run_command(command: Sequence[str], *, spare_stdout: bool) -> CommandRun:
+    """`spare_stdout` sends all its output to stderr."""
+    program = shutil.which(command[0]) or command[0]  # Windows does not find npm.cmd by itself
+    try:
+        process = subprocess.Popen(
+            [program, *command[1:]], bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot run {command[0]}: {error.strerror}. Put the test command after --, word by word."
+        ) from error
+    assert process.stdout
+    assert process.stderr
+    relays = [_Relay(process.stdout, _STDERR if spare_stdout else _STDOUT), _Relay(process.stderr, _STDERR)]
+    for relay in relays:
+        relay.start()
+    try:
+        status = process.wait()
+    finally:
+        process.kill()  # if the wait was interrupted
+    for relay in relays:
+        relay.join(_DRAIN_SECONDS)
+    return CommandRun(
+        status,
+        scripts=[" ".join(command), *(script for relay in relays for script in relay.scripts)],
+        alarms=list(dict.fromkeys(alarm for relay in relays for alarm in relay.alarms)),
+    )
+
+
+class _Relay(Thread):
+    def __init__(self, source: IO[bytes], target: int) -> None:
+        super().__init__(daemon=True)
+        self._source, self._descriptor = source, target
+        self.scripts: list[str] = []
+        self.alarms: list[str] = []
+
+    def run(self) -> None:
+        unfinished = b""
+        with self._source:
+            while chunk := self._source.read(_CHUNK_BYTES):
+                lines, _, unfinished = (unfinished[-_MAX_LINE_BYTES:] + chunk).rpartition(b"\n")
+                self._listen(lines)
+                self._pass_on(chunk)
+        self._listen(unfinished)
+
+    def _listen(self, lines: bytes) -> None:
+        text = _COLOUR.sub("", lines.decode(errors="replace"))
+        self.alarms += [
+            alarm.meaning for alarm in ALARMS if alarm.meaning not in self.alarms and alarm.sounds_in(text)
+        ]
+        if len(self.scripts) < _MAX_SCRIPTS:
+            self.scripts += _ECHO.findall(text)
+
+    def _pass_on(self, chunk: bytes) -> None:
+        with suppress(OSError):  # with nobody reading, the command must still run to its end
+            while chunk:
+                chunk = chunk[os.write(self._descriptor, chunk) :]

@@ -1,0 +1,85 @@
+"""Which failures the list forgives."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from flakewarden.gate.listings import Listing
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Doubt, Result
+from flakewarden.reports import parents_of
+from flakewarden.runners.registry import UNKNOWN_DIALECT
+from flakewarden_shared.matching import Matching
+
+
+@dataclass
+class SortedFailures:
+    forgiven: dict[TestId, str] = field(default_factory=dict)  # each with its issue's link
+    failed: dict[TestId, str] = field(default_factory=dict)  # each with why it is not forgiven
+
+
+def sort_failures(failures: Mapping[TestId, Result], listings: Sequence[Listing]) -> SortedFailures:
+    covering = _listings_by_test(listings, list(failures))
+    echoes = _echoes(failures)
+    found = SortedFailures()
+    for test, result in failures.items():
+        if test in echoes:
+            continue
+        if result.doubt is Doubt.PSEUDO_TEST:
+            found.failed[test] = "a failure outside any one test is never forgiven"
+        elif fixed := [listing.url for listing in covering[test] if listing.being_fixed]:
+            found.failed[test] = f"this pull request says that it fixes {fixed[0]}"
+        elif urls := [listing.url for listing in covering[test] if not _objection(listing, result)]:
+            found.forgiven[test] = urls[0]
+        elif covering[test]:
+            listing = covering[test][0]
+            found.failed[test] = f"muted, but it {_objection(listing, result)} {listing.url}".rstrip()
+        elif result.doubt is Doubt.PARENT and UNKNOWN_DIALECT.shows_own_failure(result.message):
+            found.failed[test] = "not disabled, and it printed an error or a log line besides its subtests'"
+        else:
+            found.failed[test] = "not disabled on this platform"
+    for parent, subtests in echoes.items():
+        if found.failed.keys().isdisjoint(subtests):
+            found.forgiven[parent] = next(found.forgiven[test] for test in subtests if test not in echoes)
+    return found
+
+
+def _echoes(failures: Mapping[TestId, Result]) -> dict[TestId, list[TestId]]:
+    """The parents that failed only because these subtests did, and so share their fate."""
+    subtests = defaultdict(list)
+    for test in failures:
+        for parent in parents_of(test):
+            if parent in failures and failures[parent].doubt is Doubt.PARENT:
+                subtests[parent].append(test)
+    return {
+        parent: tests
+        for parent, tests in subtests.items()
+        if not UNKNOWN_DIALECT.shows_own_failure(failures[parent].message)
+    }
+
+
+def _objection(listing: Listing, result: Result) -> str:
+    """Nothing, if the entry's guard lets every one of the test's failures off."""
+    guard = listing.guard
+    if guard is None or not result.fails_job:
+        return ""
+    # Our plugin, which gives the node id, cuts its tries short when they take too long.
+    tries_needed = 2 if result.node_id else guard.retries + 1
+    retried = result.doubt is None and result.failures >= tries_needed
+    unforgiven = (shape for shape in result.shapes if not guard.forgives(shape, retried=retried))
+    return next(map(guard.objection, unforgiven), "")
+
+
+def _listings_by_test(listings: Sequence[Listing], tests: Sequence[TestId]) -> dict[TestId, list[Listing]]:
+    """An entry covers a test's subtests too."""
+    within = defaultdict(list)
+    for test in tests:
+        for name in (test, *parents_of(test)):
+            within[name].append(test)
+    covered = Matching().covered((listing.test for listing in listings), within)
+    by_test = defaultdict(list)
+    for listing in listings:
+        for name in covered.get(listing.test, ()):
+            for test in within[name]:
+                by_test[test].append(listing)
+    return by_test
