@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 from flakewarden.model.results import Result
@@ -20,6 +21,7 @@ _TOOL = re.compile(r'"tool"\s*:\s*\{')
 _NEXT = re.compile(r"[^\s,:]")  # of the punctuation, only brackets matter here
 _AFTER_VALUE = re.compile(r"\s*[,:\]}]")
 _DECODER = json.JSONDecoder(strict=False)
+_YEAR_3000 = 32_503_680_000_000  # in milliseconds
 _MAX_RETRIES = 1000
 
 
@@ -34,20 +36,23 @@ def read(texts: Iterator[str], findings: Findings) -> None:
     batch = findings.new_batch(UNKNOWN_DIALECT)
     signs = Signs(batch.tests)
     try:
-        for test in _tests(texts, signs):
+        for test in _tests(texts, signs, findings):
             batch.add((_suite(test), _text(test, "name").strip()), _result(test))
     finally:
         batch.doubts = dialect_of(signs)
         batch.settle(one_test=False)
 
 
-def _tests(texts: Iterator[str], signs: Signs) -> Iterator[dict[str, Any]]:
+def _tests(texts: Iterator[str], signs: Signs, findings: Findings) -> Iterator[dict[str, Any]]:
     document = _Json(texts)
-    passed_over: dict[str, object] = {"tool": None}
+    passed_over: dict[str, object] = {"tool": None, "summary": None}
     if not (document.find("results", {}) and document.find("tests", passed_over) and document.take("[")):
         raise Unreadable("has no list at results.tests")
     if isinstance(tool := passed_over["tool"], dict):
         signs.tool = _text(tool, "name").lower()
+    match passed_over["summary"]:
+        case {"start": int(milliseconds)} if 0 < milliseconds < _YEAR_3000:
+            findings.started = datetime.fromtimestamp(milliseconds // 1000, UTC).isoformat()
     while not document.take("]"):
         test = document.value()
         if not isinstance(test, dict):

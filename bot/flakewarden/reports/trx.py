@@ -53,6 +53,8 @@ class _Reader(XmlReader):
         elif tag in ("Message", "StackTrace") and self._path[-2] == "ErrorInfo" and self._open:
             self._open[-1].error.add("\n")
             self._parser.CharacterDataHandler = self._open[-1].error.add
+        elif tag == "Times":
+            self._findings.started = attributes.get("start", "")
         elif tag == "UnitTest":
             self._defined_id = attributes.get("id", "")
         elif tag == "TestMethod":
