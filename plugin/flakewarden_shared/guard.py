@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Guard(NamedTuple):
-    """A failure is tried up to `retries` more times, and one pass forgives it. Shapes are given by their hashes."""
+    """A failure is tried up to `retries` more times, and one pass forgives it. Shapes are hashes."""
 
     retries: int
     shapes: frozenset[str] = frozenset()  # every way in which the test has flaked

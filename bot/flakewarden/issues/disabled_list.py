@@ -7,6 +7,7 @@ from typing import Any
 from flakewarden.issues.list_format import Format
 from flakewarden.model.issues import Issue, State
 from flakewarden.model.platforms import Platforms
+from flakewarden_shared.guard import Guard
 
 
 def disabled_list(
@@ -31,6 +32,7 @@ def disabled_list(
                 "action": "mute" if issue.state is State.MUTED else "skip",
                 "issue": issue.number,
                 "url": issue.url,
+                **_guard_field(issue.guard(entry.test)),
             }
             for issue in open_issues
             for entry in issue.entries
@@ -41,6 +43,14 @@ def disabled_list(
             for issue in open_issues
             if issue.job
         ],
+    }
+
+
+def _guard_field(guard: Guard | None) -> dict[str, Any]:
+    if guard is None:
+        return {}
+    return {
+        "guard": {"retries": guard.retries, "shapes": sorted(guard.shapes), "uncured": sorted(guard.uncured)}
     }
 
 

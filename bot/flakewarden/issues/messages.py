@@ -31,7 +31,7 @@ _HEADLINES = {
     Kind.WIDEN: "Disabled more widely",
     Kind.NARROW: "Enabled in part",
     Kind.SKIP: "Skipped",
-    Kind.MUTE: "Muted: it runs in regular jobs, but cannot fail them",
+    Kind.MUTE: "Muted: it runs in regular jobs, but its flakes do not fail them",
     Kind.LEAVE: "Left this group",
     Kind.CLOSE: "Enabled: it runs again, and its failures count",
     Kind.DUPLICATE: "Closed as a duplicate",
@@ -117,6 +117,8 @@ def answer(action: Action) -> str:
 
 def _status(verdict: Verdict, page: str) -> Iterator[str]:
     yield f"### Status\n\n{prose(verdict.reason)}" + (f" {link('See its history', page)}." if page else "")
+    if verdict.forgiveness:
+        yield prose(verdict.forgiveness)
     yield from (f"> [!WARNING]\n> {prose(notice)}" for notice in verdict.notices)
 
 
@@ -124,7 +126,8 @@ def _group_status(verdicts: Sequence[Verdict], dashboard: Callable[[TestId], str
     rows = []
     for verdict in verdicts:
         name = link(code(str(verdict.test), 150), dashboard(verdict.test))
-        rows.append(f"- {name}: {prose(' '.join((verdict.reason, *verdict.notices)), 500)}")
+        status = " ".join(filter(None, (verdict.reason, *verdict.notices, verdict.forgiveness)))
+        rows.append(f"- {name}: {prose(status, 700)}")
     yield "\n".join(["### Status", "", *_capped(rows)])
 
 
@@ -191,6 +194,12 @@ def _how_to_enable(issue: Issue, policy: Policy) -> str:
     ]
     if issue.state is State.SKIPPED and policy.recover.probation:
         ways.insert(2, f"To run it without failing CI, add the label `{MUTED}`.")
+    if any(issue.guard(entry.test) for entry in issue.entries):
+        ways.insert(
+            2,
+            "If a flake fails a trunk job, re-run it. Once that passes, the guard forgives it.",
+        )
+        ways.insert(3, "To forgive every failure, run `flakewarden disable --mute` with the test's name.")
     return "\n".join(["### What you can do", "", *(f"- {way}" for way in ways)])
 
 

@@ -7,8 +7,10 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
+from flakewarden.model.guards import KnownFlakes
 from flakewarden.model.identity import TestId
 from flakewarden.model.platforms import EVERYWHERE, covers
+from flakewarden_shared.guard import Guard
 
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -37,6 +39,7 @@ class Progress:
     longest_gap: int = 0
     streak: Tally = field(default_factory=Tally)
     trunk: Mapping[str, Tally] = field(default_factory=dict)  # by platform
+    fails_alone: bool = False  # it has failed in a rerun-disabled job, so passes there tell something
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,16 @@ class Memory:
     recovered: bool = False  # the rules closed it, and not a person or a stale bot
     progress: Progress = Progress()
     notices: tuple[str, ...] = ()
+    known_flakes: KnownFlakes | None = None
+    muted_by_hand: bool = False
+
+    @property
+    def is_guardable(self) -> bool:
+        """The rules disabled it, and no person has muted it since."""
+        return self.first_flake is not None and not self.muted_by_hand
+
+    def without_guard(self) -> "Memory":
+        return replace(self, known_flakes=None, muted_by_hand=True)
 
     def since(self, platform: str) -> datetime:
         return self.changed.get(platform) or self.changed.get(EVERYWHERE, LONG_AGO)
@@ -78,6 +91,7 @@ class Memory:
             longest_gap=self.progress.longest_gap,
             trunk={name: tally for name, tally in self.progress.trunk.items() if not touched(name)},
             as_of=self.progress.as_of if state is self.state else at,
+            fails_alone=self.progress.fails_alone and not wider,
         )
         return replace(
             self, state=state, platforms=platforms, changed=changed, progress=progress, recovered=False
@@ -181,6 +195,12 @@ class Issue:
 
     def memory(self, test: TestId) -> Memory:
         return self.marker.memories[test]
+
+    def guard(self, test: TestId) -> Guard | None:
+        """None unless it is muted, and by the rules: the marker may be behind a person's change of label."""
+        memory = self.marker.memories.get(test, Memory())
+        muted = self.state is State.MUTED and memory.state is State.MUTED
+        return memory.known_flakes.guard if muted and memory.known_flakes else None
 
     def remembering(self, test: TestId, memory: Memory) -> "Issue":
         return self.marked(memories={**self.marker.memories, test: memory})

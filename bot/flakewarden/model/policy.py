@@ -86,6 +86,7 @@ class TestsPolicy(Table):
 
 class DisablePolicy(Table):
     action: Literal["auto", "skip", "mute"] = "auto"
+    retries: Annotated[int, Field(ge=0, le=100, strict=True)] = 4
     min_flakes: Count = 3
     window: Annotated[Duration, Field(gt=timedelta(0))] = timedelta(days=14)
     within_runs: Count = 300

@@ -50,10 +50,19 @@ def disable(
                 Kind.MUTE if state is State.MUTED else Kind.SKIP,
                 f"{state.capitalize()} wherever it is disabled, {by_hand}",
             )
+    if state is State.MUTED:
+        _drop_guard(edit, entry.test, by_hand)
     if hold and not edit.issue.held:
         edit.issue = replace(edit.issue, held=True)
         edit.note(Kind.HOLD, "Put on hold by hand.")
     return [edit, *edits]
+
+
+def _drop_guard(edit: IssueEdit, test: TestId, by_hand: str) -> None:
+    memory = edit.issue.memory(test)
+    if memory.is_guardable:
+        edit.issue = edit.issue.remembering(test, memory.without_guard())
+        edit.note(Kind.MUTE, f"Every failure is now forgiven. Its guard was dropped {by_hand}", test)
 
 
 def enable(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from flakewarden.model.guards import KnownFlakes
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO, Issue, Memory, State
 from flakewarden.model.policy import Policy
@@ -11,6 +12,7 @@ from flakewarden.rules import upkeep
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.fix_hints import find_fix_hints
+from flakewarden.rules.guards import keep_guards, needs_guard
 from flakewarden.rules.opening import open_due
 from flakewarden.rules.review import Review
 from flakewarden.rules.verdicts import Action, Decision, Kind, Verdict
@@ -29,10 +31,13 @@ def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: dat
     upkeep.drop_duplicates(tended(), now)
     upkeep.widen(tended(), [edit for edit in edits if edit.issue.is_open and edit.issue.held], review)
     for edit in tended():
+        upkeep.skip_if_crashing(edit, review)
         upkeep.recover(edit, review)
         upkeep.remind(edit, review)
     already_decided = {verdict.test for verdict in verdicts}
     verdicts += [verdict for verdict in open_due(edits, review) if verdict.test not in already_decided]
+    for edit in tended():
+        keep_guards(edit, review)
 
     free = [edit for edit in edits if not edit.issue.held]
     for edit in free:
@@ -50,9 +55,12 @@ def counts_from(issues: Iterable[Issue], policy: Policy, now: datetime) -> datet
     memories = [
         m for issue in issues if not issue.held for m in IssueEdit.of(issue).issue.marker.memories.values()
     ]
-    return min(
-        [now - policy.disable.window, *(m.progress.as_of for m in memories if m.state is not State.CLOSED)]
-    )
+    disabled = [memory for memory in memories if memory.state is not State.CLOSED]
+    starts = [now - policy.disable.window, *(memory.progress.as_of for memory in disabled)]
+    for memory in disabled:
+        if memory.first_flake and needs_guard(memory, policy) and not memory.known_flakes:
+            starts.append(memory.first_flake)
+    return min(starts)
 
 
 def bearing_on(tests: Iterable[TestId], issues: Sequence[Issue], policy: Policy) -> list[Issue]:
@@ -92,11 +100,17 @@ def _catch_up(edit: IssueEdit, review: Review) -> None:
         return
     elif edited:
         edit.note(Kind.UPDATE, "It was changed by hand." if before.adopted else "It is adopted.")
+    elif _guards(issue) != _guards(before):
+        edit.note(Kind.UPDATE, "Its guard has changed.")
     elif now - before.marker.written_at >= _DAY and any(
         _has_moved(before.marker.memories.get(test, Memory()), memory, review.policy)
         for test, memory in issue.marker.memories.items()
     ):
         edit.note(Kind.UPDATE, "Its progress has changed.")
+
+
+def _guards(issue: Issue) -> dict[TestId, KnownFlakes | None]:
+    return {test: memory.known_flakes for test, memory in issue.marker.memories.items()}
 
 
 def _has_moved(old: Memory, new: Memory, policy: Policy) -> bool:

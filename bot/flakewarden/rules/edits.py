@@ -19,7 +19,11 @@ class IssueEdit:
     @classmethod
     def of(cls, issue: Issue) -> Self:
         """Whatever differs from the marker is a person's edit, made by the time of the last update."""
-        return cls(issue, issue.noticing(issue.changed_at))
+        noticed = issue.noticing(issue.changed_at)
+        for test, memory in issue.marker.memories.items():
+            if memory.state is State.SKIPPED and noticed.memory(test).state is State.MUTED:
+                noticed = noticed.remembering(test, noticed.memory(test).without_guard())
+        return cls(issue, noticed)
 
     @classmethod
     def new(cls, *, group: bool = False, follows: int | None = None) -> Self:

@@ -91,11 +91,19 @@ def _openings(
         (members if has_room else homeless).append(verdict)
 
     openings = [opening for opening in existing.values() if opening.members]
-    for members in grouped(homeless, review.policy.disable.group_at):
+    # An issue has one state, and a test that can be guarded must not be skipped along with one that cannot.
+    to_skip = [verdict for verdict in homeless if _is_better_skipped(verdict, review)]
+    to_mute = [verdict for verdict in homeless if not _is_better_skipped(verdict, review)]
+    group_at = review.policy.disable.group_at
+    for members in (*grouped(to_skip, group_at), *grouped(to_mute, group_at)):
         edit = IssueEdit.new(group=len(members) > 1)
         edit.issue = edit.issue.marked(cause=_digest(shared_cause(members)) if members[1:] else "")
         openings.append(_Opening(edit, members))
     return sorted(openings, key=lambda opening: opening.members[0].rank)
+
+
+def _is_better_skipped(verdict: Verdict, review: Review) -> bool:
+    return review.auto_skips(verdict.flakes, verdict.platforms)
 
 
 def _digest(cause: str) -> str:
@@ -107,9 +115,7 @@ def _disable(
 ) -> None:
     policy = review.policy
     platforms = tuple(sorted({platform for verdict in members for platform in verdict.platforms}))
-    auto_skips = policy.disable.action == "auto" and (
-        review.is_rerun_on(platforms) or not policy.recover.probation
-    )
+    auto_skips = all(_is_better_skipped(it, review) for it in members)
     state = State.SKIPPED if policy.disable.action == "skip" or auto_skips else State.MUTED
 
     for verdict in members:
@@ -124,8 +130,6 @@ def _disable(
         progress = review.recovery(edit.issue, test).progress
         edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), progress=progress))
     if edit.opens:
-        edit.issue = edit.issue.marked(
-            opened_at=review.now, auto_skipped=auto_skips and policy.recover.probation
-        )
+        edit.issue = edit.issue.marked(opened_at=review.now, auto_skipped=auto_skips)
     else:
         keep_watched(edit, platforms, review)

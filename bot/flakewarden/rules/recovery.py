@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import groupby, pairwise
 
 from pyroaring import BitMap
 
@@ -17,7 +18,9 @@ from flakewarden.rules.timeline import longest_stretch
 
 GAP_FACTOR = 4
 LONG_QUIET = timedelta(days=30)
+BROKEN = "broken"  # the key of that notice
 _MAX_DOUBLINGS = 10
+_MENDED_AFTER = 5  # passes in a row
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ class Recovery:
         streak = Tally()
         if self._muted:
             # A flake that widened the issue broke the streak too, though it came before its platform's start.
-            passes = self._counted & timeline.regular & timeline.started_since(self._changed_at)
+            passes = self._counted & self._telling & timeline.started_since(self._changed_at)
             streak = self._tally(passes, self._failures, saved.streak)
             trunk = {
                 platform: self._tally(passes & jobs & timeline.trunk, self._failures, self._saved(platform))
@@ -101,18 +104,18 @@ class Recovery:
             longest_gap=max([saved.longest_gap, *self._gaps()]),
             streak=streak,
             trunk=trunk,
+            fails_alone=self._fails_alone,
         )
 
     @cached_property
     def notices(self) -> dict[str, str]:
         """What its owner should hear once, by a key that the marker remembers."""
         history, window = self._history, span(self._policy.disable.window)
-        broken = broken_jobs(history, self._counted & self._window, self._timeline)
-        if (last := next(filter(self._is_unlike_its_flakes, broken), None)) is not None:
-            job = self._timeline.jobs[last]
+        if self._broken_in is not None:
+            job = self._timeline.jobs[self._broken_in]
             return {
-                "broken": f"It is now broken, not flaky: its last {BROKEN_AFTER} trunk results in {job.name} "
-                "are failures. While it is disabled, that does not fail CI."
+                BROKEN: f"It is now broken, not flaky: its last {BROKEN_AFTER} trunk results in {job.name} "
+                f"are failures. {self._effect_on_ci(self._broken_in)}"
             }
         start = self._now - self._policy.disable.window
         overdue = [platform for platform in self.memory.platforms if self.memory.since(platform) <= start]
@@ -131,13 +134,35 @@ class Recovery:
             if not history.ran & self._window & self._timeline.on([platform])
         }
 
+    @property
+    def last_worked_at(self) -> datetime:
+        """Its last pass on trunk. If it is broken, that is the last in the job where it is."""
+        timeline = self._timeline
+        jobs = self._counted if self._broken_in is None else timeline.in_lane(self._broken_in)
+        return self._last_end(self._history.passed & jobs & timeline.trunk & self._evidence.settled)
+
+    @cached_property
+    def _broken_in(self) -> int | None:
+        broken = broken_jobs(self._history, self._counted & self._window, self._timeline)
+        return next(filter(self._is_unlike_its_flakes, broken), None)
+
+    def _effect_on_ci(self, failure: int) -> str:
+        known, result = self.memory.known_flakes, self._history.results[failure]
+        if (
+            self._muted
+            and known
+            and not known.guard.forgives(result.shape, retried=result.failures > known.retries)
+        ):
+            return "Its guard does not forgive that, so it fails CI."
+        return "While it is disabled, that does not fail CI."
+
     def _is_unlike_its_flakes(self, last_failure: int) -> bool:
         """A very flaky test often fails a few times running, so a breakage must far outlast those."""
         jobs = self._timeline.in_lane(last_failure) & self._timeline.trunk & self._window
         jobs &= BitMap(range(last_failure + 1))  # a job of an older commit may have passed since
         passes, failures = self._history.passed & jobs, self._history.never_passed & jobs
         running = failures.range_cardinality(passes.max() if passes else 0, last_failure + 1)
-        return running >= BROKEN_AFTER * longest_stretch(failures, between=passes)
+        return running >= BROKEN_AFTER * _longest_flaky_spell(failures, passes)
 
     def _pass_needs(self) -> Iterator[Need]:
         recover = self._policy.recover
@@ -152,7 +177,7 @@ class Recovery:
         wanted = recover.min_streak
         if not self._long_quiet:
             wanted = max(wanted, min(GAP_FACTOR * progress.longest_gap, recover.max_streak))
-        yield Need(progress.streak.jobs, wanted, f"{progress.streak.jobs} of {wanted} passes in a row")
+        yield Need(progress.streak.passes, wanted, f"{progress.streak.passes} of {wanted} passes in a row")
         for platform, tally in progress.trunk.items():
             if not tally.jobs:
                 yield Need(0, 1, f"no trunk pass on {platform_name(platform)} yet")
@@ -162,7 +187,7 @@ class Recovery:
         """For each platform on which it must recover, the jobs that count."""
         timeline, memory = self._timeline, self.memory
         if EVERYWHERE in memory.platforms:
-            # Only regular jobs can close it, so a place with none must not hold it back.
+            # Rerun-disabled jobs alone may never close it, so a place with no others must not hold it back.
             ran = self._history.ran & (self._window & timeline.regular if self._muted else self._window)
             places = {
                 name: jobs for name, jobs in sorted(timeline.by_platform.items()) if jobs.intersect(ran)
@@ -177,6 +202,21 @@ class Recovery:
     @cached_property
     def _counted(self) -> BitMap:
         return BitMap.union(BitMap(), *self._jobs.values())
+
+    @cached_property
+    def _fails_alone(self) -> bool:
+        """Whether its flake, and not just a breakage, has shown in a rerun-disabled job while muted."""
+        known = self.memory.known_flakes
+        alone = self._failures - self._timeline.regular
+        results = (self._history.results[job] for job in alone)
+        shown = any(it.passes or not known or not it.shape or it.shape in known.cures for it in results)
+        return self._muted and (self.memory.progress.fails_alone or shown)
+
+    @property
+    def _telling(self) -> BitMap:
+        """The jobs in which a pass shows that its flake is gone. One that depends on order passes alone."""
+        timeline = self._timeline
+        return timeline.regular | timeline.trunk if self._fails_alone else timeline.regular
 
     @cached_property
     def _failures(self) -> BitMap:
@@ -222,21 +262,37 @@ class Recovery:
         )
 
     def _gaps(self) -> Iterator[int]:
-        """The passes between each two failures in regular jobs, since the first flake."""
+        """The passes between each two failures, since the first flake."""
         timeline, memory, saved = self._timeline, self.memory, self.memory.progress
         jobs = self._counted
         if memory.first_flake:
             jobs = (
                 timeline.on(memory.platforms) & timeline.usable & timeline.started_since(memory.first_flake)
             )
-        failures = self._history.failed & jobs & timeline.regular
-        passes = self._history.clean & jobs & timeline.regular & self._evidence.settled
+        failures = self._history.failed & jobs & self._telling
+        passes = self._history.clean & jobs & self._telling & self._evidence.settled
         yield longest_stretch(passes, between=failures)
+        # A rerun-disabled job gives many passes, so a gap that holds one is longer than its count of jobs.
+        ranks = {failures.rank(job) for job in passes - timeline.regular}
+        for rank in ranks - {0, len(failures)}:
+            yield self._history.passes(passes & BitMap(range(failures[rank - 1], failures[rank])), timeline)
 
         new = timeline.ended_after(saved.as_of)
         failed_before = memory.first_flake or saved.streak.failed_at != LONG_AGO
         if failed_before and (ending := failures & new):
-            yield saved.streak.jobs + (passes & new).range_cardinality(0, ending.min())
+            before = passes & new & BitMap(range(ending.min()))
+            yield saved.streak.passes + self._history.passes(before, timeline)
 
     def _last_end(self, jobs: BitMap) -> datetime:
         return self._timeline.jobs[jobs.max()].ended_at if jobs else LONG_AGO
+
+
+def _longest_flaky_spell(failures: BitMap, passes: BitMap) -> int:
+    """The most failures between two passes. A long spell that many passes followed was a breakage."""
+    jobs = failures | passes
+    jobs.remove_range(0, passes.min() if passes else jobs.max() + 1)
+    lengths = [len(list(spell)) for _, spell in groupby(jobs, failures.__contains__)]
+    spells = list(pairwise(lengths))[1::2]
+    return max(
+        (failed for failed, passed in spells if failed < BROKEN_AFTER or passed < _MENDED_AFTER), default=0
+    )

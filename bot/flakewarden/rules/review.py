@@ -105,8 +105,15 @@ class Review:
             platforms=issue.memory(test).platforms,
             needs=tuple(recovery.needs),
             notices=tuple(recovery.notices.values()),
+            guard=issue.guard(test),
             issue=issue.number or None,
         )
+
+    def auto_skips(self, flakes: Iterable[Flake], platforms: Sequence[str]) -> bool:
+        """No retry saves a job from a test that takes it down. One blip may have been a real bug's crash."""
+        crashes = [flake for flake in flakes if flake.on_trunk and flake.result.crashed]
+        proved = len(crashes) > 1 or any(flake.proof is not Proof.BLIP for flake in crashes)
+        return self.policy.disable.action == "auto" and proved and self.is_rerun_on(platforms)
 
     def is_rerun_on(self, platforms: Sequence[str]) -> bool:
         """Whether rerun-disabled jobs on trunk would go on running a test that is skipped on `platforms`."""

@@ -9,6 +9,8 @@ from flakewarden.model.issues import Entry, State
 from flakewarden.model.platforms import EVERYWHERE, covers, where
 from flakewarden.model.wording import span
 from flakewarden.rules.edits import IssueEdit
+from flakewarden.rules.flakes import Proof
+from flakewarden.rules.recovery import BROKEN
 from flakewarden.rules.review import Review
 from flakewarden.rules.verdicts import Kind, Status
 
@@ -44,14 +46,31 @@ def widen(edits: Sequence[IssueEdit], held: Sequence[IssueEdit], review: Review)
                     keep_watched(edit, platforms, review)
 
 
+def skip_if_crashing(edit: IssueEdit, review: Review) -> None:
+    """`auto` chooses again when a test that it muted takes jobs down. A group keeps its state."""
+    issue = edit.issue
+    if issue.group or not issue.entries or not issue.guard(listed := issue.entries[0].test):
+        return
+    memory = issue.memory(listed)
+    flakes = [flake for test in review.covered_by(listed) for flake in review.failures_of[test].flakes]
+    while_muted = [flake for flake in flakes if flake.job.run.created_at >= memory.since(flake.platform)]
+    if review.auto_skips([it for it in while_muted if it.proof is Proof.RERUN], memory.platforms):
+        edit.move(State.SKIPPED, review.now)
+        edit.issue = edit.issue.marked(auto_skipped=True)
+        edit.note(Kind.SKIP, "It took a trunk job down with it, which muting cannot prevent.", listed)
+
+
 def recover(edit: IssueEdit, review: Review) -> None:
     """Count each test's passes, and take the steps that they have earned."""
     recoveries = {entry.test: review.recovery(edit.issue, entry.test) for entry in edit.issue.entries}
     for test, recovery in recoveries.items():
         memory = edit.issue.memory(test)
+        told = memory.notices
+        if recovery.last_worked_at > max(edit.issue.marker.written_at, memory.progress.as_of):
+            told = tuple(key for key in told if key != BROKEN)  # the next breakage is news again
         # A title that also reads as a job may name no test at all.
-        new = {} if edit.issue.job else {k: v for k, v in recovery.notices.items() if k not in memory.notices}
-        memory = replace(memory, progress=recovery.progress, notices=(*memory.notices, *new))
+        new = {} if edit.issue.job else {k: v for k, v in recovery.notices.items() if k not in told}
+        memory = replace(memory, progress=recovery.progress, notices=(*told, *new))
         edit.issue = edit.issue.remembering(test, memory)
         if edit.issue.adopted:
             for notice in new.values():

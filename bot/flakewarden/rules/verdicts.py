@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from flakewarden.model.guards import describe_guard
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Job
 from flakewarden.rules.flakes import Flake
 from flakewarden.rules.recovery import Need
+from flakewarden_shared.guard import Guard
 
 
 class Status(StrEnum):
@@ -43,6 +45,14 @@ class Verdict:
     last_failure: Job | None = None
     message: str = ""
     issue: int | None = None
+    guard: Guard | None = None
+
+    @property
+    def forgiveness(self) -> str:
+        """What a failure of a muted test does to its job."""
+        if self.status is not Status.MUTED or not self.platforms:
+            return ""
+        return describe_guard(self.guard)
 
     @property
     def score(self) -> float:
