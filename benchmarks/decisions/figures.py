@@ -7,7 +7,7 @@ from random import Random
 from statistics import median
 from typing import NamedTuple, Self
 
-from benchmarks.decisions.simulation import Record
+from benchmarks.decisions.simulation import Hit, Record
 from benchmarks.decisions.world import DAY, World
 from flakewarden.model.issues import State
 
@@ -29,6 +29,7 @@ class Score:
     back: Ratio
     openings: Ratio
     changes: Ratio
+    red: dict[Hit, Ratio]
     days_to_close: list[float]  # for each test that was disabled when it was fixed; infinite if it still is
 
     @classmethod
@@ -51,6 +52,7 @@ class Score:
             back=Ratio(sum(comebacks), len(comebacks)),
             openings=Ratio(openings, len(record.changes)),
             changes=Ratio(sum(map(len, record.changes.values())), len(record.changes)),
+            red={hit: Ratio(record.red_hits[hit], record.hits[hit]) for hit in Hit},
             days_to_close=days,
         )
 
@@ -95,4 +97,7 @@ BACK = Figure("Closes back in 14 days, %", _pooled(lambda score: score.back, 100
 DAYS = Figure("Median days from fix to close", _median_days)
 OPENINGS = Figure("Openings a test", _pooled(lambda score: score.openings), digits=2)
 CHANGES = Figure("State changes a test", _pooled(lambda score: score.changes), digits=2)
-FIGURES = (REMOVED, SOUND_DISABLED, BACK, DAYS, OPENINGS, CHANGES)
+TURNED_RED = Figure("Muted flakes turned red, %", _pooled(lambda score: score.red[Hit.FLAKE], 100), digits=2)
+CAUGHT = Figure("Bugs that fail their job, %", _pooled(lambda score: score.red[Hit.BUG], 100))
+RANDOM_CAUGHT = Figure("Intermittent bugs that do, %", _pooled(lambda score: score.red[Hit.RANDOM_BUG], 100))
+FIGURES = (REMOVED, SOUND_DISABLED, BACK, DAYS, OPENINGS, CHANGES, TURNED_RED)

@@ -32,8 +32,8 @@ class Repository:
         self.issues: dict[int, Issue] = {}
         self._policy, self._test_count = policy, test_count
 
-    def disabled(self) -> list[tuple[State, Entry]]:
-        return [(it.state, entry) for it in self.issues.values() if it.is_open for entry in it.entries]
+    def disabled(self) -> list[tuple[Issue, Entry]]:
+        return [(it, entry) for it in self.issues.values() if it.is_open for entry in it.entries]
 
     def sync(self, now: datetime) -> Decision:
         issues = self.issues.values()
@@ -58,11 +58,7 @@ class Flakewarden:
         self._new: defaultdict[str, BitMap] = defaultdict(BitMap)  # regular jobs since the last decision
 
     def see(self, job: world.Job, results: world.Failures) -> None:
-        failed = job.others
-        if results:
-            failed += sum(
-                bool(it.failures) and not self._is_off(t, job.platform) for t, it in results.items()
-            )
+        failed = job.others + sum(result.has_unmuted_failure for result in results.values())
         name = f"{'rerun-disabled' if job.rerun_disabled else 'test'} ({job.platform})"
         run, reading = _run(job.run), _reading(world.SUITE_SIZE, failed)
         position = self._repository.timeline.add(
@@ -77,8 +73,8 @@ class Flakewarden:
         self._record_passes(self._repository.histories)
         self._repository.sync(_time(now))
         self._disabled = {
-            entry.test: Disable(state, frozenset(entry.platforms))
-            for state, entry in self._repository.disabled()
+            entry.test: Disable(issue.state, frozenset(entry.platforms), issue.guard(entry.test))
+            for issue, entry in self._repository.disabled()
         }
         return self._disabled
 

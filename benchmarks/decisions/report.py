@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from benchmarks.decisions.figures import BACK, DAYS, FIGURES, REMOVED, SOUND_DISABLED, Figure, Score
+from benchmarks.decisions.figures import BACK, CAUGHT, DAYS, FIGURES, RANDOM_CAUGHT, REMOVED, SOUND_DISABLED, Figure, Score
 from benchmarks.decisions.peers import CodecovLike, PyTorch, TrunkLike
 from benchmarks.decisions.product import Flakewarden
 from benchmarks.decisions.simulation import Bot, simulate
@@ -24,6 +24,7 @@ _BOTS: Mapping[str, Callable[[World], Bot]] = {
 _SMALL_OUTAGES = Scenario(300, outages=Outages.SMALL, flaky=0, together=0, sound=200, days=12)
 _PATCHY_OUTAGES = replace(_SMALL_OUTAGES, outages=Outages.PATCHY, retries=True)
 _VERY_FLAKY = Scenario(3, reruns=False, rate=0.7, flaky=1, together=0, sound=1, breakages=0.07)
+_BUGGY = Scenario(10, bugs_in_flaky=True)
 _LINUX = ("linux",)
 
 
@@ -52,17 +53,19 @@ class Plan:
     """How many worlds of each kind."""
 
     by_size: Mapping[int, int]  # for each mix of retries and flakes that pass alone
+    with_bugs: int  # for each kind of error, with and without retries
     fewer_hard_cases: int = 1  # by this factor
 
 
-QUICK = Plan({3: 1}, fewer_hard_cases=10)
-FULL = Plan({3: 10, 30: 5, 300: 4})
+QUICK = Plan({3: 1}, with_bugs=1, fewer_hard_cases=10)
+FULL = Plan({3: 10, 30: 5, 300: 4}, with_bugs=10)
 
 
 def report(plan: Plan) -> Iterator[str]:
     """Markdown, a part at a time, as each is ready."""
     for commits, seeds in plan.by_size.items():
         yield from _size(commits, seeds)
+    yield from planted_bugs(plan.with_bugs)
     for case in HARD_CASES:
         if seeds := case.worlds // plan.fewer_hard_cases:
             yield f"### {case.title} (worlds: {seeds})"
@@ -76,6 +79,17 @@ def play(scenario: Scenario, seeds: int) -> Scores:
         for name, bot in _BOTS.items():
             scores[name].append(Score.of(simulate(world, bot(world)), world))
     return scores
+
+
+def planted_bugs(seeds: int) -> Iterator[str]:
+    """Of the jobs in which a real bug meets a disabled test, the share that fail."""
+    rows: Scores = defaultdict(list)
+    for error, mimic in (("a new error", False), ("the flake's own error", True)):
+        for retries in (True, False):
+            for bot, scores in play(replace(_BUGGY, retries=retries, bugs_mimic=mimic), seeds).items():
+                rows[f"{bot}, {error}"] += scores
+    yield f"### Real bugs in disabled tests (worlds: {2 * seeds})"
+    yield _table(rows, [CAUGHT, RANDOM_CAUGHT])
 
 
 def _size(commits: int, seeds: int) -> Iterator[str]:

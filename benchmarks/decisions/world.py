@@ -4,9 +4,10 @@ Times are whole seconds. Only the flakes' rates are measured; every other number
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cache
+from functools import cache, partial
+from itertools import count
 from math import exp, inf, log
 from random import Random
 
@@ -25,6 +26,7 @@ _RATES = (
     *(0.0122, 0.0145, 0.0151, 0.0245, 0.165, 0.201, 0.288, 0.554, 0.554, 0.885),
 )
 _NIGHTLY = "the rerun-disabled run"
+_FLAKE_SHAPE = "flake"
 _JOB_TIME, _RERUN_AFTER = 600, 1800
 _RERUN_CHANCE = 0.5
 _BREAKAGE_HOURS, _ON_ONE_PLATFORM = 4, 0.25
@@ -56,12 +58,22 @@ class Scenario:
     days: int = 120
     platforms: tuple[str, ...] = PLATFORMS
     bugs_in_flaky: bool = False  # whether breakages and pull requests' bugs hit the flaky tests too
+    # Whether bugs fail with the flake's own error. A world is seeded by the repr, so it is otherwise the same.
+    bugs_mimic: bool = field(default=False, repr=False)
+
+
+class Nature(Enum):
+    FLAKE = auto()
+    BUG = auto()
+    OUTAGE = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
     """A reason for some tests to fail."""
 
+    nature: Nature
+    shape: str
     tests: tuple[TestId, ...]
     platforms: tuple[str, ...]
     start: float
@@ -92,6 +104,7 @@ class Job:
     attempt: int
     platform: str
     failures: Failures
+    causes: Mapping[TestId, Fault] = field(default_factory=dict)  # of a regular job's failures
     others: int = 0
     rerun_disabled: bool = False
 
@@ -101,6 +114,7 @@ class World:
         self.scenario, self.end = scenario, scenario.days * DAY
         self._random = Random(f"{scenario} {seed}")
         self._tries = 3 if scenario.retries else 1
+        self._bug_numbers = count()
         self.sound = [TestId(f"sound{n}", "test") for n in range(scenario.sound)]
         causes: list[tuple[TestId, ...]] = [(TestId(f"flaky{n}", "test"),) for n in range(scenario.flaky)]
         if scenario.together:
@@ -116,6 +130,8 @@ class World:
         step, share = divmod(random.random() * (len(_RATES) - 1), 1)
         low, high = _RATES[int(step) : int(step) + 2]
         return Fault(
+            Nature.FLAKE,
+            _FLAKE_SHAPE,
             tests,
             self._platforms(one=0.5),
             start=random.uniform(0, self.end / 4),
@@ -128,10 +144,11 @@ class World:
         random, kind = self._random, self.scenario.outages
         start = random.uniform(0, self.end)
         place = (self._platforms(one=0.5), start, start + self._length(_OUTAGE_HOURS))
+        outage = partial(Fault, Nature.OUTAGE, "outage")
         if kind is Outages.WHOLE:
-            return Fault((*self.flaky, *self.sound), *place, others=SUITE_SIZE // 2)
+            return outage((*self.flaky, *self.sound), *place, others=SUITE_SIZE // 2)
         tests = tuple(random.sample(self.sound, round(exp(random.uniform(log(2), log(40))))))
-        return Fault(tests, *place, reach=0.5) if kind is Outages.SMALL else Fault(tests, *place, rate=0.5)
+        return outage(tests, *place, reach=0.5) if kind is Outages.SMALL else outage(tests, *place, rate=0.5)
 
     def _breakages(self, commits: list[int]) -> Iterator[Fault]:
         """Each comes with one commit and goes with a later one. Pull requests on top of it fail too."""
@@ -156,7 +173,8 @@ class World:
 
     def _bug(self, start: float, end: float, rate: float = 1) -> Fault:
         test = self._random.choice(self._breakable)
-        return Fault((test,), self._platforms(one=_ON_ONE_PLATFORM), start, end, rate)
+        shape = _FLAKE_SHAPE if self.scenario.bugs_mimic else f"bug {next(self._bug_numbers)}"
+        return Fault(Nature.BUG, shape, (test,), self._platforms(one=_ON_ONE_PLATFORM), start, end, rate)
 
     def _jobs(self) -> Iterator[Job]:
         scenario, random = self.scenario, self._random
@@ -185,17 +203,21 @@ class World:
             if not (red and self.scenario.reruns and self._random.random() < _RERUN_CHANCE):
                 return
 
-    def _try(self, faults: list[Fault], platform: str) -> tuple[Failures, int]:
+    def _try(self, faults: list[Fault], platform: str) -> tuple[Failures, dict[TestId, Fault], int]:
+        causes: dict[TestId, Fault] = {}
         chance, failures, others = self._random.random, dict[TestId, Result](), 0
         for fault in faults:
             if platform in fault.platforms and chance() < fault.rate and chance() < fault.reach:
                 failed = 1
                 while failed < self._tries and chance() < fault.rate:
                     failed += 1
-                result = _result(int(failed < self._tries), failed)
-                failures |= {t: result for t in fault.tests if t not in failures or failures[t].passes}
+                result = _result(int(failed < self._tries), failed, fault.shape)
+                for test in fault.tests:
+                    is_first = test not in failures or failures[test].passes
+                    if is_first or (not result.passes and fault.rate > causes[test].rate):
+                        failures[test], causes[test] = result, fault
                 others += fault.others
-        return failures, others
+        return failures, causes, others
 
     def _nightly(self, run: Run, faults: list[Fault]) -> Iterator[Job]:
         for platform in self.scenario.platforms:
@@ -203,7 +225,7 @@ class World:
             for fault in faults:
                 shows = platform in fault.platforms and not fault.passes_alone
                 if shows and (failed := sum(self._random.random() < fault.rate for _ in range(REPEATS))):
-                    failures |= dict.fromkeys(fault.tests, _result(REPEATS - failed, failed))
+                    failures |= dict.fromkeys(fault.tests, _result(REPEATS - failed, failed, fault.shape))
             yield Job(run.created + _JOB_TIME, run, 1, platform, failures, rerun_disabled=True)
 
     def _platforms(self, one: float) -> tuple[str, ...]:
@@ -215,5 +237,5 @@ class World:
 
 
 @cache
-def _result(passes: int, failures: int) -> Result:
-    return Result(passes, failures)
+def _result(passes: int, failures: int, shape: str) -> Result:
+    return Result(passes, failures, shape=shape)

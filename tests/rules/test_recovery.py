@@ -336,23 +336,24 @@ def test_after_30_quiet_days_the_least_streak_is_enough():
 
 
 @pytest.mark.parametrize(
-    ("action", "rerun_job", "expected"),
+    ("action", "rerun_job", "crashed", "expected"),
     [
-        ("skip", WINDOWS, State.SKIPPED),
-        ("mute", RERUN_LINUX, State.MUTED),
-        ("auto", RERUN_LINUX, State.SKIPPED),
-        ("auto", RERUN_WINDOWS, State.MUTED),
+        ("skip", WINDOWS, False, State.SKIPPED),
+        ("mute", RERUN_LINUX, True, State.MUTED),
+        ("auto", RERUN_LINUX, False, State.MUTED),
+        ("auto", RERUN_LINUX, True, State.SKIPPED),
+        ("auto", RERUN_WINDOWS, True, State.MUTED),
     ],
 )
-def test_auto_skips_only_where_a_rerun_disabled_job_will_run_it(action, rerun_job, expected):
+def test_auto_skips_only_a_crash_and_where_a_rerun_disabled_job_will_run_it(action, rerun_job, crashed, expected):
     ci = Repo(disable={"action": action})
     ci.run({}, on=rerun_job)
-    ci.run(RETRY, RETRY, RETRY)
+    ci.run(*[replace(RETRY, crashed=crashed)] * 3)
     assert state(ci) is expected
 
 
 def test_without_probation_passes_and_quiet_close_it_and_each_close_doubles_the_wait():
-    ci = Repo(recover={"probation": False})
+    ci = Repo(disable={"action": "skip"}, recover={"probation": False})
     for days in (3, 6, 12):
         ci.run(RETRY, RETRY, RETRY)
         ci.sync()
