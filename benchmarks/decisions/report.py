@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from benchmarks.decisions.figures import BACK, CAUGHT, DAYS, FIGURES, RANDOM_CAUGHT, REMOVED, SOUND_DISABLED, Figure, Score
+from benchmarks.decisions.figures import (
+    BACK,
+    CAUGHT,
+    DAYS,
+    FIGURES,
+    RANDOM_CAUGHT,
+    REMOVED,
+    SOUND_DISABLED,
+    Figure,
+    Score,
+)
 from benchmarks.decisions.peers import CodecovLike, PyTorch, TrunkLike
 from benchmarks.decisions.product import Flakewarden
 from benchmarks.decisions.simulation import Bot, simulate

@@ -58,7 +58,7 @@ class Scenario:
     days: int = 120
     platforms: tuple[str, ...] = PLATFORMS
     bugs_in_flaky: bool = False  # whether breakages and pull requests' bugs hit the flaky tests too
-    # Whether bugs fail with the flake's own error. A world is seeded by the repr, so it is otherwise the same.
+    # Whether bugs fail with the flake's own error. The repr seeds a world, so this is left out of it.
     bugs_mimic: bool = field(default=False, repr=False)
 
 

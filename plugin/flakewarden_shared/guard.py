@@ -15,7 +15,7 @@ class Guard(NamedTuple):
     def forgives(self, shape: str | None, *, retried: bool) -> bool:
         """Whether to forgive a failure that no pass followed. An unknown shape never is.
 
-        `retried` says that all the retries were made. It is false where nothing can retry, or time ran out.
+        `retried` says that all the retries were made, or as many as time allowed. Not every runner can retry.
         Of several tries, each one's failure must be forgiven.
         """
         return shape in (self.uncured if retried and self.retries else self.shapes)

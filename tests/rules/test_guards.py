@@ -55,7 +55,13 @@ def from_an_earlier_release(ci):
 
 @pytest.mark.parametrize(
     ("shape", "retried_in_full", "forgiven"),
-    [("cured", True, False), ("cured", False, True), ("stubborn", True, True), (BUG, False, False), ("", False, False)],
+    [
+        ("cured", True, False),
+        ("cured", False, True),
+        ("stubborn", True, True),
+        (BUG, False, False),
+        ("", False, False),
+    ],
 )
 def test_what_a_guard_forgives(shape, retried_in_full, forgiven):
     known = Guard(4, shapes=frozenset(["cured", "stubborn"]), uncured=frozenset(["stubborn"]))
@@ -190,7 +196,11 @@ def test_a_muted_test_that_takes_a_trunk_job_down_is_skipped():
 
 @pytest.mark.parametrize(
     ("alone", "expected"),
-    [(Result(passes=45, failures=5, shape=TIMEOUT), State.CLOSED), (REPEATS, State.MUTED), (failed(BUG, 50), State.MUTED)],
+    [
+        (Result(passes=45, failures=5, shape=TIMEOUT), State.CLOSED),
+        (REPEATS, State.MUTED),
+        (failed(BUG, 50), State.MUTED),
+    ],
     ids=["its flake shows alone", "it passes alone", "it was only broken"],
 )
 def test_repeats_close_a_muted_test_only_if_its_flake_shows_in_them(alone, expected):

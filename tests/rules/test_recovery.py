@@ -345,7 +345,9 @@ def test_after_30_quiet_days_the_least_streak_is_enough():
         ("auto", RERUN_WINDOWS, True, State.MUTED),
     ],
 )
-def test_auto_skips_only_a_crash_and_where_a_rerun_disabled_job_will_run_it(action, rerun_job, crashed, expected):
+def test_auto_skips_only_a_crash_and_where_a_rerun_disabled_job_will_run_it(
+    action, rerun_job, crashed, expected
+):
     ci = Repo(disable={"action": action})
     ci.run({}, on=rerun_job)
     ci.run(*[replace(RETRY, crashed=crashed)] * 3)

@@ -22,7 +22,9 @@ PlatformNames = Annotated[
 def disable(
     test: Test,
     platform: PlatformNames = None,
-    mute: Annotated[bool, typer.Option("--mute", help="Run it, but do not let it fail CI.")] = False,
+    mute: Annotated[
+        bool, typer.Option("--mute", help="Run it, and forgive every failure: no guard.")
+    ] = False,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the issue.")] = "",
     hold: Annotated[bool, typer.Option("--hold", help="Keep the bot from changing or closing it.")] = False,
     asked: Repo = None,

@@ -46,12 +46,12 @@ def disabled_list(
     }
 
 
+def guard_json(guard: Guard) -> dict[str, Any]:
+    return {"retries": guard.retries, "shapes": sorted(guard.shapes), "uncured": sorted(guard.uncured)}
+
+
 def _guard_field(guard: Guard | None) -> dict[str, Any]:
-    if guard is None:
-        return {}
-    return {
-        "guard": {"retries": guard.retries, "shapes": sorted(guard.shapes), "uncured": sorted(guard.uncured)}
-    }
+    return {"guard": guard_json(guard)} if guard else {}
 
 
 def _pytorch(issues: list[Issue], platforms: Platforms, *, condensed: bool) -> dict[str, Any]:

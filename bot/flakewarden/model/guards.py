@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from flakewarden.model.results import Result
 from flakewarden.model.wording import counted
 from flakewarden_shared.guard import Guard
 
@@ -27,6 +28,13 @@ class KnownFlakes:
     def guard(self) -> Guard:
         uncured = (shape for shape, cure in self.cures.items() if cure is not Cure.WORKS)
         return Guard(self.retries, shapes=frozenset(self.cures), uncured=frozenset(uncured))
+
+
+def is_caught(result: Result, guard: Guard | None) -> bool:
+    """Whether a muted test's guard fails the job for this result."""
+    if guard is None or result.passes:
+        return False
+    return not all(guard.forgives(shape, retried=result.failures > 1) for shape in result.shapes)
 
 
 def describe_guard(guard: Guard | None) -> str:

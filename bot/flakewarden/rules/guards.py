@@ -61,7 +61,7 @@ def _learnt(listed: TestId, memory: Memory, review: Review) -> KnownFlakes | Non
         trunk = _trunk_for(failures.history, timeline)
         for shape, alike in _by_shape(flakes).items():
             if shape in cures or _is_the_tests_own(alike, trunk, timeline):
-                seen = max(_cure_in(flake, retries) for flake in alike)
+                seen = max(_cure_in(flake, memory, retries) for flake in alike)
                 cures[shape] = max(seen, cures.get(shape, seen))
         if retries and _worst_rate(failures.history, jobs, cures, timeline) ** retries > _BAD_LUCK:
             cures = dict.fromkeys(cures, Cure.FAILS)
@@ -71,8 +71,8 @@ def _learnt(listed: TestId, memory: Memory, review: Review) -> KnownFlakes | Non
 def _by_shape(flakes: Sequence[Flake]) -> dict[str, list[Flake]]:
     by_shape = defaultdict(list)
     for flake in flakes:
-        if flake.result.shape:
-            by_shape[flake.result.shape].append(flake)
+        for shape in filter(None, flake.result.shapes):
+            by_shape[shape].append(flake)
     return by_shape
 
 
@@ -91,11 +91,14 @@ def _is_the_tests_own(alike: Sequence[Flake], trunk: BitMap, timeline: Timeline)
     return sum(blips.values()) >= _WITNESSES or len(branches) >= _WITNESSES
 
 
-def _cure_in(flake: Flake, retries: int) -> Cure:
+def _cure_in(flake: Flake, memory: Memory, retries: int) -> Cure:
     if flake.proof is Proof.RETRY:
         return Cure.WORKS
-    was_retried_in_full = flake.result.failures > max(retries, 1)
-    return Cure.FAILS if flake.proof is Proof.RERUN and was_retried_in_full else Cure.UNSEEN
+    if flake.proof is Proof.BLIP or flake.result.failures == 1:
+        return Cure.UNSEEN
+    # A guard gives a slow test fewer retries.
+    was_guarded = memory.known_flakes and flake.job.run.created_at >= memory.since(flake.platform)
+    return Cure.FAILS if was_guarded or flake.result.failures > retries else Cure.UNSEEN
 
 
 def _worst_rate(history: History, jobs: BitMap, cures: Mapping[str, Cure], timeline: Timeline) -> float:

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 from pyroaring import BitMap
 
+from flakewarden.model.guards import is_caught
 from flakewarden.model.issues import LONG_AGO, Memory, Progress, State, Tally
 from flakewarden.model.platforms import EVERYWHERE, platform_name, where
 from flakewarden.model.policy import Policy
@@ -147,12 +148,8 @@ class Recovery:
         return next(filter(self._is_unlike_its_flakes, broken), None)
 
     def _effect_on_ci(self, failure: int) -> str:
-        known, result = self.memory.known_flakes, self._history.results[failure]
-        if (
-            self._muted
-            and known
-            and not known.guard.forgives(result.shape, retried=result.failures > known.retries)
-        ):
+        known = self.memory.known_flakes
+        if self._muted and known and is_caught(self._history.results[failure], known.guard):
             return "Its guard does not forgive that, so it fails CI."
         return "While it is disabled, that does not fail CI."
 
