@@ -4,14 +4,12 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from flakewarden.db.database import Database
 from flakewarden.db.schema import report_files
 from flakewarden.model.jobs import Job, Run
 from flakewarden.model.provenance import Provenance
-
-_CHUNK = 5000
 
 
 class Bringer(NamedTuple):
@@ -25,21 +23,26 @@ class ReportFiles:
     def __init__(self, database: Database, repository_id: int) -> None:
         self._database, self._repository_id = database, repository_id
 
-    def claim(self, files: Sequence[Provenance], job: Job, source: str) -> dict[Provenance, Bringer]:
-        """Gives those that another source brought first. Safe to repeat."""
-        by_key = {_key(file, job.run): file for file in files}
-        keys, ours = sorted(by_key), Bringer(job.run.id, job.attempt, job.name, source)
+    def claim(self, files: Sequence[Provenance], job: Job, source: str) -> None:
+        """Those that no job has brought before. Safe to repeat."""
         own = {"repository_id": self._repository_id}
-        insert = self._database.insert(report_files).on_conflict_do_nothing()
-        query = select(report_files.c.digest, *(report_files.c[name] for name in Bringer._fields))
-        first: dict[Provenance, Bringer] = {}
-        with self._database.writing() as connection:
-            for start in range(0, len(keys), _CHUNK):
-                chunk = keys[start : start + _CHUNK]
-                connection.execute(insert, [own | ours._asdict() | {"digest": key} for key in chunk])
-                rows = connection.execute(query.filter_by(**own).where(report_files.c.digest.in_(chunk)))
-                first |= {by_key[key]: Bringer(*values) for key, *values in rows}
-        return {file: bringer for file, bringer in first.items() if bringer.source != source}
+        own |= Bringer(job.run.id, job.attempt, job.name, source)._asdict()
+        if rows := [own | {"digest": key} for key in sorted(_key(file, job.run) for file in files)]:
+            with self._database.writing() as connection:
+                connection.execute(self._database.insert(report_files).on_conflict_do_nothing(), rows)
+
+    def brought_by_others(
+        self, files: Sequence[Provenance], run: Run, source: str
+    ) -> dict[Provenance, Bringer]:
+        by_key = {_key(file, run): file for file in files}
+        query = (
+            select(report_files.c.digest, *(report_files.c[name] for name in Bringer._fields))
+            .filter_by(repository_id=self._repository_id)
+            .where(report_files.c.source != source)
+            .where(report_files.c.digest.in_(bindparam("keys", list(by_key), literal_execute=True)))
+        )
+        with self._database.reading() as connection:
+            return {by_key[key]: Bringer(*values) for key, *values in connection.execute(query)}
 
 
 def _key(file: Provenance, run: Run) -> int:

@@ -26,6 +26,9 @@ class Provenance:
     job_ids: frozenset[int] = frozenset()
     has_cached_suites: bool = False  # by the runner's own word
 
+    def is_well_before(self, moment: datetime) -> bool:
+        return bool(self.dates) and self.dates[-1].is_well_before(moment)
+
 
 @dataclass(frozen=True)
 class Selection:
