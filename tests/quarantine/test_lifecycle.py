@@ -16,6 +16,7 @@ def nightly(github, repo, attempts=PASS * 50):
 
 @pytest.mark.both_databases
 def test_a_flaky_test_is_skipped_then_muted_then_let_back_in(bot, github, repo):
+    bot.policy('disable.action = "skip"')
     nightly(github, repo, SKIP)
     for outcome in (PASS, FAIL, PASS, RETRIED):
         push(github, repo, job(test_slice=outcome), job(WINDOWS, test_slice=PASS))

@@ -177,6 +177,15 @@ def test_an_old_issue_gains_a_guard_from_flakes_older_than_the_window():
     assert guard(ci) == CURED
 
 
+def test_an_old_issue_with_no_stored_flake_waits_for_one():
+    ci = flaky()
+    from_an_earlier_release(ci)
+    ci.jobs.clear()
+    assert guard(ci) is None
+    ci.run(retried())
+    assert guard(ci) == CURED
+
+
 def test_an_old_issue_whose_test_is_broken_gets_none_until_it_is_mended():
     ci = flaky()
     from_an_earlier_release(ci)

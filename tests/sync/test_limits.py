@@ -50,14 +50,14 @@ def test_a_protected_test_is_reported_and_never_disabled(bot, github, repo, patt
 @pytest.mark.parametrize(
     ("policy", "flaky_in", "action"),
     [
-        ("", LINUX, "skip"),
+        ("", LINUX, "mute"),
         ("", WINDOWS, "mute"),
         ('disable.action = "mute"', LINUX, "mute"),
         ('disable.action = "skip"', WINDOWS, "skip"),
-        ("recover.probation = false", WINDOWS, "skip"),
+        ("recover.probation = false", WINDOWS, "mute"),
     ],
 )
-def test_auto_skips_only_where_a_rerun_disabled_job_runs(bot, github, repo, policy, flaky_in, action):
+def test_a_flaky_test_is_muted_unless_the_policy_says_to_skip(bot, github, repo, policy, flaky_in, action):
     bot.policy(policy)
     push(github, repo, job(RERUN_LINUX))
     flake(github, repo, flaky_in)

@@ -47,7 +47,7 @@ def _learnt(listed: TestId, memory: Memory, review: Review) -> KnownFlakes | Non
     if known is None:
         # An issue from an earlier release may be older than the window.
         covered = [Failures(failures.test, review.evidence, jobs) for failures in covered]
-        if any(failures.broken_in for failures in covered):
+        if any(failures.broken_in for failures in covered) or not any(it.flakes for it in covered):
             return None
 
     cures = dict(known.cures if known else {})
