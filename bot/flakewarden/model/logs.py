@@ -1,6 +1,5 @@
 """What a job's log tells: the runs of test runners in it, and the steps that failed."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from flakewarden.model.results import Outcome, Result, add_up
@@ -37,6 +36,9 @@ class LoggedRun:
     deselected: bool = False  # a filter, a shard or `only` left tests out
     muted: bool = False  # flakewarden let a failure off
 
+    died_in: _Key | None = None  # the test that was running when it crashed or was killed
+
+    task: str = ""  # Gradle's, which is all that it says of a green run
     step: str = ""  # the command or action, as the log heads it
     prefix: str = ""  # what pnpm, turbo or Docker put before each of its lines
 
@@ -63,11 +65,11 @@ class JobLog:
     failed_steps: list[FailedStep] = field(default_factory=list)
 
 
-def shows_pass(log: JobLog, test: _Key, runner: str, failed_in: Counts | None = None) -> bool:
+def shows_pass(log: JobLog, test: _Key, runner: str, failed_in: LoggedRun | None = None) -> bool:
     """Whether this log shows that the test ran and passed.
 
-    `runner` is the test's own, or "" if unknown. `failed_in` has the counts of a run of the same job in which
-    the test failed. A run of as many tests, with no more skips, left out none that ran there.
+    `runner` is the test's own, or "" if unknown. `failed_in` is a run of the same job in which the test
+    failed. A run of as many tests, with no more skips, left out none that ran there.
     """
     runs = [run for run in log.runs if runner in ("", run.runner)]
     if not runs or not all(run.complete for run in runs):
@@ -81,25 +83,24 @@ def shows_pass(log: JobLog, test: _Key, runner: str, failed_in: Counts | None = 
     return any(_implies_pass(run, test[0], bool(runner), failed_in) for run in fresh)
 
 
-def _implies_pass(run: LoggedRun, suite: str, is_its_runner: bool, failed_in: Counts | None) -> bool:
+def _implies_pass(run: LoggedRun, suite: str, is_its_runner: bool, failed_in: LoggedRun | None) -> bool:
     counts = run.counts
-    if counts is None or run.names_every_pass or _hides_failures(list(run.tests.values()), counts):
+    if counts is None or run.names_every_pass:
         return False
     if run.suites and not _holds(run.suites, suite):
         return False
+    if run.task:
+        return failed_in is not None and failed_in.task == run.task and not counts.failed
     if not run.suites and not (is_its_runner and counts.passed):
         return False
-    if failed_in and counts.total == failed_in.total and counts.skipped <= failed_in.skipped:
+    before = failed_in.counts if failed_in and failed_in.complete else None
+    if before and counts.total == before.total and counts.skipped <= before.skipped:
         return True
-    if run.deselected or (failed_in and not run.suites and counts.total < failed_in.total):
+    if run.deselected or (before and not run.suites and counts.total < before.total):
         return False
     if run.suites_with_skips is None:
         return not counts.skipped
     return not _holds(run.suites_with_skips, suite)
-
-
-def _hides_failures(named: Sequence[Result], counts: Counts) -> bool:
-    return counts.failed > 0 and not any(result.failures for result in named)
 
 
 def _holds(suites: set[str], suite: str) -> bool:

@@ -65,7 +65,8 @@ class _Stream:
         found: list[tuple[range, LoggedRun]] = []
         for reader in self._readers:
             reader.close()
-            found.extend(zip(reader.spans, reader.runs, strict=True))
+            spans = reader.spans if reader.encloses else [span[:0] for span in reader.spans]
+            found.extend(zip(spans, reader.runs, strict=True))
         outermost: list[tuple[range, LoggedRun]] = []
         for span, run in sorted(found, key=lambda pair: (pair[0].start, -pair[0].stop)):
             if outermost:

@@ -1,0 +1,65 @@
+"""What the tests of one Go package print, before the line that names the package."""
+
+import re
+from dataclasses import dataclass, field
+
+from flakewarden.model.results import Result, add_up
+from flakewarden.runners.entries import PASS, SKIP
+from flakewarden.runners.text import ClippedText, failure_message
+
+_RESULT = re.compile(r"--- (PASS|FAIL|SKIP): (\S++) \(-?[\d.]++(?:s| seconds)\)$")
+_TURN = re.compile(r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)$")
+_CRASHES = ("panic: ", "fatal error: ", "*** Test killed", "signal: ")
+
+
+@dataclass
+class PackageOutput:
+    entries: list[tuple[str, str, ClippedText | None]] = field(default_factory=list)  # name, result, output
+    running: dict[str, ClippedText] = field(default_factory=dict)
+    failed: set[str] = field(default_factory=set)
+    output: ClippedText = field(default_factory=ClippedText)  # of no one test
+    is_verbose: bool = False
+    has_verdict: bool = False  # the bare PASS or FAIL of a process that ended in order
+    crashed: bool = False
+    _speaker: ClippedText | None = None
+
+    def read(self, line: str) -> None:
+        if line.startswith("=== ") and (turn := _TURN.match(line)):
+            if turn[1] == "RUN":
+                self.is_verbose, self.has_verdict = True, False
+                self.running[turn[2]] = ClippedText()
+            self._speaker = self.running.get(turn[2])
+        elif "--- " in line and (result := _RESULT.match(line, line.rfind("--- "))) and self._is_real(result):
+            self._add(result[2], result[1])
+        elif line in ("PASS", "FAIL"):
+            self.has_verdict, self._speaker = True, None
+        else:
+            self.crashed |= line.startswith(_CRASHES)
+            (self._speaker or self.output).add(line + "\n")
+
+    def _is_real(self, result: re.Match[str]) -> bool:
+        """With -v a test is announced. Without, only failures show, and each is indented under its parent's."""
+        name = result[2]
+        if self.is_verbose:
+            return name in self.running
+        is_indented = result.string[: result.start()].isspace()
+        return result[1] == "FAIL" and (name.partition("/")[0] in self.failed if "/" in name else not is_indented)
+
+    def _add(self, name: str, word: str) -> None:
+        output = self.running.pop(name, None) or ClippedText()
+        self._speaker = output if word == "FAIL" else None
+        self.entries.append((name, word, self._speaker))
+        self.has_verdict = False
+        if word == "FAIL":
+            self.failed.add(name)
+
+    def results(self) -> dict[str, Result]:
+        """Go's names are unique, so one that repeats was run again, by `-count`."""
+        results: dict[str, Result] = {}
+        for name, word, output in self.entries:
+            if word == "FAIL":
+                result = Result(failures=1, message=failure_message("", str(output)))
+            else:
+                result = PASS if word == "PASS" else SKIP
+            results[name] = add_up([results[name], result], one_test=True) if name in results else result
+        return results
