@@ -56,7 +56,7 @@ class LoggedRun:
 class FailedStep:
     step: str  # as in LoggedRun
     error: str  # the few lines that say why
-    in_tests: bool  # a run in it names a failure; if not, it may be a job flake
+    in_tests: bool  # a run in it names or counts a failure; if not, it may be a job flake
 
 
 @dataclass

@@ -15,7 +15,7 @@ class LogReader:
     # and is given the step's earlier lines too (the last 500,000 characters or more). Every line of every log
     # is tried, so begin each with a literal or a class. They have no groups that capture, and no `^`.
     signs: tuple[str, ...] = ()
-    # Whether all between a run's first line and its summary is its own, so that a run there is a test's output.
+    # Whether all from a run's first line to its summary is its own, so a run there is a test's output.
     encloses = True
 
     def __init__(self, runner: str) -> None:

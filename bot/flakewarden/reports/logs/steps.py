@@ -2,9 +2,10 @@
 
 import re
 
-from flakewarden.model.logs import FailedStep, JobLog
+from flakewarden.model.logs import FailedStep, JobLog, LoggedRun
 from flakewarden.reports.logs.streams import StepOutput
 from flakewarden.runners.text import storable
+from flakewarden_shared.redaction import cut_secrets
 
 _STEP_START = re.compile(r"\n(?:##\[group\]Run (.*)|Post job cleanup\.$)", re.MULTILINE)
 # The echo of a step gives its shell or its inputs. A group that a script opens has neither.
@@ -15,13 +16,15 @@ _MAX_ECHO_CHARS = 100_000
 _MARKER = re.compile(r"\n##\[[a-z]{1,10}\]")
 _ERROR = re.compile(r"\n##\[error\](.*)")
 _EXIT = re.compile(r"Process completed with exit code|The process .* failed with exit code")
+_INTERRUPTED = re.compile(r"^The (?:operation was canceled|action .* has timed out|runner has received)")
+_GATE = re.compile(r"flakewarden(?:[ .]gate\b|@)")  # it may have skipped tests, which few runners show
 _COMPLAINT = re.compile(
     r"\b(?:err|errors?|fatal|fail|failed|failure|panic|denied|refused|timed out|killed|unable|cannot)\b"
     r"|could not|(?:Error|Exception)\b|^E: ",
     re.IGNORECASE,
 )
 _POINTER = re.compile(
-    r"complete log of this run|-> \[Help|Re-run Maven|full stack trace|For more information"
+    r"complete log of this run|-> \[Help|Re-run Maven|full stack trace|For more information|\b0 failed|ok$"
 )
 _LINES_SEARCHED = 40
 _LINES_KEPT = 3
@@ -34,7 +37,7 @@ class Steps:
         self._begin("")
 
     def _begin(self, name: str) -> None:
-        self._name = storable(name)
+        self._name = cut_secrets(storable(name))
         self._output = StepOutput()
         self._error = ""
 
@@ -64,10 +67,21 @@ class Steps:
         runs = self._output.close()
         for run in runs:
             run.step = self._name
+            run.muted |= _GATE.search(self._name) is not None
+            if _INTERRUPTED.search(self._error) and run is runs[-1]:
+                run.problem = run.problem or "its step was stopped"
         self._log.runs.extend(runs)
         if self._error:
-            in_tests = any(result.failures for run in runs for result in run.tests.values())
-            self._log.failed_steps.append(FailedStep(self._name, storable(self._error), in_tests))
+            in_tests = any(map(_has_failures, runs))
+            self._log.failed_steps.append(
+                FailedStep(self._name, cut_secrets(storable(self._error)), in_tests)
+            )
+
+
+def _has_failures(run: LoggedRun) -> bool:
+    if run.counts and run.counts.failed:
+        return True
+    return any(result.fails_job for result in run.tests.values())
 
 
 def _end_of_echo(start: re.Match[str], limit: int) -> int | None:

@@ -1,6 +1,7 @@
 """cargo test and cargo nextest."""
 
 from flakewarden.runners.cargo.dialect import CargoDialect
+from flakewarden.runners.cargo.log import CargoLog
 from flakewarden.runners.runner import Runner
 
-RUNNER = Runner("cargo", dialect=CargoDialect())
+RUNNER = Runner("cargo", dialect=CargoDialect(), log=CargoLog)

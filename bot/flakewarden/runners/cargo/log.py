@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from flakewarden.model.logs import Counts, LoggedRun
 from flakewarden.model.results import Result
 from flakewarden.runners.cargo import nextest
-from flakewarden.runners.cargo.panics import panic_message
+from flakewarden.runners.cargo.panics import failure_from
 from flakewarden.runners.entries import PASS, SKIP
 from flakewarden.runners.log import LogReader
 from flakewarden.runners.text import ClippedText
@@ -14,13 +14,15 @@ from flakewarden.runners.text import ClippedText
 _NEXTEST = re.compile(nextest.START)
 _COMPILING = re.compile(r" ++Compiling (\S++) v\S++ \((?:/|[A-Z]:)")
 _TARGET = re.compile(
-    r" ++(?:Doc-tests (\S++)$|Running (?:(unittests )?(\S++) )?\(?\S*?deps[/\\](\w++)-[0-9a-f]{16}(?:\.exe)?\)?$)"
+    r" ++(?:Doc-tests (\S++)$"
+    r"|Running (?:(unittests )?(\S++) )?\(?\S*?deps[/\\](\w++)-[0-9a-f]{16}(?:\.exe)?\)?$)"
 )
 _RUNNING = re.compile(r"running \d++ tests?$")
 _TEST = re.compile(r"test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. (ok$|ignored|FAILED)")
 _OUTPUT = re.compile(r"---- (.+) stdout ----$")
 _RESULT = re.compile(
-    r"test result: \w++\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; \d++ measured; (\d{1,9}) filtered"
+    r"test result: \w++\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; "
+    r"\d++ measured; (\d{1,9}) filtered"
 )
 _HINT = re.compile(r"error: (?:doc)?test failed, to rerun pass [`'](?:-p (\S++) )?--([a-z]++)(?: ([\w-]++))?")
 _ALL_TARGETS_RAN = re.compile(r"error: \d++ targets? failed")
@@ -185,5 +187,5 @@ class CargoLog(LogReader):
         suite = binary.target.suite(self._spellings) if binary.target else ""
         binary.run.suites.add(suite)
         for name in binary.failures:
-            binary.tests[name] = Result(failures=1, message=panic_message(str(binary.outputs.get(name, ""))))
+            binary.tests[name] = failure_from(str(binary.outputs.get(name, "")))
         binary.run.tests = {(suite, name): result for name, result in binary.tests.items()}

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from flakewarden.model.logs import Counts, LoggedRun
 from flakewarden.model.results import Result
-from flakewarden.runners.cargo.panics import panic_message
+from flakewarden.runners.cargo.panics import failure_from
 from flakewarden.runners.entries import PASS, SKIP, Key
 from flakewarden.runners.text import ClippedText
 
@@ -13,19 +13,31 @@ START = r" {4}Starting \d++ tests? across \d++ binar"
 
 # The status is padded to 12 columns, which a test's indented output does not match.
 _STATUS = re.compile(
-    r"(?=.{12} \[) *+(?:TRY (\d++) )?([A-Z][A-Z +-]*?)(?: \d++/\d++)? \[[ >\d.s]*+\] (?:\([^)]*+\) )?(\S++) ++(\S.*)"
+    r"(?=.{12} \[) *+(?:TRY (\d++) )?([A-Z][A-Z +-]*?)(?: \d++/\d++)?"
+    r" \[[ >\d.s]*+\] (?:\([^)]*+\) )?(\S++) ++(\S.*)"
 )
 _SUMMARY = re.compile(r" {5}Summary \[[ \d.s]++\] (\d{1,9})(/\d++)? tests? run: (.*)")
 _PASSES = ("PASS", "LEAK", "FLAKY")
-_FAILURES = ("FAIL", "SIG", "ABORT", "ABRT", "SEGV", "TIMEOUT", "TMT", "XFAIL", "LEAK-FAIL", "LKFAIL", "FL+LK")
+_FAILURES = (
+    "FAIL",
+    "SIG",
+    "ABORT",
+    "ABRT",
+    "SEGV",
+    "TIMEOUT",
+    "TMT",
+    "XFAIL",
+    "LEAK-FAIL",
+    "LKFAIL",
+    "FL+LK",
+)
 
 
 class NextestOutput:
     def __init__(self, run: LoggedRun) -> None:
         self.run = run
         self.counts: Counts | None = None
-        self._failed_tries: dict[Key, set[str]] = defaultdict(set)  # each is printed again after the summary
-        self._outputs: dict[Key, ClippedText] = {}
+        self._failed_tries: dict[Key, dict[str, ClippedText]] = defaultdict(dict)
         self._output: ClippedText | None = None
         self._passed: dict[Key, Result] = {}
 
@@ -43,11 +55,11 @@ class NextestOutput:
         if word in _PASSES or word == "SKIP":
             self._passed[test] = SKIP if word == "SKIP" else PASS
             if word == "FLAKY":
-                self._failed_tries[test].add("1")
+                self._failed_tries[test].setdefault("1", ClippedText())
         elif word.startswith(_FAILURES):
-            self._failed_tries[test].add(attempt)
-            if not str(self._outputs.get(test, "")):
-                self._output = self._outputs[test] = ClippedText()
+            # It is printed again after the summary, and its output may follow either line.
+            output = self._failed_tries[test].setdefault(attempt, ClippedText())
+            self._output = None if str(output) else output
 
     def _read_summary(self, summary: re.Match[str]) -> None:
         count = Counter({word: int(n) for n, word in re.findall(r"\b(\d{1,9}) (passed|skipped)", summary[3])})
@@ -62,5 +74,5 @@ class NextestOutput:
         if self.counts:
             run.names_every_pass = sum(it is PASS for it in self._passed.values()) >= self.counts.passed
         for test, tries in self._failed_tries.items():
-            message = panic_message(str(self._outputs.get(test, "")))
-            run.add(test, Result(failures=len(tries), message=message), retry=True)
+            for output in tries.values():
+                run.add(test, failure_from(str(output)), retry=True)

@@ -2,6 +2,7 @@
 
 from flakewarden.runners.go.dialect import GoDialect
 from flakewarden.runners.go.locator import GoLocator
+from flakewarden.runners.go.log import GoLog
 from flakewarden.runners.runner import Runner
 
-RUNNER = Runner("go", dialect=GoDialect(), locator=GoLocator())
+RUNNER = Runner("go", dialect=GoDialect(), locator=GoLocator(), log=GoLog)

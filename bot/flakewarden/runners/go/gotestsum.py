@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 from flakewarden.model.logs import LoggedRun
-from flakewarden.model.results import Result
+from flakewarden.model.results import add_up
 from flakewarden.runners.dialect import enclosing
 from flakewarden.runners.entries import SKIP, Key
 from flakewarden.runners.go.dialect import WHOLE_PACKAGE
-from flakewarden.runners.text import ClippedText, failure_message
+from flakewarden.runners.text import ClippedText, failure
 
 HEADINGS = ("=== Skipped", "=== Failed", "=== Errors")
 
@@ -19,8 +20,7 @@ class ClosingList:
     def __init__(self) -> None:
         self.failures = 0
         self.crashed = False
-        self._attempts: dict[Key, list[int]] = defaultdict(list)  # those that failed
-        self._outputs: dict[Key, ClippedText] = {}
+        self._attempts: dict[Key, dict[int, ClippedText]] = defaultdict(dict)  # those that failed
         self._skipped: list[Key] = []
         self._output = ClippedText()
 
@@ -36,8 +36,7 @@ class ClosingList:
             return
         self.failures += 1
         self.crashed |= entry[5] == "unknown"
-        self._attempts[test].append(int(entry[4] or 0))
-        self._outputs.setdefault(test, self._output)
+        self._attempts[test][int(entry[4] or 0)] = self._output
 
     def correct(self, run: LoggedRun, rounds: int) -> None:
         """The list leaves out the module's path, which the run may have seen."""
@@ -49,8 +48,8 @@ class ClosingList:
         for test, attempts in self._attempts.items():
             key = (paths.get(test[0], test[0]), test[1])
             passes = seen.get(key, SKIP).passes or int(self._passed_later(test, rounds))
-            message = failure_message("", str(self._outputs[test]))
-            run.tests[key] = Result(passes=passes, failures=len(attempts), message=message)
+            tries = [failure("", str(output)) for output in attempts.values()]
+            run.tests[key] = replace(add_up(tries, one_test=True), passes=passes)
 
     def _passed_later(self, test: Key, rounds: int) -> bool:
         """It is missing from the next round's failures, and no parent failed there before it could run."""

@@ -4,12 +4,11 @@ import json
 import re
 
 from flakewarden.model.logs import Counts
-from flakewarden.model.results import Result
 from flakewarden.runners.go.dialect import WHOLE_PACKAGE
 from flakewarden.runners.go.gotestsum import HEADINGS, ClosingList
 from flakewarden.runners.go.package import PackageOutput
 from flakewarden.runners.log import LogReader
-from flakewarden.runners.text import failure_message
+from flakewarden.runners.text import failure
 
 _AFTER_VERDICT = r"[ \t]++(\S++)[ \t]++(\d++\.\d++s|\(cached\)|\[(?:build|setup) failed\])"
 _PACKAGE = re.compile(rf"(ok|FAIL){_AFTER_VERDICT}")
@@ -19,8 +18,14 @@ _DONE = re.compile(r"DONE (?:(\d{1,4}) runs, )?(\d{1,9}) tests?((?:, \d{1,9} [a-
 
 
 class GoLog(LogReader):
-    signs = (r"=== RUN  ", r"--- FAIL: \S++ \(", r"DONE \d+ (?:runs, \d+ )?tests?\b", r'\{"Time":"[^"\n]*+","Action"')
-    signs += (r"ok[ \t]++\S++[ \t]++(?:\d++\.\d++s|\(cached\))", r"FAIL\t\S++[ \t][\d\[]")
+    signs = (
+        r"=== RUN  ",
+        r"--- FAIL: \S++ \(",
+        r"DONE \d+ (?:runs, \d+ )?tests?\b",
+        r'\{"Time":"[^"\n]*+","Action"',
+        r"ok[ \t]++\S++[ \t]++(?:\d++\.\d++s|\(cached\))",
+        r"FAIL\t\S++[ \t][\d\[]",
+    )
     encloses = False
 
     def __init__(self, runner: str) -> None:
@@ -103,7 +108,7 @@ class GoLog(LogReader):
         run.names_every_pass |= package.is_verbose
         results = {name: it for name, it in package.results().items() if failed or not it.failures}
         if failed and not package.failed:
-            results[WHOLE_PACKAGE] = Result(failures=1, message=failure_message("", str(package.output)))
+            results[WHOLE_PACKAGE] = failure("", str(package.output))
         if failed and (package.running or not package.has_verdict):
             run.problem = f"{suite} did not build, or did not run to its end"
             run.died_in = (suite, next(reversed(package.running))) if package.running else None

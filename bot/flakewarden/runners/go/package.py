@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from flakewarden.model.results import Result, add_up
 from flakewarden.runners.entries import PASS, SKIP
-from flakewarden.runners.text import ClippedText, failure_message
+from flakewarden.runners.text import ClippedText, failure
 
 _RESULT = re.compile(r"--- (PASS|FAIL|SKIP): (\S++) \(-?[\d.]++(?:s| seconds)\)$")
 _TURN = re.compile(r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)$")
+_UNFAILED = {"PASS": PASS, "SKIP": SKIP}
 _CRASHES = ("panic: ", "fatal error: ", "*** Test killed", "signal: ")
 
 
@@ -38,12 +39,14 @@ class PackageOutput:
             (self._speaker or self.output).add(line + "\n")
 
     def _is_real(self, result: re.Match[str]) -> bool:
-        """With -v a test is announced. Without, only failures show, and each is indented under its parent's."""
+        """With -v a test is announced. Without, only failures show, each indented under its parent's."""
         name = result[2]
         if self.is_verbose:
             return name in self.running
         is_indented = result.string[: result.start()].isspace()
-        return result[1] == "FAIL" and (name.partition("/")[0] in self.failed if "/" in name else not is_indented)
+        return result[1] == "FAIL" and (
+            name.partition("/")[0] in self.failed if "/" in name else not is_indented
+        )
 
     def _add(self, name: str, word: str) -> None:
         output = self.running.pop(name, None) or ClippedText()
@@ -57,9 +60,6 @@ class PackageOutput:
         """Go's names are unique, so one that repeats was run again, by `-count`."""
         results: dict[str, Result] = {}
         for name, word, output in self.entries:
-            if word == "FAIL":
-                result = Result(failures=1, message=failure_message("", str(output)))
-            else:
-                result = PASS if word == "PASS" else SKIP
+            result = _UNFAILED.get(word) or failure("", str(output))
             results[name] = add_up([results[name], result], one_test=True) if name in results else result
         return results

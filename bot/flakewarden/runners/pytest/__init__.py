@@ -2,6 +2,7 @@
 
 from flakewarden.runners.pytest.dialect import PytestDialect
 from flakewarden.runners.pytest.locator import PytestLocator
+from flakewarden.runners.pytest.log import PytestLog
 from flakewarden.runners.runner import Runner
 
-RUNNER = Runner("pytest", dialect=PytestDialect(), locator=PytestLocator())
+RUNNER = Runner("pytest", dialect=PytestDialect(), locator=PytestLocator(), log=PytestLog)

@@ -12,7 +12,8 @@ _COUNT = r"\d{1,9} (?:subtests? )?[a-z]{1,20}+"
 _TOTALS = rf"(?:{_COUNT}(?:, {_COUNT})*+|no tests ran) in \d+\.\d+(?:s| seconds)(?: \([^)]{{1,30}}\))?"
 _SUMMARY = re.compile(rf"(=*+) ?({_TOTALS}) ?=*+")
 _SELECTED = re.compile(
-    r"(?:collecting \.\.\. )?collected (\d{1,9}) items?(?:.* (\d{1,9}) selected)?|\d+ workers? \[(\d{1,9}) item"
+    r"(?:collecting \.\.\. )?collected (\d{1,9}) items?(?:.* (\d{1,9}) selected)?"
+    r"|\d+ workers? \[(\d{1,9}) item"
 )
 _SHARD = re.compile(r"Running (\d{1,9}) items in this shard")
 _WORD = r"(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAIL(?:ED)?)"
@@ -21,9 +22,11 @@ _RESULT_END = r"(?:(?<=ED)[(\[].*| \(.*| \[[\d.]++s\])?+ *+(?:\[[ \d/%]++\]|[\d.
 _VERBOSE = re.compile(rf"{_NODE}(?: <- \S++)? {_WORD}{_RESULT_END}")
 _STARTED = re.compile(rf"{_NODE}(?: |$)")
 _LATE_RESULT = re.compile(_WORD + _RESULT_END)
-_SUBTEST = r"(?:\[[^\]]*+\])?+ ?+(?:\(.*?\))??"
+_SUBTEST = r"(?:\[[^\]]*+\])?+(?: ?\(.{0,200}?\))??"
 _FROM_WORKER = re.compile(rf"\[gw\d++\] (?:\[[ \d/%]++\] )?{_WORD}{_SUBTEST} ([^\s:]++::.*)")
-_LISTED = re.compile(rf"(?:[(\[].{{0,200}}?[)\]] )?{_WORD}{_SUBTEST} (?:\[[\d.]++s\] )?([^\s(][^\s:]*+(?:::.*| - .*)?)$")
+_LISTED = re.compile(
+    rf"(?:[(\[].{{0,200}}?[)\]] )?{_WORD}{_SUBTEST} (?:\[[\d.]++s\] )?([^\s(][^\s:]*+(?:::.*| - .*)?)$"
+)
 _PROGRESS = re.compile(r"(?:([^\s:]++) )?([.FEsxXRu,y-]++) *+(\[[ \d/%]++\])?$")
 _MARKS = {"F": "FAILED", "E": "ERROR", "s": "SKIPPED", "x": "SKIPPED"}
 _PARTS_WITH_SECTIONS = {"FAILURES": "FAILED", "ERRORS": "ERROR", "RERUNS": "RERUN"}
@@ -34,8 +37,11 @@ _MAX_DEPTH = 20
 
 
 class PytestLog(LogReader):
-    signs = (r"==*+ (?:test session starts|FAILURES|ERRORS|short test summary info) =", rf"==*+ {_TOTALS}")
-    signs += (rf"\d\d{{0,8}} (?:passed|failed|skipped|errors?|deselected|xfailed)(?:, {_COUNT})*+ in \d+\.\d+s",)
+    signs = (
+        r"==*+ (?:test session starts|FAILURES|ERRORS|short test summary info) =",
+        rf"==*+ {_TOTALS}",
+        rf"\d\d{{0,8}} (?:passed|failed|skipped|errors?|deselected|xfailed)(?:, {_COUNT})*+ in \d+\.\d+s",
+    )
 
     def __init__(self, runner: str) -> None:
         super().__init__(runner)
@@ -49,7 +55,9 @@ class PytestLog(LogReader):
         first = line[:1]
         if _START in line and line.endswith("=") and (first == "=" or not self._part):
             self._start(has_header=True)
-        elif (first == "=" or first.isdigit() or first == "n") and (totals := _SUMMARY.fullmatch(line.rstrip())):
+        elif (first == "=" or first.isdigit() or first == "n") and (
+            totals := _SUMMARY.fullmatch(line.rstrip())
+        ):
             self._end(totals[2], framed=bool(totals[1]))
         elif first and first in "=_-!" and (title := _title_in(line)):
             self._read_title(first, title, line)
@@ -96,7 +104,7 @@ class PytestLog(LogReader):
         session.last_line = self.line_number
         self._open.pop()
         self._section = None
-        is_inner = self._open and self._open[-1].has_header or self._part
+        is_inner = (self._open and self._open[-1].has_header) or self._part
         (self._open[-1].inner if is_inner else self._ended).append(session)
 
     def _read_title(self, rule: str, title: str, line: str) -> None:
@@ -119,7 +127,9 @@ class PytestLog(LogReader):
 
     def _read_part(self, title: str) -> None:
         known = (*_PARTS_WITH_SECTIONS, _SHORT_SUMMARY, _PLUGIN, "PASSES", "XFAILURES", "XPASSES")
-        if title not in known and not title.startswith(("warnings summary", "slowest ", "rerun test", "tests cov")):
+        if title not in known and not title.startswith(
+            ("warnings summary", "slowest ", "rerun test", "tests cov")
+        ):
             return  # tests print banners too
         session = self._resume()
         session.part = _SHORT_SUMMARY if title.startswith("rerun test") else title

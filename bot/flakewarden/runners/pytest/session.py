@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from flakewarden.model.logs import Counts, LoggedRun
 from flakewarden.model.results import Result
 from flakewarden.runners.entries import PASS, SKIP, Key
-from flakewarden.runners.text import ClippedText, failure_message
+from flakewarden.runners.text import ClippedText, failure, failure_message
 
 _LOCATION = re.compile(r'(?:  File ")?(\S{1,500}?\.py)(?::\d+:|", line \d)')
 _TEST_FILE = re.compile(r"(?:^|[/\\])(?:test[^/\\]*|[^/\\]*_test)\.py$")
@@ -43,7 +43,7 @@ class Section:
     def title(self) -> str:
         return _PHASE.sub("", self.heading, count=1).removeprefix(_COLLECTING).removeprefix("[doctest] ")
 
-    def message(self, short: str) -> str:
+    def as_failure(self, short: str) -> Result:
         """Worded as in pytest's report, so that a failure has one shape in both."""
         indent = len(self.error[0]) - len(self.error[0].lstrip()) if self.error else 0
         summary = "\n".join(line[indent:] for line in self.error) or short
@@ -51,7 +51,7 @@ class Section:
             summary = "collection failure"
         elif phase := _PHASE.match(self.heading):
             summary = f'failed on {phase[1]} with "{summary}"'
-        return failure_message(summary, str(self.trace))
+        return failure(summary, str(self.trace))
 
 
 @dataclass
@@ -93,11 +93,12 @@ class Session:
         run = LoggedRun("pytest", counts=self.counts, muted=self.muted, problem=self.stop)
         run.suites = {_module(file) for file in self.files}
         self._add_passes_and_skips(run)
-        failures = [failure for word in ("FAILED", "ERROR") for failure in self._failures(word, run)]
+        failures = self._failures("FAILED", run) + self._failures("ERROR", run)
         for node_id, _ in failures:
             run.tests.pop(_key(node_id), None)  # a test passes before its teardown fails
-        for node_id, message in failures:
-            run.add(_key(node_id), Result(failures=1, message=message, node_id=node_id), retry=True)
+        for node_id, result in failures:
+            crashed = result.message.startswith("worker 'gw")
+            run.add(_key(node_id), replace(result, node_id=node_id, crashed=crashed), retry=True)
         self._add_retries(run)
         for node_id, result in self.muted_tests.items():
             if not run.tests.get(_key(node_id), SKIP).failures:  # or else its guard failed it
@@ -112,7 +113,9 @@ class Session:
 
     def _named(self, *words: str) -> list[str]:
         listed = [line for word in words for line in self.short[word] if not line.startswith("[")]
-        return [node for word in words for node in self.verbose[word]] or [self._split(it)[0] for it in listed]
+        return [node for word in words for node in self.verbose[word]] or [
+            self._split(it)[0] for it in listed
+        ]
 
     def _add_passes_and_skips(self, run: LoggedRun) -> None:
         passed = dict.fromkeys(map(_key, self._named("PASSED", "XPASS")), PASS)
@@ -136,11 +139,11 @@ class Session:
                 run.tests[test] = PASS
             if test in run.tests:
                 found = sections.get(_title(node_id))
-                message = found[0].message("") if found else ""
-                run.add(test, Result(failures=1, message=message, node_id=node_id), retry=True)
+                result = found.pop().as_failure("") if found else Result(failures=1)
+                run.add(test, replace(result, node_id=node_id), retry=True)
 
-    def _failures(self, word: str, run: LoggedRun) -> list[tuple[str, str]]:
-        """Node ids and messages, from the first telling that agrees with pytest's count."""
+    def _failures(self, word: str, run: LoggedRun) -> list[tuple[str, Result]]:
+        """Node ids and failures, from the first telling that agrees with pytest's count."""
         listed = [self._split(line) for line in self.short[word]]
         announced = [(node_id, "") for node_id in self.verbose[word]]
         if self.totals is None:
@@ -161,15 +164,15 @@ class Session:
             sections[_without_subtest(section.title)].append(section)
         return sections
 
-    def _with_messages(self, word: str, failures: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    def _with_messages(self, word: str, failures: list[tuple[str, str]]) -> list[tuple[str, Result]]:
         sections = self._sections_by_title(word)
         told = []
         for node_id, short in failures:
-            whole = "" if short.endswith("...") else short  # half a message would give a false shape
             if found := sections.get(_title(node_id)):
-                told.append((node_id, found.pop().message(whole)))
-            else:
-                told.append((node_id, failure_message(whole) if "::" in node_id else "collection failure"))
+                told.append((node_id, found.pop().as_failure(short.removesuffix("..."))))
+            else:  # one line, which may be cut, would give another shape than the traceback does
+                message = failure_message(short) if "::" in node_id else "collection failure"
+                told.append((node_id, Result(failures=1, message=message)))
         return told
 
     def _from_headings(self, word: str) -> list[tuple[str, str]]:

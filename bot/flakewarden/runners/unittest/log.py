@@ -6,7 +6,7 @@ from flakewarden.model.logs import Counts
 from flakewarden.model.results import Result
 from flakewarden.runners.entries import PASS, SKIP, Key
 from flakewarden.runners.log import LogReader
-from flakewarden.runners.text import ClippedText, failure_message
+from flakewarden.runners.text import ClippedText, failure
 
 _THICK_RULE, _THIN_RULE = "=" * 70, "-" * 70
 _TEST = r"(\S++) \(([\w.<>-]++)\)"
@@ -64,7 +64,9 @@ class UnittestLog(LogReader):
                 self._running = None
 
     def _summarise(self, ran: int, totals: str) -> None:
-        count = {word.strip(): int(number) for word, number in re.findall(r"([a-z ]++)=(\d{1,9})", totals[:200])}
+        count = {
+            word.strip(): int(number) for word, number in re.findall(r"([a-z ]++)=(\d{1,9})", totals[:200])
+        }
         failed = sum(count.get(word, 0) for word in ("failures", "errors", "unexpected successes"))
         skipped = count.get("skipped", 0) + count.get("expected failures", 0)
         # Its own list comes last, so any more than it counts were printed by tests.
@@ -78,8 +80,7 @@ class UnittestLog(LogReader):
             run.tests.pop(test, None)
         for test, trace in failures:
             errors = _ERROR_LINE.findall(str(trace).rpartition('\n  File "')[2])
-            message = failure_message(errors[0] if errors else "", str(trace))
-            run.add(test, Result(failures=1, message=message), retry=True)
+            run.add(test, failure(errors[0] if errors else "", str(trace)), retry=True)
         self.end(Counts(passed, failed, skipped), len(failures))
         self._reset()
 
