@@ -250,7 +250,8 @@ def test_widening_adds_to_a_persons_line_and_keeps_their_words(bot, github, repo
     issue = repo.open_issue(TITLE, line)
     flake(github, repo)
     bot.sync()
-    assert issue.body.startswith(f"{line}, linux\n")
+    # A phrase would void a platform that was added after it.
+    assert issue.body.startswith(f"Platforms: linux\n\n{line}\n" if "except" in line else f"{line}, linux\n")
     assert "linux" in bot.disabled()["test_slice"][1]
     assert bot.sync()["actions"] == []
 
@@ -296,3 +297,14 @@ def test_another_bot_accounts_issue_is_neither_obeyed_nor_doubled(bot, github, r
     bot.lose_database()
     assert 'add "github-actions[bot]" to issues.trusted_authors' in bot.sync(status=1)["errors"][0]
     assert len(repo.issues) == 1
+
+
+def test_a_near_miss_is_answered_and_counts_once_it_is_mended(bot, repo):
+    issue = repo.open_issue(TITLE.replace("DISABLED", "[DISABLED]"))
+    bot.sync()
+    assert bot.disabled() == {}
+    assert (issue.state, len(issue.comments)) == ("open", 1)
+    assert "Change it to" in issue.comments[0].body
+    issue.edit(title=TITLE)
+    bot.sync()
+    assert len(bot.disabled()) == 1

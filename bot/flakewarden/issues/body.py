@@ -5,12 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flakewarden.issues import marker
-from flakewarden.issues.platform_line import is_platform_line, read_platforms, rewritten
+from flakewarden.issues.platform_line import find_platform_line, read_platforms, rewritten
+from flakewarden.model.platforms import Platforms
 
 BEGIN = "<!-- flakewarden: the bot rewrites all from here to its marker. Write above this line. -->"
 GROUP_LINE = "disable the following tests:"
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+_GROUP = re.compile(
+    rf"(?P<heading>{GROUP_LINE}[*_]*)(?P<gap>\s*)```(?!`)(?P<first>(?:(?!```)[^\r\n])*)(?P<rest>.*?)```",
+    re.IGNORECASE | re.DOTALL,
+)
+_LANGUAGE = re.compile(r"\s*(?!test)[\w+-]*\s*")
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Body:
 
     @classmethod
     def parse(cls, text: str) -> "Body":
+        text = _GROUP.sub(_with_fences_apart, text, count=1)
         markers = list(marker.PATTERN.finditer(text))
         if not markers:
             # With its end gone, we cannot tell our text from a person's. It all stays.
@@ -44,10 +51,9 @@ class Body:
         gap = "" if not above or re.search(r"\n\r?\n\Z", above) else "\n" if above.endswith("\n") else "\n\n"
         return above + gap + self.section + below
 
-    @property
-    def platforms(self) -> tuple[str, ...]:
+    def platforms(self, known: Platforms) -> tuple[str, ...]:
         index = self._platforms_at()
-        return () if index is None else read_platforms(self.lines[index:])
+        return () if index is None else read_platforms(self.lines[index:], known)
 
     @property
     def members(self) -> list[str] | None:
@@ -58,8 +64,8 @@ class Body:
     def with_platforms(self, words: Sequence[str], added: Sequence[str] = ()) -> "Body":
         index = self._platforms_at()
         if index is None:
-            return self._spliced(slice(0, 0), [rewritten("Platforms:\n", words, ()), "\n"])
-        return self._spliced(slice(index, index + 1), [rewritten(self.lines[index], words, added)])
+            return self._spliced(slice(0, 0), [*rewritten("Platforms:\n", words, ()), "\n"])
+        return self._spliced(slice(index, index + 1), rewritten(self.lines[index], words, added))
 
     def with_members(self, members: Sequence[str]) -> "Body":
         lines = [f"{member}\n" for member in members]
@@ -76,7 +82,9 @@ class Body:
         return Body(spliced, self.section_at + grown, self.section)
 
     def _platforms_at(self) -> int | None:
-        return next((i for i in self._prose() if is_platform_line(self.lines[i])), None)
+        prose = list(self._prose())
+        found = find_platform_line([self.lines[index] for index in prose])
+        return None if found is None else prose[found]
 
     def _members_at(self) -> slice | None:
         heading = next((i for i in self._prose() if GROUP_LINE in self.lines[i].lower()), None)
@@ -94,6 +102,17 @@ class Body:
         """The lines outside code blocks and comments. Templates put examples there, and people logs."""
         closers = ["", *_closers(self.lines)]
         return (index for index in range(len(self.lines)) if not closers[index])
+
+
+def _with_fences_apart(group: re.Match[str]) -> str:
+    """PyTorch's bot lets a test share a line with a fence, where Markdown would hide it."""
+    heading, gap, first, rest = group.groups()
+    if BEGIN in group[0] or "`" in first:
+        return group[0]
+    gap = gap if re.search(r"[\r\n]", gap) else "\n"
+    inside = (first if _LANGUAGE.fullmatch(first) else f"\n{first}") + rest
+    ending = "" if inside.rstrip(" \t").endswith(("\r", "\n")) else "\n"
+    return f"{heading}{gap}```{inside}{ending}```"
 
 
 def _lines(text: str) -> tuple[str, ...]:

@@ -9,19 +9,20 @@ from datetime import datetime
 from flakewarden.issues import marker, names
 from flakewarden.issues.body import GROUP_LINE, Body
 from flakewarden.issues.platform_line import split_platforms
+from flakewarden.issues.titles import meant_title, read_title, typed_test
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue, JobEntry, Marker, State
 from flakewarden.model.platforms import EVERYWHERE, Platforms
 from flakewarden.model.raw_issue import HOLD, MUTED, RawIssue
 
-_TITLE = re.compile(r"\s*(DISABLED|UNSTABLE)(?::?\s+(.*?))?\s*", re.DOTALL)
 _GROUP_TITLE = re.compile(r"MULTIPLE(\s|$)")
 # Names hold colons too, but a list of platforms holds none, and no bracket.
 _MEMBER = re.compile(r"(?P<name>.*[^:]):(?P<platforms>(?:(?<=\):)|\s|$)[^:()\[\]]*)")
 
 
 def is_ours(title: str) -> bool:
-    return bool(_TITLE.fullmatch(title))
+    """A near miss is ours to answer, though it disables nothing."""
+    return bool(read_title(title) or meant_title(title))
 
 
 def former_title(raw: RawIssue) -> str | None:
@@ -34,9 +35,9 @@ def former_title(raw: RawIssue) -> str | None:
 
 def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Issue:
     """`raw` has a title that `is_ours` and a trusted author."""
-    title = _TITLE.fullmatch(raw.title)
-    assert title
-    word, subject, body = title[1], title[2] or "", Body.parse(raw.body)
+    word, subject = read_title(raw.title) or ("", "")
+    body = Body.parse(raw.body)
+    default = body.platforms(platforms)
     try:
         remembered, problems = marker.read(body.section), []
     except marker.NewerMarkerError as error:
@@ -59,21 +60,23 @@ def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Iss
     )
 
     known = {names.shown(test): test for test in remembered.memories}
-    if not subject:
+    if not word:
+        problems.append(f'The title is not read as it stands. Change it to "{meant_title(raw.title)}".')
+    elif not subject:
         problems.append(f"The title names nothing. Write {word} and then the name.")
     elif word == "UNSTABLE":
         issue = replace(issue, job=JobEntry(subject, "unstable"))
     elif _GROUP_TITLE.match(subject):
-        entries = [read_member(line, known, body.platforms, platforms) for line in body.members or ()]
+        entries = [read_member(line, known, default, platforms) for line in body.members or ()]
         issue = replace(issue, entries=_merged(entries), group=True)
         if not entries:
             problems.append(f'A group needs the line "{GROUP_LINE}" and a code block with one test a line.')
     else:
-        test = known.get(subject) or TestId.parse(subject.strip("`"))
-        if " / " in subject and not (remembered.by_bot and subject in known):
+        test = known.get(subject) or typed_test(subject)
+        if " / " in subject and ".py::" not in subject and not (remembered.by_bot and subject in known):
             issue = replace(issue, job=JobEntry(subject, "disabled"))
         if test.suite or not issue.job:
-            issue = replace(issue, entries=(_entry(test, body.platforms, platforms),))
+            issue = replace(issue, entries=(_entry(test, default, platforms),))
 
     typed = dict.fromkeys(word for entry in issue.entries for word in entry.spelling)
     problems += [platforms.complaint(word) for word in typed if not platforms.named(word)]
@@ -87,7 +90,7 @@ def read_member(
     parts = None if line in known else _MEMBER.fullmatch(line)
     name = parts["name"] if parts else line
     spelling = split_platforms(parts["platforms"]) if parts else ()
-    return _entry(known.get(name) or TestId.parse(name), spelling or default, platforms)
+    return _entry(known.get(name) or typed_test(name), spelling or default, platforms)
 
 
 def _after_close(remembered: Marker, at: datetime) -> Marker:
@@ -104,6 +107,8 @@ def _entry(test: TestId, items: tuple[str, ...], platforms: Platforms) -> Entry:
     # "linux mac" is two platforms, and "passes on linux" none.
     parts = (item.split() if all(map(platforms.named, item.split())) else [item] for item in items)
     spelling = tuple(dict.fromkeys(word for words in parts for word in words))
+    if any(" " in word for word in spelling):
+        spelling = (", ".join(spelling),)  # "passes on linux, mac": a phrase may speak of its neighbours
     meant = platforms.meant_by(spelling)
     return Entry(test, meant, () if EVERYWHERE in meant else spelling)
 

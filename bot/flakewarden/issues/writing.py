@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from flakewarden.errors import FlakewardenError
 from flakewarden.issues import marker, messages, names, untrusted
 from flakewarden.issues.body import BEGIN, Body
+from flakewarden.issues.platform_line import spelt
 from flakewarden.issues.reading import read_member
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue, Progress, State
@@ -69,12 +70,13 @@ def _listing(action: Action, body: Body, policy: Policy) -> Body:
         old, new = before.entries[0].spelling if before and before.entries else (), after.entries[0].spelling
         return body.with_platforms(new, added=new[len(old) :] if old and new[: len(old)] == old else ())
     known = {names.shown(test): test for test in after.marker.memories}
-    typed = {read_member(line, known, body.platforms, policy.platforms): line for line in body.members or ()}
+    default = body.platforms(policy.platforms)
+    typed = {read_member(line, known, default, policy.platforms): line for line in body.members or ()}
     return body.with_members([typed.get(entry) or _member(entry) for entry in after.entries])
 
 
 def _member(entry: Entry) -> str:
-    return f"{names.shown(entry.test)}: {', '.join(entry.spelling) or 'all'}"
+    return f"{names.shown(entry.test)}: {spelt(entry.spelling)}"
 
 
 def _fitted(action: Action, body: Body, section: str) -> str:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from flakewarden.model.patterns import WordsRegex, words
 
 EVERYWHERE = "*"
+_VERSION = re.compile(r"-(?:latest|\d[\d.]*)$|(?<=^win)(?:32|64)$")  # as in a runner's label
 
 # No comma, colon, bracket or space: these separate platforms in an issue.
 Word = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]*$")]
@@ -56,7 +57,9 @@ class Platforms:
     def named(self, word: str) -> str | None:
         """The platform that a person means by `word`."""
         word = word.lower()
-        return self._names.get(word, EVERYWHERE if word in ("all", EVERYWHERE) else None)
+        if word in ("all", EVERYWHERE) and word not in self._names:
+            return EVERYWHERE
+        return self._names.get(word) or self._names.get(_VERSION.sub("", word))
 
     def in_order(self, names: Iterable[str | None]) -> tuple[str, ...]:
         wanted = set(names)

@@ -11,6 +11,7 @@ from flakewarden.context import ConnectedRepo, StoredRepo
 from flakewarden.db.issues import Author
 from flakewarden.github import OVERLAP
 from flakewarden.issues.reading import former_title, is_ours, read_issue
+from flakewarden.issues.titles import read_title
 from flakewarden.model.issues import Issue
 from flakewarden.model.raw_issue import RawIssue
 
@@ -151,7 +152,7 @@ class _Copy:
 
 def _kept(fresh: RawIssue | None, old: RawIssue | None, now: datetime) -> RawIssue | None:
     """To delete or retitle an issue is to close it for good: the old flakes must not bring it back."""
-    if fresh and is_ours(fresh.title):
+    if fresh and (read_title(fresh.title) or (is_ours(fresh.title) and not former_title(fresh))):
         return replace(fresh, closed_at=old.closed_at) if old and fresh.is_open else fresh
     if fresh and fresh.title and not old and (title := former_title(fresh)):
         old, now = replace(fresh, title=title), fresh.updated_at
