@@ -1,6 +1,7 @@
 """node --test."""
 
 from flakewarden.runners.node.dialect import NodeDialect
+from flakewarden.runners.node.log import NodeLog
 from flakewarden.runners.runner import Runner
 
-RUNNER = Runner("node", dialect=NodeDialect())
+RUNNER = Runner("node", dialect=NodeDialect(), log=NodeLog)

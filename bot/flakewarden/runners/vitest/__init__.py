@@ -2,5 +2,6 @@
 
 from flakewarden.runners.runner import Runner
 from flakewarden.runners.vitest.dialect import VitestDialect
+from flakewarden.runners.vitest.log import VitestLog
 
-RUNNER = Runner("vitest", dialect=VitestDialect())
+RUNNER = Runner("vitest", dialect=VitestDialect(), log=VitestLog)

@@ -1,0 +1,78 @@
+"""Failures as JavaScript's runners print them, and which of them a run's summary bears out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from textwrap import dedent
+
+from flakewarden.model.logs import LoggedRun
+from flakewarden.model.results import Doubt, Result, add_up
+from flakewarden.runners import text
+from flakewarden.runners.entries import Key
+
+_TALLY = re.compile(r"(?<!\d)(\d{1,9}) ([a-z]+)")
+_SOURCE_LINE = re.compile(r" *+>? *+\d*+ ?\|")
+_MAX_TEXT_CHARS = 4 * text.MAX_MESSAGE_CHARS
+
+
+@dataclass
+class PrintedFailure:
+    """A heading and the text under it. A test that throws twice has two."""
+
+    test: Key
+    well_formed: bool = False  # it stands just as the runner prints it, which an imitation seldom does
+    lines: list[str] = field(default_factory=list)
+    _size: int = 0
+
+    def add(self, line: str) -> None:
+        if self._size < _MAX_TEXT_CHARS:
+            self.lines.append(line)
+            self._size += len(line) + 1
+
+    def add_unless_source(self, line: str) -> None:
+        """For a runner whose report has no excerpt of the source."""
+        if not _SOURCE_LINE.match(line):
+            self.add(line)
+
+    @property
+    def result(self) -> Result:
+        return text.failure("", dedent("\n".join(self.lines)))
+
+
+def joined(failures: Sequence[PrintedFailure]) -> Result:
+    """The failures of one test, with the shape of each."""
+    return add_up([failure.result for failure in failures], one_test=True)
+
+
+def tally(summary: str) -> dict[str, int]:
+    """`1 failed, 2 passed` as a count for each word."""
+    return {word: int(count) for count, word in _TALLY.findall(summary)}
+
+
+def add_failures(run: LoggedRun, printed: Sequence[PrintedFailure], counted: int | None) -> int:
+    """Name those that the summary's count bears out, and return how many failed tests they stand for."""
+    if counted is None or _count_tests(printed) > counted:
+        printed = [failure for failure in printed if failure.well_formed]
+    if counted is not None and _count_tests(printed) > counted:
+        if counted:
+            run.problem = f"it counts {counted} failed, but names {_count_tests(printed)}"
+        return 0
+
+    by_test: dict[Key, list[PrintedFailure]] = {}
+    for failure in printed:
+        by_test.setdefault(failure.test, []).append(failure)
+    has_namesakes = counted is not None and len(by_test) < counted <= len(printed)
+    for test, failures in by_test.items():
+        doubt = Doubt.SHARED_TITLE if has_namesakes and len(failures) > 1 else None
+        run.add(test, replace(joined(failures), failures=1, doubt=doubt))
+    return counted if counted and has_namesakes else len(by_test)
+
+
+def add_outside_tests(run: LoggedRun, failure: PrintedFailure) -> None:
+    """A file or a hook failed. The tests that this kept from running may not be counted anywhere."""
+    run.tests[failure.test] = replace(failure.result, doubt=Doubt.PSEUDO_TEST)
+    run.deselected = run.deselected or not run.suites
+
+
+def _count_tests(printed: Sequence[PrintedFailure]) -> int:
+    return len({failure.test for failure in printed})
