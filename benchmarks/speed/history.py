@@ -10,7 +10,7 @@ from benchmarks.speed.suite import TRACE, names
 from flakewarden.context import StoredRepo
 from flakewarden.db.issues import Author
 from flakewarden.issues.writing import write_issue
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 from flakewarden.model.jobs import Conclusion, Job, Run, Trigger
 from flakewarden.model.raw_issue import MUTED, SKIPPED, RawIssue
 from flakewarden.model.results import Report, Result
@@ -36,7 +36,7 @@ class History:
         disabled = tests[:: scale.tests // scale.issues]
         self.muted, self.skipped = disabled[::2], disabled[1::2]
         self.sound = tests[2]
-        self._tests = dict.fromkeys((suite, name) for suite, name in tests)
+        self._tests: dict[Key, None] = dict.fromkeys((suite, name) for suite, name in tests)
 
     def build(self, site: Site) -> None:
         with site.warden() as warden:

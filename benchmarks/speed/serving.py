@@ -24,8 +24,8 @@ def dashboard(bench: Bench, engine: Engine) -> Iterator[Figure]:
     pages = {
         "the repository": home,
         "a search": f"{home}?q=behaviour_77",
-        "a muted test": f"{home}/test?{urlencode(history.muted[0]._asdict())}",
-        "a test that never failed": f"{home}/test?{urlencode(history.sound._asdict())}",
+        "a muted test": f"{home}/test?{urlencode(history.muted[0].as_fields())}",
+        "a test that never failed": f"{home}/test?{urlencode(history.sound.as_fields())}",
     }
     with _serving(bench, engine) as server:
         server.until(partial(_is_idle, server))

@@ -9,10 +9,19 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 ANY_MODULE = "__main__."
+SCOPE_JOINT = ":"  # between a folder and a project
 
-# Each is a suite and a name.
-_Listed = TypeVar("_Listed", bound=tuple[str, str])
-_Test = TypeVar("_Test", bound=tuple[str, str])
+# Each is a suite, a name and perhaps a scope.
+_Listed = TypeVar("_Listed", bound=tuple[str, ...])
+_Test = TypeVar("_Test", bound=tuple[str, ...])
+
+
+def covers_scope(listed: str, scope: str) -> bool:
+    """An entry with no scope covers them all, and a test with none may be any of them."""
+    if not listed or not scope or listed == scope:
+        return True
+    # Only a report that `gate` has seen tells the folder of a project.
+    return listed == scope.partition(SCOPE_JOINT)[2] or scope == listed.partition(SCOPE_JOINT)[2]
 
 
 @dataclass(frozen=True)
@@ -22,10 +31,8 @@ class Matching:
     name_suffix: re.Pattern[str] | None = None
     suite_prefix: bool = False
 
-    def covers(self, listed: tuple[str, str], test: tuple[str, str]) -> bool:
-        listed_suite, listed_name = listed
-        suite, name = test
-        return listed_name in self.spellings(name) and self._covers_suite(listed_suite, suite)
+    def covers(self, listed: tuple[str, ...], test: tuple[str, ...]) -> bool:
+        return listed[1] in self.spellings(test[1]) and self._covers_place(listed, test)
 
     def covered(self, listed: Iterable[_Listed], tests: Iterable[_Test]) -> dict[_Listed, list[_Test]]:
         """For each listed name that covers any of `tests`, those that it covers."""
@@ -37,10 +44,9 @@ class Matching:
             tests = (test for test in tests if test[1].partition("[")[0] in stems)
         found = defaultdict(list)
         for test in tests if by_name else ():
-            suite, name = test
-            for spelling in self.spellings(name):
+            for spelling in self.spellings(test[1]):
                 for entry in by_name.get(spelling, ()):
-                    if self._covers_suite(entry[0], suite):
+                    if self._covers_place(entry, test):
                         found[entry].append(test)
         return dict(found)
 
@@ -49,6 +55,9 @@ class Matching:
         stem = (name.partition("[")[0] or name) if name.endswith("]") else name
         unsuffixed = self.name_suffix.sub("", stem) if self.name_suffix else stem
         return list(dict.fromkeys([name, stem, unsuffixed]))
+
+    def _covers_place(self, listed: tuple[str, ...], test: tuple[str, ...]) -> bool:
+        return self._covers_suite(listed[0], test[0]) and covers_scope("".join(listed[2:]), "".join(test[2:]))
 
     def _covers_suite(self, listed: str, suite: str) -> bool:
         if not listed.startswith(ANY_MODULE) or listed == suite:

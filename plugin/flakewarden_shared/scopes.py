@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
+from flakewarden_shared.matching import SCOPE_JOINT
+from flakewarden_shared.matching import covers_scope as covers_scope
+
 PROPERTY = "flakewarden.scope"
 ROOT = "."  # the repository's own folder. No scope at all is ""
 
 
-def covers_scope(listed: str, scope: str) -> bool:
-    """An entry with no scope covers them all, and a test with none may be any of them."""
-    return not listed or not scope or listed == scope
+def nested(folder: str, project: str) -> str:
+    """The scope of a runner's project, such as `web:chromium`. Either part may be unknown."""
+    if not project or folder in ("", ROOT):
+        return project or folder
+    return f"{folder}{SCOPE_JOINT}{project}"
 
 
 def scope_of(folder: Path, environ: Mapping[str, str]) -> str:

@@ -18,7 +18,8 @@ def read(title="DISABLED test_a (suite)", body="", labels=()):
 
 
 @pytest.mark.parametrize(
-    "title", ["Disabled buttons look wrong", "Disable the cache", "DISABLEDtest", "Fix DISABLED x", "Unstable API"]
+    "title",
+    ["Disabled buttons look wrong", "Disable the cache", "DISABLEDtest", "Fix DISABLED x", "Unstable API"],
 )
 def test_a_title_about_something_else_is_not_ours(title):
     assert not is_ours(title)

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,14 +54,14 @@ def inspect(
 
 
 def _every_result(report: Report) -> dict[TestId, Result]:
-    results = dict.fromkeys(map(TestId._make, report.passed), Result(passes=1))
-    results |= dict.fromkeys(map(TestId._make, report.skipped), Result(skips=1))
+    results = dict.fromkeys(starmap(TestId, report.passed), Result(passes=1))
+    results |= dict.fromkeys(starmap(TestId, report.skipped), Result(skips=1))
     return dict(sorted((results | report.results).items()))
 
 
 def _test_json(test: TestId, result: Result) -> dict[str, object]:
     return {
-        **test._asdict(),
+        **test.as_fields(),
         "outcome": result.outcome.value,
         "passes": result.passes,
         "failures": result.failures,
@@ -134,8 +135,8 @@ def _verdict_json(verdict: "GateVerdict") -> dict[str, object]:
     return {
         "passed": verdict.passed,
         "status": verdict.status,
-        "forgiven": [{**test._asdict(), "url": url} for test, url in verdict.forgiven.items()],
-        "failed": [{**test._asdict(), "reason": reason} for test, reason in verdict.failed.items()],
+        "forgiven": [{**test.as_fields(), "url": url} for test, url in verdict.forgiven.items()],
+        "failed": [{**test.as_fields(), "reason": reason} for test, reason in verdict.failed.items()],
         "problems": verdict.problems,
         "warnings": verdict.warnings,
     }

@@ -7,8 +7,7 @@ from sqlalchemy import Connection, false, or_, select
 
 from flakewarden.db.database import Database
 from flakewarden.db.schema import repositories, tests
-
-Name = tuple[str, str]
+from flakewarden.model.identity import Key, TestId
 
 _PART = 200
 _LONGEST_START = 200  # SQLite limits the length of a pattern
@@ -19,26 +18,26 @@ class Catalog:
 
     def __init__(self, database: Database, repository_id: int) -> None:
         self._database, self._repository_id = database, repository_id
-        self._names: list[Name] = []
-        self._numbers: dict[Name, int] = {}
-        self._suites: dict[str, str] = {}
+        self._names: list[Key] = []
+        self._numbers: dict[Key, int] = {}
+        self._texts: dict[str, str] = {}  # one copy of each suite and scope
         self._lock = threading.Lock()
 
-    def names(self, connection: Connection) -> Sequence[Name]:
+    def names(self, connection: Connection) -> Sequence[Key]:
         """Every test, at the index of its number."""
         self._catch_up(connection)
         return self._names
 
-    def starting_with(self, connection: Connection, starts: Iterable[str]) -> dict[int, Name]:
+    def starting_with(self, connection: Connection, starts: Iterable[str]) -> dict[int, Key]:
         """At least the tests whose names start so, by number. It spares a short command from loading all."""
         alike = (tests.c.name.startswith(start[:_LONGEST_START], autoescape=True) for start in starts)
         query = select(tests).filter_by(repository_id=self._repository_id).where(or_(false(), *alike))
-        return {row.number: (row.suite, row.name) for row in connection.execute(query)}
+        return {row.number: TestId(row.suite, row.name, row.scope) for row in connection.execute(query)}
 
-    def number(self, name: Name) -> int:
+    def number(self, name: Key) -> int:
         return self._numbers[name]
 
-    def numbers(self, names: Sequence[Name]) -> list[int]:
+    def numbers(self, names: Sequence[Key]) -> list[int]:
         """New tests are numbered in the order given, which keeps a job's bitmap small."""
         try:
             return list(map(self._numbers.__getitem__, names))
@@ -46,31 +45,35 @@ class Catalog:
             self._add(names)
             return list(map(self._numbers.__getitem__, names))
 
-    def _add(self, names: Sequence[Name]) -> None:
+    def _add(self, names: Sequence[Key]) -> None:
         # Writers take turns, in short transactions. Side by side they deadlock and burn numbers.
         with self._database.writing() as connection:
             turn = select(repositories.c.id).filter_by(id=self._repository_id).with_for_update(key_share=True)
             connection.execute(turn)
             first = len(self.names(connection))
             new = [name for name in dict.fromkeys(names) if name not in self._numbers]
-            self._insert(connection, [(self._repository_id, first + i, *name) for i, name in enumerate(new)])
-        self._learn(first, new)
+            rows = [
+                (self._repository_id, number, name[0], name[1], name[2] if len(name) > 2 else "")
+                for number, name in enumerate(new, first)
+            ]
+            self._insert(connection, rows)
+        self._learn(first, [row[2:] for row in rows])
 
-    def _insert(self, connection: Connection, rows: list[tuple[int, int, str, str]]) -> None:
+    def _insert(self, connection: Connection, rows: list[tuple[int, int, str, str, str]]) -> None:
         # Straight to the driver: a first job may bring 100,000 rows.
         if not rows:
             return
         if self._database.is_sqlite:
-            connection.exec_driver_sql("INSERT INTO tests VALUES (?, ?, ?, ?)", rows)
+            connection.exec_driver_sql("INSERT INTO tests VALUES (?, ?, ?, ?, ?)", rows)
         else:
             arrays = tuple(map(list, zip(*rows, strict=True)))
-            sql = "INSERT INTO tests SELECT * FROM unnest(%b::int[], %b::int[], %b::text[], %b::text[])"
-            connection.exec_driver_sql(sql, arrays)
+            columns = "%b::int[], %b::int[], %b::text[], %b::text[], %b::text[]"
+            connection.exec_driver_sql(f"INSERT INTO tests SELECT * FROM unnest({columns})", arrays)
 
     def _catch_up(self, connection: Connection) -> None:
         first = len(self._names)
         query = (
-            select(tests.c.suite, tests.c.name)
+            select(tests.c.suite, tests.c.name, tests.c.scope)
             .where(tests.c.repository_id == self._repository_id, tests.c.number >= first)
             .order_by(tests.c.number)
         )
@@ -79,9 +82,12 @@ class Catalog:
             self._learn(first, rows)
             first += len(rows)
 
-    def _learn(self, first: int, names: Sequence[Name]) -> None:
+    def _learn(self, first: int, rows: Sequence[Sequence[str]]) -> None:
         with self._lock:
-            known, shared = len(self._names), self._suites.setdefault
-            new = [(shared(suite, suite), name) for suite, name in names[known - first :]]
+            known, shared = len(self._names), self._texts.setdefault
+            new = [
+                (shared(suite, suite), name, shared(scope, scope)) if scope else (shared(suite, suite), name)
+                for suite, name, scope in rows[known - first :]
+            ]
             self._numbers.update(zip(new, range(known, known + len(new)), strict=True))
             self._names += new  # last, so that a name which another thread sees has its number

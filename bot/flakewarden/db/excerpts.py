@@ -10,11 +10,11 @@ from typing import Any
 from pyroaring import BitMap
 from sqlalchemy import Row, select
 
-from flakewarden.db.catalog import Catalog, Name
+from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
 from flakewarden.db.job_rows import job_of, job_row
 from flakewarden.db.schema import excerpts
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 from flakewarden.model.jobs import Job, Reading, Run
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.results import Doubt, Report, Result, add_up
@@ -58,7 +58,7 @@ class Excerpts:
         wanted = {self._catalog.number(test): TestId(*test) for tests in covered.values() for test in tests}
         return [_excerpt(by_id[run_id], rows, wanted) for (run_id, _), rows in sorted(by_job.items())]
 
-    def _known(self, names: Sequence[Name]) -> Iterator[int]:
+    def _known(self, names: Sequence[Key]) -> Iterator[int]:
         with self._database.reading() as connection:
             self._catalog.names(connection)  # catches up with other processes
         for name in names:

@@ -5,7 +5,7 @@ from sqlalchemy import column, inspect, select, table
 from flakewarden.db.database import Database, StorageError
 from flakewarden.packaged import packaged
 
-REVISION = "0007"  # the newest migration
+REVISION = "0008"  # the newest migration
 
 
 def revision(database: Database) -> str | None:

@@ -95,6 +95,7 @@ tests = Table(
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("suite", AnyText, nullable=False),
     Column("name", AnyText, nullable=False),
+    Column("scope", AnyText, nullable=False, server_default=""),  # as its report told it
 )
 
 runs = Table(

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
 
-from flakewarden.db.catalog import Catalog, Name
+from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
 from flakewarden.db.evidence import load_evidence
 from flakewarden.db.issues import Issues
@@ -14,7 +14,7 @@ from flakewarden.db.prune import prune_runs
 from flakewarden.db.report_files import ReportFiles
 from flakewarden.db.repositories import Repositories, RepositoryRow
 from flakewarden.db.runs import Runs
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 from flakewarden.model.policy import Policy
 from flakewarden.rules.evidence import Evidence
 
@@ -43,11 +43,11 @@ class Store:
     def prune(self, before: datetime, *, dry_run: bool) -> int:
         return prune_runs(self._database, self._id, before, dry_run=dry_run)
 
-    def tests(self) -> Sequence[Name]:
+    def tests(self) -> Sequence[Key]:
         with self._database.reading() as connection:
             return self._catalog.names(connection)
 
-    def tests_starting_with(self, *starts: str) -> Collection[Name]:
+    def tests_starting_with(self, *starts: str) -> Collection[Key]:
         with self._database.reading() as connection:
             return self._catalog.starting_with(connection, starts).values()
 

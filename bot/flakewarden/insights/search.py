@@ -2,7 +2,7 @@
 
 from flakewarden.context import StoredRepo
 from flakewarden.insights.overview import Overview
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 from flakewarden.model.issues import Issue
 
 MAX_LENGTH = 500
@@ -23,7 +23,7 @@ class Search:
         text = " ".join(parts).lower()
         return all(word in text for word in words)
 
-    def others(self, repo: StoredRepo, overview: Overview) -> list[tuple[str, str]]:
+    def others(self, repo: StoredRepo, overview: Overview) -> list[Key]:
         """The stored tests that it finds, but for those that the overview lists."""
         if not self._words:
             return []

@@ -10,4 +10,4 @@ def repository_page(base: str, repository: str) -> str:
 
 
 def test_page(base: str, repository: str, test: TestId) -> str:
-    return f"{repository_page(base, repository)}/test?{urlencode(test._asdict(), errors='replace')}"
+    return f"{repository_page(base, repository)}/test?{urlencode(test.as_fields(), errors='replace')}"

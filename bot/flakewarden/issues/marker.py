@@ -50,8 +50,7 @@ def read(text: str) -> Marker:
     try:
         data = json.loads(zlib.decompressobj().decompress(base64.b64decode(payload), _MAX_UNPACKED))
         memories: Mapping[TestId, Memory] = {
-            TestId(str(suite), str(name)): _MEMORY.validate_python(memory)
-            for suite, name, memory in data["memories"]
+            TestId(*map(str, test)): _MEMORY.validate_python(memory) for *test, memory in data["memories"]
         }
         return replace(_MARKER.validate_python(data | {"memories": {}}), memories=memories)
     except (ValueError, TypeError, KeyError, zlib.error):

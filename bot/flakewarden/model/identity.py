@@ -1,25 +1,63 @@
 """What a test is called."""
 
 import re
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import Self
+
+Key = tuple[str, ...]  # a `TestId` as a plain tuple
+
+_IN_SCOPE = re.compile(r"(?P<test>.*\)) in scope (?P<scope>\S.*)")
 
 
-class TestId(NamedTuple):
-    """Equal to the plain tuple `(suite, name)`, so hot paths need not build one."""
+class TestId(Key):
+    """Equal to the plain tuple `(suite, name)` or `(suite, name, scope)`, so hot paths need not build one."""
 
-    suite: str
-    name: str
+    __slots__ = ()
+
+    def __new__(cls, suite: str, name: str, scope: str = "") -> Self:
+        return super().__new__(cls, (suite, name, scope) if scope else (suite, name))
+
+    def __getnewargs__(self) -> Key:
+        return tuple(self)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: type, schema_of: Callable[[object], object]) -> object:
+        return schema_of(Key)
+
+    @property
+    def suite(self) -> str:
+        return self[0]
+
+    @property
+    def name(self) -> str:
+        return self[1]
+
+    @property
+    def scope(self) -> str:
+        """What tells it from its namesakes, if anything does."""
+        return self[2] if len(self) > 2 else ""
+
+    def within(self, scope: str) -> "TestId":
+        return TestId(self.suite, self.name, scope)
+
+    def as_fields(self) -> dict[str, str]:
+        return dict(zip(("suite", "name", "scope"), self, strict=False))
 
     def __str__(self) -> str:
+        if self.scope:
+            return f"{self.name} ({self.suite}) in scope {self.scope}"
         return f"{self.name} ({self.suite})" if self.suite else self.name
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read `name (suite)`, a pytest node id or a bare name."""
+        """Read `name (suite)`, `name (suite) in scope api`, a pytest node id or a bare name."""
         text = text.strip()
+        scope = ""
+        if (scoped := _IN_SCOPE.fullmatch(text)) and _suite_start(scoped["test"]) and not _suite_start(text):
+            text, scope = scoped["test"], scoped["scope"]
         start = _suite_start(text)
         if start is not None:
-            return cls(text[start + 1 : -1].strip(), text[:start].strip())
+            return cls(text[start + 1 : -1].strip(), text[:start].strip(), scope)
         # Parameters may hold "::" and "/" themselves.
         address, bracket, parameters = text.partition("[")
         path, *names = address.split("::")

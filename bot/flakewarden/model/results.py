@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 
 MAX_SHAPES = 20  # of one test in one job
 
@@ -102,8 +102,8 @@ class Report:
     """All the report files of one job. A test is in just one of `passed`, `skipped` and `results`."""
 
     # One clean pass or one skip, as plain tuples in the files' order: nearly every test is here.
-    passed: list[tuple[str, str]] = field(default_factory=list)
-    skipped: list[tuple[str, str]] = field(default_factory=list)
+    passed: list[Key] = field(default_factory=list)
+    skipped: list[Key] = field(default_factory=list)
     results: dict[TestId, Result] = field(default_factory=dict)
 
     # What the reports say of their job.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import starmap
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Report
@@ -24,7 +25,7 @@ def mark_doubts(report: Report, batches: Iterable[Batch]) -> None:
         doubts, failed_here = batch.doubts, batch.tests.keys() & failed
         if not failed_here:
             continue
-        for test in map(TestId._make, failed_here):
+        for test in starmap(TestId, failed_here):
             if not test.name or doubts.is_pseudo_test(test, batch.tests[test].message):
                 pseudo_tests.add(test)
             parents.update(doubts.parents_of(test))

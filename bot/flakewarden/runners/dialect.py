@@ -91,8 +91,10 @@ class UnknownDialect(Dialect):
 
 def enclosing(test: Key, separator: str) -> list[TestId]:
     """`a/b/c` is inside `a` and `a/b`."""
-    suite, name = test
-    return [TestId(suite, name[: at.start()]) for at in re.finditer(separator, name[:_MAX_NAME_SEARCHED])]
+    suite, name, *scope = test
+    return [
+        TestId(suite, name[: at.start()], *scope) for at in re.finditer(separator, name[:_MAX_NAME_SEARCHED])
+    ]
 
 
 def only_failed(entry: Result) -> bool:

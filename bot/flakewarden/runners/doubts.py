@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 
 
 class Doubts:
@@ -22,6 +22,6 @@ class Doubts:
         """Whether a parent's failure text may tell of more than a failed subtest."""
         return False
 
-    def groups_in(self, tests: Collection[tuple[str, str]], suites: Collection[str]) -> list[TestId]:
+    def groups_in(self, tests: Collection[Key], suites: Collection[str]) -> list[TestId]:
         """The names under which a failed hook in one of these suites would be reported."""
         return []

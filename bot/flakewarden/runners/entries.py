@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from flakewarden.model.identity import Key as Key
 from flakewarden.model.results import Result, add_up
 from flakewarden.runners.doubts import Doubts
-
-Key = tuple[str, str]  # suite and name; cheaper than a TestId
 
 # Nearly every entry is one of these two, so they are shared and told apart by identity.
 PASS = Result(passes=1)

@@ -22,7 +22,7 @@ class JvmDialect(Dialect):
 
 class JvmLocator(Locator):
     def recognises(self, seen: Sighting) -> bool:
-        suite, name = seen.test
+        suite, name = seen.test.suite, seen.test.name
         # Python's classes have such names too.
         like_python = name.startswith("test_") or suite.startswith("tests.")
         in_trace = f"at {suite}." in seen.failure

@@ -53,7 +53,7 @@ def as_json(applied: Applied) -> dict[str, Any]:
         "issue": applied.issue.number if applied.issue else None,
         "url": applied.issue.url if applied.issue else None,
         "state": action.after.state,
-        "tests": [{**it.test._asdict(), "platforms": it.platforms} for it in action.after.entries],
+        "tests": [{**it.test.as_fields(), "platforms": it.platforms} for it in action.after.entries],
         "reasons": [change.reason for change in action.changes],
         "error": applied.error or None,
     }

@@ -38,7 +38,7 @@ def as_text(verdict: Verdict, known: KnownIssues) -> str:
 
 def as_json(verdict: Verdict) -> dict[str, Any]:
     return {
-        **verdict.test._asdict(),
+        **verdict.test.as_fields(),
         "status": verdict.status,
         "reason": verdict.reason,
         "issue": verdict.issue,

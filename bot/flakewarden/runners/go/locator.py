@@ -13,7 +13,7 @@ _PACKAGE = re.compile(r"\w[\w-]*(\.[\w-]+)+(/[\w.~-]+)+|\w[\w-]*(/[\w.~-]+)*/[\w
 
 class GoLocator(Locator):
     def recognises(self, seen: Sighting) -> bool:
-        suite, name = seen.test
+        suite, name = seen.test.suite, seen.test.name
         return bool(
             suite != name and _NAME.fullmatch(name) and _PACKAGE.fullmatch(suite) and seen.may_be_in("go")
         )

@@ -23,7 +23,7 @@ class PytestLocator(Locator):
 
 
 def _node_id(seen: Sighting) -> str:
-    suite, name = seen.test
+    suite, name = seen.test.suite, seen.test.name
     if seen.node_id:
         # The entry may cover all of a test's parameters.
         return seen.node_id if "[" in name else seen.node_id.partition("[")[0]

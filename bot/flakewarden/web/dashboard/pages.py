@@ -62,7 +62,7 @@ class Pages:
 
     def test(self, request: Request) -> Response:
         repo, query = self._repo(request), request.query_params
-        test = TestId(query.get("suite", ""), query.get("name", ""))
+        test = TestId(query.get("suite", ""), query.get("name", ""), query.get("scope", ""))
         overview = self._overviews.overview(repo)
         found = details_of(repo, overview, test)
         if found is None:
