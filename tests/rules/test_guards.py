@@ -16,7 +16,7 @@ from flakewarden.rules import by_hand
 from flakewarden.rules.decide import counts_from
 from flakewarden.rules.verdicts import Kind
 from flakewarden_shared.guard import Guard
-from tests.rules.builders import LINUX, PASS, REPEATS, RERUN_LINUX, TEST, Repo
+from tests.rules.builders import LINUX, PASS, REPEATS, RERUN_LINUX, TEST, WINDOWS, Repo
 
 TIMEOUT, BUG = "timeout", "bug"
 CURED = Guard(4, frozenset([TIMEOUT]))
@@ -192,6 +192,16 @@ def test_an_old_issue_whose_test_is_broken_gets_none_until_it_is_mended():
     ci.run(*[failed(BUG, tries=1)] * 3)
     assert guard(ci) is None
     ci.run(PASS)
+    assert guard(ci) == CURED
+
+
+def test_a_crash_that_widens_to_where_nothing_would_run_it_is_muted():
+    ci, crash = Repo(), replace(retried(), crashed=True)
+    ci.run({}, on=RERUN_LINUX)
+    ci.run(crash, crash, crash)
+    ci.sync()
+    assert ci.issues[1].state is State.SKIPPED
+    ci.run(crash, on=WINDOWS)
     assert guard(ci) == CURED
 
 

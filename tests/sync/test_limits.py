@@ -65,15 +65,6 @@ def test_a_flaky_test_is_muted_unless_the_policy_says_to_skip(bot, github, repo,
     assert bot.disabled()["test_slice"][0] == action
 
 
-def test_widening_to_where_nothing_would_run_it_mutes(bot, github, repo):
-    push(github, repo, job(RERUN_LINUX))
-    flake(github, repo)
-    bot.sync()
-    flake(github, repo, WINDOWS, times=1)
-    bot.sync()
-    assert bot.disabled() == {"test_slice": ("mute", ["linux", "windows"])}
-
-
 def test_a_group_is_muted_only_when_all_of_its_members_are_ready(bot, github, repo):
     bot.policy("recover = { min_passes = 2, min_jobs = 1 }")
     repo.open_issue(

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from flakewarden.model.guards import is_caught
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue
 from flakewarden.model.jobs import Conclusion, Job, RunStatus
@@ -46,6 +47,7 @@ class Remark(Enum):
     BEING_FIXED = auto()
     OTHER_PLATFORM = auto()
     OTHER_ERROR = auto()
+    GUARDED = auto()
     SUSPECT = auto()
 
 
@@ -161,6 +163,8 @@ class Blamer:
             return replace(failure, group=Group.MUTED, issue=issue, on_trunk=same)
         if same:
             return replace(failure, group=Group.TRUNK, issue=issue, on_trunk=same)
+        if issue and any(is_caught(result, it.guard(entry.test)) for it, entry in entries if it is issue):
+            return replace(failure, remark=Remark.GUARDED, issue=issue)
         if issue or (verdict and not result.doubt and self._is_proved_flaky(verdict, platforms)):
             return replace(failure, group=Group.FLAKY, issue=issue)
         if trunk:

@@ -35,6 +35,7 @@ _REMARKS = {
     Remark.BEING_FIXED: "This pull request turns it on ({issue}), so it has to pass.",
     Remark.OTHER_PLATFORM: "It is disabled ({issue}), but not on this platform.",
     Remark.OTHER_ERROR: "It {trunk} too, but with another error.",
+    Remark.GUARDED: "It is muted ({issue}), but its flakes do not fail like this.",
     Remark.SUSPECT: "It has flaked on trunk, but that does not explain this failure.",
 }
 
