@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from flakewarden.issues.disabled_list import guard_json
 from flakewarden.model.platforms import platform_name
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.rules.flakes import Flake, Proof
@@ -20,7 +21,7 @@ def row(verdict: Verdict) -> tuple[str, ...]:
 
 def as_text(verdict: Verdict, known: KnownIssues) -> str:
     lines = [f"{verdict.test}: {verdict.status}", f"  {verdict.reason}"]
-    lines += [f"  {notice}" for notice in verdict.notices]
+    lines += [f"  {notice}" for notice in (verdict.forgiveness, *verdict.notices) if notice]
     if verdict.issue:
         lines.append(f"  Issue: {known.raw[verdict.issue].url}")
     if verdict.rates:
@@ -48,6 +49,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "evidence": [_flake_json(flake) for flake in verdict.flakes],
         "needs": [{"have": it.have, "want": it.want, "text": it.text} for it in verdict.needs],
         "notices": verdict.notices,
+        "guard": verdict.guard and guard_json(verdict.guard),
         "failure": verdict.message,
     }
 
