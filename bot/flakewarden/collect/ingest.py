@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from flakewarden.collect.branch import is_pull_request_ref
+from flakewarden.collect.copies import FROM_A_CACHE, is_all_replayed, narrowed, select_own
 from flakewarden.context import StoredRepo
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.model.jobs import Job, Origin, Run, Trigger
@@ -15,6 +16,7 @@ from flakewarden.reports import Source, read_reports
 MAX_ATTEMPT = 10_000
 _CLOCK_SKEW = timedelta(days=1)
 _UNNAMED = "pull request"  # no branch can have this name
+_LONGEST_JOB = timedelta(hours=12)  # an upload says only when its job ended
 _GUESS = "main"  # at the default branch, until GitHub has named it
 
 
@@ -62,6 +64,13 @@ def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Inges
     )
     repo.store.runs.add(run, upload.url, branch_guessed=not (upload.branch or repo.policy.jobs.trunk))
     job = Job(run, upload.attempt, upload.job, at, at, url=upload.url)
+    selection = select_own(repo, report.provenances, job, source=source, began=at - _LONGEST_JOB)
+    if not selection.files:  # they came with another upload of this run
+        return Ingested(report, job, stored=False)
+    from_a_cache = is_all_replayed(report.provenances, selection)
+    report = narrowed(report, sources, selection)
+    if from_a_cache:
+        report.warnings.append(f"{FROM_A_CACHE} If the job is an old one, give the time when it ended.")
     stored = repo.store.jobs.add_report(job, report, {source: " ".join(report.warnings[:3])})
     return Ingested(report, job, stored)
 

@@ -1,11 +1,13 @@
 """Reads the finished attempts of one run: its jobs, and the reports in its artifacts."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from flakewarden.collect.attribution import attribute, candidates
+from flakewarden.collect.attribution import attribute, by_writer, candidates
+from flakewarden.collect.copies import FROM_A_CACHE, is_all_replayed, narrowed, select_own
 from flakewarden.collect.provider import CiProvider
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
@@ -16,9 +18,10 @@ from flakewarden.github.errors import (
     TooLargeError,
     UnavailableError,
 )
-from flakewarden.model.jobs import Artifact, Job
+from flakewarden.model.jobs import Artifact, Job, Reading
 from flakewarden.model.results import Report
-from flakewarden.reports import MAX_DOWNLOAD_BYTES, Source, read_reports
+from flakewarden.reports import MAX_DOWNLOAD_BYTES, JobReport, Source, read_reports
+from flakewarden.rules.lanes import LaneFinder
 
 GIVE_UP_AFTER = 3  # failures in a row, after which the rest would only wait for their own timeouts
 _HOW_TO_NAME = "Put ${{ job.check_run_id }}, or the job's matrix values, in the artifact's name."
@@ -79,7 +82,10 @@ class _RunReader:
         if self._excerpts:
             self._excerpts.note(listed)
         failure, in_a_row = None, 0
+        missing: list[Artifact] = []
         for artifacts in self._batches():
+            if any(self._may_hold_copy(artifacts, original) for original in missing):
+                break  # it would count for the wrong job
             try:
                 self._read_batch(artifacts)
                 in_a_row = 0
@@ -87,6 +93,7 @@ class _RunReader:
                 raise
             except GitHubError as error:
                 failure, in_a_row = GitHubError(f'Artifact "{artifacts[0].name}": {error}'), in_a_row + 1
+                missing += artifacts
                 if in_a_row >= GIVE_UP_AFTER:
                     break
         if failure:
@@ -104,13 +111,22 @@ class _RunReader:
                 continue
             if not self._jobs:
                 raise UnavailableError("GitHub lists its artifacts, but none of its jobs.")
-            possible = candidates(artifact, self._jobs, repo.policy)
+            possible = candidates(artifact, self._jobs)
             self._accounted.update(possible)
             if str(artifact.id) not in stored and all(
                 job.attempt <= self._status.finished for job in possible
             ):
                 batches[possible[0] if len(possible) == 1 else artifact].append(artifact)
-        return list(batches.values())
+        # A file counts for the first job to bring it, and later ones may upload it again.
+        return sorted(batches.values(), key=self._start_of)
+
+    def _may_hold_copy(self, artifacts: list[Artifact], original: Artifact) -> bool:
+        began = self._start_of(artifacts)
+        return any(job.started_at < job.ended_at <= began for job in candidates(original, self._jobs))
+
+    def _start_of(self, artifacts: list[Artifact]) -> datetime:
+        possible = candidates(artifacts[0], self._jobs)
+        return min((job.started_at for job in possible), default=artifacts[0].created_at)
 
     def _read_batch(self, artifacts: list[Artifact]) -> None:
         with TemporaryDirectory(prefix="flakewarden-") as folder:
@@ -118,9 +134,9 @@ class _RunReader:
             report = read_reports(files.values())
             if len(report.job_ids) > 1 and len(files) > 1:  # they were not of one job after all
                 for artifact, source in files.items():
-                    self._store([artifact], read_reports([source]))
+                    self._store({artifact: source}, read_reports([source]))
             elif files:
-                self._store(list(files), report)
+                self._store(files, report)
 
     def _download(self, artifact: Artifact, folder: Path) -> Source | None:
         target = folder / str(artifact.id)
@@ -136,41 +152,67 @@ class _RunReader:
         self._give_up([artifact], [f'Artifact "{artifact.name}" is a gap. {problem}'], lost=True)
         return None
 
-    def _store(self, artifacts: list[Artifact], report: Report) -> None:
-        policy, first = self._repo.policy, artifacts[0]
+    def _store(self, files: dict[Artifact, Source], report: JobReport) -> None:
+        artifacts = list(files)
+        first = artifacts[0]
         if not report.files:
             self._give_up(artifacts, report.warnings, lost=report.incomplete)
             return
-        possible = candidates(first, self._jobs, policy, report)
-        self._accounted.update(possible)
-        # An artifact that holds the reports of several jobs has mixed them beyond telling.
-        job = attribute(first, possible, policy, report) if len(report.job_ids) <= 1 else None
-        if job is None:
-            problem = (
-                f'Artifact "{first.name}" is no evidence: nothing shows which job wrote it. {_HOW_TO_NAME}'
+        uploader = attribute(first, candidates(first, self._jobs, report.platforms))
+        shares = by_writer(report.provenances, uploader, self._jobs)
+        problems, own_reports = list(report.warnings), {}
+        for job, share in shares.items():
+            if job is None:
+                problems.append(self._unplaced(first))
+                continue
+            others = self._jobs.values()
+            selection = select_own(
+                self._repo, share, job, source=str(first.id), began=job.started_at, others=others
             )
-            self._give_up(artifacts, [problem], lost=True)
-            return
-        problems = list(report.warnings)
-        if not job.attributed:
-            problems.append(
-                f'Artifact "{first.name}" fits several jobs, so it proves only retries. {_HOW_TO_NAME}'
-            )
-        if self._excerpts:  # before the artifacts count as read
-            self._excerpts.add_report(job, report, str(first.id))
+            self._accounted.add(job)
+            if selection.files:
+                own_reports[job] = narrowed(report, files.values(), selection)
+                problems += self._doubts(first, job, own_reports[job])
+                problems += [f'Artifact "{first.name}": {FROM_A_CACHE}'] * is_all_replayed(share, selection)
+
         origins = self._noted(artifacts, problems)
-        if not self._trusted:
-            self._repo.store.jobs.add_sources(job.run, origins)
-        elif not self._repo.store.jobs.add_report(job, report, origins):
-            return
-        self._pulled.reports += len(artifacts)
-        self._pulled.results += report.size
+        for index, (job, own) in enumerate(own_reports.items(), start=1):
+            # The artifacts count as read only with the last of their jobs.
+            self._add(
+                job, own, str(first.id), origins if index == len(own_reports) else {f"{first.id} {index}": ""}
+            )
+        if own_reports:
+            self._pulled.reports += len(artifacts)
+        if not (own_reports and self._trusted):
+            self._repo.store.jobs.add_sources(self._status.run, origins)
+
+    def _add(self, job: Job, report: Report, source: str, origins: dict[str, str]) -> None:
+        if self._excerpts:  # before the artifacts count as read
+            self._excerpts.add_report(job, report, source)
+        if not self._trusted or self._repo.store.jobs.add_report(job, report, origins):
+            self._pulled.results += report.size
+
+    def _doubts(self, artifact: Artifact, job: Job, report: Report) -> list[str]:
+        if job.attributed:
+            return []
+        reading = Reading(platforms=tuple(report.platforms), rerun_disabled=report.rerun_disabled)
+        if LaneFinder(self._repo.policy).is_unclear(replace(job, reading=reading)):
+            return [self._unplaced(artifact)]
+        return [f'Artifact "{artifact.name}" fits several jobs, so it proves only retries. {_HOW_TO_NAME}']
+
+    def _unplaced(self, artifact: Artifact) -> str:
+        self._mark_lost(artifact)
+        return f'Artifact "{artifact.name}" is no evidence: nothing shows which job wrote it. {_HOW_TO_NAME}'
+
+    def _mark_lost(self, artifact: Artifact) -> None:
+        """A job's other reports cannot vouch for it."""
+        if self._excerpts:
+            for job in candidates(artifact, self._jobs):
+                self._excerpts.add_report(job, Report(incomplete=True), str(artifact.id))
 
     def _give_up(self, artifacts: list[Artifact], problems: list[str], *, lost: bool) -> None:
-        """If a report was `lost`, a job's other reports cannot vouch for it."""
-        if lost and self._excerpts:
-            for job in candidates(artifacts[0], self._jobs, self._repo.policy):
-                self._excerpts.add_report(job, Report(incomplete=True), str(artifacts[0].id))
+        if lost:
+            self._mark_lost(artifacts[0])
         self._repo.store.jobs.add_sources(self._status.run, self._noted(artifacts, problems))
 
     def _noted(self, artifacts: list[Artifact], problems: list[str]) -> dict[str, str]:

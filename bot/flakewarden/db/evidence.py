@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from pyroaring import BitMap, FrozenBitMap
-from sqlalchemy import ColumnElement, Connection, Executable, literal, select
+from sqlalchemy import ColumnElement, Connection, Executable, bindparam, literal, select
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.job_rows import job_of
@@ -20,6 +20,7 @@ from flakewarden.model.jobs import Job, Reading
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Result
 from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.lanes import LaneFinder
 from flakewarden.rules.timeline import Timeline, ending_order
 
 # Failure texts are most of a result's size, so only each test's latest are loaded.
@@ -44,7 +45,12 @@ def load_evidence(
 ) -> Evidence:
     """The jobs since `since`, for the tests that `listed` covers and, with `failing`, all that failed."""
     span = (jobs.c.repository_id == repository_id) & (jobs.c.ended_at >= since)
-    ordered = sorted(_jobs(connection, repository_id, span), key=lambda pair: ending_order(pair[1]))
+    stored, lanes = dict(_jobs(connection, repository_id, span)), LaneFinder(policy)
+    if unclear := [job_id for job_id, job in stored.items() if job.stands_for and lanes.is_unclear(job)]:
+        span &= jobs.c.id.not_in(bindparam("unclear", unclear, literal_execute=True))
+        for job_id in unclear:
+            del stored[job_id]
+    ordered = sorted(stored.items(), key=lambda pair: ending_order(pair[1]))
     timeline = Timeline(policy, (job for _, job in ordered))
     positions = {job_id: position for position, (job_id, _) in enumerate(ordered)}
     window = timeline.started_since(now - policy.disable.window) & timeline.usable
@@ -98,7 +104,9 @@ def _jobs(connection: Connection, repository_id: int, span: ColumnElement[bool])
     for row in connection.execute(select(*light).where(span)):
         reading = None
         if row.ran is not None:
-            reading = Reading(row.ran, row.failed, row.platforms, row.rerun_disabled, row.incomplete)
+            reading = Reading(
+                row.ran, row.failed, row.platforms, row.rerun_disabled, row.incomplete, row.tested_at
+            )
         yield row.id, job_of(row, by_id[row.run_id], reading)
 
 

@@ -40,6 +40,7 @@ class Excerpts:
             "source": source,
             "platforms": tuple(platform[:_MAX_NAME] for platform in islice(sorted(report.platforms), 100)),
             "rerun_disabled": report.rerun_disabled,
+            "tested_at": report.tested_at,
             "incomplete": report.incomplete or len(failures) > MAX_FAILURES,
             "passed": BitMap(self._catalog.numbers(passed) if job.run.trusted else self._known(passed)),
             "failures": json.dumps(failures[:MAX_FAILURES]),
@@ -83,10 +84,12 @@ def _excerpt(run: Run, rows: list[Row[Any]], wanted: Mapping[int, TestId]) -> Ex
         for suite, name, passes, failures, muted, doubt, message, shapes in json.loads(row.failures):
             result = Result(passes, failures, muted=muted, doubt=doubt and Doubt(doubt), message=message)
             entries[TestId(suite, name)].append(result.with_shapes(shapes))
+    dated = [(row.failures != "[]", row.tested_at) for row in reports if row.tested_at]
     reading = Reading(
         platforms=tuple(platform for row in reports for platform in row.platforms),
         rerun_disabled=any(row.rerun_disabled for row in reports),
         incomplete=any(row.incomplete for row in reports),
+        tested_at=max(dated)[1] if dated else None,
     )
     return Excerpt(
         job_of(rows[0], run, reading if reports else None),

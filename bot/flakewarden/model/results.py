@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
 
 from flakewarden.model.identity import Key, TestId
@@ -111,6 +112,7 @@ class Report:
     rerun_disabled: bool = False
     job_ids: set[int] = field(default_factory=set)
 
+    tested_at: datetime | None = None  # the date of the last suite that failed, or else of the last
     files: int = 0  # those that were reports
     digest: bytes = b""  # of their bytes, whatever their names and order
     incomplete: bool = False  # a file was cut, damaged or refused, or a crash may have stopped other tests

@@ -12,6 +12,7 @@ from flakewarden.runners.go.dialect import WHOLE_PACKAGE, settle_attempts, watch
 from flakewarden.runners.text import WatchedText, failure, storable
 
 _ACTIONS = ("start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail")
+_CACHED = re.compile(r"ok\s+\S+\s+\(cached\)")
 _EVENT = re.compile(
     r'^\{(?=.{0,500}"Action": ?"(' + "|".join(_ACTIONS) + r')")(?=.{0,500}"(Package|ImportPath|Test)":)',
     re.MULTILINE,
@@ -87,6 +88,8 @@ class _Log:
         package, name = self._packages[suite], storable(event.get("Test", ""))
         package.started |= "Package" in event
         match action:
+            case "output" if not name and _CACHED.match(event.get("Output", "")):
+                self._findings.cached_suites.add(suite)
             case "output" | "build-output":
                 package.running.get(name, package.output).add(event.get("Output", ""))
             case "run" if name and not name.startswith("Benchmark"):  # a sound benchmark has no end

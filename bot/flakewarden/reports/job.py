@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from flakewarden.decoding import decode
 from flakewarden.model.identity import TestId
 from flakewarden.model.logs import JobLog
+from flakewarden.model.provenance import Provenance, Selection
 from flakewarden.model.results import Report, Result, add_up
 from flakewarden.reports import logs
 from flakewarden.reports.doubts import mark_doubts
@@ -15,6 +16,7 @@ from flakewarden.reports.files import File, Source, Walker
 from flakewarden.reports.formats import FORMATS, Reader, reader_for
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.retries import is_rerun
+from flakewarden.reports.selection import provenance_of, tested_at, without_replays
 from flakewarden.runners.entries import PASS, SKIP, Findings, Key
 from flakewarden.runners.text import storable
 
@@ -32,17 +34,18 @@ class JobReport(Report):
     stops: list[str] = field(default_factory=list)  # the signs that the run stopped early, as clauses
     unretried: set[Key] = field(default_factory=set)  # they repeat, but no pass among them undoes a failure
     restarted: set[Key] = field(default_factory=set)  # pytest ran them again, perhaps as a retry
+    provenances: list[Provenance] = field(default_factory=list, compare=False)  # of each file
     log: JobLog | None = None  # if it was read from logs; with no known runner, `files` is 0
 
 
-def read_reports(sources: Iterable[Source]) -> JobReport:
+def read_reports(sources: Iterable[Source], selection: Selection | None = None) -> JobReport:
     """Read the files, folders and zips of one job. Bad content never raises: it becomes a warning."""
     job = _Job()
     walker = Walker(job.budget, job.read, job.refuse)
     for source in sources:
         job.source = source
         walker.walk(source)
-    return job.finish()
+    return job.finish(selection)
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,13 @@ class _Job:
         self._report.sources = self._log_sources
         self._files = {digest: file for digest, file in self._logs.items() if file.log.runs}
 
+    def _select(self, selection: Selection) -> None:
+        self._files = {
+            digest: replace(file, findings=without_replays(digest, file.findings, selection))
+            for digest, file in self._files.items()
+            if digest in selection.files
+        }
+
     def refuse(self, name: str, reason: Unreadable) -> None:
         self._report.incomplete = True
         self._warn(f"{name} {reason}. Results may be missing.")
@@ -123,12 +133,18 @@ class _Job:
         elif len(warnings) == _MAX_WARNINGS:
             warnings.append(f"Only the first {_MAX_WARNINGS} warnings are shown.")
 
-    def finish(self) -> JobReport:
+    def finish(self, selection: Selection | None) -> JobReport:
         self._fall_back_on_logs()
         report = self._report
+        report.digest = hashlib.sha256(b"".join(sorted(self._files))).digest()
+        if selection:
+            self._select(selection)
+        report.provenances = [
+            provenance_of(digest, file.name, file.findings) for digest, file in self._files.items()
+        ]
+        report.tested_at = tested_at(file.findings for file in self._files.values())
         files = sorted(self._files.values(), key=lambda file: (file.findings.started, file.name))
         report.files = len(files)
-        report.digest = hashlib.sha256(b"".join(sorted(self._files))).digest()
         for file in files:
             report.platforms |= file.findings.platforms
             report.job_ids |= file.findings.job_ids

@@ -1,6 +1,7 @@
 """Which jobs, in different runs, are the same job."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -31,6 +32,13 @@ class LaneFinder:
     def lane_of(self, job: Job) -> Lane:
         reported = (job.reading.platforms, job.reading.rerun_disabled) if job.reading else ((), False)
         return self._lane(job.run.workflow, job.name, job.labels, *reported)
+
+    def is_unclear(self, job: Job) -> bool:
+        """Whether it stands for several jobs that differ in platform or mode, and so is no evidence."""
+        lanes = (
+            self.lane_of(replace(job, name=name, labels=tuple(labels))) for name, *labels in job.stands_for
+        )
+        return len({(lane.platforms, lane.rerun_disabled) for lane in lanes}) > 1
 
     def _new_lane(
         self, workflow: str, name: str, labels: Sequence[str], reported: Sequence[str], rerun: bool

@@ -24,6 +24,7 @@ class Batch:
         self.doubts = doubts  # its runner's dialect
         self.tests: dict[Key, Result] = {}
         self.repeats: dict[Key, list[Result]] = {}  # every entry of each name that has several
+        self.started = ""  # as the runner wrote it, if it dates each suite
         self.may_be_rerun = False  # its runner is one that is started again on the tests that failed
         self._spend_entry = budget.spend_entry
 
@@ -47,10 +48,11 @@ class Findings:
 
     budget: EntryBudget
     batches: list[Batch] = field(default_factory=list)
-    started: str = ""  # as the runner wrote it; only compared with its other files
+    started: str = ""  # as the runner wrote it
     crash: str = ""  # a sign that the run stopped early, as a clause
     by_pytest: bool = False
     unretried: set[Key] = field(default_factory=set)  # as in JobReport
+    cached_suites: set[str] = field(default_factory=set)  # the runner says that it only replayed them
     platforms: set[str] = field(default_factory=set)
     rerun_disabled: bool = False
     job_ids: set[int] = field(default_factory=set)

@@ -1,0 +1,58 @@
+"""Dates report files, and takes out of them what a cache only replayed."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from flakewarden.model.provenance import Provenance, ReportDate, Selection
+from flakewarden.runners.entries import SKIP, Batch, Findings
+
+_YEARS = range(2000, 3000)  # with no date to give, runners write the year 1 or 1970
+
+
+def provenance_of(digest: bytes, name: str, findings: Findings) -> Provenance:
+    texts = {batch.started or findings.started for batch in findings.batches}
+    dates = sorted(filter(None, map(_date, texts)), key=lambda date: date.at)
+    return Provenance(digest, name, tuple(dates), frozenset(findings.job_ids), bool(findings.cached_suites))
+
+
+def without_replays(digest: bytes, findings: Findings, selection: Selection) -> Findings:
+    """A replayed test counts as skipped: it is still there, but it did not run."""
+    fresh_batches = 0
+    for batch in findings.batches:
+        date = _date(batch.started or findings.started)
+        if digest in selection.replayed or (date and date.is_well_before(selection.began)):
+            batch.tests, batch.started = dict.fromkeys(batch.tests, SKIP), ""
+        else:
+            batch.tests.update({key: SKIP for key in batch.tests if key[0] in findings.cached_suites})
+            fresh_batches += 1
+    # What a wholly replayed file says of its job, a crash or a platform, is of another job.
+    return findings if fresh_batches or not findings.batches else Findings(findings.budget, findings.batches)
+
+
+def tested_at(files: Iterable[Findings]) -> datetime | None:
+    """The date of the last suite that failed or, with none, of the last suite."""
+    dated = [
+        (_fails(batch), date.at)
+        for findings in files
+        for batch in findings.batches
+        if (date := _date(batch.started or findings.started))
+    ]
+    return max(dated)[1] if dated else None
+
+
+def _fails(batch: Batch) -> bool:
+    return any(result.fails_job for result in batch.tests.values() if result.failures)
+
+
+def _date(text: str) -> ReportDate | None:
+    """ISO 8601, or the form that Mocha takes from HTTP."""
+    if not (text := text.strip().replace(" UTC", "Z")):
+        return None
+    try:
+        at = datetime.fromisoformat(text) if text[:4].isdecimal() else parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    if at.year not in _YEARS:
+        return None
+    return ReportDate(at.replace(tzinfo=at.tzinfo or UTC), has_zone=at.tzinfo is not None)
