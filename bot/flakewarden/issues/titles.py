@@ -50,7 +50,7 @@ def typed_test(text: str) -> TestId:
     # Since Python 3.11, unittest repeats the name after the class. A module may be named for its test.
     owner, _, last = test.suite.rpartition(".")
     if last == test.name and owner.rpartition(".")[2].lstrip("_")[:1].isupper():
-        return test._replace(suite=owner)
+        return TestId(owner, test.name, test.scope)
     return test
 
 

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from flakewarden.model.identity import Key
 from flakewarden.model.results import Outcome, Result, add_up
-
-_Key = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class LoggedRun:
     """One start of one runner. Tests and suites are spelt as its report would spell them."""
 
     runner: str
-    tests: dict[_Key, Result] = field(default_factory=dict)  # those that it names
+    tests: dict[Key, Result] = field(default_factory=dict)  # those that it names
     counts: Counts | None = None  # None if its summary never came
     problem: str = ""  # why tests may be missing, as a clause: "it stopped at the first failure"
 
@@ -36,7 +35,7 @@ class LoggedRun:
     deselected: bool = False  # a filter, a shard or `only` left tests out
     muted: bool = False  # flakewarden let a failure off
 
-    died_in: _Key | None = None  # the test that was running when it crashed or was killed
+    died_in: Key | None = None  # the test that was running when it crashed or was killed
 
     task: str = ""  # Gradle's, which is all that it says of a green run
     step: str = ""  # the command or action, as the log heads it
@@ -46,7 +45,7 @@ class LoggedRun:
     def complete(self) -> bool:
         return self.counts is not None and not self.problem
 
-    def add(self, test: _Key, result: Result, *, retry: bool = False) -> None:
+    def add(self, test: Key, result: Result, *, retry: bool = False) -> None:
         """A name that repeats is taken for another test, unless it is known to be a `retry`."""
         earlier = self.tests.get(test)
         self.tests[test] = result if earlier is None else add_up([earlier, result], one_test=retry)
@@ -65,7 +64,7 @@ class JobLog:
     failed_steps: list[FailedStep] = field(default_factory=list)
 
 
-def shows_pass(log: JobLog, test: _Key, runner: str, failed_in: LoggedRun | None = None) -> bool:
+def shows_pass(log: JobLog, test: Key, runner: str, failed_in: LoggedRun | None = None) -> bool:
     """Whether this log shows that the test ran and passed.
 
     `runner` is the test's own, or "" if unknown. `failed_in` is a run of the same job in which the test
