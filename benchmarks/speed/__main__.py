@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import clocks, commands, deciding, latency, processes, reading, serving
+from benchmarks.speed import clocks, commands, deciding, latency, logs, processes, reading, serving
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.databases import Engine, PostgreSQL, SQLite
 from benchmarks.speed.figures import Figure
@@ -26,7 +26,7 @@ ON_A_DATABASE: dict[str, Callable[[Bench, Engine], Iterator[Figure]]] = {
     "requests": reading.requests,
     "workers": processes.workers,
 }
-ON_A_TEST_MACHINE = {"plugin": commands.plugin, "start": commands.start}
+ON_A_TEST_MACHINE = {"plugin": commands.plugin, "start": commands.start, "logs": logs.logs}
 ROWS = [*ON_A_DATABASE, *ON_A_TEST_MACHINE]
 
 _SERVER = "FLAKEWARDEN_TEST_POSTGRES"

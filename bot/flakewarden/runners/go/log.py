@@ -106,12 +106,14 @@ class GoLog(LogReader):
             run.cached.add(suite)
         run.deselected |= "[no tests to run]" in verdict.string
         run.names_every_pass |= package.is_verbose
-        results = {name: it for name, it in package.results().items() if failed or not it.failures}
-        if failed and not package.failed:
-            results[WHOLE_PACKAGE] = failure("", str(package.output))
         if failed and (package.running or not package.has_verdict):
             run.problem = f"{suite} did not build, or did not run to its end"
             run.died_in = (suite, next(reversed(package.running))) if package.running else None
+        if failed and package.crashed and not package.failed:
+            package.fail_those_running()
+        results = {name: it for name, it in package.results().items() if failed or not it.failures}
+        if failed and not package.failed:
+            results[WHOLE_PACKAGE] = failure("", str(package.output))
         for name, result in results.items():
             run.add((suite, name), result, retry=True)
 

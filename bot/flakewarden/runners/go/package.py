@@ -9,6 +9,7 @@ from flakewarden.runners.text import ClippedText, failure
 
 _RESULT = re.compile(r"--- (PASS|FAIL|SKIP): (\S++) \(-?[\d.]++(?:s| seconds)\)$")
 _TURN = re.compile(r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)$")
+_HUNG = re.compile(r"\t\t(Test\S*+) \(\d[\w.]*+\)$")  # as a timeout lists them
 _UNFAILED = {"PASS": PASS, "SKIP": SKIP}
 _CRASHES = ("panic: ", "fatal error: ", "*** Test killed", "signal: ")
 
@@ -25,7 +26,8 @@ class PackageOutput:
     _speaker: ClippedText | None = None
 
     def read(self, line: str) -> None:
-        if line.startswith("=== ") and (turn := _TURN.match(line)):
+        # A test's own output may lack its last line break.
+        if "=== " in line and (turn := _TURN.match(line, line.rfind("=== "))):
             if turn[1] == "RUN":
                 self.is_verbose, self.has_verdict = True, False
                 self.running[turn[2]] = ClippedText()
@@ -35,6 +37,8 @@ class PackageOutput:
         elif line in ("PASS", "FAIL"):
             self.has_verdict, self._speaker = True, None
         else:
+            if self.crashed and (hung := _HUNG.match(line)):
+                self.running.setdefault(hung[1], self.output)
             self.crashed |= line.startswith(_CRASHES)
             (self._speaker or self.output).add(line + "\n")
 
@@ -55,6 +59,11 @@ class PackageOutput:
         self.has_verdict = False
         if word == "FAIL":
             self.failed.add(name)
+
+    def fail_those_running(self) -> None:
+        """As they fail in a report."""
+        for name in list(self.running):
+            self._add(name, "FAIL")
 
     def results(self) -> dict[str, Result]:
         """Go's names are unique, so one that repeats was run again, by `-count`."""

@@ -85,7 +85,8 @@ class MavenLog(LogReader):
 
     def _add_failures(self) -> None:
         for test, trace in self._failures:
-            self.run.add(test, failure("", str(trace)), retry=self._is_retrying)
+            message = str(trace).partition("\n")[0].partition(": ")[2]  # which leads in its report
+            self.run.add(test, failure(message, str(trace)), retry=self._is_retrying)
 
     def _summarise(self, total: int, failures: int, errors: int, skipped: int, flakes: int) -> None:
         run, failed = self.run, failures + errors

@@ -88,9 +88,7 @@ class PytestLog(LogReader):
         if not self._ended or not (self._ended[-1].has_captured or self._ended[-1].lacks_tests):
             return self._start(has_header=False)
         session = self._ended.pop()
-        session.totals, session.stop = None, ""
-        session.part = session.part if session.has_captured else ""
-        session.short.clear()
+        session.forget_inner_session()
         self._open.append(session)
         return session
 
@@ -132,7 +130,7 @@ class PytestLog(LogReader):
         ):
             return  # tests print banners too
         session = self._resume()
-        session.part = _SHORT_SUMMARY if title.startswith("rerun test") else title
+        session.begin_part(_SHORT_SUMMARY if title.startswith("rerun test") else title)
         session.muted |= title == _PLUGIN
         self._section = None
         if title == _SHORT_SUMMARY:

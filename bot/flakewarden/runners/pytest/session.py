@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from flakewarden.model.logs import Counts, LoggedRun
 from flakewarden.model.results import Result
@@ -13,6 +14,7 @@ _LOCATION = re.compile(r'(?:  File ")?(\S{1,500}?\.py)(?::\d+:|", line \d)')
 _TEST_FILE = re.compile(r"(?:^|[/\\])(?:test[^/\\]*|[^/\\]*_test)\.py$")
 _WORKSPACE = re.compile(r"(?:/home/runner/work|/Users/runner/work|/__w|[A-Z]:/a)/[^/]+/[^/]+/")
 _PHASE = re.compile(r"ERROR at (setup|teardown) of ")
+_MESSAGE = re.compile(r" *+$| - (?:assert|[\w.]++(?::|$))")
 _COLLECTING = "ERROR collecting "
 _MAX_ERROR_LINES = 20
 _MAX_CUTS = 20
@@ -64,6 +66,7 @@ class Session:
     stop: str = ""  # pytest's own words for why it stopped early
     totals: Counter[str] | None = None
     part: str = ""  # the title of the part that is being printed; "" while tests run
+    before_inner: tuple[str, dict[str, int]] | None = None  # where it stood when a part came out of order
     has_captured: bool = False
     muted: bool = False
     running: str = ""  # a node id that still waits for its result
@@ -88,6 +91,27 @@ class Session:
     @property
     def lacks_tests(self) -> bool:
         return self.counts is not None and self.counts.total < (self.selected or 0)
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        return {section.title for sections in self.sections.values() for section in sections}
+
+    def forget_inner_session(self) -> None:
+        """What seemed to be its ending was that of a session that one of its tests ran."""
+        self.totals, self.stop = None, ""
+        self.short.clear()
+        if self.before_inner:
+            self.part, sizes = self.before_inner
+            for word, sections in self.sections.items():
+                del sections[sizes.get(word, 0) :]
+        elif not self.has_captured:
+            self.part = ""
+        self.before_inner = None
+
+    def begin_part(self, title: str) -> None:
+        if title in ("ERRORS", "FAILURES") and self.part in (title, "FAILURES") and not self.before_inner:
+            self.before_inner = self.part, {word: len(sections) for word, sections in self.sections.items()}
+        self.part = title
 
     def as_run(self) -> LoggedRun:
         run = LoggedRun("pytest", counts=self.counts, muted=self.muted, problem=self.stop)
@@ -149,11 +173,12 @@ class Session:
         if self.totals is None:
             return self._with_messages(word, announced)
         counted = self.totals[word.lower()]
-        tellings = [listed, announced, self._from_headings(word)]
+        headed = self._from_headings(word) if len(self.sections[word]) == counted else []
+        tellings = [listed, announced, headed]
         agreeing = [telling for telling in tellings if len(telling) == counted]
         if agreeing or not counted:
             return self._with_messages(word, agreeing[0] if counted else [])
-        named = max((it for it in (listed, announced) if len(it) < counted), key=len, default=[])
+        named = max((it for it in tellings if len(it) < counted), key=len, default=[])
         run.problem = run.problem or f"it counts {counted} {word.lower()}, but names {len(named)}"
         return self._with_messages(word, named)
 
@@ -203,8 +228,9 @@ class Session:
         if "[" not in node_id:
             return node_id.rstrip(), message
         cuts = [found.start() + 1 for found in re.finditer(r"\](?: - | *$)", line)][:_MAX_CUTS]
-        balanced = [cut for cut in cuts if line.count("[", 0, cut) == line.count("]", 0, cut)]
-        cut = (balanced or cuts or [len(node_id)])[0]
+        headed = [cut for cut in cuts if _title(line[:cut]) in self._titles]
+        likely = [cut for cut in cuts if _MESSAGE.match(line, cut)]
+        cut = (headed or likely or cuts or [len(node_id)])[0]
         return line[:cut], line[cut + len(" - ") :]
 
 
