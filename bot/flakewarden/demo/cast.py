@@ -12,6 +12,7 @@ class Trouble:
     chance: float  # of failing, in each attempt
     days: range
     message: str  # "{n}" stands for a number that varies
+    crashes: bool = False  # it takes its worker down, so muting cannot help
 
     @property
     def file(self) -> str:
@@ -46,7 +47,8 @@ TROUBLES = (
         ("windows",),
         0.35,
         range(4, 99),
-        "PermissionError: [WinError 32] orders-{n}.csv is in use by another process",
+        "Windows fatal exception: access violation in thread {n}",
+        crashes=True,
     ),
     Trouble(
         TestId("tests.test_search", "test_new_product_is_found_at_once"),

@@ -27,6 +27,7 @@ class Ran:
     platform: str
     green: bool
     report: Path
+    output: str
 
 
 class Ci:
@@ -112,4 +113,4 @@ class Ci:
                 f"pytest did not run. Install flakewarden afresh.\n{done.stdout}{done.stderr}"
             )
         name = f"{'rerun-disabled' if rerun_disabled else 'test'} ({platform})"
-        return Ran(name, platform, done.returncode == 0, report)
+        return Ran(name, platform, done.returncode == 0, report, done.stdout)

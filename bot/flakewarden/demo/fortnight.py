@@ -11,6 +11,7 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.policy import RecoverPolicy
 from flakewarden.model.policy_file import REPOSITORY_POLICY
 from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository
+from flakewarden_shared.failures import shape_id
 
 DAYS = 14
 _SEED = 1
@@ -44,8 +45,8 @@ class Fortnight:
     def _nightly(self) -> None:
         jobs = []
         for platform in _MINUTES:
-            listed = [it for it in TROUBLES if self._action(it, platform)]
-            cases = [self._case(it, platform, tries=_REPEATS) for it in listed]
+            listed = [it for it in TROUBLES if self._entry(it, platform)]
+            cases = [self._repeated_case(it, platform) for it in listed]
             jobs.append(_job("rerun-disabled", platform, cases))
         self._repository.add_run(jobs, event="schedule", workflow="Nightly", sha=self._last_commit())
 
@@ -66,33 +67,53 @@ class Fortnight:
         return _job("test", platform, [*map(_testcase, SOUND), *cases])
 
     def _regular_case(self, trouble: Trouble, platform: str) -> ET.Element:
-        if self._action(trouble, platform) != "skip":
-            return self._case(trouble, platform, tries=1)
-        ET.SubElement(case := _testcase(trouble.test), "skipped")
-        return case
+        entry = self._entry(trouble, platform)
+        if entry.get("action") == "skip":
+            ET.SubElement(case := _testcase(trouble.test), "skipped")
+            return case
+        muted, guard = bool(entry) and not trouble.crashes, entry.get("guard")
+        attempts = [self._attempt(trouble, platform)]
+        while muted and guard and "passed" not in attempts and len(attempts) <= guard["retries"]:
+            attempts.append(self._attempt(trouble, platform))
+        failure = self._failure(trouble)
+        forgiven = not guard or "passed" in attempts or shape_id(failure) in guard["uncured"]
+        return _reported(trouble, attempts, failure, muted=muted and forgiven)
 
-    def _case(self, trouble: Trouble, platform: str, *, tries: int) -> ET.Element:
-        """As the plugin would report it."""
+    def _repeated_case(self, trouble: Trouble, platform: str) -> ET.Element:
+        attempts = [self._attempt(trouble, platform) for _ in range(_REPEATS)]
+        return _reported(trouble, attempts, self._failure(trouble), muted=not trouble.crashes)
+
+    def _attempt(self, trouble: Trouble, platform: str) -> str:
         chance = trouble.chance if platform in trouble.platforms and self._day in trouble.days else 0
-        attempts = ["failed" if self._luck.random() < chance else "passed" for _ in range(tries)]
-        case, facts = _testcase(trouble.test), {"attempts": ",".join(attempts), "file": trouble.file}
-        if "failed" in attempts:
-            message = trouble.message.format(n=self._luck.randint(2000, 9000))
-            facts["failure"] = f"{message}\n\n{trouble.file}:42: in {trouble.test.name}"
-            if self._action(trouble, platform):
-                facts["muted"] = "true"
-            ET.SubElement(case, "skipped" if "muted" in facts else "failure")
-        properties = ET.SubElement(case, "properties")
-        for name, value in facts.items():
-            ET.SubElement(properties, "property", name=f"flakewarden.{name}", value=value)
-        return case
+        return "failed" if self._luck.random() < chance else "passed"
 
-    def _action(self, trouble: Trouble, platform: str) -> str | None:
+    def _failure(self, trouble: Trouble) -> str:
+        message = trouble.message.format(n=self._luck.randint(2000, 9000))
+        return f"{message}\n\n{trouble.file}:42: in {trouble.test.name}"
+
+    def _entry(self, trouble: Trouble, platform: str) -> Mapping[str, Any]:
+        """Empty where the test is not disabled."""
         entry = self._listed.get(trouble.test)
-        return entry["action"] if entry and platform in entry["platforms"] else None
+        return entry if entry and platform in entry["platforms"] else {}
 
     def _last_commit(self) -> str:
         return next(reversed(self._repository.runs.values())).sha
+
+
+def _reported(trouble: Trouble, attempts: Sequence[str], failure: str, *, muted: bool) -> ET.Element:
+    """As the plugin would report it."""
+    case, facts = _testcase(trouble.test), {"attempts": ",".join(attempts), "file": trouble.file}
+    if "failed" in attempts:
+        facts["failure"] = failure
+        if trouble.crashes:
+            facts["crashed"] = "true"
+        if muted:
+            facts["muted"] = "true"
+        ET.SubElement(case, "skipped" if muted else "failure")
+    properties = ET.SubElement(case, "properties")
+    for name, value in facts.items():
+        ET.SubElement(properties, "property", name=f"flakewarden.{name}", value=value)
+    return case
 
 
 def _testcase(test: TestId) -> ET.Element:

@@ -11,6 +11,7 @@ from flakewarden.demo.fortnight import DAYS, Fortnight
 from flakewarden.demo.terminal import Terminal
 from flakewarden.errors import FlakewardenError
 from flakewarden.model.identity import TestId
+from flakewarden.model.results import Result
 from flakewarden.model.wording import counted
 from flakewarden.quarantine import issue_cache, queries
 from flakewarden.reports import Source, read_reports
@@ -39,8 +40,8 @@ class Story:
             "Shortened: the least streak that closes an issue is 5 jobs, not 30.",
         )
         self._find()
-        self._skip()
-        self._fix()
+        self._forgive()
+        self._catch()
         self._close()
 
     def fill_dashboard(self) -> None:
@@ -84,30 +85,38 @@ class Story:
         issue = self._repository.issues[1]
         self._screen.issue(f"#1 {issue.title}  [{', '.join(issue.labels)}]", issue.body)
 
-    def _skip(self) -> None:
+    def _forgive(self) -> None:
         self._screen.chapter(
-            "2. Skipped on gpu, and still watched",
-            "The broken test was left on, so someone mends it. The flaky one still runs on cpu,\n"
-            "and each night a rerun-disabled job repeats it on gpu.",
+            "2. The flake is forgiven",
+            "The broken test was left on, so someone mends it. The flaky one is muted on gpu:\n"
+            "it still runs, and when it fails the plugin tries it again.",
         )
         self._ci.edit("(100 + percent)", "(100 - percent)")
-        self._push()
-        self._nightly()
-        self._show_why()
+        self._until(self._push, lambda: any(result.muted for result in _failures(self._on_gpu).values()))
+        self._show_pytest()
 
-    def _fix(self) -> None:
-        self._screen.chapter("3. The fix lands", "No one touches the issue.")
-        self._ci.edit("done.reverse()", "done.sort()")
+    def _catch(self) -> None:
+        self._screen.chapter(
+            "3. A real bug in the same test is caught",
+            "A commit breaks thumbnails on gpu, where only the muted test can notice. The next reverts it.",
+        )
+        self._ci.edit("batch=1", "batch=0")
         self._push()
-        self._until(self._nightly, lambda: self._did(Kind.MUTE))
-        self._show_sync()
+        self._show_pytest()
+        self._ci.edit("batch=0", "batch=1")
+        self._push()
 
     def _close(self) -> None:
         self._screen.chapter(
-            "4. Muted, then let back in",
-            "Some flakes pass whenever they run alone. So it now runs in regular jobs, but cannot fail them.",
+            "4. The fix is proved",
+            "Each night a rerun-disabled job repeats the test on gpu, and sees it flake.\n"
+            "Then a fix lands. No one touches the issue.",
         )
-        self._until(self._push, lambda: self._did(Kind.CLOSE))
+        self._nightly()
+        self._show_why()
+        self._ci.edit("done.reverse()", "done.sort()")
+        self._push()
+        self._until(self._nightly, lambda: self._did(Kind.CLOSE))
         self._show_sync()
         issue = self._repository.issues[1]
         self._screen.line(
@@ -124,6 +133,7 @@ class Story:
     def _push(self) -> None:
         self._github.advance(timedelta(hours=3))
         jobs = self._ci.push(self._disabled())
+        self._on_gpu = next(job for job in jobs if job.platform == "gpu")
         self._ran(f"commit {self._ci.commits}", jobs)
 
     def _nightly(self) -> None:
@@ -155,6 +165,11 @@ class Story:
     def _show_sync(self) -> None:
         self._screen.command("flakewarden sync", summary.as_text(self._synced))
 
+    def _show_pytest(self) -> None:
+        _, _, section = self._on_gpu.output.partition("= flakewarden =")
+        listed = next(line for line in section.splitlines() if _FLAKY in line)
+        self._screen.command("pytest  # on gpu", listed.strip().partition("  ")[0])
+
     def _show_why(self) -> None:
         repo = self._warden.stored(REPOSITORY)
         known = issue_cache.cached_issues(repo)
@@ -162,11 +177,15 @@ class Story:
         self._screen.command(f"flakewarden why {_FLAKY} | head -3", "\n".join(text.splitlines()[:3]))
 
 
+def _failures(job: Ran) -> dict[TestId, Result]:
+    report = read_reports([Source(job.report, job.name)])
+    return {test: result for test, result in report.results.items() if result.failures}
+
+
 def _described(job: Ran) -> str:
     report = read_reports([Source(job.report, job.name)])
     if report.rerun_disabled:
         counts = (f"{it.passes} passed, {it.failures} failed" for it in report.results.values())
         return f"{job.name}: {'; '.join(counts)}"
-    notes = [test.name for test, result in report.results.items() if result.failures]
-    notes += [f"skips {TestId(*test).name}" for test in report.skipped]
+    notes = [f"forgives {test.name}" if result.muted else test.name for test, result in _failures(job).items()]
     return f"{job.platform} {'green' if job.green else 'RED'}{': ' if notes else ''}{', '.join(notes)}"

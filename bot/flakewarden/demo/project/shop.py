@@ -17,6 +17,11 @@ def discounted(price: int, percent: int) -> int:
 
 def thumbnails(images: list[str], device: str) -> list[str]:
     done = [f"{image}.small" for image in images]
-    if device == "gpu" and _luck.random() < 0.4:
+    return _from_kernels(done, batch=1) if device == "gpu" else done
+
+
+def _from_kernels(results: list[str], batch: int) -> list[str]:
+    done = [results[start : start + batch] for start in range(0, len(results), batch)]
+    if _luck.random() < 0.4:
         done.reverse()  # the kernels finish in any order
-    return done
+    return [result for kernel in done for result in kernel]
