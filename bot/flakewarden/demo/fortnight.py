@@ -8,8 +8,6 @@ from typing import Any
 
 from flakewarden.demo.cast import CODEOWNERS, SOUND, TROUBLES, Trouble
 from flakewarden.model.identity import TestId
-from flakewarden.model.policy import RecoverPolicy
-from flakewarden.model.policy_file import REPOSITORY_POLICY
 from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository
 from flakewarden_shared.failures import shape_id
 
@@ -26,7 +24,6 @@ class Fortnight:
         self._luck = random.Random(_SEED)
         self._day = 0
         self._listed: dict[TestId, Mapping[str, Any]] = {}
-        repository.put_file(REPOSITORY_POLICY, f"recover.min_streak = {RecoverPolicy().min_streak}\n")
         repository.put_file("CODEOWNERS", CODEOWNERS)
         for trouble in TROUBLES:
             repository.put_file(trouble.file, "# Invented for the demo.\n")

@@ -23,7 +23,6 @@ from flakewarden.web.server import serving
 POLICY = b"""
 platforms = [{ name = "gpu" }, { name = "cpu" }]
 github.write_interval = 0
-recover.min_streak = 5
 """
 _HOST = "127.0.0.1"
 _HEAD_START = timedelta(days=22)  # about as long as all that happens, so that no date lies ahead

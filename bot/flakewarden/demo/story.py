@@ -36,8 +36,7 @@ class Story:
         self._screen.chapter(
             "flakewarden demo",
             "Real: pytest, the plugin, the reports, SQLite, and the sync that production runs.\n"
-            "Simulated: GitHub (a local sandbox), the platforms' names (cpu and gpu) and the clock.\n"
-            "Shortened: the least streak that closes an issue is 5 jobs, not 30.",
+            "Simulated: GitHub (a local sandbox), the platforms' names (cpu and gpu) and the clock.",
         )
         self._find()
         self._forgive()
