@@ -32,7 +32,7 @@ TROUBLES = (
         TestId("tests.test_checkout", "test_two_buyers_race_for_the_last_item"),
         ("linux", "windows"),
         0.3,
-        range(9),
+        range(99),
         "DeadlockDetected: process {n} waits for a lock on relation stock",
     ),
     Trouble(

@@ -186,5 +186,7 @@ def _described(job: Ran) -> str:
     if report.rerun_disabled:
         counts = (f"{it.passes} passed, {it.failures} failed" for it in report.results.values())
         return f"{job.name}: {'; '.join(counts)}"
-    notes = [f"forgives {test.name}" if result.muted else test.name for test, result in _failures(job).items()]
+    notes = [
+        f"forgives {test.name}" if result.muted else test.name for test, result in _failures(job).items()
+    ]
     return f"{job.platform} {'green' if job.green else 'RED'}{': ' if notes else ''}{', '.join(notes)}"
