@@ -36,6 +36,7 @@ def test_a_guard_catches_bugs_and_mends_itself(bot, github, repo):
         rerun(github, push(github, repo, timed_out), passed)
     bot.sync()
     assert "Guarded: a failure is retried up to 4 times" in repo.issues[1].body
+    assert "unless the test has flaked in that very way" in bot("why", "test_price").out
     assert run_pytest(bot, "bug " * 5).conclusion == "failure"
 
     cured = run_pytest(bot, "timeout pass")
