@@ -20,7 +20,9 @@ from flakewarden.reports import JobReport, Source, read_reports
 _FOLDER = "FLAKEWARDEN_BENCH_LOGS"  # of real logs, if there are some
 _FIXTURES = Path(__file__).parents[2] / "tests" / "reports" / "logs"
 _STAMP = "2026-01-05T10:00:00.0000000Z "
-_CHATTER = f"{_STAMP}\x1b[32mINFO\x1b[0m  shop.orders: order 4711 was stored in 12 ms, and its receipt was sent\n"
+_CHATTER = (
+    f"{_STAMP}\x1b[32mINFO\x1b[0m  shop.orders: order 4711 was stored in 12 ms, and its receipt was sent\n"
+)
 
 
 def logs(bench: Bench) -> Iterator[Figure]:
@@ -28,7 +30,9 @@ def logs(bench: Bench) -> Iterator[Figure]:
     small, large = (_chatty(bench.folder, megabytes) for megabytes in (size, 10 * size))
     yield _against_target("A pytest log that is mostly its tests' output", _speed([small], _read, bench))
     verbose = _verbose(bench.folder, bench.scale.tests)
-    yield Figure("A pytest log in which every line names a test", f"{_speed([verbose], _read, bench):.0f} MB/s")
+    yield Figure(
+        "A pytest log in which every line names a test", f"{_speed([verbose], _read, bench):.0f} MB/s"
+    )
     low, high = _peak_apart(small), _peak_apart(large)
     peaks = f"{low:.0f} MB and {high:.0f} MB"
     yield Figure(f"Memory for logs of {size} MB and {10 * size} MB", peaks, "flat", high < 1.2 * low)

@@ -1,11 +1,13 @@
 """Reports that name no branch are trunk's only if nothing says otherwise."""
 
+import json
 import subprocess
 from datetime import timedelta
 
 import pytest
 
 from flakewarden.sandbox import SandboxJob
+from flakewarden.sandbox.shapes.runs import workflow_run
 from tests.ci import LINUX, RETRIED, junit, push
 
 
@@ -42,6 +44,15 @@ def test_the_ci_system_names_the_branch(bot, variables, expected):
 def test_a_pull_request_is_not_trunk_though_its_branch_is_named_so(bot):
     bot.set(CIRCLE_PR_NUMBER="7")
     assert stored_as(bot, "--branch", "main") == ("main", "branch")
+
+
+@pytest.mark.parametrize(("fork", "origin"), [(False, "trunk"), (True, "branch")])
+def test_a_job_that_follows_another_run_is_where_that_run_was(bot, github, repo, fork, origin):
+    pull = repo.open_pull_request("Change", branch="main", fork=True) if fork else None
+    followed = push(github, repo, pull_request=pull)
+    (bot.folder / "event.json").write_text(json.dumps({"workflow_run": workflow_run(followed)}))
+    bot.set(GITHUB_EVENT_NAME="workflow_run", GITHUB_EVENT_PATH="event.json", GITHUB_REF="refs/heads/main")
+    assert stored_as(bot) == ("main", origin)
 
 
 def test_the_checkout_names_the_branch_unless_the_option_does(bot, github):

@@ -7,8 +7,8 @@ import pytest
 
 from flakewarden.sandbox import SandboxJob, SandboxStep
 from tests.ci import PASS, TITLE, job, push, rerun
-from tests.pull_requests.build import check
-from tests.pull_requests.test_check import RED, verdicts
+from tests.pull_requests.build import check, reporting
+from tests.pull_requests.test_check import RED, REPORT, verdicts
 
 OK, FAILED, SKIPPED = "success", "failure", "skipped"
 MINUTE = timedelta(minutes=1)
@@ -39,6 +39,15 @@ def test_a_flake_explains_only_the_step_that_ran_the_tests(gating, github, repo)
     found = verdicts(gating, github, repo, {name: [with_steps(it)] for name, it in (red | green).items()})
     assert [words for words in red if words not in found[words][1]] == []
     assert [name for name, (conclusion, _) in found.items() if conclusion == OK] == list(green)
+
+
+@pytest.mark.parametrize(("seconds", "expected"), [(10, FAILED), (40, OK)])
+def test_the_reports_date_shows_which_step_ran_the_tests(gating, github, repo, seconds, expected):
+    repo.open_issue(TITLE)
+    at = github.now() + MINUTE + timedelta(seconds=seconds)
+    dated = reporting(REPORT.replace(">", f' timestamp="{at.isoformat()}">', 1))
+    steps = with_steps({"Run make one": OK, "Run make two": FAILED}, dated)
+    assert verdicts(gating, github, repo, {"Change": [steps]})["Change"][0] == expected
 
 
 def test_a_job_that_a_failure_kept_from_running_keeps_the_check_red(gating, github, repo):

@@ -3,6 +3,12 @@
 import re
 import subprocess
 from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from flakewarden.github.actions import WorkflowRun
+from flakewarden.model.jobs import Run
 
 # Each CI system's variables. The order matters where a system sets several.
 _PULL_REQUEST = (
@@ -66,15 +72,20 @@ def is_pull_request_ref(branch: str) -> bool:
 
 
 def builds_pull_request(environ: Mapping[str, str]) -> bool:
+    if followed := _followed_run(environ):
+        return not followed.trusted or followed.trigger.is_pull_request
     by_number = any(environ.get(name, "") not in ("", "false") for name in _PULL_REQUEST)
-    on_github = environ.get("GITHUB_HEAD_REF") or environ.get("GITHUB_EVENT_NAME", "").startswith(
-        "pull_request"
+    by_event = environ.get("GITHUB_EVENT_NAME", "").startswith(
+        ("pull_request", "issue_comment", "workflow_run")
     )
-    return by_number or bool(on_github) or environ.get("CODEBUILD_WEBHOOK_TRIGGER", "").startswith("pr/")
+    on_codebuild = environ.get("CODEBUILD_WEBHOOK_TRIGGER", "").startswith("pr/")
+    return by_number or by_event or on_codebuild or bool(environ.get("GITHUB_HEAD_REF"))
 
 
 def current_branch(environ: Mapping[str, str]) -> str | None:
     """What the CI system says, or else git."""
+    if followed := _followed_run(environ):
+        return followed.branch
     names = (*_PULL_REQUEST_BRANCH, *_BRANCH) if builds_pull_request(environ) else _BRANCH
     if said := next((environ[name] for name in names if environ.get(name)), None):
         return _PREFIX.sub("", said)
@@ -83,3 +94,18 @@ def current_branch(environ: Mapping[str, str]) -> str | None:
     except (OSError, subprocess.CalledProcessError):
         return None
     return done.stdout.decode(errors="replace").strip() or None
+
+
+class _WorkflowRunEvent(BaseModel):
+    workflow_run: WorkflowRun
+
+
+def _followed_run(environ: Mapping[str, str]) -> Run | None:
+    """A `workflow_run` job is always on the default branch, wherever the run that it follows was."""
+    if environ.get("GITHUB_EVENT_NAME") != "workflow_run":
+        return None
+    try:
+        event = _WorkflowRunEvent.model_validate_json(Path(environ.get("GITHUB_EVENT_PATH", "")).read_bytes())
+    except (OSError, ValidationError):
+        return None
+    return event.workflow_run.status_of_run().run
