@@ -30,8 +30,10 @@ _PLAIN_TYPE = re.compile(r"^(?:Error|AssertionError|AssertionFailedError|Compari
 _COMPARISON = re.compile(r"assert |AssertionError")
 _VALUE = re.compile(r"""b?'[^']*'|b?"[^"]*"|<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\([^()]*\)""")
 _MAX_NESTING = 5
+_SHOWS_OPERANDS = re.compile(r"assert |.* != ")
+_FROM_FIRST_OPERAND = re.compile(r"""(?:\bb?['"]|['"<\[{]|[\w.]*\(|[-+]?\d).*""")
 _RANDOM = re.compile(
-    r"\btmp\w{6,}"
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b0x[0-9a-f]+|\btmp\w{6,}"
     r"|\b(?=[a-z_]*\d+[a-z_]+\d)\w{6,}"  # letters and digits, mixed
     r"|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{6,}(?![a-z0-9])",
     re.IGNORECASE,
@@ -39,16 +41,17 @@ _RANDOM = re.compile(
 _MASKS = re.compile(r"…(?:[\s,-]*…)+")
 _EXPECTED = re.compile(
     r"(?:\b(?:expected|want(?:ed)?|right)(?: \w+)? ?:|\bwant(?:ed)? |"
-    r"^expected .* to (?:be|(?:deeply |strictly )?equal) )(.*?)(?:but was|[,;] got|//|$)",
+    r"^expected .* to (?:be|(?:deeply |strictly )?equal) )(.*?)(?:but was|[,;] got| //|$)",
     re.IGNORECASE,
 )
-_EXPECTED_WITHIN = 6  # lines of the error
+_DIFF_OF_EXPECTED = re.compile(r"\s*- +(?!Expected)(.*)")
+_EXPECTED_WITHIN = 20  # lines of the error
 _CONSTANT = re.compile(r"(?<![\w.:/-])\d{1,3}(?![\w.:/-])")
 _SAYS_NOTHING = re.compile(
-    r"|…:?|expected: <(?:true|false|null)> but was.*|expected: not <null>|Should be (?:true|false)"
-    r"|expected (?:true|false) to be .*|called `Option::unwrap\(\)` on a `None` value|explicit panic"
+    r"|…:?|expected: <null> but was.*|expected: not <null>|Should be (?:true|false)|expect\S*\(\)"
+    r"|expected \w+ to be (?:truthy|falsy|defined)|called `Option::unwrap\(\)` on a `None` value"
 )
-_PLACE = re.compile(r"[\w$-]+(?:\.\w+)?\.(?:java|kt|scala|groovy|go|rs|[cm]?[jt]sx?):\d+")
+_PLACE = re.compile(r"(?<![\w$-])[\w$-]+(?:\.\w+)?\.(?:java|kt|scala|groovy|go|rs|[cm]?[jt]sx?):\d+")
 _FRAMEWORK = re.compile(r"\bat (?:\S*/)?(?:org\.(?:junit|testng|opentest4j)|junit|java|jdk)\.|node_modules")
 
 
@@ -77,7 +80,7 @@ def shape_id(failure_text: str) -> str:
         return ""
     parts = _with_source(trace) if trace.sources else _without_source(trace)
     if not any(parts):
-        return ""
+        parts = [trace.error[0].strip()]  # a bare type
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:_ID_DIGITS]
 
 
@@ -85,6 +88,8 @@ def _with_source(trace: Trace) -> list[str]:
     """The test's own line, and the one that raised. They say what was compared, so the values can go."""
     line = _first_line(trace)
     if _COMPARISON.match(trace.error[0].strip()):
+        if _SHOWS_OPERANDS.match(line):  # which are cut short, at a place that depends on the verbosity
+            line = _FROM_FIRST_OPERAND.sub("", line)
         for _ in range(_MAX_NESTING):
             line = _VALUE.sub("…", line)
     return [_masked(line), *(" ".join(trace.sources[end].split()) for end in (0, -1))]
@@ -92,13 +97,20 @@ def _with_source(trace: Trace) -> list[str]:
 
 def _without_source(trace: Trace) -> list[str]:
     """What an assertion expected stands in for its source. If it says nothing, only its place is left."""
-    line = _masked(_first_line(trace))
-    if _SAYS_NOTHING.fullmatch(line):
+    first = _first_line(trace)
+    line, expected = _masked(first), _expected([first, *trace.error[1:_EXPECTED_WITHIN]])
+    if _SAYS_NOTHING.fullmatch(line) or expected in ("true", "false", "<true>", "<false>"):
         own = (text for text in trace.error if not _FRAMEWORK.search(text))
         return [line, next((found[0] for found in map(_PLACE.search, own) if found), "")]
-    opening = [_first_line(trace), *trace.error[1:_EXPECTED_WITHIN]]
-    expected = next((found[1] for found in map(_EXPECTED.search, opening) if found), "")
-    return [line, _masked(expected), *_CONSTANT.findall(expected)]
+    remarks = {f"{_masked(remark)} {_expected([remark])}" for remark in trace.remarks}
+    return sorted(remarks) or [line, expected]
+
+
+def _expected(lines: list[str]) -> str:
+    """Small numbers stay, as they are likely to stand in the source."""
+    stated = next((found[1] for found in map(_EXPECTED.search, lines) if found), "")
+    text = stated or " ".join(found[1] for found in map(_DIFF_OF_EXPECTED.match, lines) if found)
+    return " ".join([_masked(text), *_CONSTANT.findall(text)])
 
 
 def _first_line(trace: Trace) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from flakewarden_shared.redaction import CUT_FROM_NAME, cut_from_name
+
 ANY_MODULE = "__main__."
 SCOPE_JOINT = ":"  # between a folder and a project
 
@@ -39,7 +41,8 @@ class Matching:
         by_name = defaultdict(list)
         for entry in set(listed):
             by_name[entry[1]].append(entry)
-        if not self.name_suffix:  # a quick no, for all but a few of 100,000 tests
+        # A quick no, for all but a few of 100,000 tests.
+        if not self.name_suffix and not any(CUT_FROM_NAME in name for name in by_name):
             stems = {name.partition("[")[0] for name in by_name}
             tests = (test for test in tests if test[1].partition("[")[0] in stems)
         found = defaultdict(list)
@@ -54,13 +57,13 @@ class Matching:
         """The listed names that cover a test called `name`, the closest first."""
         stem = (name.partition("[")[0] or name) if name.endswith("]") else name
         unsuffixed = self.name_suffix.sub("", stem) if self.name_suffix else stem
-        return list(dict.fromkeys([name, stem, unsuffixed]))
+        return list(dict.fromkeys([name, cut_from_name(name), stem, unsuffixed]))
 
     def _covers_place(self, listed: tuple[str, ...], test: tuple[str, ...]) -> bool:
         return self._covers_suite(listed[0], test[0]) and covers_scope("".join(listed[2:]), "".join(test[2:]))
 
     def _covers_suite(self, listed: str, suite: str) -> bool:
         if not listed.startswith(ANY_MODULE) or listed == suite:
-            return listed == suite
+            return listed == suite or (CUT_FROM_NAME in listed and listed == cut_from_name(suite))
         wanted, last = listed.removeprefix(ANY_MODULE), suite.rpartition(".")[2]
         return last.startswith(wanted) if self.suite_prefix else last == wanted

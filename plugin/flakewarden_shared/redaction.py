@@ -1,15 +1,17 @@
 """Cuts credentials from text. Only well-known forms are found, so that harmless messages stay whole."""
 
+import hashlib
 import re
 
 CUT = "[secret]"
+CUT_FROM_NAME = "[secret-"  # a tag follows
 
 _TOKENS = (
     r"gh[pousr]_[A-Za-z0-9_.-]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}",
     r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])|AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
     r"xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{16,}|sk-(?:proj|ant)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}",
     r"npm_[A-Za-z0-9]{36}|pypi-Ag[\w-]{20,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,}|SG\.[\w-]{20,}\.[\w-]+",
-    r"eyJ[\w-]{8,1000}\.eyJ[\w.-]+",  # a JSON Web Token
+    r"(?<!-)eyJ[\w-]{8,1000}\.eyJ[\w.-]+",  # a JSON Web Token
 )
 _ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-F]{2})"  # a letter or digit that is no part of the next word
 _QUOTE = r"""\\{0,3}["']"""
@@ -45,12 +47,40 @@ _PATTERNS = [
 ]
 
 
+# Each pattern needs one of these. Most texts have none, and this is far quicker to look for.
+_HINTS = (
+    *("://", "hooks.", "bearer", "authorization", "passw", "pwd=", "secret", "token", "key", "sig=", "ture="),
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat-", "akia", "asia", "aiza", "ya29", "gocspx"),
+    *("xox", "k_live_", "k_test_", "sk-", "npm_", "pypi-", "hf_", "sg.", ".eyj"),
+)
+_TAG_DIGITS = 4  # enough to tell a test's parameters apart, and too few to confirm a guess
+
+
+def may_hold_secret(text: str) -> bool:
+    return any(map(text.lower().__contains__, _HINTS))
+
+
 def cut_secrets(text: str) -> str:
-    for pattern in _PATTERNS:
-        text = pattern.sub(_without_secret, text)
+    if may_hold_secret(text):
+        for pattern in _PATTERNS:
+            text = pattern.sub(_without_secret, text)
     return text
 
 
-def _without_secret(found: "re.Match[str]") -> str:
+def cut_from_name(name: str) -> str:
+    """Two tests whose names differ only in their secrets stay two tests."""
+    cut = cut_secrets(name)
+    if cut == name:
+        return name
+    tag = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:_TAG_DIGITS]
+    return cut.replace(CUT, f"{CUT_FROM_NAME}{tag}]")
+
+
+def cut_from_node_id(node_id: str) -> str:
+    """Without its parameters, it still selects the test."""
+    return node_id if cut_secrets(node_id) == node_id else cut_secrets(node_id.partition("[")[0])
+
+
+def _without_secret(found: re.Match[str]) -> str:
     secret = found["secret"]
     return found[0][: -len(secret)] + CUT + secret[len(secret.rstrip()) :]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 class Trace(NamedTuple):
     error: list[str]  # the line that says what went wrong, and those after it
     sources: list[str]  # the failing lines, outermost first; empty if the runner prints none
+    remarks: tuple[str, ...] = ()  # other lines, any of which may be the error
 
 
 _COLOUR = re.compile(r"(?:\x1b|␛|#x1B)\[[0-9;]*[A-Za-z]")
@@ -88,14 +89,14 @@ def _playwright(lines: list[str]) -> Trace | None:
 
 
 def _go(lines: list[str]) -> Trace | None:
-    """`t.Log` and `t.Error` look alike. The last line is taken, since `t.Fatal` ends the test."""
+    """`t.Log` and `t.Error` look alike. So every line that the test logged counts."""
     logged = [line.strip() for line in lines if _GO_LOGGED.match(line)]
     if not logged:
         return None
     failed = next((index for index, line in enumerate(lines) if _GO_FAILED.match(line)), None)
     if failed is not None:  # testify and panics do say which line is the error
         return Trace([*lines[failed:], *logged], [])
-    return Trace(logged[-1:], [])
+    return Trace(logged[-1:], [], tuple(logged))
 
 
 def _plain(lines: list[str]) -> Trace:

@@ -179,7 +179,7 @@ def test_users_text_stays_text(page, site):
     expect(page.get_by_role("searchbox")).to_have_value(ODD_NAME)
     page.get_by_role("link", name=ODD_NAME).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(ODD_NAME)
-    expect(page.locator("#failures pre")).to_have_text("</pre><script>alert(1)</script> leaked [token]")
+    expect(page.locator("#failures pre")).to_have_text("</pre><script>alert(1)</script> leaked [secret]")
     expect(page.locator("script, main img, main i, [href^=javascript]")).to_have_count(0)
     assert GITHUB_TOKEN not in page.content()
 

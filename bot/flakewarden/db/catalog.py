@@ -8,6 +8,7 @@ from sqlalchemy import Connection, false, or_, select
 from flakewarden.db.database import Database
 from flakewarden.db.schema import repositories, tests
 from flakewarden.model.identity import Key, TestId
+from flakewarden_shared.redaction import may_hold_secret
 
 _PART = 200
 _LONGEST_START = 200  # SQLite limits the length of a pattern
@@ -35,15 +36,25 @@ class Catalog:
         return {row.number: TestId(row.suite, row.name, row.scope) for row in connection.execute(query)}
 
     def number(self, name: Key) -> int:
-        return self._numbers[name]
+        return self._numbers[name if name in self._numbers else TestId(*name).without_secrets()]
 
     def numbers(self, names: Sequence[Key]) -> list[int]:
         """New tests are numbered in the order given, which keeps a job's bitmap small."""
         try:
             return list(map(self._numbers.__getitem__, names))
         except KeyError:
-            self._add(names)
-            return list(map(self._numbers.__getitem__, names))
+            stored = self._without_secrets(names)
+        if not all(map(self._numbers.__contains__, stored)):
+            self._add(stored)
+        return list(map(self._numbers.__getitem__, stored))
+
+    def _without_secrets(self, names: Sequence[Key]) -> Sequence[Key]:
+        """One look at all the new names spares nearly every job a look at each."""
+        new = {text for name in names if name not in self._numbers for text in name[:2]}
+        if not may_hold_secret("\n".join(new)):
+            return names
+        suspect = set(filter(may_hold_secret, new))
+        return [name if suspect.isdisjoint(name) else TestId(*name).without_secrets() for name in names]
 
     def _add(self, names: Sequence[Key]) -> None:
         # Writers take turns, in short transactions. Side by side they deadlock and burn numbers.

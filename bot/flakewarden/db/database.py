@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +77,16 @@ class Database:
                 yield
             finally:
                 connection.invalidate()  # ending the session frees the lock, whatever state it is in
+
+    def compact(self) -> None:
+        """Leave nothing that was overwritten in a SQLite file's free pages, or in its write-ahead log."""
+        if self.is_sqlite:
+            with self._explained(), closing(self._engine.raw_connection()) as connection:
+                try:
+                    connection.cursor().execute("VACUUM")
+                    connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                except sqlite3.Error as error:
+                    raise self.failure(error) from None
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that can say ON CONFLICT."""

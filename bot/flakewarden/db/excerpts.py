@@ -73,7 +73,7 @@ class Excerpts:
 
 
 def _packed(test: TestId, result: Result) -> list[Any]:
-    suite, name = (part[:_MAX_NAME] for part in test)
+    suite, name = (part[:_MAX_NAME] for part in test.without_secrets()[:2])
     counts = [result.passes, result.failures]
     return [suite, name, *counts, result.muted, result.doubt, headline(result.message), result.shapes]
 

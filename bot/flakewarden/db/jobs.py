@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +16,7 @@ from flakewarden.db.job_rows import job_row
 from flakewarden.db.schema import jobs, repeats, results, runs, sources
 from flakewarden.model.jobs import Job, Run
 from flakewarden.model.results import Doubt, Report, Result, add_up
+from flakewarden_shared.redaction import cut_from_node_id
 
 RESULT_COLUMNS = [results.c[field.name] for field in fields(Result)]
 
@@ -86,7 +87,7 @@ class Jobs:
         found = _Results(
             BitMap(numbers(report.passed)),
             BitMap(numbers(report.skipped)),
-            dict(zip(numbers(list(report.results)), report.results.values(), strict=True)),
+            dict(zip(numbers(list(report.results)), map(_to_store, report.results.values()), strict=True)),
         )
         try:
             with self._database.writing() as connection:
@@ -162,6 +163,10 @@ class Jobs:
     def _sources(self, run: Run, origins: Mapping[str, str]) -> list[dict[str, Any]]:
         own = {"repository_id": self._repository_id, "run_id": run.id}
         return [own | {"key": key, "problem": problem} for key, problem in sorted(origins.items())]
+
+
+def _to_store(result: Result) -> Result:
+    return replace(result, node_id=cut_from_node_id(result.node_id)) if result.node_id else result
 
 
 def _take_stored(connection: Connection, job: Row[Any]) -> _Results:

@@ -5,7 +5,8 @@ from sqlalchemy import column, inspect, select, table
 from flakewarden.db.database import Database, StorageError
 from flakewarden.packaged import packaged
 
-REVISION = "0008"  # the newest migration
+REVISION = "0009"  # the newest migration
+_CUTS_SECRETS = "0009"
 
 
 def revision(database: Database) -> str | None:
@@ -35,6 +36,11 @@ def upgrade(database: Database) -> None:
                 f"The database {database} has schema {found}, from a newer flakewarden; "
                 f"this one knows up to {REVISION}. Upgrade flakewarden."
             )
+        holds_secrets = found is not None and found < _CUTS_SECRETS
+        if holds_secrets:
+            database.compact()  # first too, as nothing would do it if the process stopped after the upgrade
         with database.writing() as connection:
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
+        if holds_secrets:
+            database.compact()

@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import PAGE, Api, stamp
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError
-from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED, RawIssue
+from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED, RawIssue, without_secrets
 
 ACTIONS_BOT = "github-actions[bot]"
 _COLOURS = {SKIPPED: "d93f0b", MUTED: "fbca04", HOLD: "5319e7"}
@@ -50,7 +50,7 @@ class _Issue(BaseModel):
             self.html_url,
             # Anyone can title a pull request DISABLED. Without its title it is only a number.
             "" if self.pull_request is not None else self.title,
-            self.body or "",
+            without_secrets(self.body or ""),
             tuple(label if isinstance(label, str) else label.name for label in self.labels),
             self.user.login if self.user else "ghost",
             self.state == "open",

@@ -44,6 +44,7 @@ def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Iss
         remembered, problems = Marker(), [str(error)]
     if raw.is_open and raw.closed_at:
         remembered = _after_close(remembered, raw.closed_at)
+    memories = {test.without_secrets(): memory for test, memory in remembered.memories.items()}
     state = State.MUTED if raw.has_label(MUTED) else State.SKIPPED
     issue = Issue(
         state if raw.is_open else State.CLOSED,
@@ -52,7 +53,7 @@ def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Iss
         url=raw.url,
         created_at=raw.created_at,
         changed_at=raw.updated_at if raw.is_open else raw.closed_at or raw.updated_at,
-        marker=remembered,
+        marker=replace(remembered, memories=memories),
         held=raw.has_label(HOLD) or bool(problems),
         locked=raw.locked,
         by_person=not remembered.by_bot and not raw.author.endswith("[bot]"),
@@ -110,7 +111,7 @@ def _entry(test: TestId, items: tuple[str, ...], platforms: Platforms) -> Entry:
     if any(" " in word for word in spelling):
         spelling = (", ".join(spelling),)  # "passes on linux, mac": a phrase may speak of its neighbours
     meant = platforms.meant_by(spelling)
-    return Entry(test, meant, () if EVERYWHERE in meant else spelling)
+    return Entry(test.without_secrets(), meant, () if EVERYWHERE in meant else spelling)
 
 
 def _merged(entries: list[Entry]) -> tuple[Entry, ...]:

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import quote
 
-_TOKEN = re.compile(r"gh[pousr]_[A-Za-z0-9_.-]{20,}|github_pat_\w{20,}")
+from flakewarden_shared.redaction import cut_secrets
+
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Controls, other line ends, direction overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,7 +20,7 @@ def cut(text: str, limit: int) -> str:
 
 
 def line(text: str) -> str:
-    """One printable line with no token in it."""
+    """One printable line with no secret in it."""
     return re.sub(r"[\t\n]", " ", _printable(text))
 
 
@@ -51,7 +52,7 @@ def prose(text: str, limit: int = 1000) -> str:
 
 def link(label: str, url: str) -> str:
     """`label` is already safe. A URL from `ingest` may not be."""
-    if not re.match(r"https?://", url) or len(url) > 500 or _TOKEN.search(url):
+    if not re.match(r"https?://", url) or len(url) > 500 or cut_secrets(url) != url:
         return label
     return f"[{label}]({quote(url, safe=':/?#&=%+~,;!', errors='replace')})"
 
@@ -62,4 +63,4 @@ def fence(text: str, least: int = 3) -> str:
 
 
 def _printable(text: str) -> str:
-    return _TOKEN.sub("[token]", _UNPRINTABLE.sub("", _COLOUR.sub("", text.replace("\r\n", "\n"))))
+    return cut_secrets(_UNPRINTABLE.sub("", _COLOUR.sub("", text.replace("\r\n", "\n"))))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Self
 
+from flakewarden_shared.redaction import cut_from_name
+
 Key = tuple[str, ...]  # a `TestId` as a plain tuple
 
 _IN_SCOPE = re.compile(r"(?P<test>.*\)) in scope (?P<scope>\S.*)")
@@ -39,6 +41,10 @@ class TestId(Key):
 
     def within(self, scope: str) -> "TestId":
         return TestId(self.suite, self.name, scope)
+
+    def without_secrets(self) -> "TestId":
+        """As it is stored, shown and listed. It still covers the test."""
+        return TestId(cut_from_name(self.suite), cut_from_name(self.name), self.scope)
 
     def as_fields(self) -> dict[str, str]:
         return dict(zip(("suite", "name", "scope"), self, strict=False))

@@ -1,7 +1,10 @@
 """An issue as GitHub holds it, and the labels that mean something to us."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
+
+from flakewarden_shared.redaction import cut_secrets
 
 SKIPPED = "skipped"
 MUTED = "muted"
@@ -10,6 +13,16 @@ HOLD = "flakewarden: hold"
 MAX_LABEL = 50
 MAX_TITLE = 256
 MAX_BODY = 65_536
+
+_BOTS_PART = re.compile(r"<!-- flakewarden: (?:(?!<!-- flakewarden:).)*", re.DOTALL)
+
+
+def without_secrets(body: str) -> str:
+    """Older versions quoted failures uncut. A person's text is left alone, since edits write it back."""
+    end = body.rfind("<!-- flakewarden:v")
+    if end < 0:
+        return body
+    return _BOTS_PART.sub(lambda part: cut_secrets(part[0]), body[:end]) + body[end:]
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ class _Reader(XmlReader):
             self._attributes, self._case_depth, self._case, self._skip = attributes, self._depth, None, None
         elif is_telling(tag, attributes):
             case = self._case = self._case or JUnitCase(testcase)
-            if tag in FAILURE_TAGS and case.trace is None:
+            if tag in FAILURE_TAGS:
                 case.trace = self._output_of(testcase.get("name", ""))
                 self._listen(case.trace)
             case.add_child(tag, attributes)

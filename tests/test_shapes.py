@@ -1,0 +1,137 @@
+"""One failure has one shape, wherever and whenever it is reported. Two assertions have two."""
+
+import subprocess
+import sys
+
+import pytest
+
+from flakewarden.model.results import MAX_SHAPES, Result, add_up
+from flakewarden.reports import Source, read_reports
+from flakewarden_shared.failures import shape_id
+
+PYTEST = "def test_a():\n>       assert total == 4\nE       assert 3 == 4\n\ntest_a.py:2: AssertionError"
+UNITTEST = """Traceback (most recent call last):
+  File "/usr/lib/python3.11/unittest/mock.py", line 9, in patched
+    return func(*args)
+  File "/src/test_a.py", line 2, in test_a
+    self.assertEqual(total, 4)
+    ~~~~~~~~~~~~~~~~^^^^^^^^^^
+AssertionError: 3 != 4"""
+JEST = """Error: expect(received).toBe(expected)
+
+Expected: 4
+Received: 3
+    at Object.toBe (/src/a.test.js:2:9)"""
+VITEST = "AssertionError: expected 3 to be 4 // Object.is equality\n \u276f a.test.js:2:9"
+PLAYWRIGHT = """  a.spec.js:2:1 \u203a adds
+
+    Error: expect(received).toBe(expected)
+
+    > 2 | expect(n).toBe(4);"""
+GO = "=== RUN   TestA\n    a_test.go:2: got 3, want 4\n    a_test.go:9: cleaning up\n--- FAIL: TestA (0.03s)"
+RUST = "thread 'a' (3) panicked at src/a.rs:2:5:\nassertion `left == right` failed\n  left: 3\n right: 4"
+JVM = "org.opentest4j.AssertionFailedError: expected: <4> but was: <3>\n\tat shop.ATest.adds(ATest.java:2)"
+PINNED = {
+    PYTEST: "78403f33e5",
+    UNITTEST: "52d536489d",
+    JEST: "3673394ee2",
+    VITEST: "2b07c6c5cf",
+    PLAYWRIGHT: "9b64be3e37",
+    GO: "98b7f91576",
+    RUST: "160423241b",
+    JVM: "a6e4ac3f25",
+}
+
+PROJECT = """
+import json, random, unittest, uuid, pytest
+
+def check(value):
+    assert value == 0
+
+@pytest.fixture
+def port():
+    raise OSError(f"port {random.randint(1000, 9999)} is taken")
+
+def test_one():
+    assert random.random() == 4
+
+def test_other():
+    assert random.random() == 200
+
+def test_long():
+    assert [random.random() for _ in range(90)] == []
+
+def test_random_names(tmp_path):
+    raise RuntimeError(f"{object()} lost {uuid.uuid4()} in {tmp_path}")
+
+def test_helper():
+    check(
+        3,
+    )
+
+def test_library():
+    json.loads("{")
+
+def test_chained():
+    try:
+        {}["a"]
+    except KeyError:
+        raise ValueError("no")
+
+def test_setup(port):
+    pass
+
+class TestCase(unittest.TestCase):
+    def test_unittest(self):
+        self.assertEqual(random.random(), 1)
+"""
+
+
+def shapes_in(path):
+    results = read_reports([Source(path, path.name)]).results
+    return {test.name: result.shapes for test, result in results.items()}
+
+
+@pytest.mark.parametrize(("text", "pinned"), PINNED.items(), ids=PINNED.values())
+def test_shapes_are_a_format_because_markers_hold_them(text, pinned):
+    assert shape_id(text) == pinned
+
+
+@pytest.mark.parametrize("text", PINNED, ids=PINNED.values())
+def test_a_shape_follows_the_assertion_and_not_the_value_the_line_or_the_platform(text):
+    elsewhere = text.replace(" 3", " 71").replace("<3", "<71").replace("2", "58").replace("/src/", "C:\\w\\")
+    assert shape_id(elsewhere.replace("\n", "\r\n")) == shape_id(text)
+    assert shape_id(text.replace(" 4", " 200").replace("<4", "<200").replace("(4", "(200")) != shape_id(text)
+
+
+def test_an_assertion_that_says_nothing_is_known_by_its_line():
+    text = JVM.replace("<4>", "<true>").replace("<3>", "<false>")
+    assert shape_id(text) != shape_id(text.replace(":2", ":3"))
+
+
+@pytest.mark.parametrize("text", ["", " \n", "Failed", "--- FAIL: TestA (0.00s)"])
+def test_a_text_that_says_nothing_has_no_shape(text):
+    assert shape_id(text) == ""
+
+
+def test_pytest_gives_the_same_shapes_in_its_report_its_log_and_each_style(tmp_path):
+    found = []
+    for shift, style in enumerate(["-vv", "--tb=short", "--tb=native"]):
+        (tmp_path / "test_a.py").write_text("\n" * shift + PROJECT)
+        command = [sys.executable, "-m", "pytest", style, "--junitxml=report.xml"]
+        log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout
+        (tmp_path / "job.log").write_bytes(log)
+        found += [shapes_in(tmp_path / "report.xml"), shapes_in(tmp_path / "job.log")]
+    assert len(set(found[0].values()) - {("",)}) == PROJECT.count("def test_")
+    assert found == [found[0]] * len(found)
+
+
+def test_every_way_in_which_the_tries_failed_is_kept(tmp_path):
+    tries = "".join(f"<{tag}>{text}</{tag}>" for tag, text in [("failure", GO), ("rerunFailure", RUST)] * 2)
+    (tmp_path / "r.xml").write_text(f'<testsuite><testcase name="a">{tries}</testcase></testsuite>')
+    assert shapes_in(tmp_path / "r.xml") == {"a": (shape_id(GO), shape_id(RUST))}
+
+
+def test_shapes_past_the_limit_count_as_unknown():
+    tries = [Result(failures=1, shape=str(number)) for number in range(2 * MAX_SHAPES)]
+    assert add_up(tries, one_test=True).shapes == (*map(str, range(MAX_SHAPES)), "")
