@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from threading import Thread
+from threading import Lock, Thread
 from typing import IO
 
 from flakewarden.errors import ConfigError
@@ -16,7 +16,7 @@ from flakewarden.runners.registry import ALARMS
 _STDOUT, _STDERR = 1, 2
 _CHUNK_BYTES = 65536
 _MAX_LINE_BYTES = 4000
-_DRAIN_SECONDS = 2  # a server that the tests started may hold the pipes open for ever
+_DRAIN_TICKS, _TICK_SECONDS = 20, 0.1
 _MAX_SCRIPTS = 1000
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r")
@@ -27,11 +27,11 @@ _ECHO = re.compile(r"^(?:[>$+] |(?=go test |gotestsum |npx |\./gradlew ))(.{1,10
 @dataclass(frozen=True)
 class CommandRun:
     status: int
-    scripts: list[str]  # the command line, and those that it echoed
+    scripts: list[str]  # the command line, flags from the environment, and the scripts that it echoed
     alarms: list[str]  # what they mean, as clauses
 
 
-def run_command(command: Sequence[str], *, spare_stdout: bool) -> CommandRun:
+def run_command(command: Sequence[str], environ: Mapping[str, str], *, spare_stdout: bool) -> CommandRun:
     """`spare_stdout` sends all its output to stderr."""
     program = shutil.which(command[0]) or command[0]  # Windows does not find npm.cmd by itself
     try:
@@ -52,10 +52,11 @@ def run_command(command: Sequence[str], *, spare_stdout: bool) -> CommandRun:
     finally:
         process.kill()  # if the wait was interrupted
     for relay in relays:
-        relay.join(_DRAIN_SECONDS)
+        relay.drain()
+    echoed = [script for relay in relays for script in relay.scripts]
     return CommandRun(
         status,
-        scripts=[" ".join(command), *(script for relay in relays for script in relay.scripts)],
+        scripts=[" ".join(command), environ.get("GOFLAGS", ""), *echoed],
         alarms=list(dict.fromkeys(alarm for relay in relays for alarm in relay.alarms)),
     )
 
@@ -64,6 +65,7 @@ class _Relay(Thread):
     def __init__(self, source: IO[bytes], target: int) -> None:
         super().__init__(daemon=True)
         self._source, self._descriptor = source, target
+        self._relaying = Lock()
         self.scripts: list[str] = []
         self.alarms: list[str] = []
 
@@ -72,9 +74,17 @@ class _Relay(Thread):
         with self._source:
             while chunk := self._source.read(_CHUNK_BYTES):
                 lines, _, unfinished = (unfinished[-_MAX_LINE_BYTES:] + chunk).rpartition(b"\n")
-                self._listen(lines)
-                self._pass_on(chunk)
+                with self._relaying:
+                    self._listen(lines)
+                    self._pass_on(chunk)
         self._listen(unfinished)
+
+    def drain(self) -> None:
+        """Wait for a slow reader of ours, but not for a server that the tests left holding the pipe."""
+        for _ in range(_DRAIN_TICKS):
+            with self._relaying:
+                pass
+            self.join(_TICK_SECONDS)
 
     def _listen(self, lines: bytes) -> None:
         text = _COLOUR.sub("", lines.decode(errors="replace"))

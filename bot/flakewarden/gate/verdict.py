@@ -59,7 +59,7 @@ def run_gate(
             warnings.append(f"{error} Nothing is forgiven.")
 
     before = {pattern: snapshot(pattern) for pattern in reports}
-    run = run_command(command, spare_stdout=spare_stdout)
+    run = run_command(command, environ, spare_stdout=spare_stdout)
     written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
     report = read_reports(dict.fromkeys(chain.from_iterable(written.values())))
 
