@@ -12,6 +12,7 @@ from flakewarden.runners.entries import Key
 
 _TALLY = re.compile(r"(?<!\d)(\d{1,9}) ([a-z]+)")
 _SOURCE_LINE = re.compile(r" *+>? *+\d*+ ?\|")
+_ERROR_TYPE = re.compile(r"^\w*(?:Error|Exception)(?: \[\w+\])?: ")
 _MAX_TEXT_CHARS = 4 * text.MAX_MESSAGE_CHARS
 
 
@@ -38,6 +39,12 @@ class PrintedFailure:
     def result(self) -> Result:
         return text.failure("", dedent("\n".join(self.lines)))
 
+    @property
+    def result_without_type(self) -> Result:
+        """For a runner whose report gives the error's bare message first."""
+        trace = dedent("\n".join(self.lines)).strip()
+        return text.failure(_ERROR_TYPE.sub("", trace.partition("\n")[0]), trace)
+
 
 def joined(failures: Sequence[PrintedFailure]) -> Result:
     """The failures of one test, with the shape of each."""
@@ -51,7 +58,7 @@ def tally(summary: str) -> dict[str, int]:
 
 def add_failures(run: LoggedRun, printed: Sequence[PrintedFailure], counted: int | None) -> int:
     """Name those that the summary's count bears out, and return how many failed tests they stand for."""
-    if counted is None or _count_tests(printed) > counted:
+    if counted is None or not _count_tests(printed) <= counted <= len(printed):
         printed = [failure for failure in printed if failure.well_formed]
     if counted is not None and _count_tests(printed) > counted:
         if counted:

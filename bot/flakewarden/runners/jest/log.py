@@ -34,7 +34,8 @@ class JestLog(LogReader):
         self._retries: list[PrintedFailure] = []  # they come before the line that names their file
         self._retried: dict[Key, list[PrintedFailure]] = {}
         self._file_counts: dict[str, int] = {}
-        self._any_file_passed = False
+        self._file_line = 0
+        self._is_surely_jest = False  # a FAIL line alone may come from a test of another runner
 
     def read(self, line: str) -> None:
         if line.startswith("  ● "):
@@ -68,11 +69,18 @@ class JestLog(LogReader):
         file = _path(found[2])
         self.run.suites.add(file)
         self._failed_file = file if found[1] == "FAIL" else ""
-        self._any_file_passed |= found[1] == "PASS"
+        self._file_line = self.line_number
+        if found[1] == "PASS":
+            self._confirm_run()
         self._listed_file, self._outline, self._failure = file, Outline(), None
         for attempt in self._retries:
             self._retried.setdefault((file, attempt.test[1]), []).append(attempt)
         self._retries.clear()
+
+    def _confirm_run(self) -> None:
+        if self.open_run and not self._is_surely_jest:
+            self._is_surely_jest = True
+            self.spans[-1] = range(self._file_line, self._file_line)
 
     def _read_attempt(self, line: str) -> None:
         if line.strip() != "RETRY 1":
@@ -104,6 +112,8 @@ class JestLog(LogReader):
     def _read_text(self, failure: PrintedFailure, line: str) -> None:
         if line.startswith("      at ") or not (line or failure.lines):
             failure.well_formed = True
+            if not self._retries:
+                self._confirm_run()
         failure.add_unless_source(line)
 
     def _read_summary(self, line: str) -> None:
@@ -148,8 +158,9 @@ class JestLog(LogReader):
     def close(self) -> None:
         if not self.open_run:
             return
-        self._add_failures(None, any_file_failed=True)
-        if not self._any_file_passed and not self.run.tests:  # a stray FAIL line is no run
+        if self._is_surely_jest:
+            self._add_failures(None, any_file_failed=True)
+        else:
             del self.runs[-1], self.spans[-1]
 
 

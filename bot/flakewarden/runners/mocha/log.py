@@ -2,10 +2,8 @@
 
 import re
 from collections import deque
-from typing import NamedTuple
 
 from flakewarden.model.logs import Counts
-from flakewarden.model.results import Result
 from flakewarden.runners.entries import PASS, SKIP, Key
 from flakewarden.runners.log import LogReader
 from flakewarden.runners.outline import Outline
@@ -17,17 +15,14 @@ _IS_PASSING = re.compile(_PASSING)
 _COUNT = re.compile(r"  (\d{1,9}) (pending|skipped|failing) *")
 _NUMBERED = re.compile(r"(\d{1,9})\) (.*)")
 _TIME = re.compile(r" \(\d++ms\)$")
+_FLAT = re.compile(r": \d++ms$")  # the list reporter, which does not say where a suite's title ends
 _TICKS = ("✔ ", "✓ ", "√ ")
 _OTHER_SUMMARIES = ("Test Suites: ", " Test Files  ", "ℹ tests ")  # these runners print ticks too
 _TITLE_INDENT = 7
 _MAX_SUMMARY_LINES = 20
 _MAX_LISTED = 200_000
 
-
-class _Listed(NamedTuple):
-    line_number: int
-    test: Key | None  # None if its headings were lost
-    result: Result
+_Listed = tuple[int, Key | None]  # a line's number, and its test unless the headings were lost
 
 
 class MochaLog(LogReader):
@@ -57,10 +52,11 @@ class MochaLog(LogReader):
 
     def _read_outline(self, indent: int, text: str) -> None:
         if text.startswith(_TICKS):
-            test = self._test(indent, _TIME.sub("", text[2:]))
-            self._ticks.append(_Listed(self.line_number, test, PASS))
+            test = self._test(indent, _TIME.sub("", text[2:]) if text.endswith("ms)") else text[2:])
+            is_flat = text.endswith("ms") and _FLAT.search(text)
+            self._ticks.append((self.line_number, None if is_flat else test))
         elif text.startswith("- "):
-            self._skips.append(_Listed(self.line_number, self._test(indent, text[2:]), SKIP))
+            self._skips.append((self.line_number, self._test(indent, text[2:])))
         elif text[:1].isdigit() and _NUMBERED.match(text):
             self._outline.above(indent)
         else:
@@ -75,31 +71,34 @@ class MochaLog(LogReader):
         owns_all = len(self._ticks) == passing
         ticks: list[_Listed] = []
         while len(ticks) < passing and self._ticks:
-            if not owns_all and self._ticks[-1].line_number < self._last_summary:
+            if not owns_all and self._ticks[-1][0] < self._last_summary:
                 break
             ticks.append(self._ticks.pop())
-        start = ticks[-1].line_number if ticks else self.line_number
+        start = ticks[-1][0] if ticks else self.line_number
         while self.spans and self.spans[-1].start > start:  # one of its tests printed that run
             del self.runs[-1], self.spans[-1]
 
         run = self.begin()
         self.spans[-1] = range(start, self.line_number)
-        skips = [skip for skip in self._skips if skip.line_number > self._last_summary]
-        for _, test, result in (*reversed(ticks), *skips):
+        for _, test in reversed(ticks):
             if test:
-                run.add(test, result)
+                run.add(test, PASS)
         run.names_every_pass = 0 < passing == sum(result.passes for result in run.tests.values())
+        skips = [test for number, test in self._skips if number > self._last_summary]
         self._skips.clear()
         self._last_summary = self.line_number
-        self._epilogue = _Epilogue(passing)
+        self._epilogue = _Epilogue(passing, skips)
 
     def close(self) -> None:
         epilogue, self._epilogue = self._epilogue, None
         if not epilogue:
             return
         run, span = self.run, self.spans[-1]
+        if len(epilogue.skips) == epilogue.pending:  # any other list has dashes too
+            for test in filter(None, epilogue.skips):
+                run.add(test, SKIP)
         for failure in epilogue.failures:
-            run.add(failure.test, failure.result)
+            run.add(failure.test, failure.result_without_type)
         # Neither --bail nor a failed hook counts the tests that it leaves out.
         run.deselected = bool(epilogue.failures)
         counts = Counts(epilogue.passing, epilogue.failing, epilogue.pending)
@@ -110,7 +109,8 @@ class MochaLog(LogReader):
 class _Epilogue:
     """What follows `N passing`."""
 
-    def __init__(self, passing: int) -> None:
+    def __init__(self, passing: int, skips: list[Key | None]) -> None:
+        self.skips = skips  # as listed before it
         self.passing, self.pending, self.failing = passing, 0, 0
         self.failures: list[PrintedFailure] = []
         self._lines_read = 0

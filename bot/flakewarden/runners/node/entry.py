@@ -7,7 +7,6 @@ from flakewarden.runners.printed import PrintedFailure
 
 @dataclass(slots=True)
 class NodeEntry:
-    line_number: int
     title: str
     failed: bool = False
     skipped: bool = False  # or marked as to do

@@ -65,13 +65,13 @@ class NodeLog(LogReader):
             count("pass", 0), count("fail", 0) + count("cancelled", 0), count("skipped", 0) + count("todo", 0)
         )
         entries = self._tap.entries if mark == "#" else self._spec.entries
-        self._begin_at(entries)
+        self._begin_at(self._tap.start if mark == "#" else self._spec.start)
         self._ended = (entries, counts)
         self._spec, self._tap, self._numbers = SpecTree(), TapStream(), {}
 
-    def _begin_at(self, entries: list[NodeEntry]) -> None:
+    def _begin_at(self, start: int | None) -> None:
         self.begin()
-        self.spans[-1] = range(entries[0].line_number if entries else self.line_number, self.line_number)
+        self.spans[-1] = range(self.line_number if start is None else start, self.line_number)
 
     def _end_run(self) -> None:
         if not self._ended:
@@ -96,7 +96,7 @@ class NodeLog(LogReader):
             if not entry.failed and not entry.is_parent:
                 self.run.add((_SUITE, entry.title), SKIP if entry.skipped else PASS)
         for entry in failed:
-            result = entry.error.result if entry.error else Result(failures=1)
+            result = entry.error.result_without_type if entry.error else Result(failures=1)
             if not entry.is_parent:
                 self.run.add((_SUITE, entry.title), result)
             elif result.message:  # an error of its own, as from a hook
@@ -105,10 +105,10 @@ class NodeLog(LogReader):
     def close(self) -> None:
         self._end_run()
         if self._tap.entries:
-            self._begin_at(self._tap.entries)
+            self._begin_at(self._tap.start)
             self._add(self._tap.entries, [entry for entry in self._tap.entries if entry.failed])
-        elif self._spec.is_timed:  # with no summary, a cross may be a suite's or a test's own output
-            self._begin_at(self._spec.entries)
+        elif self._spec.start is not None:  # with no summary, a cross may be a suite's or a test's own output
+            self._begin_at(self._spec.start)
         else:
             return
         self.spans[-1] = range(self.spans[-1].start, self.spans[-1].start)

@@ -7,6 +7,8 @@ from flakewarden.runners.printed import PrintedFailure
 
 _MARKS = ("✔ ", "✖ ", "﹣ ", "⚠ ", "▶ ")
 _TIMED = re.compile(r"(.*) \(\d++(?:\.\d++)?ms\)( # .*)?")
+_QUOTED = re.compile(r"^( ++)'(.*)'$")  # Node's own errors, such as a timeout
+_PRECISE_TIME = re.compile(r"\.\d{3,6}ms\)")
 _DIRECTIVES = (" # SKIP", " # TODO")
 
 
@@ -15,14 +17,14 @@ class SpecTree:
 
     def __init__(self) -> None:
         self.entries: list[NodeEntry] = []
-        self.is_timed = False  # as only Node times a test
+        self.start: int | None = None  # the first line that is surely Node's
         self._parents: dict[int, str] = {}  # those still open, by indent
         self._error: PrintedFailure | None = None
         self._error_indent = ""
 
     def read(self, line: str, line_number: int) -> None:
         if self._error and (not line or line.startswith(self._error_indent)):
-            self._error.add(line)
+            self._error.add(line if self._error.lines else _QUOTED.sub(r"\1\2", line))
             return
         self._error = None
         text = line.lstrip(" ")
@@ -35,8 +37,11 @@ class SpecTree:
         if mark == "▶" and not timed:
             self._parents[indent] = title
             return
-        self.is_timed |= bool(timed) and "." in text[len(title) :]
-        entry = NodeEntry(line_number, title)
+        if self.start is None and _PRECISE_TIME.search(text):
+            self.start = line_number
+        if mark == "✔" and "." not in text[len(title) :]:  # Mocha's, with whole milliseconds
+            return
+        entry = NodeEntry(title)
         entry.skipped = mark in "﹣⚠" or bool(timed[2] if timed else text.endswith(_DIRECTIVES))
         entry.failed = mark == "✖" and not entry.skipped
         entry.is_parent = self._parents.get(indent) == title

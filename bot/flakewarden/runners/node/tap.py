@@ -15,6 +15,7 @@ class TapStream:
 
     def __init__(self) -> None:
         self.entries: list[NodeEntry] = []
+        self.start: int | None = None  # the line of the first
         self._entry: NodeEntry | None = None  # whose details are being read
         self._indent = 0  # of the last point
         self._field = ""
@@ -24,11 +25,11 @@ class TapStream:
         indent = len(line) - len(text)
         if self._entry and (indent > self._indent or not text):
             self._read_detail(self._entry, indent - self._indent, text)
+            if self.entries and self.start is None:
+                self.start = line_number
         elif text.startswith(("ok ", "not ok ")) and (point := _POINT.fullmatch(text)):
             title = _ESCAPED.sub(r"\1", point[2].removesuffix(" ") if point[3] else point[2])
-            self._entry = NodeEntry(
-                line_number, title, skipped=bool(point[3]), is_parent=indent < self._indent
-            )
+            self._entry = NodeEntry(title, skipped=bool(point[3]), is_parent=indent < self._indent)
             self._entry.failed = bool(point[1]) and not point[3]
             self._entry.error = PrintedFailure(("", title)) if self._entry.failed else None
             self._indent, self._field = indent, ""

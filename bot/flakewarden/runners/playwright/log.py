@@ -19,6 +19,7 @@ _RETRY = re.compile(r"    Retry #\d++ [─=-]")
 _WORDS = ("failed", "interrupted", "flaky", "skipped", "did not run", "passed")  # in the summary's order
 _WORDS_WITH_LISTS = _WORDS[:3]
 _COUNT = re.compile(rf"  (\d{{1,9}}) ({'|'.join(_WORDS)})(?: \([\d.]++[a-z]++\))? *+")
+_MAX_STEPS = 20
 _OUTSIDE_TESTS = re.compile(r"  \d++ errors? (?:was|were) not a part of any test")
 
 
@@ -140,9 +141,8 @@ def _heading(text: str) -> str:
 
 def _without_steps(heading: str, tests: set[str]) -> str:
     """A block's heading goes on to name the step that failed."""
-    while heading and heading not in tests:
-        heading = heading.rpartition(" › ")[0]
-    return heading
+    shortened = (heading.rsplit(" › ", steps)[0] for steps in range(_MAX_STEPS))
+    return next((text for text in shortened if text in tests), "")
 
 
 def _test(heading: str) -> Key:

@@ -64,6 +64,8 @@ class VitestLog(LogReader):
             self._read_listed(line)
         elif line.startswith(("stdout | ", "stderr | ")):
             self._in_test_output = True
+        elif line:
+            self._expects_heading = False
 
     def _read_start(self, line: str) -> None:
         if not _IS_START.match(line):
@@ -110,7 +112,7 @@ class VitestLog(LogReader):
 
     def _read_heading(self, section: list[PrintedFailure], text: str) -> None:
         place = _place(text)
-        if not place:
+        if not place or not place[1]:  # a file alone is Jest's
             return
         file, rest = place
         failure = PrintedFailure((file, rest[3:] if rest.startswith(" > ") else ""), self._expects_heading)
@@ -141,14 +143,15 @@ class VitestLog(LogReader):
 
     def _end_run(self) -> None:
         run = self.run
-        suites = self._suites()
+        suites, counts = self._suites(), self._counts()
         run.suites = {suites[file] for file in self._files}
         if self._files:
             run.suites_with_skips = {suites[file] for file in self._files_with_skips}
+        # A test that is meant to fail uses up its retries, and then shows as a pass.
+        retries_mislead = counts is None or "expected fail" in self._summary["Tests"]
         for (file, name), result in self._listed:
-            run.add((suites[file], name), result)
+            run.add((suites[file], name), PASS if retries_mislead and result.passes else result)
 
-        counts = self._counts()
         for failure in (*self._failures["Suites"], *self._failures["Tests"]):
             file, name = failure.test
             failure.test = (suites[file], name or suites[file])
