@@ -49,7 +49,7 @@ class NodeLog(LogReader):
             title = title_of(line[2:])
             self._is_repeating = self._due[title] > 0
             self._due[title] -= 1
-        elif line.startswith(("✔ ", "▶ ", "﹣ ", "ℹ ", "TAP version")):
+        elif line and not line.startswith(("  ", "⚠ ", "test at ")):
             self._is_repeating = False
         return self._is_repeating
 
