@@ -66,7 +66,9 @@ class Project:
         command = [sys.executable, "-m", "pytest", f"--junitxml={report}", *arguments]
         variables = {name: value for name, value in os.environ.items() if not name.startswith(INHERITED)}
         variables |= {"PYTHONPATH": str(self.root), "no_proxy": "127.0.0.1", **(env or {})}
-        if plugins is not None:
+        if plugins is None:
+            command += ["-pno:randomly"]  # tests rely on the order
+        else:
             variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
             command += [f"-p{name}" for name in ("pytest_flakewarden", *plugins)]
         done = subprocess.run(command, cwd=self.root / cwd, env=variables, capture_output=True, text=True)
