@@ -36,6 +36,7 @@ class _Reader(XmlReader):
         self._case: JUnitCase | None = None
         self._skip: dict[str, str] | None = None
         self._children: set[str] = set()  # noted only for a dialect that lists unrun tests
+        self._untimed: list[tuple[Suite, Key, set[str]]] = []  # such a dialect's, with their children
         # Those four, for each testcase that holds the open one.
         self._outer_cases: list[tuple[dict[str, str], int, JUnitCase | None, dict[str, str] | None]] = []
         # Text is heard only inside the element at this depth, so captured output costs no memory.
@@ -110,6 +111,8 @@ class _Reader(XmlReader):
     def _finish(self) -> None:
         while self._suites:
             self._close_suite(whole=False)
+        for suite, key, children in self._untimed:
+            suite.check_ran(key, children)
 
     def _start_in_case(self, tag: str, attributes: dict[str, str], testcase: dict[str, str]) -> None:
         if self._suites[-1].early_dialect.lists_unrun_tests and len(self._children) < _MAX_CHILDREN_NOTED:
@@ -154,16 +157,17 @@ class _Reader(XmlReader):
             case = case or JUnitCase(attributes)
             case.skip = skip
             self._add(suite, key, case, attributes)
-        elif suite.early_dialect.lists_unrun_tests and suite.never_ran(attributes, self._children):
-            self._findings.crash = self._findings.crash or f"{key[1]} never ran"
-            suite.batch.add(key, SKIP)
         elif skip is not None:
             suite.batch.add(key, SKIP)
         elif name is None and suite.early_dialect.blank_entry_crash:
             self._findings.crash = suite.early_dialect.blank_entry_crash
         else:
             suite.batch.add(key, PASS)
-        self._children.clear()
+        if suite.early_dialect.lists_unrun_tests:
+            time = attributes.get("time")
+            if case is None and (time == "0" or (time is None and skip is not None)):
+                self._untimed.append((suite, key, self._children))
+            self._children = set()
 
     def _add(self, suite: Suite, key: Key, case: JUnitCase, attributes: dict[str, str]) -> None:
         name, dialect = key[1], suite.early_dialect

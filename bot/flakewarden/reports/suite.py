@@ -1,11 +1,11 @@
 """A JUnit suite: its own testcases, and the signs of who wrote them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cached_property
 
 from flakewarden.reports.testcase import JUnitCase
 from flakewarden.runners.dialect import Dialect, Signs
-from flakewarden.runners.entries import Batch, Findings, Key
+from flakewarden.runners.entries import PASS, SKIP, Batch, Findings, Key
 from flakewarden.runners.registry import UNKNOWN_DIALECT, dialect_of
 
 _MAX_CHILDREN_NOTED = 4
@@ -26,7 +26,10 @@ class Suite:
             is_root=tag == "testsuite" and outer is None,
             attributes=attributes,
             root_attributes=outer._signs.root_attributes if outer else attributes,
+            suite_times=outer._signs.suite_times if outer else set(),
         )
+        if outer:
+            self._signs.suite_times.add(attributes.get("time", "0"))
         self._findings = findings
         self._recorded = Batch(findings.budget, UNKNOWN_DIALECT)
         self._failed_in_call: set[Key] = set()
@@ -36,8 +39,12 @@ class Suite:
         """For what cannot wait until the suite ends, when all the signs are in."""
         return dialect_of(self._signs)
 
-    def never_ran(self, entry: Mapping[str, str], children: Collection[str]) -> bool:
-        return self.early_dialect.never_ran(entry, children, self._signs)
+    def check_ran(self, key: Key, children: Collection[str]) -> None:
+        """For an entry that took no time. One that never ran is no pass."""
+        if self.early_dialect.never_ran(children, self._signs):
+            self._findings.crash = self._findings.crash or f"{key[1]} never ran"
+            if self.batch.tests.get(key) is PASS:
+                self.batch.tests[key] = SKIP
 
     def note_child(self, tag: str) -> None:
         if len(self._signs.children) < _MAX_CHILDREN_NOTED:

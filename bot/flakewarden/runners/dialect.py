@@ -24,6 +24,7 @@ class Signs:
     is_root: bool = False  # a `testsuite` with nothing around it
     attributes: dict[str, str] = field(default_factory=dict)
     root_attributes: dict[str, str] = field(default_factory=dict)
+    suite_times: set[str] = field(default_factory=set)  # of the root's suites so far
     properties: set[str] = field(default_factory=set)  # their names
     children: list[str] = field(default_factory=list)  # the first few besides testcases, at any depth
     marked_retries: list[Key] = field(default_factory=list)  # entries that call themselves retries
@@ -59,8 +60,8 @@ class Dialect(Doubts):
         """Whether a test was running when its process died, given the attributes of these two elements."""
         return False
 
-    def never_ran(self, entry: Mapping[str, str], children: Collection[str], signs: Signs) -> bool:
-        """For `lists_unrun_tests`. `children` has the entry's tags, and the names of its properties."""
+    def never_ran(self, children: Collection[str], signs: Signs) -> bool:
+        """Asked of an entry with no time, once its file is read, given its tags and properties' names."""
         return False
 
 

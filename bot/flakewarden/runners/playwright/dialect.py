@@ -1,6 +1,6 @@
 """Playwright's reports, which have a suite for each file and project."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from flakewarden.model.identity import TestId
 from flakewarden.runners import javascript
@@ -25,7 +25,7 @@ class PlaywrightDialect(Dialect):
         has_its_layout = "id" in signs.root_attributes and "hostname" in signs.attributes
         return has_its_layout or any(_BETWEEN_TITLES in key[1] for key in signs.tests)
 
-    def never_ran(self, entry: Mapping[str, str], children: Collection[str], signs: Signs) -> bool:
+    def never_ran(self, children: Collection[str], signs: Signs) -> bool:
         """A failure skips the rest of a serial group, or of the run. A skip that was asked for says so."""
         run_failed = any(signs.root_attributes.get(count, "0") != "0" for count in ("failures", "errors"))
         return run_failed and "skipped" in children and "skip" not in children and "fixme" not in children

@@ -1,6 +1,6 @@
 """Vitest's entries for files, hooks and unhandled errors."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from flakewarden.model.identity import TestId
 from flakewarden.runners import javascript
@@ -19,11 +19,16 @@ class VitestDialect(Dialect):
         Alarm(r"ERROR: (?:Coverage for|Uncovered) \w+ \(", LOW_COVERAGE),  # as nyc and c8 say too
     )
 
-    def never_ran(self, entry: Mapping[str, str], children: Collection[str], signs: Signs) -> bool:
-        """It looks like a pass that took no time. In Vitest 1, with its coarse clock, it may be one."""
-        file_time = signs.attributes.get("time", "")
-        is_precise = len(file_time.partition(".")[2]) > 3
-        return entry.get("time") == "0" and "skipped" not in children and (is_precise or file_time == "0")
+    def wrote(self, signs: Signs) -> bool:
+        """With a `suiteName` of its own. Only Playwright's layout is alike, and its root has an id."""
+        is_file = javascript.is_script(signs.attributes.get("name", "")) and "hostname" in signs.attributes
+        return is_file and any(signs.titles[:-1]) and "id" not in signs.root_attributes
+
+    def never_ran(self, children: Collection[str], signs: Signs) -> bool:
+        """It looks like a pass that took no time. Vitest 1 counts whole milliseconds, so it may be one."""
+        times = signs.suite_times - {"0"}
+        has_coarse_clock = bool(times) and all(len(time.partition(".")[2]) <= 3 for time in times)
+        return "skipped" not in children and not has_coarse_clock
 
     def is_pseudo_test(self, test: TestId, message: str) -> bool:
         return test.suite == "vitest unhandled errors" or javascript.names_its_file(test)
