@@ -280,9 +280,10 @@ def test_the_gaps_between_its_flakes_count_though_they_were_on_other_platforms()
 
 def test_the_streak_is_at_most_10000():
     ci = muted("linux")
-    ci.run(RETRY)
-    ci.matrix({f"linux {n}": PASS for n in range(2600)})
-    ci.run(RETRY)
+    shards = [f"linux shard {n}" for n in range(2600)]
+    ci.matrix({shards[0]: RETRY})
+    ci.matrix(dict.fromkeys(shards, PASS))
+    ci.matrix({shards[0]: RETRY})
     assert streak(ci) == (0, 10_000)
 
 

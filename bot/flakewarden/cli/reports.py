@@ -36,7 +36,9 @@ def inspect(
         report.warnings.append(f"There is no test report in {', '.join(map(str, paths))}.")
     results = _every_result(report)
     if as_json:
-        tests = [_test_json(test, result) for test, result in results.items()]
+        tests = [
+            _test_json(test.within(test.scope or report.scope), result) for test, result in results.items()
+        ]
         print_json({"tests": tests, "warnings": report.warnings, "incomplete": report.incomplete})
         return
     for warning in report.warnings:

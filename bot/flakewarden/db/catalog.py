@@ -21,7 +21,8 @@ class Catalog:
         self._database, self._repository_id = database, repository_id
         self._names: list[Key] = []
         self._numbers: dict[Key, int] = {}
-        self._texts: dict[str, str] = {}  # one copy of each suite and scope
+        self._suites: dict[str, str] = {}
+        self._scopes: dict[str, str] = {}
         self._lock = threading.Lock()
 
     def names(self, connection: Connection) -> Sequence[Key]:
@@ -37,6 +38,10 @@ class Catalog:
 
     def number(self, name: Key) -> int:
         return self._numbers[name if name in self._numbers else TestId(*name).without_secrets()]
+
+    def has_namesake(self, test: TestId) -> bool:
+        """Whether its name is known in another scope."""
+        return any(test.within(scope) in self._numbers for scope in set(self._scopes) - {test.scope})
 
     def numbers(self, names: Sequence[Key]) -> list[int]:
         """New tests are numbered in the order given, which keeps a job's bitmap small."""
@@ -95,9 +100,9 @@ class Catalog:
 
     def _learn(self, first: int, rows: Sequence[Sequence[str]]) -> None:
         with self._lock:
-            known, shared = len(self._names), self._texts.setdefault
+            known, suites, scopes = len(self._names), self._suites.setdefault, self._scopes.setdefault
             new = [
-                (shared(suite, suite), name, shared(scope, scope)) if scope else (shared(suite, suite), name)
+                (suites(suite, suite), name, scopes(scope, scope)) if scope else (suites(suite, suite), name)
                 for suite, name, scope in rows[known - first :]
             ]
             self._numbers.update(zip(new, range(known, known + len(new)), strict=True))

@@ -15,12 +15,13 @@ from flakewarden.db.job_rows import job_of
 from flakewarden.db.jobs import ONE_PASS, ONE_SKIP, RESULT_COLUMNS, result_of
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, repeats, results, runs
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 from flakewarden.model.jobs import Job, Reading
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Result
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.lanes import LaneFinder
+from flakewarden.rules.namesakes import tell_apart
 from flakewarden.rules.timeline import Timeline, ending_order
 
 # Failure texts are most of a result's size, so only each test's latest are loaded.
@@ -69,6 +70,7 @@ def load_evidence(
         with_rows[job_id].add(test)
         if failing and failures and positions[job_id] in regular:
             wanted.add(test)
+    wanted = _with_namesakes(wanted, names)
     histories = {test: History() for test in wanted}
     _record_rows(connection, span, positions, timeline.regular, histories)
     _record_repeats(connection, positions, timeline.regular, histories)
@@ -88,9 +90,13 @@ def load_evidence(
         histories[test].passed |= found - BitMap(histories[test].results)
     for test, found in _by_test(skipped).items():
         histories[test].skipped |= found
-    return Evidence(
-        timeline, {TestId(*names[test]): it for test, it in histories.items()}, len(seen), unread_since
-    )
+    reported = {TestId(*names[test]): history for test, history in histories.items()}
+    return Evidence(timeline, tell_apart(reported, timeline), len(seen), unread_since)
+
+
+def _with_namesakes(tests: BitMap, names: Mapping[int, Key]) -> BitMap:
+    wanted = {names[test][:2] for test in tests}
+    return BitMap(number for number, name in names.items() if name[:2] in wanted)
 
 
 def _jobs(connection: Connection, repository_id: int, span: ColumnElement[bool]) -> Iterator[tuple[int, Job]]:

@@ -34,8 +34,11 @@ class Excerpts:
 
     def add_report(self, job: Job, report: Report, source: str) -> None:
         """Safe to repeat. Of a stranger's passes, only those of tests that are already known are kept."""
-        failures = [_packed(test, result) for test, result in report.results.items() if result.failures]
-        passed = report.passed + [test for test, result in report.results.items() if result.passes]
+        with self._database.reading() as connection:
+            self._catalog.names(connection)  # catches up with other processes
+        results = report.results.items()
+        failures = [_packed(self._named(test, report), result) for test, result in results if result.failures]
+        passed = report.scoped(report.passed + [test for test, result in results if result.passes])
         values = {
             "source": source,
             "platforms": tuple(platform[:_MAX_NAME] for platform in islice(sorted(report.platforms), 100)),
@@ -59,9 +62,12 @@ class Excerpts:
         wanted = {self._catalog.number(test): TestId(*test) for tests in covered.values() for test in tests}
         return [_excerpt(by_id[run_id], rows, wanted) for (run_id, _), rows in sorted(by_job.items())]
 
+    def _named(self, test: TestId, report: Report) -> TestId:
+        """With the report's scope only if it needs one, as the rules name it."""
+        scoped = test.within(test.scope or report.scope)
+        return scoped if self._catalog.has_namesake(scoped) else test
+
     def _known(self, names: Sequence[Key]) -> Iterator[int]:
-        with self._database.reading() as connection:
-            self._catalog.names(connection)  # catches up with other processes
         for name in names:
             with suppress(KeyError):
                 yield self._catalog.number(name)
@@ -73,17 +79,18 @@ class Excerpts:
 
 
 def _packed(test: TestId, result: Result) -> list[Any]:
-    suite, name = (part[:_MAX_NAME] for part in test.without_secrets()[:2])
+    suite, name, *scope = (part[:_MAX_NAME] for part in test.without_secrets())
     counts = [result.passes, result.failures]
-    return [suite, name, *counts, result.muted, result.doubt, headline(result.message), result.shapes]
+    failure = [result.muted, result.doubt, headline(result.message), result.shapes]
+    return [suite, name, *counts, *failure, *scope]
 
 
 def _excerpt(run: Run, rows: list[Row[Any]], wanted: Mapping[int, TestId]) -> Excerpt:
     reports, entries = [row for row in rows if row.source], defaultdict(list)
     for row in reports:
-        for suite, name, passes, failures, muted, doubt, message, shapes in json.loads(row.failures):
+        for suite, name, passes, failures, muted, doubt, message, shapes, *scope in json.loads(row.failures):
             result = Result(passes, failures, muted=muted, doubt=doubt and Doubt(doubt), message=message)
-            entries[TestId(suite, name)].append(result.with_shapes(shapes))
+            entries[TestId(suite, name, *scope)].append(result.with_shapes(shapes))
     dated = [(row.failures != "[]", row.tested_at) for row in reports if row.tested_at]
     reading = Reading(
         platforms=tuple(platform for row in reports for platform in row.platforms),

@@ -14,6 +14,7 @@ from flakewarden.db.database import Database
 from flakewarden.db.excerpts import Excerpts
 from flakewarden.db.job_rows import job_row
 from flakewarden.db.schema import jobs, repeats, results, runs, sources
+from flakewarden.model.identity import Key
 from flakewarden.model.jobs import Job, Run
 from flakewarden.model.results import Doubt, Report, Result, add_up
 from flakewarden_shared.redaction import cut_from_node_id
@@ -83,11 +84,14 @@ class Jobs:
 
     def add_report(self, job: Job, report: Report, origins: Mapping[str, str]) -> bool:
         """Store `report`, whole or not at all, unless one of its `origins` (key: problem) was."""
-        numbers = self._catalog.numbers
+
+        def numbers(tests: Iterable[Key]) -> list[int]:
+            return self._catalog.numbers(report.scoped(tests))
+
         found = _Results(
             BitMap(numbers(report.passed)),
             BitMap(numbers(report.skipped)),
-            dict(zip(numbers(list(report.results)), map(_to_store, report.results.values()), strict=True)),
+            dict(zip(numbers(report.results), map(_to_store, report.results.values()), strict=True)),
         )
         try:
             with self._database.writing() as connection:

@@ -9,7 +9,7 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Result
 from flakewarden.reports import parents_of
 from flakewarden.runners.registry import UNKNOWN_DIALECT
-from flakewarden_shared.matching import Matching
+from flakewarden_shared.matching import Matching, covers_scope
 
 
 @dataclass
@@ -18,8 +18,11 @@ class SortedFailures:
     failed: dict[TestId, str] = field(default_factory=dict)  # each with why it is not forgiven
 
 
-def sort_failures(failures: Mapping[TestId, Result], listings: Sequence[Listing]) -> SortedFailures:
-    covering = _listings_by_test(listings, list(failures))
+def sort_failures(
+    failures: Mapping[TestId, Result], listings: Sequence[Listing], scope: str
+) -> SortedFailures:
+    """`scope` is that of the tests that have none of their own."""
+    covering = _listings_by_test(listings, list(failures), scope)
     echoes = _echoes(failures)
     found = SortedFailures()
     for test, result in failures.items():
@@ -70,7 +73,9 @@ def _objection(listing: Listing, result: Result) -> str:
     return next(map(guard.objection, unforgiven), "")
 
 
-def _listings_by_test(listings: Sequence[Listing], tests: Sequence[TestId]) -> dict[TestId, list[Listing]]:
+def _listings_by_test(
+    listings: Sequence[Listing], tests: Sequence[TestId], scope: str
+) -> dict[TestId, list[Listing]]:
     """An entry covers a test's subtests too."""
     within = defaultdict(list)
     for test in tests:
@@ -81,5 +86,6 @@ def _listings_by_test(listings: Sequence[Listing], tests: Sequence[TestId]) -> d
     for listing in listings:
         for name in covered.get(listing.test, ()):
             for test in within[name]:
-                by_test[test].append(listing)
+                if covers_scope(listing.scope, test.scope or scope):
+                    by_test[test].append(listing)
     return by_test

@@ -61,11 +61,11 @@ def run_gate(
     before = {pattern: snapshot(pattern) for pattern in reports}
     run = run_command(command, environ, spare_stdout=spare_stdout)
     written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
-    report = read_reports(dict.fromkeys(chain.from_iterable(written.values())))
-
     scope = scopes.scope_of(Path.cwd(), environ)
+    report = read_reports(dict.fromkeys(chain.from_iterable(written.values())), folder=scope)
+
     failures = _failures(report, run)
-    found = sort_failures(failures, [entry for entry in listings if scopes.covers_scope(entry.scope, scope)])
+    found = sort_failures(failures, listings, report.scope or scope)
     unreported = _unreported(run, len(failures))
     stops = [reason for reason in unreported if reason != LOW_COVERAGE]
     warnings += report.warnings
@@ -107,13 +107,14 @@ def _failures(report: JobReport, run: CommandRun) -> dict[TestId, Result]:
     """The runner has already let off a test that passed on a retry, and so has our plugin a muted one."""
     # A second environment can look like `--last-failed`, so a failed command gets no credit for one.
     unretried = report.unretried | (report.restarted if run.status else set())
+    retried = set() if run.status else report.restarted
     repeated = bool(run.status) and any(map(repeats_tests, run.scripts))
     failures = {
         test: result
         for test, result in report.results.items()
         if result.doubt is Doubt.PSEUDO_TEST
-        or result.fails_job
-        or (result.has_unmuted_failure and (repeated or test in unretried))
+        or (result.fails_job and not (result.passes and test[:2] in retried))
+        or (result.has_unmuted_failure and (repeated or test[:2] in unretried))
     }
     if run.status and report.may_fail_on_flakes and not failures:
         return {test: result for test, result in report.results.items() if result.has_unmuted_failure}

@@ -26,8 +26,7 @@ def disabled_list(
         "generated_at": f"{at:%Y-%m-%dT%H:%M:%SZ}",
         "tests": [
             {
-                "suite": entry.test.suite,
-                "name": entry.test.name,
+                **issue.target(entry.test).as_fields(),
                 "platforms": list(entry.platforms),
                 "action": "mute" if issue.state is State.MUTED else "skip",
                 "issue": issue.number,
@@ -60,8 +59,9 @@ def _pytorch(issues: list[Issue], platforms: Platforms, *, condensed: bool) -> d
     for issue in (issue for issue in issues if issue.state is State.SKIPPED):
         for entry in (entry for entry in issue.entries if entry.platforms):
             words = [word for word in entry.spelling if platforms.named(word) in entry.platforms]
-            first, earlier = found.setdefault(str(entry.test), (issue, words))
-            found[str(entry.test)] = first, list(dict.fromkeys(earlier + words)) if earlier and words else []
+            name = str(entry.test.within(""))
+            first, earlier = found.setdefault(name, (issue, words))
+            found[name] = first, list(dict.fromkeys(earlier + words)) if earlier and words else []
     return {
         test: [str(issue.number), issue.url, words] if condensed else [issue.url, words]
         for test, (issue, words) in sorted(found.items())

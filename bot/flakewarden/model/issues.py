@@ -29,6 +29,13 @@ class Tally(NamedTuple):
     failed_at: datetime = LONG_AGO
 
 
+class FlakedJob(NamedTuple):
+    """A job in which a test has flaked, whatever its shard."""
+
+    workflow: str
+    name: str
+
+
 @dataclass(frozen=True)
 class Progress:
     """How far recovery has come. Kept in the marker, it outlives the database."""
@@ -39,6 +46,7 @@ class Progress:
     longest_gap: int = 0
     streak: Tally = field(default_factory=Tally)
     trunk: Mapping[str, Tally] = field(default_factory=dict)  # by platform
+    runs_on_trunk: bool = False
     fails_alone: bool = False  # it has failed in a rerun-disabled job, so passes there tell something
 
 
@@ -57,6 +65,8 @@ class Memory:
     notices: tuple[str, ...] = ()
     known_flakes: KnownFlakes | None = None
     muted_by_hand: bool = False
+    flaked_in: tuple[FlakedJob, ...] = ()
+    scope: str = ""  # of a test that had no namesake when it was disabled, so that its issue shows none
 
     @property
     def is_guardable(self) -> bool:
@@ -76,7 +86,7 @@ class Memory:
         at = at.replace(microsecond=0)  # GitHub dates runs in whole seconds
         if state is State.CLOSED:
             kept = Progress(longest_gap=self.progress.longest_gap)  # in case a person reopens it
-            return Memory(changed={EVERYWHERE: at}, closes=self.closes + 1, progress=kept)
+            return Memory(changed={EVERYWHERE: at}, closes=self.closes + 1, progress=kept, scope=self.scope)
 
         def touched(platform: str) -> bool:
             was, is_now = covers(self.platforms, [platform]), covers(platforms, [platform])
@@ -91,6 +101,7 @@ class Memory:
             longest_gap=self.progress.longest_gap,
             trunk={name: tally for name, tally in self.progress.trunk.items() if not touched(name)},
             as_of=self.progress.as_of if state is self.state else at,
+            runs_on_trunk=self.progress.runs_on_trunk,
             fails_alone=self.progress.fails_alone and not wider,
         )
         return replace(
@@ -195,6 +206,10 @@ class Issue:
 
     def memory(self, test: TestId) -> Memory:
         return self.marker.memories[test]
+
+    def target(self, test: TestId) -> TestId:
+        """What it disables under that name, which is no namesake that came later."""
+        return test.within(test.scope or self.marker.memories.get(test, Memory()).scope)
 
     def guard(self, test: TestId) -> Guard | None:
         """None unless it is muted, and by the rules: the marker may be behind a person's change of label."""

@@ -81,7 +81,7 @@ class TestsPolicy(Table):
 
     def listed_as(self, test: TestId) -> TestId:
         bare = self.main_module and test.suite and "." not in test.suite
-        return TestId(ANY_MODULE + test.suite, test.name) if bare else test
+        return TestId(ANY_MODULE + test.suite, test.name, test.scope) if bare else test
 
 
 class DisablePolicy(Table):
@@ -97,7 +97,7 @@ class DisablePolicy(Table):
     never: tuple[str, ...] = ()
 
     def protects(self, test: TestId) -> bool:
-        spellings = (str(test), test.name, test.suite)
+        spellings = (str(test), str(test.within("")), test.name, test.suite)
         # Brackets in a pattern are far likelier to be a test's parameters than a set of characters.
         patterns = [pattern.replace("[", "[[]").lower() for pattern in self.never]
         return any(fnmatchcase(text.lower(), pattern) for pattern in patterns for text in spellings)

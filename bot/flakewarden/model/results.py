@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
+from itertools import repeat
+from operator import add
 
 from flakewarden.model.identity import Key, TestId
 
@@ -107,6 +109,9 @@ class Report:
     skipped: list[Key] = field(default_factory=list)
     results: dict[TestId, Result] = field(default_factory=dict)
 
+    # That of all its tests, whose keys then have none. Where they differ, each key has its own.
+    scope: str = ""
+
     # What the reports say of their job.
     platforms: set[str] = field(default_factory=set)
     rerun_disabled: bool = False
@@ -117,6 +122,10 @@ class Report:
     digest: bytes = b""  # of their bytes, whatever their names and order
     incomplete: bool = False  # a file was cut, damaged or refused, or a crash may have stopped other tests
     warnings: list[str] = field(default_factory=list)
+
+    def scoped(self, tests: Iterable[Key]) -> list[Key]:
+        """Some of its tests, each with its scope."""
+        return list(map(add, tests, repeat((self.scope,))) if self.scope else tests)
 
     @property
     def size(self) -> int:

@@ -188,10 +188,12 @@ class Blamer:
     def _listed(self, tests: Collection[TestId]) -> _Listed:
         if not tests:
             return {}
-        covered = self._policy.tests.matching.covered((entry.test for _, entry in self._entries), tests)
+        covered = self._policy.tests.matching.covered(
+            (issue.target(entry.test) for issue, entry in self._entries), tests
+        )
         listed: dict[TestId, list[tuple[Issue, Entry]]] = {}
         for issue, entry in self._entries:
-            for test in covered.get(entry.test, ()):
+            for test in covered.get(issue.target(entry.test), ()):
                 listed.setdefault(test, []).append((issue, entry))
         return listed
 

@@ -25,7 +25,7 @@ class Trunk:
 
     def failure(self, test: TestId, job: Job, branch: str) -> TrunkFailure | None:
         """The test's plain failure in that job, on what was `branch`'s last commit as `job`'s run began."""
-        history, timeline = self._evidence.histories.get(test), self._timeline
+        history, timeline = self._evidence.history_of(test), self._timeline
         if history is None or not job.attributed:
             return None
         lane = timeline.lane_of(job)

@@ -15,6 +15,7 @@ from flakewarden.quarantine import issue_cache
 from flakewarden.quarantine.deciding import decide_for
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.rules.verdicts import Decision, Status, Verdict
+from flakewarden_shared.matching import covers_scope
 
 
 @contextmanager
@@ -48,8 +49,14 @@ def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:
         raise FlakewardenError(f"No stored report or open issue has the test {text}. {hint(repo, text)}")
     decision, covers = decide_for(repo, issues, tests), repo.policy.tests.matching.covers
 
+    scope = TestId.parse(text).scope
+    targets = {
+        entry.test: issue.target(entry.test) for issue in issues if issue.is_open for entry in issue.entries
+    }
+
     def is_asked(listed: TestId) -> bool:
-        return any(covers(listed, test) for test in tests)
+        target = targets.get(listed, listed)
+        return covers_scope(target.scope, scope) and any(covers(target, test) for test in tests)
 
     return Decision(
         tuple(
@@ -69,7 +76,11 @@ def find_tests(repo: StoredRepo, issues: Sequence[Issue], text: str) -> list[Tes
         *(entry.test for issue in issues if issue.is_open for entry in issue.entries),
     ]
     near = [TestId(*test) for test in candidates if test[1].startswith(asked.name) or test[1] == literal]
-    found = {test for test in near if matching.covers(TestId(asked.suite or test.suite, asked.name), test)}
+    found = {
+        test
+        for test in near
+        if matching.covers(TestId(asked.suite or test.suite, asked.name, asked.scope), test)
+    }
     return sorted(found or {test for test in near if test.name == literal})
 
 
@@ -80,7 +91,7 @@ def one_test(repo: StoredRepo, issues: Sequence[Issue], text: str) -> TestId:
         return asked
     suites = sorted({test.suite for test in find_tests(repo, issues, text)})
     if len(suites) == 1:
-        return TestId(suites[0], asked.name)
+        return TestId(suites[0], asked.name, asked.scope)
     cause = f"is in several suites ({', '.join(suites[:5])})" if suites else "is in no stored report"
     raise ConfigError(f'The test "{text}" {cause}. Write "name (suite)" or a pytest node id.')
 

@@ -6,18 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from flakewarden.decoding import decode
-from flakewarden.model.identity import TestId
 from flakewarden.model.logs import JobLog
 from flakewarden.model.provenance import Provenance, Selection
-from flakewarden.model.results import Report, Result, add_up
+from flakewarden.model.results import Report
 from flakewarden.reports import logs
-from flakewarden.reports.doubts import mark_doubts
 from flakewarden.reports.files import File, Source, Walker
 from flakewarden.reports.formats import FORMATS, Reader, reader_for
+from flakewarden.reports.joining import Part, join
 from flakewarden.reports.limits import Budget, Unreadable
-from flakewarden.reports.retries import is_rerun
 from flakewarden.reports.selection import provenance_of, tested_at, without_replays
-from flakewarden.runners.entries import PASS, SKIP, Findings, Key
+from flakewarden.runners.entries import Findings, Key
 from flakewarden.runners.text import storable
 
 _MAX_WARNINGS = 100
@@ -38,9 +36,14 @@ class JobReport(Report):
     log: JobLog | None = None  # if it was read from logs; with no known runner, `files` is 0
 
 
-def read_reports(sources: Iterable[Source], selection: Selection | None = None) -> JobReport:
-    """Read the files, folders and zips of one job. Bad content never raises: it becomes a warning."""
-    job = _Job()
+def read_reports(
+    sources: Iterable[Source], selection: Selection | None = None, *, folder: str = ""
+) -> JobReport:
+    """Read the files, folders and zips of one job. Bad content never raises: it becomes a warning.
+
+    `folder` is the scope in which they were made, if that is known.
+    """
+    job = _Job(folder)
     walker = Walker(job.budget, job.read, job.refuse)
     for source in sources:
         job.source = source
@@ -58,7 +61,8 @@ class _ReportFile:
 class _Job:
     source: Source  # the one that is being walked
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
         self.budget = Budget()
         self._report = JobReport()
         self._files: dict[bytes, _ReportFile] = {}  # by digest, so that a copy counts once
@@ -70,7 +74,9 @@ class _Job:
             self._read_log(file)
         elif reader := reader_for(file):
             self._report.sources.add(self.source)
-            self._read_into(self._files, _ReportFile(file.name, Findings(self.budget)), file, reader)
+            self._read_into(
+                self._files, _ReportFile(file.name, Findings(self.budget, folder=self._folder)), file, reader
+            )
         elif file.named and logs.is_text(file):
             self._read_log(file)
         elif file.named:
@@ -158,29 +164,6 @@ class _Job:
                 report.stops.append(storable(file.findings.crash))
                 report.incomplete = True
                 self._warn(f"{file.name} shows that {file.findings.crash}. Other tests may not have run.")
-        for key, result in _join((file.findings for file in files), report.restarted).items():
-            if result is PASS:
-                report.passed.append(key)
-            elif result is SKIP:
-                report.skipped.append(key)
-            else:
-                report.results[TestId(*key)] = result
-        mark_doubts(report, (batch for file in files for batch in file.findings.batches))
+        parts = (Part(batch, file.findings, file.name) for file in files for batch in file.findings.batches)
+        report.restarted = join(parts, report)
         return report
-
-
-def _join(files: Iterable[Findings], restarted: set[Key]) -> dict[Key, Result]:
-    tests: dict[Key, Result] = {}
-    for findings in files:
-        for batch in findings.batches:
-            if tests.keys().isdisjoint(batch.tests):
-                tests.update(batch.tests)
-                continue
-            earlier = {key: tests[key] for key in batch.tests.keys() & tests.keys()}
-            rerun = is_rerun(batch, earlier)
-            restarted.update(earlier if rerun and findings.by_pytest else ())
-            tests.update(batch.tests)
-            for key, result in earlier.items():
-                one_test = findings.rerun_disabled or (rerun and result.failures > 0)
-                tests[key] = add_up([result, tests[key]], one_test=one_test)
-    return tests

@@ -27,6 +27,7 @@ def disable(
         raise ConfigError(
             f"That name passes {MAX_NAME_BYTES:,} bytes, too long for an issue. Rename the test."
         )
+    entry = replace(entry, test=_as_listed(entry.test, issues))
     by_hand = f"by hand: {reason}" if reason else "by hand."
     edits = []
     for issue in issues:
@@ -73,11 +74,13 @@ def enable(
     for issue in (issue for issue in issues if issue.is_open):
         edit = IssueEdit.of(issue)
         for entry in issue.entries:
-            if names(entry.test, test) and entry.test.name != test.name:
+            target = issue.target(entry.test)
+            has_others = target.name != test.name or (test.scope and not target.scope)
+            if names(target, test) and has_others:
                 raise ConfigError(
                     f"Issue {issue.number} disables it as {entry.test}, with others. Enable that name."
                 )
-            if names(entry.test, test) or names(test, entry.test):
+            if names(target, test) or names(test, target):
                 _narrow(edit, entry, platforms, policy, now)
         edits.append(edit)
     return [edit for edit in edits if edit.changes]
@@ -94,6 +97,12 @@ def _narrow(edit: IssueEdit, entry: Entry, platforms: tuple[str, ...], policy: P
         edit.issue = edit.issue.listing(Entry(entry.test, rest, rest if everywhere else kept), now)
         stays = f"It stays disabled in every job that is on {' or '.join(rest)}."
         edit.note(Kind.NARROW, f"{where(platforms)} was taken off by hand. {stays}", entry.test)
+
+
+def _as_listed(test: TestId, issues: Sequence[Issue]) -> TestId:
+    """An issue from before the test had a namesake shows no scope."""
+    names = (entry.test for issue in issues for entry in issue.entries if issue.target(entry.test) == test)
+    return next(names, test)
 
 
 def _issue_for(issues: Sequence[Issue], test: TestId, state: State) -> IssueEdit:

@@ -76,8 +76,8 @@ def bearing_on(tests: Iterable[TestId], issues: Sequence[Issue], policy: Policy)
 
 
 def _review(evidence: Evidence, edits: list[IssueEdit], policy: Policy, now: datetime) -> Review:
-    listed = {test for edit in edits for test in edit.issue.marker.memories}
-    return Review(evidence, listed | set(map(policy.tests.listed_as, evidence.histories)), policy, now)
+    listed = map(policy.tests.listed_as, evidence.histories)
+    return Review(evidence, listed, policy, now, issues=[edit.issue for edit in edits])
 
 
 def _verdicts(issue: Issue, review: Review) -> dict[TestId, Verdict]:

@@ -23,6 +23,7 @@ class History:
     failed: BitMap = field(default_factory=BitMap)
     skipped: BitMap = field(default_factory=BitMap)
     results: dict[int, Result] = field(default_factory=dict)  # where it was more than one pass or skip
+    scope: str = ""  # in which it failed, if it has no namesake and so goes by none
 
     def record(self, position: int, result: Result) -> None:
         self.results[position] = result
@@ -33,6 +34,14 @@ class History:
         ):
             if count:
                 jobs.add(position)
+
+    def result(self, position: int) -> Result:
+        """In a job in which it ran."""
+        return self.results.get(position, _ONE_PASS)
+
+    @property
+    def reported(self) -> BitMap:
+        return self.ran | self.skipped
 
     @property
     def ran(self) -> BitMap:
@@ -50,7 +59,7 @@ class History:
     def passes(self, jobs: BitMap, timeline: Timeline) -> int:
         """A regular job gives one pass, and a rerun-disabled job one for each repeat."""
         repeating = jobs - timeline.regular
-        return len(jobs) + sum(self.results.get(job, _ONE_PASS).passes - 1 for job in repeating)
+        return len(jobs) + sum(self.result(job).passes - 1 for job in repeating)
 
     @classmethod
     def of_all(cls, histories: Sequence[Self]) -> Self:
@@ -59,7 +68,7 @@ class History:
             return histories[0]
         merged, ran_in = cls(), [(history, history.ran) for history in histories]
         for position in BitMap.union(BitMap(), *(BitMap(history.results) for history in histories)):
-            ran = [h.results.get(position, _ONE_PASS) for h, jobs in ran_in if position in jobs]
+            ran = [h.result(position) for h, jobs in ran_in if position in jobs]
             if ran:
                 merged.record(position, min(ran, key=lambda it: (not it.failures, not it.skips, it.passes)))
         detailed = BitMap(merged.results)
@@ -76,6 +85,10 @@ class Evidence:
     test_count: int = 0
     # When the oldest attempt still unread began. What it holds may break a streak or a blip.
     unread_since: datetime | None = None
+
+    def history_of(self, test: TestId) -> History | None:
+        """Of a test as a report names it, which may be with a scope that it does not need."""
+        return self.histories.get(test) or self.histories.get(test.within(""))
 
     @cached_property
     def settled(self) -> BitMap:

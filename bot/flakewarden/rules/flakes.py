@@ -86,8 +86,8 @@ class Failures:
         return sorted(counted.values(), key=lambda flake: flake.position)
 
     def longest_gap(self, flakes: Sequence[Flake]) -> int:
-        """Its most passes between two failures since the first of `flakes`, on all of their platforms."""
-        jobs = self._jobs & self._timeline.on({flake.platform for flake in flakes})
+        """Its most passes between two failures since the first of `flakes`, in the jobs that had them."""
+        jobs = self._jobs & BitMap.union(*(self._timeline.in_lane(flake.position) for flake in flakes))
         jobs.remove_range(0, flakes[0].position)
         return longest_stretch(self.history.clean & jobs, between=self.positions & jobs)
 

@@ -13,6 +13,7 @@ from flakewarden.rules.causes import cause_of
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.grouping import MAX_NAME_BYTES, fit, grouped, shared_cause
 from flakewarden.rules.pasts import Past, find_pasts
+from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.review import Review
 from flakewarden.rules.upkeep import keep_watched
 from flakewarden.rules.verdicts import Status, Verdict
@@ -123,7 +124,13 @@ def _disable(
         test = past.listed if past else policy.tests.listed_as(verdict.test)
         first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
         start = Progress(longest_gap=review.failures_of[verdict.test].longest_gap(verdict.flakes))
-        memory = replace(past.memory if past else Memory(), first_flake=first_flake, progress=start)
+        memory = replace(
+            past.memory if past else Memory(),
+            first_flake=first_flake,
+            progress=start,
+            flaked_in=flaked_jobs((), verdict.flakes, review.evidence.timeline),
+            scope=verdict.test.scope or review.failures_of[verdict.test].history.scope,
+        )
         # Set before it is listed, so that the issue does not take the test for one that a person named.
         edit.issue = edit.issue.remembering(test, memory)
         edit.disable(Entry.on(test, verdict.platforms), state, verdict.reason, review.now)

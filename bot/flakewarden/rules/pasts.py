@@ -19,8 +19,10 @@ class Past:
     memory: Memory
 
     def is_for(self, test: TestId) -> bool:
-        """Not if it named all of a test's parameters, or a person has since given it to another test."""
+        """Not if it named all of a test's parameters or namesakes, or a person has given it to another."""
         issue = self.edit.issue
+        if test.scope and issue.target(self.listed).scope != test.scope:
+            return False
         return self.listed.name == test.name and (issue.group or bool(issue.entry(self.listed)))
 
 

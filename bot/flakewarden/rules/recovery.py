@@ -15,6 +15,7 @@ from flakewarden.model.policy import Policy
 from flakewarden.model.wording import counted, span
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.flakes import BROKEN_AFTER, broken_jobs
+from flakewarden.rules.proving import ProvingJobs
 from flakewarden.rules.timeline import longest_stretch
 
 GAP_FACTOR = 4
@@ -90,7 +91,7 @@ class Recovery:
             passes = self._counted & self._telling & timeline.started_since(self._changed_at)
             streak = self._tally(passes, self._failures, saved.streak)
             trunk = {
-                platform: self._tally(passes & jobs & timeline.trunk, self._failures, self._saved(platform))
+                platform: self._tally(passes & jobs & self._lead, self._failures, self._saved(platform))
                 for platform, jobs in self._jobs.items()
             }
         else:
@@ -105,6 +106,7 @@ class Recovery:
             longest_gap=max([saved.longest_gap, *self._gaps()]),
             streak=streak,
             trunk=trunk,
+            runs_on_trunk=self._runs_on_trunk,
             fails_alone=self._fails_alone,
         )
 
@@ -177,23 +179,63 @@ class Recovery:
         yield Need(progress.streak.passes, wanted, f"{progress.streak.passes} of {wanted} passes in a row")
         for platform, tally in progress.trunk.items():
             if not tally.jobs:
-                yield Need(0, 1, f"no trunk pass on {platform_name(platform)} yet")
+                yield Need(0, 1, f"no {self._a_pass} on {platform_name(platform)} yet")
+            else:
+                yield from self._job_needs(platform, tally)
+
+    def _job_needs(self, platform: str, tally: Tally) -> Iterator[Need]:
+        passes = (self._passes & self._jobs[platform] & self._lead) - self._timeline.ended_before(
+            tally.failed_at
+        )
+        awaited = self._proving.awaited(self._places[platform])
+        # A single job's passes are the tally's, which the marker keeps.
+        for job, runs in awaited.items() if len(awaited) > 1 else ():
+            if not runs.intersect(passes):
+                yield Need(0, 1, f"no {self._a_pass} yet in {job.name}, where it flaked")
 
     @cached_property
-    def _jobs(self) -> dict[str, BitMap]:
-        """For each platform on which it must recover, the jobs that count."""
+    def _passes(self) -> BitMap:
+        """The jobs that passed it cleanly, where that says something."""
+        proving = BitMap.union(BitMap(), *map(self._proving.among, self._places.values()))
+        return self._history.clean & self._evidence.settled & proving
+
+    @cached_property
+    def _proving(self) -> ProvingJobs:
+        recent = self._timeline.started_since(self._now - self._policy.disable.window)
+        return ProvingJobs(self.memory.flaked_in, self._timeline, seen=recent & self._lead)
+
+    @cached_property
+    def _runs_on_trunk(self) -> bool:
+        """The rules disable only a test that has flaked there."""
+        known = self.memory.progress.runs_on_trunk or self.memory.first_flake is not None
+        return known or self._history.reported.intersect(self._timeline.trunk)
+
+    @property
+    def _lead(self) -> BitMap:
+        """The jobs that have the last word."""
+        return self._timeline.trunk if self._runs_on_trunk or not self._muted else self._timeline.regular
+
+    @property
+    def _a_pass(self) -> str:
+        return "trunk pass" if self._runs_on_trunk else "pass"
+
+    @cached_property
+    def _places(self) -> dict[str, BitMap]:
+        """The jobs of each platform on which it must recover."""
         timeline, memory = self._timeline, self.memory
         if EVERYWHERE in memory.platforms:
             # Rerun-disabled jobs alone may never close it, so a place with no others must not hold it back.
             ran = self._history.ran & (self._window & timeline.regular if self._muted else self._window)
-            places = {
-                name: jobs for name, jobs in sorted(timeline.by_platform.items()) if jobs.intersect(ran)
-            }
-        else:
-            places = {name: timeline.on([name]) for name in memory.platforms}
+            return {name: jobs for name, jobs in sorted(timeline.by_platform.items()) if jobs.intersect(ran)}
+        return {name: timeline.on([name]) for name in memory.platforms}
+
+    @cached_property
+    def _jobs(self) -> dict[str, BitMap]:
+        """For each of those platforms, the jobs that count."""
+        timeline, memory = self._timeline, self.memory
         return {
             name: jobs & timeline.usable & timeline.started_since(memory.since(name))
-            for name, jobs in places.items()
+            for name, jobs in self._places.items()
         }
 
     @cached_property
@@ -246,7 +288,7 @@ class Recovery:
     def _tally(self, jobs: BitMap, failures: BitMap, saved: Tally) -> Tally:
         """The passes since the last failure. The marker makes up for jobs that the evidence lacks."""
         timeline, history = self._timeline, self._history
-        passes = (jobs & history.clean & self._evidence.settled) - timeline.ended_before(saved.failed_at)
+        passes = (jobs & self._passes) - timeline.ended_before(saved.failed_at)
         if failures:
             passes.remove_range(0, failures.max() + 1)
         failed_at = max(saved.failed_at, self._last_end(failures))
@@ -267,7 +309,7 @@ class Recovery:
                 timeline.on(memory.platforms) & timeline.usable & timeline.started_since(memory.first_flake)
             )
         failures = self._history.failed & jobs & self._telling
-        passes = self._history.clean & jobs & self._telling & self._evidence.settled
+        passes = self._passes & jobs & self._telling
         yield longest_stretch(passes, between=failures)
         # A rerun-disabled job gives many passes, so a gap that holds one is longer than its count of jobs.
         ranks = {failures.rank(job) for job in passes - timeline.regular}

@@ -16,6 +16,7 @@ from flakewarden.model.wording import counted, span
 from flakewarden.rules.episodes import BURST
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.flakes import BROKEN_AFTER, Failures, Flake, Proof
+from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.recovery import Recovery
 from flakewarden.rules.verdicts import Rate, Status, Verdict
 
@@ -29,7 +30,14 @@ _DOUBTS = {
 
 
 class Review:
-    def __init__(self, evidence: Evidence, listed: Iterable[TestId], policy: Policy, now: datetime) -> None:
+    def __init__(
+        self,
+        evidence: Evidence,
+        listed: Iterable[TestId],
+        policy: Policy,
+        now: datetime,
+        issues: Iterable[Issue] = (),
+    ) -> None:
         self.evidence, self.policy, self.now = evidence, policy, now
         timeline = evidence.timeline
         self.window = timeline.started_since(now - policy.disable.window) & timeline.usable
@@ -38,15 +46,21 @@ class Review:
             test: Failures(test, evidence, self.window, latest=_LATEST_FAILURES)
             for test in evidence.histories
         }
-        self._covered = policy.tests.matching.covered(listed, self.failures_of)
+        # An open issue has the last word on what a name means.
+        ordered = sorted(issues, key=lambda issue: issue.is_open)
+        self._targets = {test: issue.target(test) for issue in ordered for test in issue.named}
+        self._covered = policy.tests.matching.covered([*listed, *self._targets.values()], self.failures_of)
         self._recoveries: dict[TestId, Recovery] = {}
         self._last_runs: dict[bytes, BitMap | None] = {}
 
     def covered_by(self, listed: TestId) -> list[TestId]:
-        return sorted(self._covered.get(listed) or {listed} & self.failures_of.keys())
+        covered = self._covered.get(self._targets.get(listed, listed))
+        return sorted(covered or {listed} & self.failures_of.keys())
 
     def recovery(self, issue: Issue, test: TestId) -> Recovery:
         memory, recovery = issue.memory(test), self._recoveries.get(test)
+        flakes = (flake for each in self.covered_by(test) for flake in self.failures_of[each].flakes)
+        memory = replace(memory, flaked_in=flaked_jobs(memory.flaked_in, flakes, self.evidence.timeline))
         if recovery is None or recovery.memory != memory:
             recovery = Recovery(memory, self._history(test), self.evidence, self.policy, self.now)
         self._recoveries[test] = recovery

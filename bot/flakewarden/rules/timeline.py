@@ -84,6 +84,11 @@ class Timeline:
     def in_lane(self, position: int) -> BitMap:
         return self._in_lane[self.lanes[position]]
 
+    def named(self, workflow: str, name: str) -> BitMap:
+        """One job through many runs, whatever its reports said of their platform."""
+        lanes = self._in_lane.items()
+        return BitMap.union(BitMap(), *(jobs for lane, jobs in lanes if lane[:2] == (workflow, name)))
+
     def on_commit(self, sha: str) -> BitMap:
         return BitMap(self._on_commit[sha])
 

@@ -64,7 +64,7 @@ def recover(edit: IssueEdit, review: Review) -> None:
     """Count each test's passes, and take the steps that they have earned."""
     recoveries = {entry.test: review.recovery(edit.issue, entry.test) for entry in edit.issue.entries}
     for test, recovery in recoveries.items():
-        memory = edit.issue.memory(test)
+        memory = recovery.memory
         told = memory.notices
         if recovery.last_worked_at > max(edit.issue.marker.written_at, memory.progress.as_of):
             told = tuple(key for key in told if key != BROKEN)  # the next breakage is news again

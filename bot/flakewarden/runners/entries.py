@@ -26,6 +26,7 @@ class Batch:
         self.repeats: dict[Key, list[Result]] = {}  # every entry of each name that has several
         self.started = ""  # as the runner wrote it, if it dates each suite
         self.may_be_rerun = False  # its runner is one that is started again on the tests that failed
+        self.scope = ""  # of all its tests
         self._spend_entry = budget.spend_entry
 
     def add(self, key: Key, entry: Result) -> None:
@@ -49,6 +50,7 @@ class Findings:
     budget: EntryBudget
     batches: list[Batch] = field(default_factory=list)
     started: str = ""  # as the runner wrote it
+    folder: str = ""  # where it was made, unless it says so itself
     crash: str = ""  # a sign that the run stopped early, as a clause
     by_pytest: bool = False
     unretried: set[Key] = field(default_factory=set)  # as in JobReport
