@@ -1,6 +1,7 @@
 """A guard, from the reports of real pytest runs to the list, and back to pytest."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -27,7 +28,9 @@ def run_pytest(bot, tries):
     options = ["-q", "--rootdir=.", "--junitxml=junit.xml", "--flakewarden-list=list.json"]
     command = [sys.executable, "-m", "pytest", *options, "--flakewarden-platform=linux", "test_shop.py"]
     status = subprocess.run(command, env=os.environ | {"TRIES": tries}, capture_output=True).returncode
-    return reporting((bot.folder / "junit.xml").read_text(), "failure" if status else "success")
+    # The sandbox's clock runs ahead, so a dated report would seem to come from a cache.
+    report = re.sub(r' timestamp="[^"]*"', "", (bot.folder / "junit.xml").read_text())
+    return reporting(report, "failure" if status else "success")
 
 
 def test_a_guard_catches_bugs_and_mends_itself(bot, github, repo):
