@@ -57,10 +57,12 @@ def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetail
     """None if no report and no open issue has the test."""
     policy, now = repo.policy, overview.at
     covers, start = policy.tests.matching.covers, now - policy.disable.window
+    issues = overview.issues.values()
+    targets = {name: issue.target(name) for issue in issues if issue.is_open for name in issue.named}
     already_decided = [it for it in overview.verdicts if it.test == test] or [
         it
         for it in overview.verdicts
-        if it.status in (Status.SKIPPED, Status.MUTED) and covers(it.test, test)
+        if it.status in (Status.SKIPPED, Status.MUTED) and covers(targets.get(it.test, it.test), test)
     ]
     # The overview holds only the tests that failed or are disabled.
     evidence = (
@@ -68,9 +70,11 @@ def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetail
         if already_decided
         else repo.store.evidence(policy, [test], since=start, now=now, failing=False)
     )
-    review = Review(evidence, [test], policy, now)
+    review = Review(evidence, [test], policy, now, issues)
     covered = review.covered_by(test)
-    already_decided = already_decided or [it for it in overview.verdicts if covers(test, it.test)]
+    already_decided = already_decided or [
+        it for it in overview.verdicts if covers(test, targets.get(it.test, it.test))
+    ]
     if not already_decided and not covered:
         return None
     return TestDetails(
@@ -80,7 +84,7 @@ def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetail
         [
             issue
             for issue in reversed(overview.issues.values())
-            if any(covers(it, test) for it in issue.named)
+            if any(covers(issue.target(it), test) for it in issue.named)
         ],
         [it for it in covered if it != test],
         History.of_all([evidence.histories[it] for it in covered]),

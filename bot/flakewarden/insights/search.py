@@ -4,6 +4,8 @@ from flakewarden.context import StoredRepo
 from flakewarden.insights.overview import Overview
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.issues import Issue
+from flakewarden.rules.namesakes import distinct_tests
+from flakewarden_shared.matching import covers_scope
 
 MAX_LENGTH = 500
 
@@ -27,9 +29,11 @@ class Search:
         """The stored tests that it finds, but for those that the overview lists."""
         if not self._words:
             return []
+        asked = TestId.parse(self.text)
         found = list(repo.store.tests())
-        for word in self._words:
+        for word in self._words - set(asked.scope.lower().split()):
             found = [test for test in found if word in test[1].lower() or word in test[0].lower()]
+        found = [test for test in distinct_tests(found) if covers_scope(asked.scope, "".join(test[2:]))]
         listed = {
             it.test
             for it in [*(it.verdict for it in overview.disabled), *overview.suspects, *overview.broken]

@@ -92,6 +92,8 @@ class _Reader(XmlReader):
             case "flakewarden.incomplete" if value not in ("", "false"):
                 reason = "the run stopped early" if value == "true" else value
                 self._findings.crash = reason[:_MAX_REASON_CHARS]
+            case "flakewarden.scope":
+                suite.folder = value.strip()
             case "flakewarden.platforms":
                 self._findings.platforms.update(filter(None, map(str.strip, value.split(","))))
             case "flakewarden.job_id" if value.isdecimal() and len(value) <= 18:

@@ -7,9 +7,11 @@ from flakewarden.reports.testcase import JUnitCase
 from flakewarden.runners.dialect import Dialect, Signs
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings, Key
 from flakewarden.runners.registry import UNKNOWN_DIALECT, dialect_of
+from flakewarden_shared.scopes import nested
 
 _MAX_CHILDREN_NOTED = 4
 _MAX_PROPERTIES_NOTED = 1000
+_MAX_SCOPE_CHARS = 1000
 
 
 class Suite:
@@ -19,6 +21,7 @@ class Suite:
         own_name = attributes.get("name", "").strip()
         self.name: str = own_name or (outer.name if outer else "")
         self.batch = Batch(findings.budget, UNKNOWN_DIALECT)
+        self.folder: str = outer.folder if outer else findings.folder  # as the plugin or `gate` recorded it
         self.watched_test = ""  # a failed one whose crash may show in the suite's own output
         self._signs: Signs = Signs(
             self.batch.tests,
@@ -71,6 +74,7 @@ class Suite:
         batch, findings = self.batch, self._findings
         self._signs.whole = whole
         batch.doubts = dialect = dialect_of(self._signs)
+        batch.scope = nested(self.folder, dialect.project(self._signs))[:_MAX_SCOPE_CHARS]
         dialect.settle(batch, self._signs, findings)
         batch.settle(one_test=findings.rerun_disabled)
         if self._recorded.tests:

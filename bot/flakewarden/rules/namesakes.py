@@ -1,11 +1,11 @@
 """Which results of one suite and name are of one test, when only some reports tell a scope."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 from pyroaring import BitMap
 
-from flakewarden.model.identity import TestId
+from flakewarden.model.identity import Key, TestId
 from flakewarden.model.results import add_up
 from flakewarden.rules.evidence import History
 from flakewarden.rules.timeline import Timeline
@@ -33,6 +33,13 @@ def tell_apart(reported: Mapping[TestId, History], timeline: Timeline) -> dict[T
         else:
             histories[name] = unscoped
     return histories
+
+
+def distinct_tests(reported: Sequence[Key]) -> list[Key]:
+    """The tests among these names, each as `tell_apart` calls it."""
+    scopes = Counter(name[:2] for name in reported if len(name) > 2)
+    needed = (name for name in reported if len(name) > 2 or not scopes[name])
+    return [name if scopes[name[:2]] > 1 else name[:2] for name in needed]
 
 
 def _share_out(unscoped: History, namesakes: list[History], timeline: Timeline) -> History:

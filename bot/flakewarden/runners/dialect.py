@@ -52,6 +52,11 @@ class Dialect(Doubts):
         title. So any repeat that is left is taken for another test.
         """
 
+    def project(self, signs: Signs) -> str:
+        """What tells a JUnit suite's tests from their namesakes. Bazel may run any runner, for a target."""
+        title = signs.attributes.get("name", "").strip()
+        return title if title.lstrip("@").startswith("//") else ""
+
     def watch(self, name: str) -> WatchedText | None:
         """A place for this failed test's output, if that can show a crash."""
         return None

@@ -25,6 +25,10 @@ class PlaywrightDialect(Dialect):
         has_its_layout = "id" in signs.root_attributes and "hostname" in signs.attributes
         return has_its_layout or any(_BETWEEN_TITLES in key[1] for key in signs.tests)
 
+    def project(self, signs: Signs) -> str:
+        # Other runners put the machine's name there, and write no `id`.
+        return signs.attributes.get("hostname", "").strip() if "id" in signs.root_attributes else ""
+
     def never_ran(self, children: Collection[str], signs: Signs) -> bool:
         """A failure skips the rest of a serial group, or of the run. A skip that was asked for says so."""
         run_failed = any(signs.root_attributes.get(count, "0") != "0" for count in ("failures", "errors"))

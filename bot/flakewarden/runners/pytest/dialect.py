@@ -42,6 +42,10 @@ class PytestDialect(Dialect):
     def never_ended(self, entry: Mapping[str, str], failure: Mapping[str, str]) -> bool:
         return _CRASHED_WORKER.match(failure.get("message", "")) is not None
 
+    def project(self, signs: Signs) -> str:
+        """The plugin knows no target, so it would not find its tests under one in the list."""
+        return "" if _PLUGIN_PROPERTY in signs.properties else super().project(signs)
+
     def is_pseudo_test(self, test: TestId, message: str) -> bool:
         return test == ("pytest", "internal") or message.partition("\n")[0] == "collection failure"
 
