@@ -141,6 +141,7 @@ class Jobs:
             "failed": sum(result.has_unmuted_failure for result in found.rows.values()),
             "platforms": tuple(sorted({*report.platforms, *old.platforms})),
             "rerun_disabled": report.rerun_disabled or bool(old.rerun_disabled),
+            "tested_at": old.tested_at if old.failed else report.tested_at or old.tested_at,
             "incomplete": report.incomplete or bool(old.incomplete),
         }
         if not old.conclusion:  # only uploads have dated it, and the last one ends it
