@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from flakewarden.model.identity import TestId
 from flakewarden.runners import javascript
-from flakewarden.runners.alarms import LOW_COVERAGE, STOPPED_EARLY, Alarm, Shortfall
+from flakewarden.runners.alarms import LOW_COVERAGE, Alarm, Shortfall
 from flakewarden.runners.dialect import Dialect, Signs, enclosing
 from flakewarden.runners.entries import Key
 
@@ -14,7 +14,9 @@ class VitestDialect(Dialect):
     tools = ("vitest",)
     lists_unrun_tests = True
     alarms = (
-        Shortfall(r"Test Files  (?P<counts>\d[\w |]{0,100}) \((?P<total>\d{1,9})\)", STOPPED_EARLY),
+        Shortfall(
+            r"Test Files  (?P<counts>\d[\w |]{0,100}) \((?P<total>\d{1,9})\)", "a test file never ended"
+        ),
         Alarm(r"Vitest caught \d+ unhandled error", "an error was thrown outside any test"),
         Alarm(r"ERROR: (?:Coverage for|Uncovered) \w+ \(", LOW_COVERAGE),  # as nyc and c8 say too
     )
