@@ -22,6 +22,7 @@ class Suite:
         self.name: str = own_name or (outer.name if outer else "")
         self.batch = Batch(findings.budget, UNKNOWN_DIALECT)
         self.folder: str = outer.folder if outer else findings.folder  # as the plugin or `gate` recorded it
+        self.batch.started = attributes.get("timestamp") or (outer.batch.started if outer else "")
         self.watched_test = ""  # a failed one whose crash may show in the suite's own output
         self._signs: Signs = Signs(
             self.batch.tests,
