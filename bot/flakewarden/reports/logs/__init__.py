@@ -1,5 +1,6 @@
 """Job logs, from GitHub or from a terminal. What each runner prints is known to its own `log.py`."""
 
+import re
 from collections.abc import Iterator
 
 from flakewarden.decoding import as_text
@@ -12,6 +13,8 @@ from flakewarden.runners.entries import Findings
 from flakewarden.runners.registry import RUNNERS
 from flakewarden.runners.text import storable
 
+_CONTROL = re.compile("[\0-\x06\x0e-\x1a\x1c-\x1f]")  # those that no terminal program prints
+_MAX_CONTROL_SHARE = 0.05
 _DIALECTS = {runner.name: runner.dialect for runner in RUNNERS}
 
 
@@ -21,7 +24,7 @@ def is_from_github(file: File) -> bool:
 
 def is_text(file: File) -> bool:
     head = as_text(file.head)
-    return 10 * (head.count("\0") + head.count("\ufffd")) <= len(head)
+    return len(_CONTROL.findall(head)) <= _MAX_CONTROL_SHARE * len(head)
 
 
 def check_size(file: File) -> None:

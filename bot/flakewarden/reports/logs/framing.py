@@ -7,10 +7,11 @@ from flakewarden.reports.limits import check_item_size
 
 MAX_LINE_CHARS = 4000
 _BLOCK_CHARS = 500_000
+_MAX_ECHO_CHARS = 100_000
 
 # Each pattern starts with a literal, which the engine finds far faster than the start of a line.
 # `gh run view --log` puts the job and the step before the time.
-_TIME = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z ?"
+_TIME = r"2[0-9][0-9][0-9]-..-..T..:..:..\........Z ?"
 _STAMP = re.compile(r"\n" + _TIME, re.ASCII)
 _GH_STAMP = re.compile(r"\n[^\t\n]{1,300}\t[^\t\n]{1,300}\t" + _TIME, re.ASCII)
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
@@ -28,12 +29,19 @@ def blocks(texts: Iterable[str]) -> Iterator[str]:
         pending += text
         if len(pending) < _BLOCK_CHARS:
             continue
-        last_break = pending.rfind("\n")
+        last_break = _last_cut(pending)
         if last_break:
             yield plain(pending[:last_break])
             pending = pending[last_break:]
         check_item_size(len(pending), "line")
     yield plain(pending)
+
+
+def _last_cut(text: str) -> int:
+    """At a line break, and not within the echo of a script, which is known only as a whole."""
+    echo = text.rfind("##[group]Run ", -_MAX_ECHO_CHARS)
+    is_open = echo >= 0 and "##[endgroup]" not in text[echo:]
+    return text.rfind("\n", 0, echo if is_open else None)
 
 
 def plain(block: str) -> str:

@@ -11,12 +11,14 @@ _STEP_START = re.compile(r"\n(?:##\[group\]Run (.*)|Post job cleanup\.$)", re.MU
 # The echo of a step gives its shell or its inputs. A group that a script opens has neither.
 _ECHO = re.compile(r"\n(?:shell: |with:$|env:$)", re.MULTILINE)
 _ACTION = re.compile(r"[\w.-]+/[\w./-]+@\S+|\./\S*")
+_CLEANUP = "Post job cleanup"
 _GROUP_END = "\n##[endgroup]"
-_MAX_ECHO_CHARS = 100_000
 _MARKER = re.compile(r"\n##\[[a-z]{1,10}\]")
 _ERROR = re.compile(r"\n##\[error\](.*)")
 _EXIT = re.compile(r"Process completed with exit code|The process .* failed with exit code")
-_INTERRUPTED = re.compile(r"^The (?:operation was canceled|action .* has timed out|runner has received)")
+_INTERRUPTED = re.compile(
+    r"^The (?:operation was canceled|action .* has timed out|runner has received|job .* exceeded)"
+)
 _GATE = re.compile(r"flakewarden(?:[ .]gate\b|@)")  # it may have skipped tests, which few runners show
 _COMPLAINT = re.compile(
     r"\b(?:err|errors?|fatal|fail|failed|failure|panic|denied|refused|timed out|killed|unable|cannot)\b"
@@ -26,6 +28,7 @@ _COMPLAINT = re.compile(
 _POINTER = re.compile(
     r"complete log of this run|-> \[Help|Re-run Maven|full stack trace|For more information|\b0 failed|ok$"
 )
+_CHARS_SEARCHED = 100_000
 _LINES_SEARCHED = 40
 _LINES_KEPT = 3
 _MAX_ERROR_CHARS = 300
@@ -50,18 +53,23 @@ class Steps:
             if output_start is not None:
                 self._add_output(block[at : start.start()])
                 self.close()
-                self._begin(start[1] or "Post job cleanup")
+                self._begin(start[1] or _CLEANUP)
                 at = output_start
         self._add_output(block[at:])
 
     def _add_output(self, text: str) -> None:
-        errors = list(_ERROR.finditer(text))
+        errors = [error for error in _ERROR.finditer(text) if self._ends_step(error[1])]
         if errors:
             last = errors[-1]
-            before = self._output.recent[-_MAX_ECHO_CHARS:] + text[: last.start()]
+            before = self._output.recent[-_CHARS_SEARCHED:] + text[: last.start()]
             self._error = _explain(last[1], before)
         if text:
             self._output.add(_MARKER.sub("\n", text))
+
+    def _ends_step(self, error: str) -> bool:
+        """A script that passes may print errors too, as Playwright does for a retried test."""
+        is_script = self._name and not _ACTION.fullmatch(self._name) and self._name != _CLEANUP
+        return not is_script or bool(_EXIT.match(error) or _INTERRUPTED.match(error))
 
     def close(self) -> None:
         runs = self._output.close()

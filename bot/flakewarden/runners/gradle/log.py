@@ -26,7 +26,7 @@ class GradleLog(LogReader):
         super().__init__(runner)
         self._task = ""
         self._outcomes: dict[str, str] = {}  # of the test tasks that have given no counts
-        self._entries: list[tuple[str, str, str, ClippedText]] = []  # task, path, result, trace
+        self._entries: dict[str, list[tuple[str, str, ClippedText]]] = {}  # by task: path, result, trace
         self._trace: ClippedText | None = None
 
     def read(self, line: str) -> None:
@@ -41,7 +41,7 @@ class GradleLog(LogReader):
         elif line.endswith(_RESULTS) and " > " in line and line[0] not in " >":
             path, _, word = line.rpartition(" ")
             self._trace = ClippedText()
-            self._entries.append((self._task, path, word, self._trace))
+            self._entries.setdefault(self._task, []).append((path, word, self._trace))
         elif line[:1].isdigit() and (totals := _TOTALS.match(line)):
             total, failed, skipped = (int(number or 0) for number in totals.groups())
             self._end_task(self._task, Counts(max(0, total - failed - skipped), failed, skipped))
@@ -52,12 +52,11 @@ class GradleLog(LogReader):
         run = self.begin()
         run.task = task
         paths: dict[Key, str] = {}
-        entries = [entry for entry in self._entries if entry[0] == task]
-        self._entries = [entry for entry in self._entries if entry[0] != task]
+        entries = self._entries.pop(task, [])
         classes = {
-            _key(path)[0]: name for _, path, _, trace in entries if (name := _full_name(path, str(trace)))
+            _key(path)[0]: name for path, _, trace in entries if (name := _full_name(path, str(trace)))
         }
-        for _, path, word, trace in entries:
+        for path, word, trace in entries:
             if word == "FAILED" and counts and not counts.failed:
                 continue  # a test printed it
             suite, name = _key(path)
@@ -74,17 +73,16 @@ class GradleLog(LogReader):
 
     def _end_build(self, *, succeeded: bool) -> None:
         """A task that was not seen to fail has passed."""
-        with_entries = {task for task, *_ in self._entries}
         for task, outcome in list(self._outcomes.items()):
             if outcome in ("UP-TO-DATE", "FROM-CACHE"):
                 self._end_task(task, Counts())
                 self.runs[-1].cached.add("")
-            elif not outcome and (succeeded or task not in with_entries):
+            elif not outcome and (succeeded or task not in self._entries):
                 self._end_task(task, Counts())
         self.close()
 
     def close(self) -> None:
-        for task in dict.fromkeys(task for task, *_ in self._entries):
+        for task in list(self._entries):
             self._end_task(task, None)
         self._outcomes.clear()
 
