@@ -25,9 +25,14 @@ Received: 3
 VITEST = "AssertionError: expected 3 to be 4 // Object.is equality\n \u276f a.test.js:2:9"
 PLAYWRIGHT = """  a.spec.js:2:1 \u203a adds
 
-    Error: expect(received).toBe(expected)
+    Error: expect(locator).toHaveCount(expected) failed
 
-    > 2 | expect(n).toBe(4);"""
+    Locator: getByRole('status')
+    Expected: 4
+    Received: 3
+
+    > 2 | await expect(status).toHaveCount(4);
+        at /src/a.spec.js:2:9"""
 GO = "=== RUN   TestA\n    a_test.go:2: got 3, want 4\n    a_test.go:9: cleaning up\n--- FAIL: TestA (0.03s)"
 RUST = "thread 'a' (3) panicked at src/a.rs:2:5:\nassertion `left == right` failed\n  left: 3\n right: 4"
 JVM = "org.opentest4j.AssertionFailedError: expected: <4> but was: <3>\n\tat shop.ATest.adds(ATest.java:2)"
@@ -36,7 +41,7 @@ PINNED = {
     UNITTEST: "52d536489d",
     JEST: "3673394ee2",
     VITEST: "2b07c6c5cf",
-    PLAYWRIGHT: "9b64be3e37",
+    PLAYWRIGHT: "1488ea28fb",
     GO: "98b7f91576",
     RUST: "160423241b",
     JVM: "a6e4ac3f25",
@@ -102,6 +107,32 @@ def test_a_shape_follows_the_assertion_and_not_the_value_the_line_or_the_platfor
     elsewhere = text.replace(" 3", " 71").replace("<3", "<71").replace("2", "58").replace("/src/", "C:\\w\\")
     assert shape_id(elsewhere.replace("\n", "\r\n")) == shape_id(text)
     assert shape_id(text.replace(" 4", " 200").replace("<4", "<200").replace("(4", "(200")) != shape_id(text)
+
+
+def test_the_type_counts_though_a_reports_summary_leaves_it_out():
+    trace = "java.io.IOException: closed\n\tat shop.ATest.adds(ATest.java:2)"
+    assert shape_id(f"closed\n{trace}") == shape_id(trace) != shape_id(trace.replace("IO", "EOF"))
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "/src/a.cc:12\n",
+        "Test method a threw exception:\n",
+        "a_test.go:3:\n\tError: Received unexpected error:\n",
+    ],
+)
+def test_a_first_line_that_only_leads_in_does_not_make_all_failures_one(start):
+    assert shape_id(f"{start}connection refused") != shape_id(f"{start}no such column")
+
+
+def test_playwrights_retries_print_no_source_and_have_the_same_shape():
+    retry = "\n".join(line.strip() for line in PLAYWRIGHT.splitlines()[2:] if "|" not in line)
+    assert shape_id(retry) == shape_id(PLAYWRIGHT) != shape_id(retry.replace("status", "alert"))
+
+
+def test_a_message_with_no_trace_is_known_by_what_it_expected():
+    assert shape_id("assert 3 == 4") == shape_id("assert 7 == 4") != shape_id("assert 404 == 200")
 
 
 def test_an_assertion_that_says_nothing_is_known_by_its_line():

@@ -7,6 +7,7 @@ what a guard forgives. Markers and lists hold its values, so a change to them is
 import hashlib
 import re
 from functools import lru_cache
+from itertools import dropwhile
 
 from flakewarden_shared.traces import Trace, read_trace
 
@@ -26,7 +27,9 @@ _ID_DIGITS = 10
 _PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
 # Runners print these types in one place, and leave them out in another.
-_PLAIN_TYPE = re.compile(r"^(?:Error|AssertionError|AssertionFailedError|ComparisonFailure)(?::\s*|$)")
+_PLAIN_TYPE = re.compile(
+    r"^(?:Error|AssertionError|AssertionFailedError|ComparisonFailure)(?: \[\w+\])?(?::\s*|$)"
+)
 _COMPARISON = re.compile(r"assert |AssertionError")
 _VALUE = re.compile(r"""b?'[^']*'|b?"[^"]*"|<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\([^()]*\)""")
 _MAX_NESTING = 5
@@ -40,15 +43,21 @@ _RANDOM = re.compile(
 )
 _MASKS = re.compile(r"…(?:[\s,-]*…)+")
 _EXPECTED = re.compile(
-    r"(?:\b(?:expected|want(?:ed)?|right)(?: \w+)? ?:|\bwant(?:ed)? |"
-    r"^expected .* to (?:be|(?:deeply |strictly )?equal) )(.*?)(?:but was|[,;] got| //|$)",
+    r"(?:\b(?:expected|want(?:ed)?|right)(?: \w+)? ?:|\bwant(?:ed)? |^expected (?=\[.*but found)|"
+    r"^assert .* == |^expected .* to (?:be|(?:deeply |strictly )?equal) )(.*?)(?:but was|but found|[,;] got| //|$)",
     re.IGNORECASE,
 )
-_DIFF_OF_EXPECTED = re.compile(r"\s*- +(?!Expected)(.*)")
+_DIFF_HEADING = re.compile(r"\s*- (?:Expected|Snapshot)")
+_DIFF_OF_EXPECTED = re.compile(r"\s*- +(.*)")
+_LOCATOR = re.compile(r"\s*(?:Locator:|- waiting for) +(.*)")
 _EXPECTED_WITHIN = 20  # lines of the error
 _CONSTANT = re.compile(r"(?<![\w.:/-])\d{1,3}(?![\w.:/-])")
+# Only a place, a test's name or an introduction: the next line has the message.
+_LEADS_IN = re.compile(r"\W*|\S+::\S+|.*:")
+_FRAME = re.compile(r"\s*(?:at|\u276f) ")
 _SAYS_NOTHING = re.compile(
-    r"|…:?|expected: <null> but was.*|expected: not <null>|Should be (?:true|false)|expect\S*\(\)"
+    r"|…:?|false == true|true == false|expected: <null> but was.*|expected: not <null>"
+    r"|Should be (?:true|false)|expect\S*\(\)"
     r"|expected \w+ to be (?:truthy|falsy|defined)|called `Option::unwrap\(\)` on a `None` value"
 )
 _PLACE = re.compile(r"(?<![\w$-])[\w$-]+(?:\.\w+)?\.(?:java|kt|scala|groovy|go|rs|[cm]?[jt]sx?):\d+")
@@ -99,7 +108,11 @@ def _without_source(trace: Trace) -> list[str]:
     """What an assertion expected stands in for its source. If it says nothing, only its place is left."""
     first = _first_line(trace)
     line, expected = _masked(first), _expected([first, *trace.error[1:_EXPECTED_WITHIN]])
-    if _SAYS_NOTHING.fullmatch(line) or expected in ("true", "false", "<true>", "<false>"):
+    if _LEADS_IN.fullmatch(line):
+        following = (text for text in trace.error[1:] if text and text.strip() != trace.error[0].strip())
+        said = next(following, "")
+        line = f"{line} {'' if _FRAME.match(said) else _masked(said)}".strip()
+    if _SAYS_NOTHING.fullmatch(line) or expected.lower() in ("true", "false", "<true>", "<false>"):
         own = (text for text in trace.error if not _FRAMEWORK.search(text))
         return [line, next((found[0] for found in map(_PLACE.search, own) if found), "")]
     remarks = {f"{_masked(remark)} {_expected([remark])}" for remark in trace.remarks}
@@ -109,7 +122,9 @@ def _without_source(trace: Trace) -> list[str]:
 def _expected(lines: list[str]) -> str:
     """Small numbers stay, as they are likely to stand in the source."""
     stated = next((found[1] for found in map(_EXPECTED.search, lines) if found), "")
-    text = stated or " ".join(found[1] for found in map(_DIFF_OF_EXPECTED.match, lines) if found)
+    diff = list(dropwhile(lambda line: not _DIFF_HEADING.match(line), lines))[1:]
+    text = stated or " ".join(found[1] for found in map(_DIFF_OF_EXPECTED.match, diff) if found)
+    text += next((f" {found[1]}" for found in map(_LOCATOR.match, lines) if found), "")
     return " ".join([_masked(text), *_CONSTANT.findall(text)])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 
@@ -25,10 +26,11 @@ _PYTHON_START = "Traceback (most recent call last):"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 
 _PLAYWRIGHT_TITLE = re.compile(r"\s*(?:\d+\) )?(?:\[.*\] \u203a )?\S+:\d+:\d+ \u203a ")
-_PLAYWRIGHT_SOURCE = re.compile(r"\s*> *\d+ \|(.*)")
+_CODE_FRAME = re.compile(r"\s*>? *\d* \|")
 _RUST_PANIC = re.compile(r"\s*thread '.*panicked at .*:$")
 _GO_FAILED = re.compile(r"\s*(?:Error:\s|panic: )")
 _GO_LOGGED = re.compile(r"\s*[\w.-]+\.go:\d+:")
+_TYPE = re.compile(r"^[\w.$]+: ")
 # Runners' own lines, which come before what the test said.
 _PREAMBLE = re.compile(r"\s*($|Failed$|=== |--- FAIL|\w*\s*Trace:|● |FAIL |\[…\]$)")
 
@@ -80,12 +82,12 @@ def _last_exception(lines: list[str]) -> list[str]:
 
 
 def _playwright(lines: list[str]) -> Trace | None:
-    """Jest and Vitest print source too, but not in their reports, which must agree with their logs."""
+    """Its source is left out, as is Jest's and Vitest's: their reports print it for some tries, or none."""
     title = next((index for index, line in enumerate(lines) if _PLAYWRIGHT_TITLE.match(line)), None)
     if title is None:
         return None
-    sources = [found[1] for found in map(_PLAYWRIGHT_SOURCE.match, lines) if found]
-    return Trace(_plain(lines[title + 1 :]).error, sources[:1])
+    first_try = takewhile(lambda line: not line.lstrip().startswith("Retry #"), lines[title + 1 :])
+    return _plain([line for line in first_try if not _CODE_FRAME.match(line)])
 
 
 def _go(lines: list[str]) -> Trace | None:
@@ -105,4 +107,8 @@ def _plain(lines: list[str]) -> Trace:
         # nextest gives the heading as the message, and again in the text.
         return Trace([*(line for line in lines[panic:] if not _RUST_PANIC.match(line)), lines[panic]], [])
     start = next((index for index, line in enumerate(lines) if not _PREAMBLE.match(line)), len(lines))
-    return Trace(lines[start:], [])
+    lines = lines[start:]
+    # A report's summary is often the bare message, which its trace repeats after the error's type.
+    untyped = (_TYPE.sub("", line.strip()) for line in lines)
+    typed = next((index for index, line in enumerate(untyped) if index and line == lines[0].strip()), 0)
+    return Trace(lines[typed:], [])
