@@ -174,6 +174,11 @@ def test_playwright_gives_a_failed_step_to_its_test_and_counts_its_tries(read):
     assert "toBe" in result.message
 
 
+def test_a_playwright_project_is_its_tests_scope():
+    report = read_reports([Source(LOGS / "playwright-list.log", "job.log")])
+    assert {test.scope for test in report.results} == {"Mobile Chrome"}
+
+
 JEST_RUN = """\
 FAIL src/ghost.test.js
   ● ghost

@@ -25,6 +25,7 @@ class LoggedRun:
 
     runner: str
     tests: dict[Key, Result] = field(default_factory=dict)  # those that it names
+    scopes: dict[Key, str] = field(default_factory=dict)  # of those that have one
     counts: Counts | None = None  # None if its summary never came
     problem: str = ""  # why tests may be missing, as a clause: "it stopped at the first failure"
 

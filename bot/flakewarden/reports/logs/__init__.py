@@ -51,8 +51,11 @@ def _add_run(run: LoggedRun, findings: Findings) -> None:
         findings.crash = f"a run of {run.runner} is not whole: {run.problem or 'it has no summary'}"
     if "" in run.cached:
         return
-    batch = findings.new_batch(_DIALECTS[run.runner])
-    batch.may_be_rerun = run.runner in ("pytest", "go") and not run.prefix
+    batches = {}
+    for scope in dict.fromkeys(["", *run.scopes.values()]):
+        batch = batches[scope] = findings.new_batch(_DIALECTS[run.runner])
+        batch.scope = scope
+        batch.may_be_rerun = run.runner in ("pytest", "go") and not run.prefix
     for test, result in run.tests.items():
         if test[0] not in run.cached:
-            batch.add(test, result)
+            batches[run.scopes.get(test, "")].add(test, result)

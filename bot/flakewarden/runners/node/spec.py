@@ -9,6 +9,7 @@ _MARKS = ("✔ ", "✖ ", "﹣ ", "⚠ ", "▶ ")
 _TIMED = re.compile(r"(.*) \(\d++(?:\.\d++)?ms\)( # .*)?")
 _QUOTED = re.compile(r"^( ++)'(.*)'$")  # Node's own errors, such as a timeout
 _PRECISE_TIME = re.compile(r"\.\d{3,6}ms\)")
+_FRAME = re.compile(r" ++at ")
 _DIRECTIVES = (" # SKIP", " # TODO")
 
 
@@ -24,7 +25,7 @@ class SpecTree:
 
     def read(self, line: str, line_number: int) -> None:
         if self._error and (not line or line.startswith(self._error_indent)):
-            self._error.add(line if self._error.lines else _QUOTED.sub(r"\1\2", line))
+            _add_text(self._error, line)
             return
         self._error = None
         text = line.lstrip(" ")
@@ -51,6 +52,14 @@ class SpecTree:
             self._error = entry.error = PrintedFailure(("", title))
             self._error_indent = " " * (indent + 2)
         self.entries.append(entry)
+
+
+def _add_text(error: PrintedFailure, line: str) -> None:
+    """The error's properties follow its frames. They are left out, as they would change its shape."""
+    if not error.lines:
+        error.add(_QUOTED.sub(r"\1\2", line))
+    elif _FRAME.match(line) or not _FRAME.match(error.lines[-1]):
+        error.add(line)
 
 
 def title_of(text: str) -> str:

@@ -8,6 +8,7 @@ from flakewarden.model.results import Result
 from flakewarden.runners.entries import PASS, SKIP, Key
 from flakewarden.runners.log import LogReader
 from flakewarden.runners.printed import PrintedFailure, joined
+from flakewarden.runners.text import storable
 
 _START = r"Running \d{1,9} tests? using \d+ workers?"
 _IS_START = re.compile(_START)
@@ -122,12 +123,18 @@ class PlaywrightLog(LogReader):
         unsound = {*failed, *flaky}
         for heading, result in self._listed.items():
             if heading not in unsound:
-                self.run.add(_test(heading), result)
+                self._add(heading, result)
         blocks = {_without_steps(heading, unsound): block for heading, block in self._blocks.items()}
         for headings, passes in ((failed, 0), (flaky, 1)):
             for heading in headings:
                 result = joined(blocks[heading]) if heading in blocks else Result(failures=1)
-                self.run.add(_test(heading), replace(result, passes=passes))
+                self._add(heading, replace(result, passes=passes))
+
+    def _add(self, heading: str, result: Result) -> None:
+        test = _test(heading)
+        self.run.add(test, result)
+        if project := _TEST.findall(heading)[0][0]:
+            self.run.scopes[test] = storable(project[1:-1])
 
 
 def _heading(text: str) -> str:
