@@ -1,6 +1,7 @@
 import pytest
 
-from flakewarden_shared.scopes import covers_scope, scope_of
+from flakewarden_shared.matching import covers_scope
+from flakewarden_shared.scopes import scope_of
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from flakewarden_shared.matching import SCOPE_JOINT
-from flakewarden_shared.matching import covers_scope as covers_scope
 
 PROPERTY = "flakewarden.scope"
 ROOT = "."  # the repository's own folder. No scope at all is ""

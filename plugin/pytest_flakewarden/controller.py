@@ -11,7 +11,8 @@ from _pytest.junitxml import xml_key
 
 from flakewarden_shared.disabled_list import DisabledList, read_list
 from flakewarden_shared.fixes import EventError, fixed_in_event
-from flakewarden_shared.scopes import covers_scope, scope_of
+from flakewarden_shared.matching import covers_scope
+from flakewarden_shared.scopes import scope_of
 from flakewarden_shared.sources import ListError, is_url, without_secrets
 from pytest_flakewarden import WORKER_INPUT_KEY
 from pytest_flakewarden.collector import RecordCollector

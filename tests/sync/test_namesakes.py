@@ -58,6 +58,15 @@ def test_only_the_namesake_that_flakes_is_disabled(bot, repo, runs):
     assert listed(bot) == []
 
 
+def test_a_namesake_goes_to_the_owner_of_its_own_package(bot, repo, runs):
+    repo.put_file("CODEOWNERS", "/tests/ @root\n/api/ @api")
+    for folder in ("", "api/"):
+        repo.put_file(f"{folder}tests/test_views.py", "")
+    runs(3, (API, RETRIED, "api"), (WORKER, PASS, "."))
+    bot.sync()
+    assert [label for label in repo.issues[1].labels if label.startswith("owner")] == ["owner: api"]
+
+
 def test_a_namesake_that_comes_later_is_not_under_the_first_ones_issue(bot, repo, runs):
     runs(3, (API, RETRIED, "api"))
     bot.sync()

@@ -15,6 +15,7 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED
 from flakewarden.rules.verdicts import FixHints
 from flakewarden.runners.registry import locator_of
+from flakewarden_shared.matching import SCOPE_JOINT
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # in GitHub's order
 _OWNER_LINE = re.compile(r"^#\s*Owner\(s\):\s*\[(.*)\]", re.MULTILINE)
@@ -48,6 +49,8 @@ class OwnerFinder:
         """Where in the repository the test may be, likeliest first."""
         seen = sighting_of(test, hints)
         paths = locator_of(seen).source_paths(seen, self._repo.name.partition("/")[2])
+        if folder := test.scope.partition(SCOPE_JOINT)[0]:  # Go's paths are whole already
+            paths = [*(f"{folder}/{path}" for path in paths if not path.endswith(".go")), *paths]
         # The path comes from a report and goes into a URL.
         yield from (path for path in paths if len(path) < 500 and not {"", ".", ".."} & set(path.split("/")))
 
