@@ -47,6 +47,8 @@ def read(tmp_path):
     [
         RED,
         RED.encode("utf-16"),
+        RED.replace("\n", "   \n"),
+        RED.rpartition("===== 1 f")[0] + "Results (0.10s):\n         1 passed\n         1 failed",
         stamped(step("pytest", RED + EXIT)).replace("\n", "\r\n"),
         stamped(RED[:-1]).replace("\n", "\n\ufeff"),
         each_line("test\tRun tests\t", stamped(step("pytest", RED))),
@@ -56,7 +58,7 @@ def read(tmp_path):
             for it in ("apps/a test: ", "@x/a:test: ", "@x/a: ", "web-1  | ", "#9 1.25 ", "[0] ")
         ),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_framing_changes_nothing(read, log):
     report = read(log)

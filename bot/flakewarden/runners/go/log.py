@@ -13,7 +13,7 @@ from flakewarden.runners.text import failure
 _AFTER_VERDICT = r"[ \t]++(\S++)[ \t]++(\d++\.\d++s|\(cached\)|\[(?:build|setup) failed\])"
 _PACKAGE = re.compile(rf"(ok|FAIL){_AFTER_VERDICT}")
 _GOTESTSUM_PACKAGE = re.compile(r"(?:[✓✖] |PASS|FAIL) (\S++)(?: \((cached|[\d.hmµns]++)\).*)?$")
-_GOTESTSUM_TEST = re.compile(r"[^(]*\.(?:Test|Example|Fuzz)")
+_GOTESTSUM_TEST = re.compile(r"(?:.*\.)?(?:Test|Example|Fuzz)")
 _DONE = re.compile(r"DONE (?:(\d{1,4}) runs, )?(\d{1,9}) tests?((?:, \d{1,9} [a-z]++)*+) in \d")
 
 

@@ -33,6 +33,8 @@ _PARTS_WITH_SECTIONS = {"FAILURES": "FAILED", "ERRORS": "ERROR", "RERUNS": "RERU
 _SHORT_SUMMARY = "short test summary info"
 _PLUGIN = "flakewarden"
 _ATTEMPTS = re.compile(r"  ([^\s:]++::.*?) \(((?:\d{1,9} )?(?:passed|failed)[^()]{0,200}+)\)(?:  \S++)?$")
+_PRETTY_RESULTS = re.compile(r"Results \([\d.]++s\):$")  # pytest-pretty's summary, with a count on each line
+_PRETTY_COUNT = re.compile(rf" ++({_COUNT})$")
 _MAX_DEPTH = 20
 
 
@@ -50,8 +52,11 @@ class PytestLog(LogReader):
         self._section: Section | None = None
         self._file = ""  # whose marks of progress are being printed
         self._in_muted_list = False
+        self._pretty_counts: list[str] | None = None
 
     def read(self, line: str) -> None:
+        if self._pretty_counts is not None and self._read_pretty_count(line, self._pretty_counts):
+            return
         first = line[:1]
         if _START in line and line.endswith("=") and (first == "=" or not self._part):
             self._start(has_header=True)
@@ -61,6 +66,8 @@ class PytestLog(LogReader):
             self._end(totals[2], framed=bool(totals[1]))
         elif first and first in "=_-!" and (title := _title_in(line)):
             self._read_title(first, title, line)
+        elif first == "R" and self._open and _PRETTY_RESULTS.match(line):
+            self._pretty_counts = []
         elif self._section:
             self._section.add(line)
         elif not (part := self._part):
@@ -104,6 +111,15 @@ class PytestLog(LogReader):
         self._section = None
         is_inner = (self._open and self._open[-1].has_header) or self._part
         (self._open[-1].inner if is_inner else self._ended).append(session)
+
+    def _read_pretty_count(self, line: str, counts: list[str]) -> bool:
+        if count := _PRETTY_COUNT.match(line):
+            counts.append(count[1])
+            return True
+        self._pretty_counts = None
+        if counts:
+            self._end(", ".join(counts) + ",", framed=True)
+        return False
 
     def _read_title(self, rule: str, title: str, line: str) -> None:
         if rule == "=" and (self._open or title in ("FAILURES", "ERRORS", _SHORT_SUMMARY)):
@@ -196,6 +212,7 @@ class PytestLog(LogReader):
             self._ended.extend(session.inner)
 
     def close(self) -> None:
+        self._read_pretty_count("", self._pretty_counts or [])
         for session in self._open:
             self._give_up(session)
         for session in self._ended:
