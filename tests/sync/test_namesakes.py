@@ -8,8 +8,11 @@ from datetime import timedelta
 
 import pytest
 
+from flakewarden.issues import links
+from flakewarden.model.identity import TestId
 from flakewarden.sandbox import SandboxArtifact, SandboxJob
 from tests.ci import FAIL, PASS, RETRIED, SUITE, TITLE, junit, push
+from tests.web.site import open_site
 
 API, WORKER = "test api (ubuntu-latest)", "test worker (ubuntu-latest)"
 QUICK = "recover.min_streak = 3\nrecover.quiet = '1h'"
@@ -65,6 +68,20 @@ def test_a_namesake_goes_to_the_owner_of_its_own_package(bot, repo, runs):
     runs(3, (API, RETRIED, "api"), (WORKER, PASS, "."))
     bot.sync()
     assert [label for label in repo.issues[1].labels if label.startswith("owner")] == ["owner: api"]
+
+
+def test_the_dashboard_gives_each_namesake_its_own_page(github, repo, runs, tmp_path):
+    def page(scope):
+        return site.get(links.test_page(site.url, repo.full_name, TestId(SUITE, "test_slice", scope))).text
+
+    with open_site(github, f"sqlite:///{tmp_path}/site.db") as site:
+        runs(3, (API, RETRIED, "api"))
+        site.sync(repo)
+        runs(1, (WORKER, PASS, "worker"))
+        site.sync(repo)
+        assert "Muted on linux" in page("api")
+        assert "Muted on linux" not in page("worker")
+        assert "scope=worker" in site.get(site.repository(), params={"q": "test_slice"}).text
 
 
 def test_a_namesake_that_comes_later_is_not_under_the_first_ones_issue(bot, repo, runs):
