@@ -38,6 +38,7 @@ HARMLESS = [
     "login(user, password=None)",
     "token=get_token()",
     "password: must not be empty",
+    "test_ghs_label_is_shown_on_the_bottle and test_sk_test_key_is_refused_in_production",
     "KeyError: 'secret_key'",
     "postgres://app:***@db and postgres://app:${PASSWORD}@db",
     "commit 4843bc2f0e1d4c5b6a79887766554433221100ff is not task-0123456789abcdef0123456789abcdef",

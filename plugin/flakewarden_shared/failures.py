@@ -44,7 +44,8 @@ _RANDOM = re.compile(
 _MASKS = re.compile(r"…(?:[\s,-]*…)+")
 _EXPECTED = re.compile(
     r"(?:\b(?:expected|want(?:ed)?|right)(?: \w+)? ?:|\bwant(?:ed)? |^expected (?=\[.*but found)|"
-    r"^assert .* == |^expected .* to (?:be|(?:deeply |strictly )?equal) )(.*?)(?:but was|but found|[,;] got| //|$)",
+    r"^assert .* == |^expected .* to (?:be|(?:deeply |strictly )?equal) )"
+    r"(.*?)(?:but was|but found|[,;] got| //|$)",
     re.IGNORECASE,
 )
 _DIFF_HEADING = re.compile(r"\s*- (?:Expected|Snapshot)")

@@ -7,9 +7,9 @@ CUT = "[secret]"
 CUT_FROM_NAME = "[secret-"  # a tag follows
 
 _TOKENS = (
-    r"gh[pousr]_[A-Za-z0-9_.-]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}",
+    r"glpat-[\w-]{20,}",
     r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])|AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",
-    r"xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_\w{16,}|sk-(?:proj|ant)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}",
+    r"xox[abeprs]-[\w-]{10,}|[sr]k_(?:live|test)_[^\W_]{16,}|sk-(?:proj|ant)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}",
     r"npm_[A-Za-z0-9]{36}|pypi-Ag[\w-]{20,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,}|SG\.[\w-]{20,}\.[\w-]+",
     r"(?<!-)eyJ[\w-]{8,1000}\.eyJ[\w.-]+",  # a JSON Web Token
 )
@@ -26,6 +26,7 @@ _PATTERNS = [
         # A key that was cut short has no last line.
         r"PRIVATE KEY(?: BLOCK)?-----(?P<secret>(?:\\[rn]|\s|\bE ){0,80}"
         r"(?:Proc-Type:[^/+]{1,150}?)?[A-Za-z0-9+/]{16}(?:[A-Za-z0-9+/=\s]|\\[rn])*)",
+        r"(?P<secret>gh[pousr]_(?:\d{1,20}_)?[A-Za-z0-9]{20}[\w.-]*|github_pat_[A-Za-z0-9]{20}\w*)",
         rf"(?:(?<![A-Za-z0-9])|{_ESCAPE})(?P<secret>{'|'.join(_TOKENS)})",
         r"""://[^\s/:"'\[]{0,200}:(?!\d{1,5}[/?,])(?!\[secret|\*+@|\$?\{)(?P<secret>[^\s/"]{1,500})(?=@)""",
         r"""://[^\s/:"'\[]{0,200}:(?!\d)(?P<secret>[A-Za-z0-9+/=]{16,200})(?=@)""",

@@ -53,6 +53,14 @@ def test_none_reaches_an_issue_a_comment_the_list_or_the_database(bot, github, r
     assert SECRET.encode() not in stored
 
 
+def test_a_test_is_disabled_and_enabled_by_hand_under_its_real_name(bot, repo):
+    bot("disable", f"{NAME} ({SUITE})")
+    assert SECRET not in repo.issues[1].title
+    assert len(bot.disabled()) == 1
+    bot("enable", f"{NAME} ({SUITE})")
+    assert bot.disabled() == {}
+
+
 def store_as_released(database):
     config = Config()
     config.set_main_option("script_location", str(packaged("migrations")))

@@ -50,7 +50,7 @@ TRAPS = [
     *("\u202e", "\x1b[31m", "😀" * 140, "x" * 300),
 ]
 texts = st.lists(st.sampled_from(TRAPS) | st.text(max_size=6), max_size=5).map("".join)
-tests = st.builds(TestId, texts, texts.filter(str.strip))
+tests = st.builds(TestId, texts, texts.filter(str.strip)).map(TestId.without_secrets)  # as they are stored
 
 
 def opened(names, message="boom", job="test"):
@@ -103,7 +103,7 @@ def test_any_name_survives_the_trip_through_an_issue(test, message, job):
 @given(texts, st.sets(texts.filter(str.strip), min_size=5, max_size=7), texts)
 @settings(max_examples=60)
 def test_any_names_survive_the_trip_through_a_group(suite, names, message):
-    (action,) = opened([TestId(suite, name) for name in names], message)
+    (action,) = opened([TestId(suite, name).without_secrets() for name in names], message)
     raw = on_github(write_issue(action, None, POLICY))
     issue = read_issue(raw, POLICY.platforms)
     assert (issue.entries, issue.marker) == (action.after.entries, action.after.marker)

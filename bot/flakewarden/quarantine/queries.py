@@ -70,7 +70,8 @@ def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:
 
 def find_tests(repo: StoredRepo, issues: Sequence[Issue], text: str) -> list[TestId]:
     """The known tests that a person may mean. A bare name means that name in any suite."""
-    asked, literal, matching = TestId.parse(text), text.strip(), repo.policy.tests.matching
+    asked, literal = TestId.parse(text).without_secrets(), text.strip()
+    matching = repo.policy.tests.matching
     candidates = [
         *repo.store.tests_starting_with(asked.name, literal),
         *(entry.test for issue in issues if issue.is_open for entry in issue.entries),
@@ -86,7 +87,7 @@ def find_tests(repo: StoredRepo, issues: Sequence[Issue], text: str) -> list[Tes
 
 def one_test(repo: StoredRepo, issues: Sequence[Issue], text: str) -> TestId:
     """The test to write in an issue. It needs a suite, which a bare name gets from what is stored."""
-    asked = TestId.parse(text)
+    asked = TestId.parse(text).without_secrets()
     if asked.suite and asked.name:
         return asked
     suites = sorted({test.suite for test in find_tests(repo, issues, text)})
@@ -97,7 +98,7 @@ def one_test(repo: StoredRepo, issues: Sequence[Issue], text: str) -> TestId:
 
 
 def hint(repo: StoredRepo, text: str) -> str:
-    name = TestId.parse(text).name
+    name = TestId.parse(text).without_secrets().name
     # difflib is slow, so it sees only names of about the right length.
     near = {test[1]: test for test in repo.store.tests() if abs(len(test[1]) - len(name)) <= 2}
     nearest = get_close_matches(name, list(near)[:20_000], n=1, cutoff=0.8)
