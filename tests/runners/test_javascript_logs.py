@@ -9,7 +9,6 @@ from flakewarden.model.logs import shows_pass
 from flakewarden.model.results import Doubt, Outcome
 from flakewarden.reports.files import Source
 from flakewarden.reports.job import read_reports
-from flakewarden.runners.text import failure
 
 LOGS = Path(__file__).parents[1] / "reports" / "logs"
 NODE = {
@@ -142,17 +141,20 @@ def test_a_hook_a_file_or_a_namesake_is_doubted(read, name, test, doubt):
 
 
 @pytest.mark.parametrize(
-    ("name", "test", "reported"),
+    ("name", "titles"),
     [
-        ("mocha-spec", ("cart", "twin"), "1 == 2"),
-        ("node24-spec", ("test", "twin"), "1 == 2"),
-        ("node20-tap", ("test", "twin"), "1 == 2"),
-        ("node20-spec", ("test", "slow"), "test timed out after 5ms"),
-        ("jest-verbose", ("t/a.test.js", "db reads"), "Error: down"),
+        ("mocha-spec", ["fails (twice)", "flakes", "errors"]),
+        ("node24-spec", ["fails (twice)", "flakes", "slow"]),
+        ("jest-verbose", ["db reads", "snap"]),
     ],
 )
-def test_a_failure_has_the_shape_that_its_report_gives(read, name, test, reported):
-    assert read(saved(name)).runs[0].tests[test].shape == failure(reported).shape != ""
+def test_a_failure_has_the_shape_that_its_report_gives(name, titles):
+    def shapes(file):
+        results = read_reports([Source(LOGS / file, file)]).results
+        return {test.name: result.shape for test, result in results.items() if test.name in titles}
+
+    assert shapes(f"{name}.log") == shapes(f"{name}.xml")
+    assert all(shapes(f"{name}.log")[title] for title in titles)
 
 
 @pytest.mark.parametrize("name", ["jest-bail", "playwright-list"])

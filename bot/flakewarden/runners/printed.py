@@ -41,9 +41,9 @@ class PrintedFailure:
 
     @property
     def result_without_type(self) -> Result:
-        """For a runner whose report gives the error's bare message first."""
+        """For a runner whose report gives the error's bare message."""
         trace = dedent("\n".join(self.lines)).strip()
-        return text.failure(_ERROR_TYPE.sub("", trace.partition("\n")[0]), trace)
+        return text.failure("", _ERROR_TYPE.sub("", trace))
 
 
 def joined(failures: Sequence[PrintedFailure]) -> Result:

@@ -98,7 +98,7 @@ class MochaLog(LogReader):
             for test in filter(None, epilogue.skips):
                 run.add(test, SKIP)
         for failure in epilogue.failures:
-            run.add(failure.test, failure.result_without_type)
+            run.add(failure.test, failure.result)
         # Neither --bail nor a failed hook counts the tests that it leaves out.
         run.deselected = bool(epilogue.failures)
         counts = Counts(epilogue.passing, epilogue.failing, epilogue.pending)
