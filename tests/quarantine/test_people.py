@@ -253,6 +253,8 @@ def test_widening_adds_to_a_persons_line_and_keeps_their_words(bot, github, repo
     # A phrase would void a platform that was added after it.
     assert issue.body.startswith(f"Platforms: linux\n\n{line}\n" if "except" in line else f"{line}, linux\n")
     assert "linux" in bot.disabled()["test_slice"][1]
+    # The phrase is no longer the line that counts, so the answer stops complaining of it.
+    assert [action["action"] for action in bot.sync()["actions"]] == ["answer"] * ("except" in line)
     assert bot.sync()["actions"] == []
 
 
