@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Barrier
 
 from benchmarks.speed.product import REPOSITORY, Site
-from flakewarden.collect.read_run import Pulled
+from flakewarden.collect.pulled import Pulled
 from flakewarden.service.reading import read_share
 from flakewarden.sync import sync
 

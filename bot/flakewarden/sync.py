@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import OnProgress, pull
-from flakewarden.collect.read_run import Pulled
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError

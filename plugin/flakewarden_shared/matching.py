@@ -26,6 +26,12 @@ def covers_scope(listed: str, scope: str) -> bool:
     return listed == scope.partition(SCOPE_JOINT)[2] or scope == listed.partition(SCOPE_JOINT)[2]
 
 
+def ends_alike(suite: str, other: str) -> bool:
+    """Whether they differ at most in leading folders, as a log's spelling and a report's may."""
+    shorter, longer = sorted((suite, other), key=len)
+    return shorter == longer or (bool(shorter) and longer.endswith((f".{shorter}", f"/{shorter}")))
+
+
 @dataclass(frozen=True)
 class Matching:
     """How widely a harness reads a listed name. The defaults are those of our plugin and `gate`."""

@@ -20,6 +20,9 @@ class CiProvider(Protocol):
     def uploads(self, since: datetime, *, pages: int) -> dict[int, datetime]:
         """For each run with an artifact made after `since`, when it made its last."""
 
+    def artifact_names(self, since: datetime, *, pages: int) -> tuple[dict[int, set[str]], datetime]:
+        """By run, with the moment from which that is whole: `since`, unless the pages ran out."""
+
     def jobs(self, run: Run) -> dict[int, Job]:
         """The jobs of every attempt, by id. One that never began counts as skipped."""
 
@@ -27,4 +30,7 @@ class CiProvider(Protocol):
         """Oldest first."""
 
     def download(self, artifact: Artifact, target: Path, *, limit: int) -> None:
+        """Refuses one of more than `limit` bytes."""
+
+    def download_log(self, job_id: int, target: Path, *, limit: int) -> None:
         """Refuses one of more than `limit` bytes."""

@@ -3,14 +3,17 @@
 import logging
 from collections.abc import Callable, Sequence
 
+from flakewarden.collect.awaited import read_awaited_logs
 from flakewarden.collect.backlog import backlog
 from flakewarden.collect.discover import discover
 from flakewarden.collect.provider import CiProvider
-from flakewarden.collect.read_run import GIVE_UP_AFTER, Pulled, read_run
+from flakewarden.collect.pulled import NEAR_RATE_LIMIT, Pulled
+from flakewarden.collect.read_run import GIVE_UP_AFTER, read_run
+from flakewarden.collect.skim import skim, without_reports
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
 from flakewarden.errors import FlakewardenError
-from flakewarden.github.errors import RateLimitedError
+from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.model.jobs import find_gaps
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,7 @@ def pull(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress = lambda done
     discover(repo, ci)
     pulled = Pulled()
     read_runs(repo, ci, backlog(repo), pulled, on_progress=on_progress)
+    read_awaited_logs(repo, ci, pulled)
     return pulled
 
 
@@ -36,6 +40,34 @@ def read_runs(
     on_progress: OnProgress = lambda done, total: None,
 ) -> Sequence[Unread]:
     """Gives the runs that a pause left. If it stops for any other cause, `pulled` says why."""
+    quiet = _without_reports(repo, ci, runs, pulled)
+    left = _open(repo, ci, [run for run in runs if run not in quiet], pulled, should_pause, on_progress)
+    # Last, as the others show which workflows write reports. There, a job without one is a gap.
+    with_gaps = skim(repo, [run for run in runs if run in quiet], pulled) if quiet else []
+    if left:
+        left = [*left, *with_gaps]
+    elif with_gaps and not pulled.stopped:
+        left = _open(repo, ci, with_gaps, pulled, should_pause, on_progress)
+    pulled.unread = len(runs) - pulled.runs
+    _warn_of_gaps(repo, pulled)
+    return left
+
+
+def _without_reports(repo: StoredRepo, ci: CiProvider, runs: Sequence[Unread], pulled: Pulled) -> set[Unread]:
+    try:
+        return without_reports(repo, ci, runs, pulled)
+    except GitHubError:  # each run is opened instead, which meets a lasting refusal again and says so
+        return set()
+
+
+def _open(
+    repo: StoredRepo,
+    ci: CiProvider,
+    runs: Sequence[Unread],
+    pulled: Pulled,
+    should_pause: Callable[[int], bool],
+    on_progress: OnProgress,
+) -> Sequence[Unread]:
     left: Sequence[Unread] = ()
     failures_in_a_row = 0
     for done, run in enumerate(runs):
@@ -44,7 +76,7 @@ def read_runs(
             left = runs[done:]
             break
         if not ci.can_spare_requests():
-            pulled.stopped = "GitHub's rate limit is nearly used up. A sync after it is renewed resumes."
+            pulled.stopped = NEAR_RATE_LIMIT
             break
         try:
             failures_in_a_row = 0 if read_run(repo, ci, run, pulled) else failures_in_a_row + 1
@@ -60,8 +92,6 @@ def read_runs(
             pulled.stopped = "GitHub keeps failing. The next sync resumes."
             break
     on_progress(len(runs), len(runs))
-    pulled.unread = len(runs) - pulled.runs
-    _warn_of_gaps(repo, pulled)
     return left
 
 
@@ -73,7 +103,7 @@ def _put_off_after_bug(repo: StoredRepo, run: Unread, pulled: Pulled) -> None:
 
 def _warn_of_gaps(repo: StoredRepo, pulled: Pulled) -> None:
     reporting = repo.store.jobs.reporting(repo.clock() - repo.policy.reach) if pulled.runs else set()
-    pulled.known_to_report = bool(reporting)
+    pulled.known_to_report = bool(reporting) or (bool(pulled.runs) and repo.store.jobs.any_from_logs())
     for job in find_gaps(pulled.silent_jobs, reporting):
         pulled.warn(
             f'Job "{job.name}" has no report, so it is a gap. Either it wrote none, or its artifact '

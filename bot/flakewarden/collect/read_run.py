@@ -1,7 +1,7 @@
-"""Reads the finished attempts of one run: its jobs, and the reports in its artifacts."""
+"""Reads the finished attempts of one run: its jobs, the reports in its artifacts, and some logs."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from flakewarden.collect.attribution import attribute, by_writer, candidates
 from flakewarden.collect.copies import FROM_A_CACHE, is_all_replayed, narrowed, select_own
 from flakewarden.collect.provider import CiProvider
+from flakewarden.collect.pulled import Pulled
+from flakewarden.collect.read_logs import RunLogs
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
 from flakewarden.github.errors import (
@@ -25,24 +27,6 @@ from flakewarden.rules.lanes import LaneFinder
 
 GIVE_UP_AFTER = 3  # failures in a row, after which the rest would only wait for their own timeouts
 _HOW_TO_NAME = "Put ${{ job.check_run_id }}, or the job's matrix values, in the artifact's name."
-
-
-@dataclass
-class Pulled:
-    """What a pull read, and what it did not and why."""
-
-    runs: int = 0
-    reports: int = 0
-    results: int = 0
-    unread: int = 0
-    stopped: str = ""
-    ignored_artifacts: set[str] = field(default_factory=set)
-    warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
-    silent_jobs: list[Job] = field(default_factory=list)  # no artifact may have come from them
-    known_to_report: bool = False  # some job of the window has had a report
-
-    def warn(self, text: str, url: str) -> None:
-        self.warnings.setdefault(text, []).append(url)
 
 
 def read_run(repo: StoredRepo, ci: CiProvider, run: Unread, pulled: Pulled) -> bool:
@@ -98,6 +82,10 @@ class _RunReader:
                     break
         if failure:
             raise failure
+        if self._repo.policy.jobs.logs:
+            self._accounted.update(
+                RunLogs(self._repo, self._ci, self._status, self._jobs, self._pulled).read_red_and_rerun()
+            )
         if self._trusted:
             self._pulled.silent_jobs += [job for job in new if job not in self._accounted]
 

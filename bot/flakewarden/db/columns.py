@@ -1,12 +1,17 @@
 """Column types that behave alike on SQLite and PostgreSQL."""
 
 import json
+from dataclasses import astuple
 from datetime import UTC, datetime
+from typing import Any
 
 from pyroaring import BitMap
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, LargeBinary, Text, TypeDecorator
 
-from flakewarden.model.jobs import Conclusion, Step
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Conclusion, Step, StepError
+from flakewarden.model.logs import Counts, JobLog, LoggedRun
+from flakewarden.model.results import Result
 
 # SQLite numbers rows only for a plain INTEGER key.
 RowId = BigInteger().with_variant(Integer(), "sqlite")
@@ -81,6 +86,48 @@ class Steps(TypeDecorator[tuple[Step, ...]]):
             Step(number, name, Conclusion(conclusion), *(at and datetime.fromisoformat(at) for at in times))
             for number, name, conclusion, *times in json.loads(value)
         )
+
+
+class StepErrors(TypeDecorator[StepError]):
+    """A JSON list of step, headline and shape."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: StepError | None, dialect: Dialect) -> str | None:
+        return json.dumps(astuple(value)) if value else None
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> StepError | None:
+        return StepError(*json.loads(value)) if value else None
+
+
+class LogOutline(TypeDecorator[JobLog]):
+    """A log's runs as JSON, with what tells whether a test that they do not name has passed.
+
+    Of their tests it keeps only which failed, as the job's own results hold the rest.
+    """
+
+    impl = Text
+    cache_ok = True
+    _KEPT = ("runner", "problem", "names_every_pass", "deselected", "muted", "task")
+    _SETS = ("suites", "suites_with_skips", "cached")
+
+    def process_bind_param(self, value: JobLog | None, dialect: Dialect) -> str | None:
+        return json.dumps(list(map(self._packed, value.runs)), default=sorted) if value else None
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> JobLog | None:
+        return JobLog(list(map(self._unpacked, json.loads(value)))) if value else None
+
+    def _packed(self, run: LoggedRun) -> dict[str, Any]:
+        failed = [TestId(*test).without_secrets() for test, result in run.tests.items() if result.failures]
+        kept = {name: getattr(run, name) for name in (*self._KEPT, *self._SETS)}
+        return kept | {"counts": run.counts and astuple(run.counts), "failed": failed}
+
+    def _unpacked(self, stored: dict[str, Any]) -> LoggedRun:
+        values = {name: stored[name] for name in self._KEPT}
+        values |= {name: None if stored[name] is None else set(stored[name]) for name in self._SETS}
+        tests = {tuple(test): Result(failures=1) for test in stored["failed"]}
+        return LoggedRun(tests=tests, counts=stored["counts"] and Counts(*stored["counts"]), **values)
 
 
 class Numbers(TypeDecorator[BitMap]):

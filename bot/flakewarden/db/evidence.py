@@ -11,18 +11,21 @@ from pyroaring import BitMap, FrozenBitMap
 from sqlalchemy import ColumnElement, Connection, Executable, bindparam, literal, select
 
 from flakewarden.db.catalog import Catalog
-from flakewarden.db.job_rows import job_of
+from flakewarden.db.job_rows import JOB_COLUMNS, stored_job
 from flakewarden.db.jobs import ONE_PASS, ONE_SKIP, RESULT_COLUMNS, result_of
+from flakewarden.db.logs import load_logs
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, repeats, results, runs
 from flakewarden.model.identity import Key, TestId
-from flakewarden.model.jobs import Job, Reading
+from flakewarden.model.jobs import Job
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Result
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.lanes import LaneFinder
+from flakewarden.rules.logs import add_implied_passes, join_log_names
 from flakewarden.rules.namesakes import tell_apart
 from flakewarden.rules.timeline import Timeline, ending_order
+from flakewarden_shared.matching import ends_alike
 
 # Failure texts are most of a result's size, so only each test's latest are loaded.
 TEXTS_PER_TEST = 20
@@ -91,12 +94,25 @@ def load_evidence(
     for test, found in _by_test(skipped).items():
         histories[test].skipped |= found
     reported = {TestId(*names[test]): history for test, history in histories.items()}
+    if logged := {
+        job_id: positions[job_id] for job_id, job in ordered if job.reading and job.reading.from_log
+    }:
+        tests = {number: TestId(*names[number]) for number in histories}
+        add_implied_passes(reported, timeline, *load_logs(connection, repository_id, span, logged, tests))
+        join_log_names(reported, BitMap(logged.values()))
     return Evidence(timeline, tell_apart(reported, timeline), len(seen), unread_since)
 
 
 def _with_namesakes(tests: BitMap, names: Mapping[int, Key]) -> BitMap:
-    wanted = {names[test][:2] for test in tests}
-    return BitMap(number for number, name in names.items() if name[:2] in wanted)
+    """In any scope, and in any suite that a log may spell with more or fewer folders."""
+    suites = defaultdict(set)
+    for test in tests:
+        suites[names[test][1]].add(names[test][0])
+    return BitMap(
+        number
+        for number, name in names.items()
+        if name[1] in suites and any(ends_alike(name[0], suite) for suite in suites[name[1]])
+    )
 
 
 def _jobs(connection: Connection, repository_id: int, span: ColumnElement[bool]) -> Iterator[tuple[int, Job]]:
@@ -106,14 +122,8 @@ def _jobs(connection: Connection, repository_id: int, span: ColumnElement[bool])
         .where(runs.c.id.in_(select(jobs.c.run_id).where(span)))
     )
     by_id = {row.id: run_of(row) for row in connection.execute(query)}
-    light = [column for column in jobs.c if column.name not in ("passed", "skipped", "digest")]
-    for row in connection.execute(select(*light).where(span)):
-        reading = None
-        if row.ran is not None:
-            reading = Reading(
-                row.ran, row.failed, row.platforms, row.rerun_disabled, row.incomplete, row.tested_at
-            )
-        yield row.id, job_of(row, by_id[row.run_id], reading)
+    for row in connection.execute(select(*JOB_COLUMNS).where(span)):
+        yield row.id, stored_job(row, by_id[row.run_id])
 
 
 def _record_rows(

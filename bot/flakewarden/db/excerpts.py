@@ -23,6 +23,7 @@ from flakewarden_shared.matching import Matching
 
 MAX_FAILURES = 10_000  # of one report; with more, it counts as cut
 _MAX_NAME = 1000
+LOG_SOURCE = "log "  # then the job's id
 
 
 class Excerpts:
@@ -93,6 +94,7 @@ def _excerpt(run: Run, rows: list[Row[Any]], wanted: Mapping[int, TestId]) -> Ex
             entries[TestId(suite, name, *scope)].append(result.with_shapes(shapes))
     dated = [(row.failures != "[]", row.tested_at) for row in reports if row.tested_at]
     reading = Reading(
+        from_log=all(row.source.startswith(LOG_SOURCE) for row in reports),
         platforms=tuple(platform for row in reports for platform in row.platforms),
         rerun_disabled=any(row.rerun_disabled for row in reports),
         incomplete=any(row.incomplete for row in reports),

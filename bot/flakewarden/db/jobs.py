@@ -12,10 +12,11 @@ from sqlalchemy import Connection, Row, delete, select, update
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
 from flakewarden.db.excerpts import Excerpts
-from flakewarden.db.job_rows import job_row
-from flakewarden.db.schema import jobs, repeats, results, runs, sources
+from flakewarden.db.job_rows import JOB_COLUMNS, job_row, stored_job
+from flakewarden.db.schema import excerpts, jobs, repeats, results, runs, sources
 from flakewarden.model.identity import Key
 from flakewarden.model.jobs import Job, Run
+from flakewarden.model.logs import JobLog
 from flakewarden.model.results import Doubt, Report, Result, add_up
 from flakewarden_shared.redaction import cut_from_node_id
 
@@ -82,8 +83,13 @@ class Jobs:
             with self._database.writing() as connection:
                 connection.execute(statement, rows)
 
-    def add_report(self, job: Job, report: Report, origins: Mapping[str, str]) -> bool:
-        """Store `report`, whole or not at all, unless one of its `origins` (key: problem) was."""
+    def add_report(
+        self, job: Job, report: Report, origins: Mapping[str, str], log: JobLog | None = None
+    ) -> bool:
+        """Store `report`, whole or not at all, unless one of its `origins` (key: problem) was.
+
+        `log` is the job's own, if the report was made from it.
+        """
 
         def numbers(tests: Iterable[Key]) -> list[int]:
             return self._catalog.numbers(report.scoped(tests))
@@ -96,10 +102,28 @@ class Jobs:
         try:
             with self._database.writing() as connection:
                 self._claim(connection, job.run, origins)
-                self._merge(connection, job, report, found)
+                self._merge(connection, job, report, found, log)
         except _AlreadyStoredError:
             return False
         return True
+
+    def add_step_error(self, job: Job) -> None:
+        """Of a job that has been noted, here or among the excerpts."""
+        row = job_row(self._repository_id, job)
+        key = {name: row[name] for name in ("repository_id", "run_id", "digest")}
+        with self._database.writing() as connection:
+            for table in (jobs, excerpts):
+                connection.execute(update(table).filter_by(**key).values(step_error=job.step_error))
+
+    def of_run(self, run: Run) -> list[Job]:
+        query = select(*JOB_COLUMNS).filter_by(repository_id=self._repository_id, run_id=run.id)
+        with self._database.reading() as connection:
+            return [stored_job(row, run) for row in connection.execute(query)]
+
+    def any_from_logs(self) -> bool:
+        query = select(jobs.c.id).filter_by(repository_id=self._repository_id).where(jobs.c.log.is_not(None))
+        with self._database.reading() as connection:
+            return connection.scalar(query.limit(1)) is not None
 
     def add_sources(self, run: Run, origins: Mapping[str, str]) -> None:
         """Record sources that gave no evidence, so that they are not fetched again."""
@@ -114,7 +138,7 @@ class Jobs:
             select(runs.c.workflow, jobs.c.name)
             .join_from(jobs, runs)
             .where(jobs.c.repository_id == self._repository_id, jobs.c.ended_at >= since)
-            .where(jobs.c.ran.is_not(None), jobs.c.tied)
+            .where(jobs.c.ran.is_not(None), jobs.c.log.is_(None), jobs.c.tied)
             .distinct()
         )
         with self._database.reading() as connection:
@@ -126,23 +150,29 @@ class Jobs:
             if connection.scalar(insert.returning(sources.c.key)) is None:
                 raise _AlreadyStoredError
 
-    def _merge(self, connection: Connection, job: Job, report: Report, found: _Results) -> None:
+    def _merge(
+        self, connection: Connection, job: Job, report: Report, found: _Results, log: JobLog | None
+    ) -> None:
         row = job_row(self._repository_id, job)
         connection.execute(self._database.insert(jobs).values(row).on_conflict_do_nothing())
         key = {name: row[name] for name in ("repository_id", "run_id", "digest")}
         old = connection.execute(select(jobs).filter_by(**key).with_for_update()).one()
-        if old.ran is not None:
-            found = found.beside(_take_stored(connection, old))
+        if log and old.ran is not None:
+            return
+        earlier = _take_stored(connection, old) if old.ran is not None else None
+        if earlier and not old.log:  # a report takes the place of the log
+            found = found.beside(earlier)
         repeated = found.take_repeats()
         values = {
             "passed": found.passed,
             "skipped": found.skipped,
-            "ran": len(found.passed) + len(found.rows),
+            "log": log,
+            "ran": max(len(found.passed) + len(found.rows), _counted_in(log)),
             "failed": sum(result.has_unmuted_failure for result in found.rows.values()),
             "platforms": tuple(sorted({*report.platforms, *old.platforms})),
             "rerun_disabled": report.rerun_disabled or bool(old.rerun_disabled),
             "tested_at": old.tested_at if old.failed else report.tested_at or old.tested_at,
-            "incomplete": report.incomplete or bool(old.incomplete),
+            "incomplete": report.incomplete or bool(old.incomplete and not old.log),
         }
         if not old.conclusion:  # only uploads have dated it, and the last one ends it
             values["ended_at"] = max(old.ended_at, job.ended_at)
@@ -168,6 +198,11 @@ class Jobs:
     def _sources(self, run: Run, origins: Mapping[str, str]) -> list[dict[str, Any]]:
         own = {"repository_id": self._repository_id, "run_id": run.id}
         return [own | {"key": key, "problem": problem} for key, problem in sorted(origins.items())]
+
+
+def _counted_in(log: JobLog | None) -> int:
+    """A log names few of the tests that passed, and an outage is a share of them all."""
+    return sum(run.counts.passed + run.counts.failed for run in log.runs if run.counts) if log else 0
 
 
 def _to_store(result: Result) -> Result:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, case, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, case, func, literal, or_, select, update
 
 from flakewarden.db.advice import AdviceLog
 from flakewarden.db.database import Database
@@ -14,6 +14,8 @@ from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 
 # GitHub gives up on a queued job after a day. A run stuck, or unreadable, so long holds nothing back.
 STUCK_AFTER = timedelta(days=1)
+
+_PART = 5000
 
 # As the column `event` holds them.
 _EVENTS = {
@@ -124,6 +126,16 @@ class Runs:
             failing_since=None,
         )
 
+    def mark_skimmed(self, statuses: Collection[RunStatus]) -> None:
+        """First attempts that hold nothing to read. One that has been re-run meanwhile stays unread."""
+        ids = [status.run.id for status in statuses]
+        for start in range(0, len(ids), _PART):
+            first_attempts = update(runs).where(
+                self._own, runs.c.id.in_(ids[start : start + _PART]), runs.c.attempt == 1
+            )
+            with self._database.writing() as connection:
+                connection.execute(first_attempts.values(read=1, unread_since=None, failing_since=None))
+
     def mark_unread(self, since: datetime) -> None:
         """Have runs looked at again. The artifacts that were read are still known, and count once."""
         listed = (self._own, runs.c.trusted, runs.c.read > 0, runs.c.created_at >= since)
@@ -137,6 +149,21 @@ class Runs:
         query = select(sources.c.key).filter_by(repository_id=self._repository_id, run_id=run.id)
         with self._database.reading() as connection:
             return set(connection.scalars(query))
+
+    def sources_starting(self, start: str) -> set[tuple[int, str]]:
+        """Each with its run's id."""
+        query = select(sources.c.run_id, sources.c.key).filter_by(repository_id=self._repository_id)
+        with self._database.reading() as connection:
+            return {
+                (run_id, key)
+                for run_id, key in connection.execute(query.where(sources.c.key.startswith(start)))
+            }
+
+    def has_uploads(self, run: Run) -> bool:
+        """Whether reports were handed to us for its commit, which they may name by a short hash."""
+        query = self._where(runs.c.id < 0, literal(run.sha).startswith(runs.c.sha))
+        with self._database.reading() as connection:
+            return connection.execute(query.limit(1)).first() is not None
 
     def _unread(self, *conditions: ColumnElement[bool]) -> list[Unread]:
         query = self._where(runs.c.read < runs.c.finished, *conditions)

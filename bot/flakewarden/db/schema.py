@@ -17,7 +17,17 @@ from sqlalchemy import (
     false,
 )
 
-from flakewarden.db.columns import AnyText, Moment, Numbers, RowId, Steps, StringLists, Strings
+from flakewarden.db.columns import (
+    AnyText,
+    LogOutline,
+    Moment,
+    Numbers,
+    RowId,
+    StepErrors,
+    Steps,
+    StringLists,
+    Strings,
+)
 
 metadata = MetaData(
     naming_convention={
@@ -53,6 +63,7 @@ def _job_columns() -> list[Column[Any]]:
         Column("conclusion", AnyText, nullable=False),
         Column("tied", Boolean, nullable=False),
         Column("steps", Steps),
+        Column("step_error", StepErrors),
         Column("stands_for", StringLists),
         Column("tested_at", Moment),
     ]
@@ -127,13 +138,13 @@ runs = Table(
     Index(None, "repository_id", "unread_since"),
 )
 
-# The artifacts and uploads that have been dealt with, so that each counts once.
+# The artifacts, logs and uploads that have been dealt with, so that each counts once.
 sources = Table(
     "sources",
     metadata,
     Column("repository_id", Integer, primary_key=True),
     Column("run_id", BigInteger, primary_key=True),
-    Column("key", AnyText, primary_key=True),  # an artifact's id, or a digest of an upload
+    Column("key", AnyText, primary_key=True),  # an artifact's id, `log` and a job's, or a digest
     Column("problem", AnyText, nullable=False),
     _belongs_to_run(),
 )
@@ -167,6 +178,7 @@ jobs = Table(
     Column("incomplete", Boolean),
     Column("passed", Numbers),  # one clean pass each
     Column("skipped", Numbers),
+    Column("log", LogOutline),  # if its results are from its log
     UniqueConstraint("repository_id", "run_id", "digest"),
     Index(None, "repository_id", "ended_at"),
     _belongs_to_run(),
@@ -211,7 +223,7 @@ excerpts = Table(
     Column("repository_id", Integer, primary_key=True),
     Column("run_id", BigInteger, primary_key=True),
     Column("digest", AnyText, primary_key=True),  # as in `jobs`
-    Column("source", AnyText, primary_key=True),  # an artifact's id; empty for the job itself
+    Column("source", AnyText, primary_key=True),  # as `key` in `sources`; empty for the job itself
     *_job_columns(),
     Column("platforms", Strings),
     Column("rerun_disabled", Boolean),

@@ -1,8 +1,9 @@
-"""Runs, jobs and artifacts."""
+"""Runs, jobs, artifacts and logs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
@@ -23,6 +24,7 @@ _TRIGGERS = {
 _NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
 _SMALL_PAGE = 30  # GitHub answers 502 to a full page of jobs that have many steps
 _RESERVE = 100  # requests kept for the issues
+_DISORDER = timedelta(hours=1)  # the list of artifacts is only roughly in the order of their dates
 _UNENDING = timedelta(days=3650)
 
 
@@ -229,6 +231,21 @@ class Actions:
             if any(it.created_at and it.created_at <= since for it in artifacts):
                 break
         return latest
+
+    def artifact_names(self, since: datetime, *, pages: int) -> tuple[dict[int, set[str]], datetime]:
+        """By run, with the moment from which that is whole: `since`, unless the pages ran out."""
+        names, reached = defaultdict(set), datetime.max.replace(tzinfo=UTC)
+        for reply in islice(self._api.pages(f"{self._path}/artifacts"), pages):
+            for artifact in reply.as_(_ARTIFACTS).artifacts:
+                reached = artifact.created_at or reached
+                if artifact.workflow_run and artifact.workflow_run.id:
+                    names[artifact.workflow_run.id].add(artifact.name)
+            if reached < since - _DISORDER or not reply.has_next:
+                return dict(names), since
+        return dict(names), max(reached, since) + _DISORDER if names else reached
+
+    def download_log(self, job_id: int, target: Path, *, limit: int) -> None:
+        self._downloader.fetch(f"{self._path}/jobs/{job_id}/logs", target, limit=limit, digest=None)
 
     def download(self, artifact: Artifact, target: Path, *, limit: int) -> None:
         if artifact.size > limit:

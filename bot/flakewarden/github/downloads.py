@@ -1,4 +1,4 @@
-"""Artifact downloads: streamed to a file, with a cap and a deadline."""
+"""Downloads of artifacts and logs: streamed to a file, with a cap and a deadline."""
 
 import hashlib
 import logging
@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 
 from flakewarden.github.api import Api, Reply
-from flakewarden.github.errors import TooLargeError, UnavailableError
+from flakewarden.github.errors import GoneError, TooLargeError, UnavailableError
 
 # It logs whole URLs at INFO, and a download's URL is a credential.
 logging.getLogger("httpx").setLevel(logging.WARNING)
@@ -57,6 +57,9 @@ class Downloader:
             if not response.history:
                 text = response.read().decode(errors="replace")
                 self._api.check(Reply(f"GET {path}", response.status_code, response.headers, text))
+            # GitHub goes on redirecting to a log that storage has dropped. An artifact's expiry is listed.
+            if response.status_code in (404, 410) and path.endswith("/logs"):
+                raise GoneError("The log is no longer stored.", response.status_code)
             raise UnavailableError(f"The artifact store answered with {response.status_code}.")
         finally:
             response.close()

@@ -128,6 +128,7 @@ class Reading:
     rerun_disabled: bool = False
     incomplete: bool = False
     tested_at: datetime | None = None  # as in `Report`
+    from_log: bool = False  # it had no report
 
     @property
     def is_outage(self) -> bool:
@@ -144,6 +145,15 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
+class StepError:
+    """Why a job failed outside any test, as its log tells it."""
+
+    step: str  # as GitHub names it, or else as the log heads it
+    headline: str  # with secrets cut
+    shape: str  # a hash; empty if the log gives nothing to know the error by
+
+
+@dataclass(frozen=True, slots=True)
 class Job:
     run: Run
     attempt: int
@@ -157,12 +167,17 @@ class Job:
     attributed: bool = True  # false: its reports may be a similar job's, so they prove only retries
     reading: Reading | None = None  # none: no report, which is a gap and never a pass
     steps: tuple[Step, ...] = field(default=(), compare=False)  # stored only if the job is red
+    step_error: StepError | None = field(default=None, compare=False)
     # If it is not attributed, each job that may have written its reports: the name, then the labels.
     stands_for: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
 
     @property
     def began(self) -> bool:
         return self.conclusion is not Conclusion.SKIPPED
+
+    @property
+    def has_report(self) -> bool:
+        return self.reading is not None and not self.reading.from_log
 
     @property
     def lacks_report(self) -> bool:
@@ -172,7 +187,7 @@ class Job:
 
 def reporting_jobs(jobs: Iterable[Job]) -> set[tuple[str, str]]:
     """The (workflow, name) of those that are known to write reports."""
-    return {(job.run.workflow, job.name) for job in jobs if job.reading and job.attributed}
+    return {(job.run.workflow, job.name) for job in jobs if job.has_report and job.attributed}
 
 
 def find_gaps(jobs: Iterable[Job], reporting: Container[tuple[str, str]]) -> list[Job]:

@@ -52,6 +52,7 @@ class StoragePolicy(Table):
 class JobsPolicy(Table):
     trunk: tuple[str, ...] = ()  # none: the default branch
     artifacts: tuple[str, ...] = ()  # none: names with a word such as "test"
+    logs: bool = True  # read a job with no report from its log
     rerun_disabled: Regex = re.compile("rerun[-_ ]disabled")
     shard: Regex = re.compile(r"(?i)\bshard[ _-]?\d+(?:(?:/| of )\d+)?")
 

@@ -28,7 +28,7 @@ def tell_apart(reported: Mapping[TestId, History], timeline: Timeline) -> dict[T
         elif by_scope:
             [(scope, history)] = by_scope.items()
             history.scope = scope if history.failed else ""
-            _move(unscoped.reported, unscoped, history)
+            move(unscoped.reported, unscoped, history)
             histories[name] = history
         else:
             histories[name] = unscoped
@@ -50,12 +50,12 @@ def _share_out(unscoped: History, namesakes: list[History], timeline: Timeline) 
         jobs = timeline.named(lane.workflow, lane.name)
         owners = [history for history in namesakes if history.reported.intersect(jobs)]
         if len(owners) == 1:
-            _move(left & jobs, unscoped, owners[0])
+            move(left & jobs, unscoped, owners[0])
         left -= jobs | BitMap([left.min()])
     return unscoped
 
 
-def _move(jobs: BitMap, source: History, target: History) -> None:
+def move(jobs: BitMap, source: History, target: History) -> None:
     # Two reports of one job have the name, and nothing says that one retried the other.
     for position in jobs & source.ran & target.ran:
         source.record(position, add_up([source.result(position), target.result(position)], one_test=False))

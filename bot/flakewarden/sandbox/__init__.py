@@ -29,9 +29,10 @@ every login exists, and nothing expires with age but tokens, manifest codes and 
 from . import faults, webhooks
 from .sandbox import Sandbox
 from .state.repository import SandboxRepository
-from .state.runs import SandboxArtifact, SandboxJob, SandboxStep
+from .state.runs import LostLog, SandboxArtifact, SandboxJob, SandboxStep
 
 __all__ = [
+    "LostLog",
     "Sandbox",
     "SandboxArtifact",
     "SandboxJob",

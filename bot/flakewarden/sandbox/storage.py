@@ -1,10 +1,9 @@
-"""The host that artifacts are downloaded from, through short-lived signed URLs."""
+"""The host that artifacts and logs are downloaded from, through short-lived signed URLs."""
 
 import secrets
 from datetime import datetime, timedelta
 
 from .messages import Request, Response
-from .state.runs import StoredArtifact
 from .state.world import World
 
 URL_LIFETIME = timedelta(minutes=1)
@@ -14,11 +13,12 @@ class Storage:
     def __init__(self, world: World) -> None:
         self.url = ""
         self._world = world
-        self._signed: dict[tuple[str, str], tuple[StoredArtifact, datetime]] = {}
+        self._signed: dict[tuple[str, str], tuple[bytes | None, datetime]] = {}
 
-    def signed_url(self, artifact: StoredArtifact) -> str:
-        path, signature = f"/blobs/{artifact.id}", secrets.token_hex()
-        self._signed[path, signature] = artifact, self._world.now() + URL_LIFETIME
+    def signed_url(self, id: int, content: bytes | None) -> str:
+        """With no `content`, the URL is good but its blob is gone."""
+        path, signature = f"/blobs/{id}", secrets.token_hex()
+        self._signed[path, signature] = content, self._world.now() + URL_LIFETIME
         return f"{self.url}{path}?sig={signature}"
 
     def __call__(self, request: Request) -> Response:
@@ -27,7 +27,9 @@ class Storage:
         signed = self._signed.get((request.path, request.query.get("sig", "")))
         if not signed:
             return Response(403, b"The signature is wrong.")
-        artifact, expires_at = signed
+        content, expires_at = signed
         if expires_at <= self._world.now():
             return Response(403, b"The signature has expired.")
-        return Response(200, artifact.content, {"Content-Type": "application/octet-stream"})
+        if content is None:
+            return Response(404, b"The specified blob does not exist.")
+        return Response(200, content, {"Content-Type": "application/octet-stream"})

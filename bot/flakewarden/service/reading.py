@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 
 from flakewarden.collect.backlog import backlog
+from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import read_runs
-from flakewarden.collect.read_run import Pulled
 from flakewarden.context import ConnectedRepo
 from flakewarden.service.task import share_of
 

@@ -5,9 +5,10 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
+from flakewarden.collect.awaited import read_awaited_logs
 from flakewarden.collect.discover import discover
 from flakewarden.collect.prune import prune
-from flakewarden.collect.read_run import Pulled
+from flakewarden.collect.pulled import Pulled
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
@@ -50,7 +51,7 @@ class Worker:
                     self._read(repo, task.share, synced)
             case TaskKind.RECONCILE:
                 with self._connected(synced) as repo:
-                    conclude(repo, synced)
+                    _conclude(repo, synced)
 
     @contextmanager
     def _connected(self, synced: Synced) -> Iterator[ConnectedRepo]:
@@ -92,7 +93,7 @@ class Worker:
         try:
             # The last reader reconciles. Where reading never ends there is none, and it falls to us.
             if not shares or before.synced_at != before.runs_listed_at:
-                conclude(repo, synced)
+                _conclude(repo, synced)
             else:
                 self._update_list(repo, synced)
         finally:
@@ -117,6 +118,15 @@ class Worker:
             if pruned.runs:
                 text = f"Pruned {counted(pruned.runs, 'run')} from before {pruned.before:%Y-%m-%d}."
                 log.info(text, extra={"repository": pruned.repository})
+
+
+def _conclude(repo: ConnectedRepo, synced: Synced) -> None:
+    """Which logs are awaited shows only once the runs are read, so no reader can take a share of them."""
+    pulled = Pulled()
+    read_awaited_logs(repo, repo.remote.actions, pulled)
+    if pulled != Pulled():
+        synced.pulled = pulled
+    conclude(repo, synced)
 
 
 def _warn_if_renamed(repo: ConnectedRepo, asked: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from textwrap import indent
 from typing import Any
 
-from flakewarden.collect.read_run import Pulled
+from flakewarden.collect.pulled import Pulled
 from flakewarden.model.wording import counted
 from flakewarden.pull_requests.messenger import Told
 from flakewarden.quarantine.writer import Fate
@@ -41,6 +41,7 @@ def as_json(synced: Synced) -> dict[str, Any]:
         "repository": synced.repository,
         "dry_run": synced.dry_run,
         "read": {"runs": pulled.runs, "reports": pulled.reports, "results": pulled.results},
+        "logs_read": pulled.logs,
         "unread_runs": pulled.unread,
         "warnings": _warnings(synced),
         "actions": list(map(actions.as_json, synced.applied)),
@@ -61,12 +62,12 @@ def failures(synced: Synced) -> list[str]:
 
 
 def _read(pulled: Pulled) -> str:
-    if not pulled.runs and not pulled.reports:
+    if not pulled.runs and not pulled.reports and not pulled.logs:
         return "no run could be read." if pulled.unread else "no new runs."
-    return (
-        f"read {counted(pulled.runs, 'run')}, with {counted(pulled.results, 'result')} "
-        f"in {counted(pulled.reports, 'artifact')}."
-    )
+    sources = [counted(pulled.reports, "artifact")] if pulled.reports or not pulled.logs else []
+    sources += [counted(pulled.logs, "log")] if pulled.logs else []
+    results = f"{counted(pulled.results, 'result')} in {' and '.join(sources)}"
+    return f"read {counted(pulled.runs, 'run')}, with {results}."
 
 
 def _warnings(synced: Synced) -> list[str]:
@@ -84,10 +85,10 @@ def _reading_warnings(pulled: Pulled) -> Iterator[str]:
         yield f"Unread: {counted(pulled.unread, 'run')}. {pulled.stopped or 'The next sync tries again.'}"
     if pulled.runs and not pulled.reports and not pulled.warnings and not pulled.known_to_report:
         names = ", ".join(sorted(pulled.ignored_artifacts)[:5])
-        yield "No run had a test report. " + (
+        yield "No run had a test report, and no failed job's log showed tests. " + (
             f"If these artifacts hold some, name them in jobs.artifacts: {names}."
             if names
-            else 'Have test jobs upload JUnit XML in an artifact named "junit-…", even when they fail.'
+            else 'If tests did fail, have their jobs upload JUnit XML in an artifact named "junit-…".'
         )
 
 

@@ -29,7 +29,7 @@ def download_artifact(call: Call, repo: SandboxRepository, id: int) -> Response:
     artifact = found(next((each for each in _uploaded(reversed(repo.runs.values())) if each.id == id), None))
     if artifact.expired:
         raise Refusal(410, "Artifact has expired")
-    return Response(302, headers={"Location": call.storage.signed_url(artifact)})
+    return Response(302, headers={"Location": call.storage.signed_url(artifact.id, artifact.content)})
 
 
 def _uploaded(runs: Iterable[SandboxRun]) -> Iterator[StoredArtifact]:

@@ -1,13 +1,14 @@
-"""Workflow runs and their jobs."""
+"""Workflow runs, their jobs, and the redirect to a job's log."""
 
 from ..api.call import Call, found
 from ..api.paging import page
 from ..api.routing import Routes
 from ..api.times import parse_range
-from ..messages import Response
+from ..messages import Refusal, Response
 from ..shapes import runs as shapes
 from ..state.repository import SandboxRepository
-from ..state.world import whole_seconds
+from ..state.runs import LostLog
+from ..state.world import as_bytes, whole_seconds
 
 MAX_FILTERED_RUNS = 1000
 MAX_COUNTED_RUNS = 2500
@@ -35,3 +36,13 @@ def list_jobs(call: Call, repo: SandboxRepository, id: int) -> Response:
     run = found(repo.runs.get(id))
     jobs = run.jobs if call.option("filter", ("latest", "all")) == "all" else run.jobs_of(run.latest)
     return page(call, jobs, shapes.job, key="jobs")
+
+
+@routes.on("GET", "/repos/{repo}/actions/jobs/{id}/logs")
+def download_log(call: Call, repo: SandboxRepository, id: int) -> Response:
+    ended = (job for run in repo.runs.values() for job in run.jobs if job.id == id and job.ended)
+    job = found(next((job for job in ended if job.log is not LostLog.DELETED), None))
+    if job.log is LostLog.EXPIRED:
+        raise Refusal(410, "Gone")
+    content = None if isinstance(job.log, LostLog) else as_bytes(job.log)
+    return Response(302, headers={"Location": call.storage.signed_url(job.id, content)})

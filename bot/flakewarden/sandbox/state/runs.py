@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from datetime import datetime, timedelta
+from enum import Enum, auto
 
 from .issues import IssueHolder, SandboxPullRequest
 from .profile import RepositoryProfile
@@ -45,11 +46,17 @@ class SandboxStep:
     conclusion: str = "success"
 
 
+class LostLog(Enum):
+    DELETED = auto()  # 404
+    EXPIRED = auto()  # 410
+    NOT_IN_STORAGE = auto()  # a redirect to a 404
+
+
 @dataclass(frozen=True)
 class SandboxJob:
     """A job to run, in any number of runs. It lasts for its own `duration`, or else its attempt's.
 
-    It starts `after` its attempt did, as one that needs other jobs does.
+    It starts `after` its attempt did, as one that needs other jobs does. Its `log` is served as it is.
     """
 
     name: str
@@ -58,6 +65,7 @@ class SandboxJob:
     artifacts: Sequence[SandboxArtifact] = ()
     _: KW_ONLY
     steps: Sequence[SandboxStep] = ()
+    log: str | bytes | LostLog = ""
     runner: str | None = "GitHub Actions 1"
     after: timedelta = timedelta()
     duration: timedelta | None = None
@@ -81,6 +89,7 @@ class StoredJob:
     conclusion: str
     labels: Sequence[str]
     steps: Sequence[SandboxStep]
+    log: str | bytes | LostLog = field(repr=False)
     runner: str | None
     started_at: datetime
     completed_at: datetime
@@ -211,6 +220,7 @@ class SandboxRun:
             conclusion=job.conclusion,
             labels=job.labels,
             steps=job.steps,
+            log=job.log,
             runner=job.runner,
             started_at=started_at,
             completed_at=started_at + duration,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from flakewarden.collect.read_run import Pulled
+from flakewarden.collect.pulled import Pulled
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Conclusion, Job, RunStatus, find_gaps, reporting_jobs
 from flakewarden.model.policy import Policy

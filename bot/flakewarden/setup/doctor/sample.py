@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
+from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import OnProgress
-from flakewarden.collect.read_run import Pulled, read_run
+from flakewarden.collect.read_run import read_run
 from flakewarden.context import ConnectedRepo, StoredRepo
 from flakewarden.db.repositories import Repositories
 from flakewarden.db.runs import Unread

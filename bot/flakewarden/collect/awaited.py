@@ -1,0 +1,73 @@
+"""Reads the logs of the green jobs that a proof or a recovery waits on."""
+
+import hashlib
+from collections.abc import Collection
+
+from flakewarden.collect.provider import CiProvider
+from flakewarden.collect.pulled import NEAR_RATE_LIMIT, Pulled
+from flakewarden.collect.read_logs import RunLogs
+from flakewarden.collect.read_run import GIVE_UP_AFTER
+from flakewarden.context import StoredRepo
+from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError
+from flakewarden.model.jobs import RunStatus
+from flakewarden.quarantine import issue_cache
+from flakewarden.quarantine.deciding import gather
+from flakewarden.rules.awaited import awaited_logs
+from flakewarden.rules.lanes import LaneFinder
+
+_SOURCE = "awaited "
+
+
+def read_awaited_logs(repo: StoredRepo, ci: CiProvider, pulled: Pulled) -> None:
+    if pulled.stopped or not repo.policy.jobs.logs or not repo.store.jobs.any_from_logs():
+        return
+    failures = 0
+    for status, lanes in _unread(repo).items():
+        if not ci.can_spare_requests():
+            pulled.stopped = NEAR_RATE_LIMIT
+            return
+        try:
+            _read(repo, ci, status, lanes, pulled)
+        except RateLimitedError as error:
+            pulled.stopped = str(error)
+            return
+        except BlockedError:
+            raise
+        except GitHubError as error:
+            pulled.warn(f"A log is not read yet. {error}", status.url)
+            if (failures := failures + 1) >= GIVE_UP_AFTER:
+                return
+
+
+def _unread(repo: StoredRepo) -> dict[RunStatus, set[str]]:
+    issues, now = issue_cache.cached_issues(repo).issues, repo.clock()
+    listed = repo.store.runs.listed(now - repo.policy.reach)
+    awaited = awaited_logs(gather(repo, issues, now), issues, listed, repo.policy)
+    done = repo.store.runs.sources_starting(_SOURCE)
+    unread = {
+        status: {lane for lane in lanes if (status.run.id, _source(status, lane)) not in done}
+        for status, lanes in awaited.items()
+        if listed[status] >= status.attempt  # its reports come first
+    }
+    return {status: lanes for status, lanes in unread.items() if lanes}
+
+
+def _read(
+    repo: StoredRepo, ci: CiProvider, status: RunStatus, lanes: Collection[str], pulled: Pulled
+) -> None:
+    try:
+        listed = ci.jobs(status.run)
+    except GoneError:
+        listed = {}
+        pulled.warn("A run was deleted before it was read, so it is a gap.", status.url)
+    jobs = {job_id: job for job_id, job in listed.items() if job.began and job.attempt <= status.finished}
+    repo.store.jobs.note(jobs.values())
+    lane_of = LaneFinder(repo.policy).lane_of
+    names = {job.name for job in jobs.values() if lane_of(job).name in lanes}
+    RunLogs(repo, ci, status, jobs, pulled).read_named(names)
+    repo.store.jobs.add_sources(status.run, {_source(status, lane): "" for lane in lanes})
+
+
+def _source(status: RunStatus, lane: str) -> str:
+    """By a digest, as a name may be too long to index."""
+    return f"{_SOURCE}{status.finished} {hashlib.sha256(ascii(lane).encode()).hexdigest()[:16]}"

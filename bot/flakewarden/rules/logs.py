@@ -1,0 +1,74 @@
+"""What logs add to the histories of tests, besides the results that they name."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from pyroaring import BitMap
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.logs import JobLog, shows_pass
+from flakewarden.rules.evidence import History
+from flakewarden.rules.namesakes import move
+from flakewarden.rules.timeline import Timeline
+from flakewarden_shared.matching import ends_alike
+
+JobName = tuple[str, str]  # its workflow, and its own
+FailingLogs = dict[TestId, dict[JobName, JobLog]]  # the last one of each job
+
+
+def add_implied_passes(
+    histories: Mapping[TestId, History],
+    timeline: Timeline,
+    logs: Iterable[tuple[int, JobLog]],
+    failing: FailingLogs,
+) -> None:
+    """Only in jobs that are known to run the test: a log cannot show that a suite there holds it."""
+    run_by, named_in = defaultdict(list), {}
+    for test, alike in _alike(histories).items():
+        named_in[test] = BitMap.union(*(histories[other].reported for other in alike))
+        for name in _jobs_among(histories[test].ran, timeline) | set(failing.get(test, ())):
+            run_by[name].append(test)
+
+    for position, log in logs:
+        job = timeline.jobs[position]
+        name = (job.run.workflow, job.name)
+        for test in run_by[name]:
+            if position not in named_in[test] and _implies_pass(log, test, failing.get(test, {}).get(name)):
+                histories[test].passed.add(position)
+
+
+def join_log_names(histories: dict[TestId, History], logged: BitMap) -> None:
+    """A name that only logs give is that of the one test in reports whose suite ends the same way."""
+    in_reports = {test for test, history in histories.items() if history.reported - logged}
+    for test, alike in _alike(histories).items():
+        if test in in_reports:
+            continue
+        suites = {other.suite for other in alike if other in in_reports}
+        if len(suites) == 1 and test.suite not in suites:
+            history = histories.pop(test)
+            known = histories.setdefault(TestId(suites.pop(), test.name, test.scope), History())
+            move(history.reported, history, known)
+
+
+def _implies_pass(log: JobLog, test: TestId, failing: JobLog | None) -> bool:
+    runs = [run for run in failing.runs if test[:2] in run.tests] if failing else []
+    if failing and not runs:  # its scope has been taken out of its name
+        runs = [run for run in failing.runs if any(failed[0] == test.suite for failed in run.tests)]
+    failed_in = next(iter(runs), None)
+    return shows_pass(log, test[:2], failed_in.runner if failed_in else "", failed_in)
+
+
+def _alike(tests: Iterable[TestId]) -> dict[TestId, list[TestId]]:
+    """Each test with those that may be it under another spelling, itself among them."""
+    by_name = defaultdict(list)
+    for test in tests:
+        by_name[test.name].append(test)
+    return {
+        test: [other for other in namesakes if ends_alike(test.suite, other.suite)]
+        for namesakes in by_name.values()
+        for test in namesakes
+    }
+
+
+def _jobs_among(positions: BitMap, timeline: Timeline) -> set[JobName]:
+    return {(job.run.workflow, job.name) for job in map(timeline.jobs.__getitem__, positions)}
