@@ -10,7 +10,7 @@ from tests.ci import FAIL, LINUX, TITLE, flake, job, push, rerun
 from tests.collect.logs import failing, not_installing, passing
 from tests.pull_requests.build import FLAKY, NEW, TRUNK, said, sections
 
-QUICK_RECOVERY = 'recover.min_streak = 3\nrecover.quiet = "1m"'
+QUICK_RECOVERY = 'recover.min_streak = 4\nrecover.quiet = "1m"'
 
 
 def flake_in_logs(github, repo, times=3, *, traces=True, **options):
@@ -37,19 +37,19 @@ def test_re_runs_prove_a_flake_and_green_logs_close_its_issue(bot, github, repo)
     (issue,) = repo.issues.values()
     assert issue.title == TITLE
 
-    for _ in range(3):
+    for _ in range(4):
         push(github, repo, passing(marks="s.", summary="1 passed, 1 skipped"), SandboxJob("lint"))
     bot.sync()
     assert issue.state == "open"
 
-    for _ in range(3):
+    for _ in range(4):
         push(github, repo, passing(), SandboxJob("lint"))
     bot.sync()
     assert issue.state == "closed"
 
     push(github, repo, passing())
     bot.sync()
-    assert len(asked(github, "/logs")) == 6 + 3 + 3
+    assert len(asked(github, "/logs")) == 6 + 4 + 4
 
 
 def test_the_commits_before_and_after_prove_a_flake(bot, github, repo):
@@ -58,7 +58,7 @@ def test_the_commits_before_and_after_prove_a_flake(bot, github, repo):
             push(github, repo, each)
     bot.sync()
     bot.sync()
-    assert [flake["proof"] for flake in bot.why("test_slice")["flakes"]] == ["blip"] * 3
+    assert bot.why("test_slice")["flakes"] == 3
     assert len(asked(github, "/logs")) == 9
 
 
