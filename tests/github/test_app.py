@@ -42,7 +42,12 @@ def test_a_suspended_or_failing_installation_stops_no_other(bot, github, install
 
 @pytest.mark.parametrize(
     ("status", "words"),
-    [(502, "Try again later"), (403, "not suspended"), (429, "rate limit"), (200, "no token")],
+    [
+        (502, "Try again later"),
+        (403, "not suspended"),
+        (429, "rate limit"),
+        (200, "access_tokens is not GitHub's"),
+    ],
 )
 def test_a_failure_to_get_a_token_is_explained(bot, github, installation, status, words):
     github.fail(faults.refusal(status, "No"), path="/access_tokens$", times=None)

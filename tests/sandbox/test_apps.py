@@ -63,7 +63,7 @@ def test_a_token_lasts_an_hour_of_the_sandboxs_time(github, bot, as_app):
 
     github.advance(timedelta(minutes=1))
     assert bot.get("/issues").status_code == 401
-    assert as_app.get("/app").status_code == 200
+    assert as_app.get("/app").status_code == 401  # a JWT goes by that time too
 
 
 def test_each_account_has_one_installation_which_sees_only_its_repositories(github, app, repo, bot):

@@ -7,10 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from flakewarden.context.repo import Clock
 from flakewarden.errors import ConfigError
+from flakewarden.github.clock import GitHubClock
 from flakewarden.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,7 +23,15 @@ if TYPE_CHECKING:
 
 
 class Credentials:
-    def __init__(self, settings: Settings, *, write_interval: float, patience: Patience | None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        write_interval: float,
+        patience: Patience | None,
+        clock: Clock = lambda: datetime.now(UTC),
+    ) -> None:
+        self.clock = GitHubClock(clock)
         self._settings, self._write_interval, self._patience = settings, write_interval, patience
 
     @property
@@ -43,7 +54,13 @@ class Credentials:
         from flakewarden.github.api import Patience
         from flakewarden.github.app import App
 
-        return App(settings.api_url, settings.app_id, settings.signing_key(), self._patience or Patience())
+        return App(
+            settings.api_url,
+            settings.app_id,
+            settings.signing_key(),
+            self._patience or Patience(),
+            self.clock,
+        )
 
     def api(self, name: str) -> Api:
         """A new connection, with the credentials for that repository."""
@@ -55,7 +72,13 @@ class Credentials:
         token = self._settings.token.get_secret_value() if self._settings.token else ""
         auth = self.app.auth(name) if self.app else Auth.Token(token)
         patience = self._patience or Patience()
-        return Api(self._settings.api_url, auth, write_interval=self._write_interval, patience=patience)
+        return Api(
+            self._settings.api_url,
+            auth,
+            write_interval=self._write_interval,
+            patience=patience,
+            clock=self.clock,
+        )
 
     @contextmanager
     def remote(self, name: str) -> Iterator[Remote]:

@@ -1,8 +1,10 @@
 """Requests to GitHub. Reads are retried, and writes are paced and never repeated blindly."""
 
 import json
+import re
 import time
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -10,9 +12,9 @@ from typing import Any, TypeVar
 
 import requests
 from github import Auth, Github
-from github.Requester import Requester
 from pydantic import TypeAdapter, ValidationError
 
+from flakewarden.github.clock import GitHubClock
 from flakewarden.github.errors import (
     BlockedError,
     GitHubError,
@@ -24,6 +26,7 @@ from flakewarden.github.errors import (
 
 HEADERS = {"User-Agent": "flakewarden", "X-GitHub-Api-Version": "2022-11-28"}
 PAGE = 100
+_PAGE_SIZES = (PAGE, 20, 10)  # each divides the one before, so a listing can change size midway
 
 T = TypeVar("T")
 Query = Mapping[str, str | int]
@@ -66,11 +69,19 @@ class Reply:
             ) from None
 
 
+@dataclass(frozen=True)
+class Page(Reply):
+    end: int  # how many records of the listing come before the next page
+
+
 class Api:
     """One connection with one identity. Like the PyGithub client in it, it is for one thread."""
 
-    def __init__(self, url: str, auth: Auth.Auth, *, write_interval: float, patience: Patience) -> None:
-        self.url, self.auth, self.patience = url.rstrip("/"), auth, patience
+    def __init__(
+        self, url: str, auth: Auth.Auth, *, write_interval: float, patience: Patience, clock: GitHubClock
+    ) -> None:
+        self.url, self.auth, self.patience, self.clock = url.rstrip("/"), auth, patience, clock
+        self._failed_pages: Counter[tuple[str, int]] = Counter()  # in a row, by kind of listing and size
         self.limit = 5000  # requests an hour, until GitHub says
         self.remaining: int | None = None  # none if there is no limit
         self._write_interval, self._next_write = write_interval, 0.0
@@ -86,23 +97,41 @@ class Api:
             api_version=HEADERS["X-GitHub-Api-Version"],
         )
 
-    @property
-    def requester(self) -> Requester:
-        return self._client.requester
-
     def close(self) -> None:
         self._client.close()
 
     def get(self, path: str, query: Query | None = None) -> Reply:
         return self.retrying(lambda: self._send("GET", path, query))
 
-    def pages(self, path: str, query: Query | None = None) -> Iterator[Reply]:
-        number, more = 0, True
-        while more:
-            number += 1
-            reply = self.get(path, {"per_page": PAGE, **(query or {}), "page": number})
-            more = reply.has_next
-            yield reply
+    def page(self, path: str, query: Query | None = None, *, start: int = 0) -> Page:
+        """A listing's records from `start`, which is 0 or an earlier page's end.
+
+        GitHub gives up on a page that takes it ten seconds, so each retry asks for a smaller one.
+        A size that fails twice in a row is not tried again for that kind of listing.
+        """
+        kind = re.sub(r"/\d+/", "/", path)
+        sizes = [
+            size for size in _PAGE_SIZES[:-1] if start % size == 0 and self._failed_pages[kind, size] < 2
+        ]
+
+        def read() -> Page:
+            size = sizes.pop(0) if sizes else _PAGE_SIZES[-1]
+            try:
+                reply = self._send(
+                    "GET", path, {**(query or {}), "per_page": size, "page": start // size + 1}
+                )
+            except UnavailableError:
+                self._failed_pages[kind, size] += 1
+                raise
+            self._failed_pages[kind, size] = 0
+            return Page(**vars(reply), end=start + size)
+
+        return self.retrying(read)
+
+    def pages(self, path: str, query: Query | None = None) -> Iterator[Page]:
+        yield (page := self.page(path, query))
+        while page.has_next:
+            yield (page := self.page(path, query, start=page.end))
 
     def write(self, method: str, path: str, body: Mapping[str, Any]) -> Reply:
         self.wait_to_write()
@@ -122,7 +151,7 @@ class Api:
             self.remaining = int(remaining)
         if reply.status < 300:
             return reply
-        if until := _limited_until(reply):
+        if until := _limited_until(reply, self.clock()):
             raise RateLimitedError(until)
         said = f"GitHub answered {reply.request} with {reply.status}{_message(reply)}."
         if reply.status == 401:
@@ -177,7 +206,7 @@ class Api:
         try:
             return self.renewing(send)
         except RateLimitedError as limit:
-            wait = (limit.until - datetime.now(UTC)).total_seconds()
+            wait = (limit.until - self.clock()).total_seconds()
             if wait > self.patience.rate_limit:
                 raise
         # A refused write has not landed, so it is safe to send again.
@@ -185,13 +214,14 @@ class Api:
         return self.renewing(send)
 
     def _exchange(self, method: str, path: str, query: Query | None, body: Mapping[str, Any] | None) -> Reply:
-        request = f"{method} {path}"
+        request, asked_at = f"{method} {path}", self.clock()
         try:
-            status, headers, text = self.requester.requestJson(
+            status, headers, text = self._client.requester.requestJson(
                 method, path, dict(query or {}), {"Accept": "application/vnd.github+json"}, body
             )
         except (requests.RequestException, RuntimeError) as error:  # the second is a redirect off the host
             raise self.no_answer(request, error) from None
+        self.clock.learn(headers.get("date", ""), asked_at=asked_at)
         return Reply(request, status, headers, text)
 
 
@@ -213,10 +243,10 @@ def _message(reply: Reply) -> str:
         return ""
 
 
-def _limited_until(reply: Reply) -> datetime | None:
+def _limited_until(reply: Reply, now: datetime) -> datetime | None:
     if reply.status not in (403, 429):
         return None
-    now, headers = datetime.now(UTC), reply.headers
+    headers = reply.headers
     if (seconds := headers.get("retry-after", "")).isdigit():
         return now + timedelta(seconds=int(seconds))
     if (

@@ -11,13 +11,14 @@ from github import Auth
 from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import Api, Patience, Renewable
+from flakewarden.github.clock import GitHubClock
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError
 from flakewarden.github.installation_token import InstallationToken
 from flakewarden.github.remote import RepositoryInfo
 
 log = logging.getLogger(__name__)
 
-_CHECK_KEY = "Check FLAKEWARDEN_APP_ID, FLAKEWARDEN_PRIVATE_KEY and this machine's clock."
+_CHECK_KEY = "Check FLAKEWARDEN_APP_ID and FLAKEWARDEN_PRIVATE_KEY."
 
 
 class _App(BaseModel):
@@ -38,13 +39,33 @@ _APP, _REPOSITORIES = TypeAdapter(_App), TypeAdapter(_Repositories)
 _INSTALLATION, _INSTALLATIONS = TypeAdapter(_Installation), TypeAdapter(list[_Installation])
 
 
+class _Signature(Renewable):
+    """The App's own proof of who it is, which GitHub takes only if it is dated by GitHub's clock."""
+
+    def __init__(self, app_id: str, key: RSAPrivateKey, clock: GitHubClock) -> None:
+        self._app_id, self._key, self._clock = app_id, key, clock
+
+    @property
+    def token_type(self) -> str:
+        return "Bearer"
+
+    @property
+    def token(self) -> str:
+        now = int(self._clock().timestamp())
+        return jwt.encode({"iss": self._app_id, "iat": now - 60, "exp": now + 300}, self._key, "RS256")
+
+    def renew(self) -> None:
+        """Each request is signed anew, and the refusal has set the clock."""
+
+
 class App:
     """Safe to share between threads: at worst, two of them each fetch a token."""
 
-    def __init__(self, url: str, app_id: str, key: RSAPrivateKey, patience: Patience) -> None:
-        self._url, self._patience = url, patience
-        # Given the key's text, PyGithub reads it again for each signature, which takes longer than signing.
-        self._jwt = Auth.AppAuth(app_id, sign_func=partial(jwt.encode, key=key, algorithm="RS256"))
+    def __init__(
+        self, url: str, app_id: str, key: RSAPrivateKey, patience: Patience, clock: GitHubClock
+    ) -> None:
+        self._url, self._patience, self._clock = url, patience, clock
+        self._jwt = _Signature(app_id, key, clock)
         self._installations: dict[str, int] = {}  # by repository, in lower case
         self._tokens: dict[int, InstallationToken] = {}  # by installation
 
@@ -129,4 +150,4 @@ class App:
         return [it.full_name for it in found if not it.archived]
 
     def _api(self, auth: Auth.Auth) -> closing[Api]:
-        return closing(Api(self._url, auth, write_interval=0, patience=self._patience))
+        return closing(Api(self._url, auth, write_interval=0, patience=self._patience, clock=self._clock))

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import PAGE, Api
+from flakewarden.github.api import Api
 from flakewarden.github.tracker import may_be
 
 NAME = "flakewarden"
@@ -43,9 +43,7 @@ class Checks:
 
     def keep(self, sha: str, conclusion: str | None, *, title: str, summary: str) -> bool:
         """Make the check say this; with no conclusion, that it is in progress. Whether that took a write."""
-        reply = self._api.get(
-            f"{self._path}/commits/{sha}/check-runs", {"check_name": NAME, "per_page": PAGE}
-        )
+        reply = self._api.page(f"{self._path}/commits/{sha}/check-runs", {"check_name": NAME})
         old = max(filter(self._is_ours, reply.as_(_CHECKS).check_runs), key=lambda it: it.id, default=None)
         output = _Output(title=title, summary=summary)
         if old and (old.conclusion, old.output) == (conclusion, output):

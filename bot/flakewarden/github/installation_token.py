@@ -1,23 +1,32 @@
-"""The token of one installation of an App. PyGithub fetches it, and renews it before it expires."""
+"""The token of one installation of an App, renewed before it expires."""
 
-import json
 import threading
 from collections.abc import Callable
+from datetime import timedelta
 
-import requests
-from github import Auth, GithubException
+from pydantic import AwareDatetime, BaseModel, SecretStr, TypeAdapter
 
-from flakewarden.github.api import Api, Renewable, Reply
+from flakewarden.github.api import Api, Renewable
 from flakewarden.github.errors import BlockedError, GitHubError, RateLimitedError, UnavailableError
+
+_RENEW_BEFORE = timedelta(minutes=1)
+
+
+class _Grant(BaseModel):
+    token: SecretStr
+    expires_at: AwareDatetime
+
+
+_GRANT = TypeAdapter(_Grant)
 
 
 class InstallationToken(Renewable):
-    """Adds what PyGithub's lacks: renewal after a 401, our errors, and sharing between threads."""
+    """Unlike PyGithub's, it goes by GitHub's clock, is renewed after a 401, and threads may share it."""
 
     def __init__(self, as_app: Api, installation: int, *, on_renew: Callable[[], None]) -> None:
         self._as_app, self._installation, self._on_renew = as_app, installation, on_renew
         self._lock = threading.Lock()
-        self._auth = self._new_auth()
+        self._grant: _Grant | None = None
 
     @property
     def token_type(self) -> str:
@@ -25,9 +34,20 @@ class InstallationToken(Renewable):
 
     @property
     def token(self) -> str:
+        with self._lock:
+            grant = self._grant
+            if not grant or grant.expires_at - _RENEW_BEFORE <= self._as_app.clock():
+                grant = self._grant = self._fetch()
+        return grant.token.get_secret_value()
+
+    def renew(self) -> None:
+        self._grant = None
+        self._on_renew()
+
+    def _fetch(self) -> _Grant:
+        path = f"/app/installations/{self._installation}/access_tokens"
         try:
-            with self._lock:
-                return self._fetch()
+            return self._as_app.write("POST", path, {}).as_(_GRANT)
         except (UnavailableError, RateLimitedError):
             raise
         except GitHubError as error:
@@ -37,24 +57,3 @@ class InstallationToken(Renewable):
                 f"GitHub gives the App no token ({error.status}). "
                 "Check that it is still installed and not suspended, and that its key is still valid."
             ) from None
-
-    def renew(self) -> None:
-        self._auth = self._new_auth()
-        self._on_renew()
-
-    def _new_auth(self) -> Auth.AppInstallationAuth:
-        app_auth = self._as_app.auth
-        assert isinstance(app_auth, Auth.AppAuth)
-        return app_auth.get_installation_auth(self._installation, requester=self._as_app.requester)
-
-    def _fetch(self) -> str:
-        request = f"POST /app/installations/{self._installation}/access_tokens"
-        try:
-            if token := self._auth.token:
-                return token
-        except GithubException as error:
-            self._as_app.check(Reply(request, error.status, error.headers or {}, json.dumps(error.data)))
-        except (requests.RequestException, RuntimeError, ValueError) as error:
-            raise self._as_app.no_answer(request, error) from None
-        self._auth = self._new_auth()  # PyGithub would keep the answer
-        raise UnavailableError(f"The answer to {request} holds no token. Check GITHUB_API_URL.")

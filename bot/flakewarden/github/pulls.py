@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import PAGE, Api
+from flakewarden.github.api import Api
 from flakewarden.model.pull_requests import PullRequest
 from flakewarden_shared.fixes import fixed_issues
 
@@ -41,8 +41,8 @@ class Pulls:
 
     def newest(self, head: str = "") -> list[Listed]:
         """A page of the open pull requests: all of them, or those of one `owner:branch`."""
-        query = {"state": "open", "sort": "created", "direction": "desc", "per_page": str(PAGE)}
-        reply = self._api.get(f"/repos/{self._repository}/pulls", query | ({"head": head} if head else {}))
+        query = {"state": "open", "sort": "created", "direction": "desc"}
+        reply = self._api.page(f"/repos/{self._repository}/pulls", query | ({"head": head} if head else {}))
         return list(map(self._listed, reply.as_(_PULLS)))
 
     def _listed(self, it: _Pull) -> Listed:

@@ -53,6 +53,10 @@ class Remote:
         self._downloader.close()
         self.api.close()
 
+    def count_open_issues(self) -> int:
+        """With pull requests, and now: `info` is as old as the connection."""
+        return self.api.get(self._path).as_(_INFO).open_issues_count or 0
+
     def login(self) -> str:
         """The user whom the token stands for."""
         try:
@@ -78,4 +82,4 @@ class Remote:
                 "Use a token of someone who can push to the repository.",
                 error.status,
             ) from None
-        return reply.as_(_PERMISSION).permission in ("admin", "write")
+        return reply.as_(_PERMISSION).permission in ("admin", "maintain", "write")

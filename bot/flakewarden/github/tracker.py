@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import PAGE, Api, stamp
+from flakewarden.github.api import Api, stamp
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError
 from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED, RawIssue, without_secrets
 
@@ -98,25 +98,20 @@ class Tracker:
 
         Each page starts where the last ended. Otherwise one closed meanwhile would hide another.
         """
-        page, more = 1, True
+        start, more = 0, True
         while more:
-            query = {
-                "state": state,
-                "sort": "updated",
-                "direction": "asc",
-                "per_page": str(PAGE),
-                "page": str(page),
-            }
-            reply = self._api.get(f"{self._path}/issues", query | ({"since": stamp(since)} if since else {}))
-            issues = reply.as_(_ISSUES)
+            query = {"state": state, "sort": "updated", "direction": "asc"}
+            query |= {"since": stamp(since)} if since else {}
+            page = self._api.page(f"{self._path}/issues", query, start=start)
+            issues = page.as_(_ISSUES)
             yield from (issue.raw() for issue in issues)
-            if more := reply.has_next and bool(issues):
+            if more := page.has_next and bool(issues):
                 reached = issues[-1].updated_at - timedelta(seconds=1)
-                page, since = (page + 1, since) if since and reached <= since else (1, reached)
+                start, since = (page.end, since) if since and reached <= since else (0, reached)
 
     def newest(self) -> list[RawIssue]:
-        query = {"state": "all", "sort": "created", "direction": "desc", "per_page": str(PAGE)}
-        return [issue.raw() for issue in self._api.get(f"{self._path}/issues", query).as_(_ISSUES)]
+        query = {"state": "all", "sort": "created", "direction": "desc"}
+        return [issue.raw() for issue in self._api.page(f"{self._path}/issues", query).as_(_ISSUES)]
 
     def issue(self, number: int) -> RawIssue | None:
         """None if it was deleted, or transferred to another repository."""

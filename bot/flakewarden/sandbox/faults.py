@@ -15,10 +15,13 @@ from datetime import timedelta
 from typing import Any
 
 from .api import auth, rate_limits
+from .api.paging import DEFAULT_PAGE_SIZE
 from .messages import Handler, Hangup, Refusal, Request, Response
 from .state.quota import Window
 
 Fault = Callable[[Request, Handler], Response]
+
+_RUN_FILTERS = {"actor", "branch", "check_suite_id", "created", "event", "head_sha", "status"}
 
 
 def server_error(status: int = 502, *, landed: bool = False) -> Fault:
@@ -80,6 +83,34 @@ def stale_page(lag: timedelta = timedelta(minutes=1)) -> Fault:
             return [record for record in records if getattr(record, "updated_at", horizon) <= horizon]
 
         return proceed(replace(request, distort=settled))
+
+    return fault
+
+
+def stale_index(lag: timedelta = timedelta(hours=1)) -> Fault:
+    """A `stale_page` for lists of runs with a filter. They come from a search index, and others do not."""
+
+    def fault(request: Request, proceed: Handler) -> Response:
+        is_search = request.path.endswith("/runs") and not _RUN_FILTERS.isdisjoint(request.query)
+        return stale_page(lag)(request, proceed) if is_search else proceed(request)
+
+    return fault
+
+
+def slow_page(most: int = 30, *, then: Fault | None = None) -> Fault:
+    """Give up on a page of over `most` records, with a 502. A client that gives up first sees a `hang`."""
+
+    def fault(request: Request, proceed: Handler) -> Response:
+        listed: list[Any] = []
+
+        def noted(records: Sequence[Any]) -> Sequence[Any]:
+            listed.extend(records)
+            return records
+
+        response = proceed(replace(request, distort=noted))
+        if min(len(listed), int(request.query.get("per_page", DEFAULT_PAGE_SIZE))) <= most:
+            return response
+        return (then or server_error())(request, proceed)
 
     return fault
 

@@ -1,14 +1,15 @@
 """Who is calling: the holder of a token, or an App with a JWT."""
 
-import time
-
 import jwt
+from jwt.types import Options
 
 from ..messages import Refusal, Request
 from ..state.apps import SandboxApp
 from ..state.hub import Hub, Token
 
 MAX_JWT_SECONDS = 600
+# PyJWT would check the times by the real clock.
+_TIMELESS: Options = {"require": ["exp", "iat"], "verify_exp": False, "verify_iat": False}
 
 
 def token_of(request: Request, hub: Hub) -> Token:
@@ -30,11 +31,13 @@ def app_of(request: Request, hub: Hub) -> SandboxApp:
         app = next((app for app in hub.apps if issuer in (str(app.id), app.client_id)), None)
         if not app:
             raise Refusal(404, "Integration not found")
-        claims = jwt.decode(credential, app.public_key, ["RS256"], options={"require": ["exp", "iat"]})
+        claims = jwt.decode(credential, app.public_key, ["RS256"], options=_TIMELESS)
     except jwt.InvalidTokenError as error:
         raise Refusal(401, f"A JSON web token could not be decoded: {error}") from error
-    # Clients sign by the real clock, whatever the sandbox's says.
-    if claims["exp"] > time.time() + MAX_JWT_SECONDS:
+    now = hub.now().timestamp()
+    if not claims["iat"] <= now < claims["exp"]:
+        raise Refusal(401, "'Issued at' claim ('iat') must be in the past, and 'exp' in the future")
+    if claims["exp"] > now + MAX_JWT_SECONDS:
         raise Refusal(401, "'Expiration time' claim ('exp') is too far in the future")
     return app
 
