@@ -17,6 +17,7 @@ from flakewarden.quarantine import issue_cache, writer
 from flakewarden.quarantine.deciding import gather
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.quarantine.publish import publish
+from flakewarden.quarantine.reruns.stage import Reran, rerun
 from flakewarden.quarantine.writer import Applied, Fate
 from flakewarden.rules.decide import decide
 from flakewarden.rules.verdicts import Decision
@@ -30,6 +31,7 @@ class Reconciled:
     decision: Decision
     applied: list[Applied]
     advised: Advised = field(default_factory=Advised)
+    reran: Reran = field(default_factory=Reran)
 
 
 @dataclass
@@ -50,13 +52,17 @@ class Synced:
         return self.reconciled.advised if self.reconciled else Advised()
 
     @property
+    def reran(self) -> Reran:
+        return self.reconciled.reran if self.reconciled else Reran()
+
+    @property
     def went_well(self) -> bool:
         """For the results, the issues and the list. Pull requests keep their own record of what is owed."""
         return not self.errors and all(it.fate is not Fate.FAILED for it in self.applied)
 
     @property
     def exit_status(self) -> int:
-        failed = not self.went_well or bool(self.advised.errors)
+        failed = not self.went_well or bool(self.advised.errors or self.reran.errors)
         return max([int(failed), *(error.exit_status for error in self.errors)])
 
 
@@ -124,5 +130,6 @@ def reconcile(repo: ConnectedRepo, *, dry_run: bool = False) -> Reconciled:
         # What a wrong policy file meant to say may be just what would forbid an action.
         hold_back = dry_run or repo.policy_error is not None
         applied = writer.apply(repo, decision.actions, known.raw, dry_run=hold_back)
+        reran = rerun(repo, evidence, decision.verdicts, known.issues, dry_run=hold_back)
         advised = Advised() if hold_back else advise(repo, evidence, decision.verdicts)
-        return Reconciled(known, decision, applied, advised)
+        return Reconciled(known, decision, applied, advised, reran)

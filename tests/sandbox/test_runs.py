@@ -183,3 +183,19 @@ def test_a_push_moves_a_pull_requests_head(api, repo):
     first, second = pull.sha, pull.push()
 
     assert api.get("/pulls").json()[0]["head"]["sha"] == second != first
+
+
+def test_a_rerun_is_refused_with_403_for_several_causes_that_only_its_words_tell_apart(github, repo, api):
+    def refusal(run):
+        reply = api.post(f"/actions/runs/{run.id}/rerun-failed-jobs")
+        assert reply.status_code == 403
+        return reply.json()["message"]
+
+    red = [SandboxJob("test", "failure")]
+    run = repo.add_run(red)
+    assert api.post(f"/actions/runs/{run.id}/rerun-failed-jobs").status_code == 201
+    assert "already running" in refusal(run)
+    run.rerun([SandboxJob("test")])
+    assert len(run.attempts) == 2
+    assert "cannot be retried" in refusal(run)
+    assert "over a month ago" in refusal(repo.add_run(red, at=github.now() - timedelta(days=31)))

@@ -43,6 +43,10 @@ def test_every_route_answers_as_githubs_schema_says(github, repo, api, app, as_a
     check(api.get(f"{runs}/artifacts"), models.ReposOwnerRepoActionsRunsRunIdArtifactsGetResponse200)
     check(api.get("/actions/artifacts"), models.ReposOwnerRepoActionsArtifactsGetResponse200)
     assert api.get(f"{artifact}/zip").status_code == 302
+    assert api.get(f"/actions/jobs/{run.jobs[0].id}/logs").status_code == 302
+    failed = f"/actions/runs/{repo.add_run([SandboxJob('test', 'failure')]).id}"
+    validate(api.post(f"{failed}/rerun-failed-jobs").content, models.EmptyObject)
+    check(api.get(failed), models.WorkflowRun)
 
     check(api.post("/issues", json={"title": "Flaky", "labels": ["bug"]}), models.Issue)
     check(api.patch("/issues/3", json={"state": "closed", "body": "Text"}), models.Issue)

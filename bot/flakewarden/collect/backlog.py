@@ -26,7 +26,7 @@ def _urgency(run: Unread) -> tuple[bool, bool, datetime]:
 def _awaited_untrusted(repo: StoredRepo, start: datetime) -> list[Unread]:
     """A stranger's run is worth its requests only while a pull request waits for it."""
     runs, policy, now = repo.store.runs, repo.policy, repo.clock()
-    if not (policy.pull_requests.comment or policy.pull_requests.check):
+    if not (policy.pull_requests.comment or policy.pull_requests.check or policy.reruns.enabled):
         return []
     if not (untrusted := runs.unread_untrusted(start)):
         return []

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, case, func, literal, or_,
 
 from flakewarden.db.advice import AdviceLog
 from flakewarden.db.database import Database
+from flakewarden.db.reruns import RerunLog
 from flakewarden.db.schema import runs, sources
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 
@@ -42,6 +43,7 @@ class Runs:
         self._database, self._repository_id = database, repository_id
         self._own = runs.c.repository_id == repository_id
         self.advice = AdviceLog(database, repository_id)
+        self.reruns = RerunLog(database, repository_id)
 
     def note(self, statuses: Iterable[RunStatus]) -> None:
         """Record what a listing shows. A stale one moves nothing back."""

@@ -233,6 +233,19 @@ excerpts = Table(
     _belongs_to_run(),
 )
 
+# The re-runs that the bot has asked for. A row is written before the request, so that none is sent twice.
+reruns = Table(
+    "reruns",
+    metadata,
+    Column("repository_id", Integer, primary_key=True),
+    Column("run_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("asked_at", Moment, nullable=False),
+    Column("from_fork", Boolean, nullable=False),
+    Column("reason", AnyText, nullable=False),
+    Column("answer", AnyText, nullable=False),
+    _belongs_to_run(),
+)
+
 # What was last said of each branch, to spare requests. GitHub's comments and checks are the truth.
 advice = Table(
     "advice",

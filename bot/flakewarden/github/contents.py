@@ -65,7 +65,7 @@ class Contents:
     def _commit(
         self, path: str, text: str, branch: str, message: str, replaces: RepositoryFile | None
     ) -> None:
-        if replaces or self._has_branch(branch):
+        if replaces or self.has_branch(branch):
             fields = {
                 "message": message,
                 "content": base64.b64encode(text.encode()).decode(),
@@ -95,7 +95,7 @@ class Contents:
         self._api.check(Reply(f"GET {url}", response.status_code, response.headers, response.text))
         return response.content
 
-    def _has_branch(self, branch: str) -> bool:
+    def has_branch(self, branch: str) -> bool:
         try:
             self._api.get(f"{self._path}/git/ref/heads/{quote(branch)}")
         except GoneError:

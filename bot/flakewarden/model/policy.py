@@ -113,6 +113,11 @@ class RecoverPolicy(Table):
     quiet: Duration = timedelta(days=3)
 
 
+class RerunsPolicy(Table):
+    enabled: bool = False  # it spends CI minutes
+    per_day: Annotated[int, Field(ge=0, strict=True)] = 50
+
+
 class IssuesPolicy(Table):
     labels: tuple[str, ...] = ("flaky-test",)
     group_labels: tuple[str, ...] = ()
@@ -144,6 +149,7 @@ class Policy(Table):
     platform_rules: tuple[PlatformRule, ...] = Field((), alias="platforms")
     disable: DisablePolicy = DisablePolicy()
     recover: RecoverPolicy = RecoverPolicy()
+    reruns: RerunsPolicy = RerunsPolicy()
     issues: IssuesPolicy = IssuesPolicy()
     pull_requests: PullRequestsPolicy = PullRequestsPolicy()
     publish: PublishPolicy = PublishPolicy()

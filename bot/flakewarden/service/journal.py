@@ -7,11 +7,12 @@ from logging import ERROR, INFO, WARNING
 from prometheus_client import CollectorRegistry, Counter, Gauge, disable_created_metrics
 
 from flakewarden.model.wording import counted
+from flakewarden.quarantine.reruns.stage import Considered, RerunFate
 from flakewarden.quarantine.writer import Fate
 from flakewarden.rules.verdicts import Kind
 from flakewarden.service.task import Task
 from flakewarden.sync import Synced
-from flakewarden.views import actions, summary
+from flakewarden.views import actions, reruns, summary
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,12 @@ class Journal:
         )
         self._results = Counter(
             "flakewarden_results", "Test results read by this process.", ["repository"], registry=registry
+        )
+        self._reruns = Counter(
+            "flakewarden_reruns",
+            "Re-runs asked for by this process.",
+            ["repository", "outcome"],
+            registry=registry,
         )
         self._webhooks = Counter(
             "flakewarden_webhooks", "Webhooks received by this process.", ["outcome"], registry=registry
@@ -50,12 +57,20 @@ class Journal:
         self._tasks.labels(task.kind, "failed" if synced.exit_status else "done").inc()
         if synced.pulled:
             self._results.labels(synced.repository).inc(synced.pulled.results)
+        for request in _requests(synced):
+            self._reruns.labels(synced.repository, request.fate).inc()
         standing = list(_standing(synced))
         if synced.reconciled:
             said, self._said[synced.repository] = self._said.get(synced.repository, []), standing
             standing = [line for line in standing if line not in said]
         for level, text in [*_news(synced), *standing]:
             log.log(level, "%s", text, extra={"repository": synced.repository, "task": task.kind})
+
+
+def _requests(synced: Synced) -> list[Considered]:
+    """The re-runs that GitHub was asked for."""
+    considered = synced.reran.asked + synced.reran.left
+    return [it for it in considered if it.fate not in (RerunFate.PLANNED, RerunFate.DECLINED)]
 
 
 def _news(synced: Synced) -> Iterator[_Line]:
@@ -70,6 +85,7 @@ def _news(synced: Synced) -> Iterator[_Line]:
                 INFO,
                 f"Told {f'#{told.pull_request}' if told.pull_request else 'the merge queue'}: {told.verdict}",
             )
+    yield from ((INFO, reruns.as_text(request)) for request in _requests(synced))
     if synced.published:
         yield INFO, "Published the list."
     yield from ((ERROR, text) for text in dict.fromkeys(summary.failures(synced)))
@@ -78,6 +94,7 @@ def _news(synced: Synced) -> Iterator[_Line]:
 def _standing(synced: Synced) -> Iterator[_Line]:
     """What may stay true from one reconcile to the next, and is worth saying once."""
     yield from ((WARNING, text) for text in summary.as_json(synced)["warnings"])
+    yield from ((INFO, reruns.as_text(it)) for it in synced.reran.asked if it.fate is RerunFate.PLANNED)
     if synced.reconciled:
         yield from (
             (INFO, actions.as_text(it)) for it in synced.reconciled.applied if it.fate is Fate.PLANNED

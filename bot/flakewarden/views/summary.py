@@ -11,7 +11,7 @@ from flakewarden.pull_requests.messenger import Told
 from flakewarden.quarantine.writer import Fate
 from flakewarden.rules.verdicts import Kind, Status, Verdict
 from flakewarden.sync import Synced
-from flakewarden.views import actions, disabled, verdicts
+from flakewarden.views import actions, disabled, reruns, verdicts
 
 _MOST = 10
 _WATCHED = {"withheld": Status.WITHHELD, "suspects": Status.SUSPECT, "broken": Status.BROKEN}
@@ -23,6 +23,8 @@ def as_text(synced: Synced) -> str:
     lines = [f"{synced.repository}{' (dry run)' if synced.dry_run else ''}: {_read(pulled)}"]
     lines += _section("Warnings", _warnings(synced))
     lines += _section("Actions", list(map(actions.as_text, shown)), most=None)
+    lines += _section("Re-runs", list(map(reruns.as_text, synced.reran.asked)), most=None)
+    lines += _section("Not re-run", list(map(reruns.as_text, synced.reran.left)))
     lines += _section("Pull requests", list(map(_told, synced.advised.told)))
     for name, status in _WATCHED.items():
         lines += _section(name.capitalize(), [f"{it.test}\n  {it.reason}" for it in _with(synced, status)])
@@ -46,6 +48,8 @@ def as_json(synced: Synced) -> dict[str, Any]:
         "warnings": _warnings(synced),
         "actions": list(map(actions.as_json, synced.applied)),
         **{name: list(map(verdicts.as_json, _with(synced, status))) for name, status in _WATCHED.items()},
+        "reruns": list(map(reruns.as_json, synced.reran.asked)),
+        "not_rerun": list(map(reruns.as_json, synced.reran.left)),
         "pull_requests": list(map(asdict, synced.advised.told)),
         "published": synced.published,
         "errors": failures(synced),
@@ -57,7 +61,10 @@ def failures(synced: Synced) -> list[str]:
     return [
         *map(str, synced.errors),
         *(f"An action in {synced.repository} failed. {error}" for error in failed),
-        *(f"{synced.repository}: {error}" for error in dict.fromkeys(synced.advised.errors)),
+        *(
+            f"{synced.repository}: {error}"
+            for error in dict.fromkeys(synced.reran.errors + synced.advised.errors)
+        ),
     ]
 
 
@@ -75,6 +82,8 @@ def _warnings(synced: Synced) -> list[str]:
     found = list(_reading_warnings(pulled))
     for text, urls in sorted(pulled.warnings.items(), key=lambda item: -len(item[1])):
         found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
+    if synced.reran.waiting:
+        found.append(f"Some re-runs wait for the next sync. {synced.reran.waiting}")
     if synced.advised.waiting:
         found.append(f"Some pull requests wait for the next sync. {synced.advised.waiting}")
     return found + (disabled.warnings(synced.reconciled.known) if synced.reconciled else [])

@@ -1,10 +1,12 @@
 """Workflow runs, their jobs, and the redirect to a job's log."""
 
+from datetime import timedelta
+
 from ..api.call import Call, found
 from ..api.paging import page
 from ..api.routing import Routes
 from ..api.times import parse_range
-from ..messages import Refusal, Response
+from ..messages import Refusal, Response, json_response
 from ..shapes import runs as shapes
 from ..state.repository import SandboxRepository
 from ..state.runs import LostLog
@@ -12,6 +14,7 @@ from ..state.world import as_bytes, whole_seconds
 
 MAX_FILTERED_RUNS = 1000
 MAX_COUNTED_RUNS = 2500
+RERUN_WITHIN = timedelta(days=30)
 
 routes = Routes("actions")
 
@@ -29,6 +32,26 @@ def list_runs(call: Call, repo: SandboxRepository) -> Response:
         runs = [run for run in runs if first <= whole_seconds(run.created_at) <= last]
     total = min(len(runs), MAX_COUNTED_RUNS)
     return page(call, runs[:MAX_FILTERED_RUNS], shapes.workflow_run, key="workflow_runs", total=total)
+
+
+@routes.on("GET", "/repos/{repo}/actions/runs/{id}")
+def get_run(call: Call, repo: SandboxRepository, id: int) -> Response:
+    return json_response(shapes.workflow_run(found(repo.runs.get(id))))
+
+
+@routes.on("POST", "/repos/{repo}/actions/runs/{id}/rerun-failed-jobs")
+def rerun_failed_jobs(call: Call, repo: SandboxRepository, id: int) -> Response:
+    run = found(repo.runs.get(id))
+    if not call.can_push(repo):
+        raise Refusal(403, "Must have admin rights to Repository.")
+    if run.latest.status != "completed":
+        raise Refusal(403, "This workflow is already running")
+    if repo.world.now() - run.created_at > RERUN_WITHIN:
+        raise Refusal(403, "Unable to retry this workflow run because it was created over a month ago")
+    if run.conclusion_of(run.latest) == "success":
+        raise Refusal(403, "This workflow run cannot be retried")
+    run.queue_rerun(call.token.login)
+    return json_response({}, 201)
 
 
 @routes.on("GET", "/repos/{repo}/actions/runs/{id}/jobs")

@@ -52,7 +52,8 @@ def workflow_run(run: SandboxRun) -> Json:
         "html_url": run.html_url,
         "previous_attempt_url": f"{url}/attempts/{attempt.number - 1}" if attempt.number > 1 else None,
         **links(url, "artifacts cancel check_suite jobs logs rerun"),
-        **dict.fromkeys(("actor", "triggering_actor"), user(run.repo.world, login)),
+        "actor": user(run.repo.world, login),
+        "triggering_actor": user(run.repo.world, attempt.asked_by or login),
         "head_commit": {
             "id": run.sha,
             "tree_id": run.sha,

@@ -18,7 +18,7 @@ Permissions = Mapping[str, str]
 """For each area, such as "issues": "read" or "write"."""
 
 AMPLE_PERMISSIONS: Permissions = {
-    "actions": "read",
+    "actions": "write",
     "checks": "write",
     "contents": "write",
     "issues": "write",

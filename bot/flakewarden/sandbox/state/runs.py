@@ -78,6 +78,7 @@ class Attempt:
     status: str
     started_at: datetime
     updated_at: datetime
+    asked_by: str | None = None  # through the API
 
 
 @dataclass(eq=False, kw_only=True)
@@ -165,6 +166,11 @@ class SandboxRun:
             return "failure"
         return "cancelled" if "cancelled" in conclusions else "success"
 
+    def queue_rerun(self, login: str) -> None:
+        """The new attempt has no jobs until `rerun` gives them."""
+        self.start_attempt([], at=self.repo.world.now(), duration=timedelta(), status="queued")
+        self.latest.asked_by = login
+
     def rerun(
         self,
         jobs: Sequence[SandboxJob],
@@ -174,7 +180,7 @@ class SandboxRun:
         duration: timedelta = timedelta(),
         status: str = "completed",
     ) -> None:
-        """Run `jobs` in a new attempt.
+        """Run `jobs` in a new attempt, or in the one that the API was asked for.
 
         As on GitHub, the jobs left out are copied into it under new ids, with their old times.
         With `all_jobs` nothing is copied, and the earlier attempts' artifacts vanish.
@@ -183,9 +189,12 @@ class SandboxRun:
         with world.lock:
             if all_jobs:
                 self.artifacts.clear()
+            is_queued = self.latest.asked_by and self.latest.status == "queued"
+            asked_by = self.attempts.pop().asked_by if is_queued else None
             names = {job.name for job in jobs}
             kept = [] if all_jobs else [job for job in self.jobs_of(self.latest) if job.name not in names]
             self.start_attempt(jobs, at=at or world.now(), duration=duration, status=status)
+            self.latest.asked_by = asked_by
             self.jobs += [replace(job, id=world.next_id(), attempt=self.latest) for job in kept]
 
     def finish(self) -> None:

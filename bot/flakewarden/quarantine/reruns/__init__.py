@@ -1,0 +1,1 @@
+"""Re-run the failed jobs of runs that failed only on flakes."""
