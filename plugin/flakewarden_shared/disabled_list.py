@@ -23,6 +23,7 @@ class ListedTest(NamedTuple):
     url: str
     guard: Guard | None = None
     scope: str = ""
+    from_log: bool = False  # so its suite may have more or fewer leading folders than the test's
 
 
 class DisabledList(NamedTuple):
@@ -53,7 +54,10 @@ def parse(content: bytes, platforms: Collection[str]) -> DisabledList:
             suite, name = test["suite"].strip(), test["name"].strip()
             url = str(test.get("url") or "")
             guard, scope = _guard(test.get("guard")), (test.get("scope") or "").strip()
-            entries.append(ListedTest(suite, name, test["action"], test.get("issue"), url, guard, scope))
+            from_log = test.get("from_log") is True
+            entries.append(
+                ListedTest(suite, name, test["action"], test.get("issue"), url, guard, scope, from_log)
+            )
     return DisabledList(str(document.get("repository", "")), entries)
 
 

@@ -59,6 +59,15 @@ class Matching:
                         found[entry].append(test)
         return dict(found)
 
+    def suite_among(self, logged: tuple[str, ...], tests: Iterable[tuple[str, ...]]) -> str:
+        """The suite of the one test that a name from a log fits. If none does, or several, its own."""
+        fitting = {
+            test[0]
+            for test in tests
+            if ends_alike(logged[0], test[0]) and logged[1] in self.spellings(test[1])
+        }
+        return fitting.pop() if len(fitting) == 1 else logged[0]
+
     def spellings(self, name: str) -> list[str]:
         """The listed names that cover a test called `name`, the closest first."""
         stem = (name.partition("[")[0] or name) if name.endswith("]") else name

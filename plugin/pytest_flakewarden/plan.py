@@ -37,6 +37,14 @@ class Plan:
         """A quick no for most tests, which saves working out their names in the report."""
         return first_word(name) in self._first_words
 
+    def respell(self, tests: Collection[tuple[str, str]]) -> None:
+        """Give each entry that a log named the suite of the one collected test that it fits."""
+        for entries in self._by_name.values():
+            entries[:] = [
+                entry._replace(suite=_MATCHING.suite_among(entry[:2], tests)) if entry.from_log else entry
+                for entry in entries
+            ]
+
     def treatment(self, suite: str, name: str) -> Treatment | None:
         found = [
             self._treatment(entry)

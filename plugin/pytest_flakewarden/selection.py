@@ -22,10 +22,12 @@ class Selection:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         prefix = config.getoption("junitprefix", None)
-        for item in items:
-            if not self._plan.may_cover(item.name):
-                continue
-            if treatment := self._plan.treatment(*suite_and_name(item.nodeid, prefix)):
+        names = {
+            item: suite_and_name(item.nodeid, prefix) for item in items if self._plan.may_cover(item.name)
+        }
+        self._plan.respell(names.values())
+        for item, name in names.items():
+            if treatment := self._plan.treatment(*name):
                 item.stash[RECORD] = RunRecord(item.nodeid, treatment.action, treatment.url)
                 if treatment.guard:
                     self._guards[item] = treatment.guard

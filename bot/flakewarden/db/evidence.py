@@ -1,7 +1,7 @@
 """Turns stored jobs, each with its tests, into what the rules read: tests, each with its jobs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from itertools import chain
@@ -73,7 +73,7 @@ def load_evidence(
         with_rows[job_id].add(test)
         if failing and failures and positions[job_id] in regular:
             wanted.add(test)
-    wanted = _with_namesakes(wanted, names)
+    wanted = _with_namesakes([*map(names.__getitem__, wanted), *listed], names)
     histories = {test: History() for test in wanted}
     _record_rows(connection, span, positions, timeline.regular, histories)
     _record_repeats(connection, positions, timeline.regular, histories)
@@ -103,11 +103,11 @@ def load_evidence(
     return Evidence(timeline, tell_apart(reported, timeline), len(seen), unread_since)
 
 
-def _with_namesakes(tests: BitMap, names: Mapping[int, Key]) -> BitMap:
+def _with_namesakes(tests: Iterable[Key], names: Mapping[int, Key]) -> BitMap:
     """In any scope, and in any suite that a log may spell with more or fewer folders."""
     suites = defaultdict(set)
     for test in tests:
-        suites[names[test][1]].add(names[test][0])
+        suites[test[1]].add(test[0])
     return BitMap(
         number
         for number, name in names.items()

@@ -1,14 +1,17 @@
 """Which failures `gate` may forgive: the disabled list, less what the pull request says that it fixes."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from flakewarden.errors import FlakewardenError
 from flakewarden.model.identity import TestId
+from flakewarden.model.results import Report
 from flakewarden_shared.disabled_list import read_list
 from flakewarden_shared.fixes import EventError, fixed_in_event
 from flakewarden_shared.guard import Guard
+from flakewarden_shared.matching import Matching
 from flakewarden_shared.sources import ListError, without_secrets
 
 
@@ -23,6 +26,7 @@ class Listing:
     being_fixed: bool  # the pull request closes its issue, so the test has to pass
     guard: Guard | None
     scope: str
+    from_log: bool
 
 
 def load_listings(location: str, platforms: Collection[str], environ: Mapping[str, str]) -> list[Listing]:
@@ -33,9 +37,24 @@ def load_listings(location: str, platforms: Collection[str], environ: Mapping[st
         raise ListUnavailable(f"The list {without_secrets(location)} is not used: {error}.") from error
     fixed = _issues_being_fixed(environ, listed.repository)
     return [
-        Listing(TestId(entry.suite, entry.name), entry.url, entry.issue in fixed, entry.guard, entry.scope)
+        Listing(
+            TestId(entry.suite, entry.name),
+            entry.url,
+            entry.issue in fixed,
+            entry.guard,
+            entry.scope,
+            entry.from_log,
+        )
         for entry in listed.entries
     ]
+
+
+def respelt(listing: Listing, report: Report) -> Listing:
+    """If a log named it, with the suite of the one test in the report that it fits."""
+    if not listing.from_log:
+        return listing
+    suite = Matching().suite_among(listing.test, chain(report.passed, report.skipped, report.results))
+    return replace(listing, test=TestId(suite, listing.test.name))
 
 
 def _issues_being_fixed(environ: Mapping[str, str], repository: str) -> frozenset[int]:

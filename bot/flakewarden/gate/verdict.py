@@ -11,7 +11,7 @@ from pathlib import Path
 
 from flakewarden.gate.command import CommandRun, run_command
 from flakewarden.gate.failures import sort_failures
-from flakewarden.gate.listings import ListUnavailable, load_listings
+from flakewarden.gate.listings import ListUnavailable, load_listings, respelt
 from flakewarden.gate.report_files import add_properties, snapshot, written_since
 from flakewarden.gate.scripts import repeats_tests, stops_in
 from flakewarden.model.identity import TestId
@@ -65,6 +65,7 @@ def run_gate(
     report = read_reports(dict.fromkeys(chain.from_iterable(written.values())), folder=scope)
 
     failures = _failures(report, run)
+    listings = [respelt(listing, report) for listing in listings]
     found = sort_failures(failures, listings, report.scope or scope)
     unreported = _unreported(run, len(failures))
     stops = [reason for reason in unreported if reason != LOW_COVERAGE]

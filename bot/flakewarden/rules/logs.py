@@ -50,6 +50,10 @@ def join_log_names(histories: dict[TestId, History], logged: BitMap) -> None:
             move(history.reported, history, known)
 
 
+def is_named_by_logs(history: History, timeline: Timeline) -> bool:
+    return not any(timeline.jobs[position].has_report for position in history.ran)
+
+
 def _implies_pass(log: JobLog, test: TestId, failing: JobLog | None) -> bool:
     runs = [run for run in failing.runs if test[:2] in run.tests] if failing else []
     if failing and not runs:  # its scope has been taken out of its name

@@ -23,10 +23,11 @@ def check(sample: Sample, policy: Policy, issues: Sequence[Issue]) -> Iterator[F
     timeline = sample.recent.timeline
     # Only the last report of each job, so that what has been mended is no longer named.
     latest = list(
-        {(it.run.workflow, it.name): at for at, it in enumerate(timeline.jobs) if it.reading}.values()
+        {(it.run.workflow, it.name): at for at, it in enumerate(timeline.jobs) if it.has_report}.values()
     )
     yield from _workflow(sample.last_sync)
     yield _reports(sample, policy)
+    yield from _logs(timeline)
     yield from _reruns(timeline)
     yield from _artifacts(sample.pulled)
     if latest:
@@ -51,11 +52,25 @@ def _reports(sample: Sample, policy: Policy) -> Finding:
         return Finding(
             "reports",
             Level.WARNING,
-            "No recent report is from trunk, and no test is disabled without a flake there.",
+            "No recent result is from trunk, and no test is disabled without a flake there.",
             "Run the tests on pushes to trunk too, or name your trunk in jobs.trunk.",
         )
+    if not (reported := [job for job in reported if job.has_report]):
+        return Finding("reports", Level.OK, "No job uploads one, and none has to: logs are read instead.")
     runs = counted(len({job.run.id for job in reported}), "recent run")
     return Finding("reports", Level.OK, f"Reports came from {counted(len(reported), 'job')} in {runs}.")
+
+
+def _logs(timeline: Timeline) -> Iterator[Finding]:
+    reporting = reporting_jobs(timeline.jobs)
+    logged = [job for job in timeline.jobs if job.reading and job.reading.from_log]
+    if names := {job.name for job in logged if (job.run.workflow, job.name) not in reporting}:
+        yield Finding(
+            "logs",
+            Level.OK,
+            f"Read by log: {some(names)}. A JUnit report would add every pass and skip by name, whole "
+            "errors, and the retries of green jobs, so that flakes are found without a red job.",
+        )
 
 
 def _no_reports(pulled: Pulled, policy: Policy) -> Finding:
@@ -67,7 +82,12 @@ def _no_reports(pulled: Pulled, policy: Policy) -> Finding:
     cure = 'Have each test job upload JUnit XML in an artifact named "junit-${{ job.check_run_id }}".'
     if pulled.ignored_artifacts:
         cure += f" Or, if {some(pulled.ignored_artifacts)} may hold reports, name that in jobs.artifacts."
-    text = f"No regular job gave a test report that could be used, in {counted(pulled.runs, 'recent run')}."
+    if not policy.jobs.logs:
+        cure += " Or take `logs = false` out of [jobs], so that logs are read."
+    wanted = "a test report that could be used" + (
+        ", or the log of a known runner" if policy.jobs.logs else ""
+    )
+    text = f"No regular job gave {wanted}, in {counted(pulled.runs, 'recent run')}."
     return Finding("reports", Level.PROBLEM, text, cure)
 
 
@@ -110,7 +130,7 @@ def _uploads(sample: Sample) -> Finding:
     shown, silent = False, list[Job]()
     for same in by_name.values():
         failed = [job for job in same.values() if job.conclusion is Conclusion.FAILURE]
-        if any(job.reading for job in failed):
+        if any(job.has_report for job in failed):
             shown = True
         else:
             gaps = find_gaps(failed, reporting_jobs(same.values()))
@@ -128,7 +148,7 @@ def _uploads(sample: Sample) -> Finding:
         # Once, a job may simply have failed before its tests.
         Level.PROBLEM if len(silent) > 1 else Level.WARNING,
         f"Reports from {some(job.name for job in silent)} came only on success: "
-        f"none from {counted(len(silent), 'failed job')}. The failures stay unseen.",
+        f"none from {counted(len(silent), 'failed job')}. Their logs showed no tests, so the failures stay unseen.",
         "Add `if: ${{ !cancelled() }}` to the step that uploads them.",
         silent[-1].url,
     )

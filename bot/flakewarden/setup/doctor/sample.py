@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
+from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
+from flakewarden.collect.read_logs import RunLogs
 from flakewarden.collect.read_loop import OnProgress
 from flakewarden.collect.read_run import read_run
 from flakewarden.context import ConnectedRepo, StoredRepo
@@ -13,12 +15,14 @@ from flakewarden.db.repositories import Repositories
 from flakewarden.db.runs import Unread
 from flakewarden.db.scratch import scratch_database
 from flakewarden.db.store import Store
+from flakewarden.github.errors import BlockedError, GitHubError
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Conclusion, RunStatus
 from flakewarden.rules.evidence import Evidence
 from flakewarden.setup.scaffold import SYNC_WORKFLOW
 
 _PAGES = 5
+_GREEN_LOGS = 20  # of each workflow
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,27 @@ def fresh(repo: ConnectedRepo, issues: Sequence[Issue], *, runs: int, on_progres
         for done, status in enumerate(newest):
             on_progress(done, len(newest))
             read_run(scratch, repo.remote.actions, Unread(status, read=0, failing_since=None), pulled)
+        if repo.policy.jobs.logs:
+            for status in {status.run.workflow: status for status in reversed(newest)}.values():
+                _try_green_logs(scratch, repo.remote.actions, status, pulled)
         recent = _evidence(scratch, issues)
     known = _evidence(repo, issues)
     # Reports that are uploaded to us are in no artifact.
     is_uploaded = not pulled.reports and any(not job.run.workflow for job in known.timeline.jobs)
     return Sample(known if is_uploaded else recent, known, pulled, next(syncs, None))
+
+
+def _try_green_logs(repo: StoredRepo, ci: CiProvider, status: RunStatus, pulled: Pulled) -> None:
+    """A sync would wait for a failure. These show now whose logs it will be able to read."""
+    silent = sorted({job.name for job in repo.store.jobs.of_run(status.run) if not job.reading})
+    if not silent:
+        return
+    try:
+        RunLogs(repo, ci, status, ci.jobs(status.run), pulled).read_named(silent[:_GREEN_LOGS])
+    except BlockedError:
+        raise
+    except GitHubError as error:
+        pulled.warn(f"A log could not be read. {error}", status.url)
 
 
 def _finished(repo: ConnectedRepo) -> dict[str, list[RunStatus]]:
