@@ -1,7 +1,7 @@
 """Builders for jobs that upload nothing, and so are known by their logs."""
 
 from flakewarden.sandbox import SandboxJob, SandboxStep
-from tests.ci import LINUX
+from tests.ci import LINUX, push, rerun
 
 EXIT = "##[error]Process completed with exit code 1."
 
@@ -47,6 +47,11 @@ FAILED {path}::TestViews::test_slice - assert 1 ...
 {EXIT}
 """
     return SandboxJob(name, "failure", log=step("pytest", output))
+
+
+def flake_in_logs(github, repo, times=3, *, traces=True, **options):
+    for _ in range(times):
+        rerun(github, push(github, repo, failing(traces=traces, **options)), passing(**options))
 
 
 def not_installing(name=LINUX, *, error="ERROR: Read timed out after 15 s"):

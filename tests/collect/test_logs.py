@@ -7,15 +7,10 @@ import pytest
 from flakewarden.collect import read_logs
 from flakewarden.sandbox import LostLog, SandboxArtifact, SandboxJob
 from tests.ci import FAIL, LINUX, TITLE, flake, job, push, rerun
-from tests.collect.logs import failing, not_installing, passing
+from tests.collect.logs import failing, flake_in_logs, not_installing, passing
 from tests.pull_requests.build import FLAKY, NEW, TRUNK, said, sections
 
 QUICK_RECOVERY = 'recover.min_streak = 4\nrecover.quiet = "1m"'
-
-
-def flake_in_logs(github, repo, times=3, *, traces=True, **options):
-    for _ in range(times):
-        rerun(github, push(github, repo, failing(traces=traces, **options)), passing(**options))
 
 
 def asked(github, ending):
@@ -157,3 +152,8 @@ def test_a_step_that_failed_outside_the_tests_is_kept_with_its_error(bot, github
     assert first.shape == again.shape != other.shape
     assert token not in other.headline
     assert in_tests is None
+
+
+def test_doctor_names_the_jobs_that_are_read_by_log(bot, github, repo):
+    push(github, repo, passing(), SandboxJob("lint"))
+    assert f"Read by log: {LINUX}." in " ".join(bot("doctor").out.replace('"', "").split())

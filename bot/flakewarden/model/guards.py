@@ -41,11 +41,8 @@ def describe_guard(guard: Guard | None) -> str:
     if guard is None:
         return "It has no guard: every failure is forgiven, even a real bug's."
     if ANY_SHAPE in guard.shapes:
-        retried = f"a failure is retried up to {counted(guard.retries, 'time')}, and fails the job if every try does"
-        return (
-            f"{f'Guarded: {retried}. ' if guard.retries else ''}"
-            "No log has shown how it flakes, so for now a failure that is not retried is forgiven."
-        )
+        unknown = "No log has shown how it flakes, so for now a failure that is not retried is forgiven."
+        return f"{describe_guard(Guard(guard.retries))} {unknown}" if guard.retries else unknown
     if not guard.retries:
         return f"Guarded: a failure fails the job{_unless(guard.shapes)}."
     return (

@@ -148,7 +148,7 @@ def _uploads(sample: Sample) -> Finding:
         # Once, a job may simply have failed before its tests.
         Level.PROBLEM if len(silent) > 1 else Level.WARNING,
         f"Reports from {some(job.name for job in silent)} came only on success: "
-        f"none from {counted(len(silent), 'failed job')}. Their logs showed no tests, so the failures stay unseen.",
+        f"none from {counted(len(silent), 'failed job')}. The failures stay unseen.",
         "Add `if: ${{ !cancelled() }}` to the step that uploads them.",
         silent[-1].url,
     )
