@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from flakewarden.cli import demo, disabling, evidence, reports, service, setup, storage, syncing
+from flakewarden.cli import demo, disabling, evidence, reports, scan, service, setup, storage, syncing
 from flakewarden.cli.output import fail, say
 from flakewarden.errors import FlakewardenError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
+app.command()(scan.scan)
 app.command()(demo.demo)
 app.command()(syncing.sync)
 app.command()(disabling.disable)
@@ -46,7 +47,7 @@ def _root(
 ) -> None:
     """Keep CI green without losing tests: find flaky ones, disable them, and let them back in once fixed.
 
-    Example: flakewarden sync --repo acme/widgets --dry-run
+    Example: flakewarden scan acme/widgets
     """
 
 

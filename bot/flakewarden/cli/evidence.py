@@ -12,29 +12,39 @@ _MOST_EXPLAINED = 10
 
 
 def flaky(
-    limit: Annotated[int, typer.Option(min=1, help="How many tests to show.")] = 50,
+    limit: Annotated[int, typer.Option(min=1, help="How many of each kind to show.")] = 50,
     asked: Repo = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show the tests that flake or are broken, worst first.
+    """Show the tests that flake or are broken, and the job flakes, worst first.
 
     Example: flakewarden flaky --limit 10
     """
     from flakewarden.quarantine import queries
-    from flakewarden.quarantine.deciding import decide_all
+    from flakewarden.views import job_flakes
     from flakewarden.views import verdicts as view
 
     with open_warden() as warden, queries.look_at(warden, warden.repositories.one(asked)) as (repo, known):
-        verdicts = queries.worst(decide_all(repo, known.issues))
+        verdicts, flakes = queries.flaky(repo, known.issues)
     if as_json:
         tests = [view.as_json(verdict) for verdict in verdicts[:limit]]
-        print_json({"repository": repo.name, "total": len(verdicts), "tests": tests})
-    elif not verdicts:
+        jobs = [job_flakes.as_json(flake) for flake in flakes[:limit]]
+        print_json({"repository": repo.name, "total": len(verdicts), "tests": tests, "jobs": jobs})
+        return
+    if not verdicts:
         say(f"No test in {repo.name} is known to flake in the last {span(repo.policy.disable.window)}.")
     else:
         print_table(view.COLUMNS, map(view.row, verdicts[:limit]))
-        if len(verdicts) > limit:
-            say(f"{len(verdicts) - limit:,} more. Raise --limit to see them.")
+        _say_how_many_more(len(verdicts) - limit)
+    if flakes:
+        say("\nJob flakes:")
+        print_table(job_flakes.COLUMNS, map(job_flakes.row, flakes[:limit]))
+        _say_how_many_more(len(flakes) - limit)
+
+
+def _say_how_many_more(count: int) -> None:
+    if count > 0:
+        say(f"{count:,} more. Raise --limit to see them.")
 
 
 def why(test: Test, asked: Repo = None, as_json: JsonFlag = False) -> None:

@@ -4,7 +4,7 @@ A re-run keeps its place in GitHub's list, so a cursor alone would miss it. Each
 little more of the window, and looks at once at any run that has a new artifact.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 
@@ -17,7 +17,14 @@ _SWEEP_PAGES = 2
 _UPLOAD_PAGES = 10
 
 
-def discover(repo: StoredRepo, ci: CiProvider, *, is_stopping: Callable[[], bool] = lambda: False) -> None:
+def discover(
+    repo: StoredRepo,
+    ci: CiProvider,
+    *,
+    is_stopping: Callable[[], bool] = lambda: False,
+    again: Iterable[RunStatus] = (),
+) -> None:
+    """The runs in `again` are looked at now, and not when the sweep comes to them."""
     state, now = repo.store.repository(), repo.clock()
     lister = _Lister(repo, ci, start=now - repo.policy.reach)
     since = state.runs_listed_at and state.runs_listed_at - OVERLAP
@@ -45,7 +52,8 @@ def discover(repo: StoredRepo, ci: CiProvider, *, is_stopping: Callable[[], bool
         repo.store.update(sweep_at=reached)
         if reached is None and until == head:
             return
-    lister.revisit(repo.store.runs.unfinished(now) + (_with_new_artifacts(repo, ci, since) if since else []))
+    uploading = _with_new_artifacts(repo, ci, since) if since else []
+    lister.revisit([*repo.store.runs.unfinished(now), *uploading, *again])
 
 
 def _with_new_artifacts(repo: StoredRepo, ci: CiProvider, since: datetime) -> list[RunStatus]:

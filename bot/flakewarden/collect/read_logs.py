@@ -18,7 +18,6 @@ from flakewarden.rules.steps import failed_steps
 from flakewarden_shared.failures import shape
 
 MAX_RED_LOGS = 50  # of one attempt: when so many jobs fail, the rest would tell the same
-_FAILED = (Conclusion.FAILURE, Conclusion.TIMED_OUT)
 _NO_CAUSE = "Process completed with exit code"
 
 
@@ -33,7 +32,7 @@ class RunLogs:
 
     def read_red_and_rerun(self) -> list[Job]:
         """The failed jobs, then the re-runs that may prove a flake. Gives those whose logs had results."""
-        red = {job_id: job for job_id, job in self._jobs.items() if job.conclusion in _FAILED}
+        red = {job_id: job for job_id, job in self._jobs.items() if job.conclusion.has_failed}
         if not red:
             return []
         explained = self._with_failed_tests()
@@ -103,7 +102,7 @@ class RunLogs:
 
     def _store(self, job: Job, report: JobReport, origins: dict[str, str], *, has_report: bool) -> None:
         store, log = self._repo.store.jobs, report.log
-        if log and job.conclusion in _FAILED and (error := _step_error(job, log)):
+        if log and job.conclusion.has_failed and (error := _step_error(job, log)):
             store.add_step_error(replace(job, step_error=error))
         if log and log.runs and not has_report:
             if report.incomplete:  # the passes of a run that is not whole show nothing

@@ -34,6 +34,7 @@ class Warden:
         patience: Patience | None = None,
     ) -> None:
         self.settings, self.policy, self.clock = settings, policy, clock
+        self._patience = patience
         self.storage = LazyStorage(settings.database_url.get_secret_value())
         self.credentials = Credentials(
             settings, write_interval=policy.github.write_interval, patience=patience
@@ -45,6 +46,9 @@ class Warden:
     def from_environment(cls) -> Warden:
         settings = Settings.from_environment()
         return cls(settings, settings.policy())
+
+    def with_settings(self, settings: Settings) -> Warden:
+        return Warden(settings, self.policy, clock=self.clock, patience=self._patience)
 
     @property
     def database(self) -> Database:

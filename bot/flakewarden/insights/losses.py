@@ -5,10 +5,11 @@ from datetime import UTC, date, datetime, timedelta
 
 from pyroaring import BitMap
 
-from flakewarden.model.jobs import Conclusion, Job
+from flakewarden.model.jobs import Job
 from flakewarden.model.results import Doubt
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.flakes import Failures
+from flakewarden.rules.job_flakes import JobFlakes, follows_failure
 
 MOST_DAYS = 60
 
@@ -20,26 +21,48 @@ class Day:
     red: int = 0
     lost: int = 0  # red through flakes alone
     minutes: float = 0  # that the lost jobs took
+    unexplained: int = 0  # red, and passed when re-run, with no flake proved
 
 
-def losses(evidence: Evidence, start: datetime, now: datetime) -> list[Day]:
-    """The regular jobs that have reports, by the day in UTC on which they ended."""
+def losses(
+    evidence: Evidence, job_flakes: JobFlakes, start: datetime, now: datetime, most_days: int
+) -> list[Day]:
+    """The regular jobs that have results or failed, by the day in UTC on which they ended."""
     timeline = evidence.timeline
     window = timeline.started_since(start)
     failed, flaked_only = _failing_jobs(evidence, window & timeline.usable)
-    first = max(_day(start), _day(now) - timedelta(days=MOST_DAYS - 1))
+    with_job_flake = {proof.failed for flake in job_flakes.worst for proof in flake.proofs}
+    first = max(_day(start), _day(now) - timedelta(days=most_days - 1))
     dates = (first + timedelta(days=offset) for offset in range((_day(now) - first).days + 1))
     days = {it: Day(it) for it in dates}
+
+    def is_red(position: int, job: Job) -> bool:
+        if job.conclusion:
+            beside = (timeline.jobs[other] for other in timeline.on_commit(job.run.sha))
+            return job.conclusion.has_failed and not follows_failure(job, beside)
+        # An upload has no conclusion, so its report must say.
+        return position in failed or bool(job.reading and job.reading.is_outage)
+
+    def is_lost(position: int, job: Job) -> bool:
+        if position not in failed:
+            return job in with_job_flake
+        hides_nothing = job in job_flakes.recoveries or position not in timeline.incomplete
+        return position in flaked_only and hides_nothing
+
     for position in window & timeline.regular:
         job = timeline.jobs[position]
-        if job.reading and (day := days.get(_day(min(job.ended_at, now)))):
-            day.jobs += 1
-            # An upload has no conclusion, so its report must say.
-            if _has_failed(job) if job.conclusion else position in failed or job.reading.is_outage:
-                day.red += 1
-                if position in flaked_only and not job.reading.incomplete:
-                    day.lost += 1
-                    day.minutes += (job.ended_at - job.started_at) / timedelta(minutes=1)
+        if not (day := days.get(_day(min(job.ended_at, now)))):
+            continue
+        if not is_red(position, job):
+            day.jobs += job.reading is not None
+            continue
+        day.jobs += 1
+        day.red += 1
+        if is_lost(position, job):
+            day.lost += 1
+            day.minutes += job.minutes
+        elif job in job_flakes.recoveries:
+            day.unexplained += 1
     return list(days.values())
 
 
@@ -58,10 +81,6 @@ def _failing_jobs(evidence: Evidence, window: BitMap) -> tuple[BitMap, BitMap]:
             failed |= fatal
             unexplained |= fatal - BitMap(flake.position for flake in failures.flakes)
     return failed, failed - unexplained
-
-
-def _has_failed(job: Job) -> bool:
-    return job.conclusion in (Conclusion.FAILURE, Conclusion.TIMED_OUT)
 
 
 def _day(moment: datetime) -> date:

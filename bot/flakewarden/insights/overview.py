@@ -6,12 +6,13 @@ from datetime import datetime
 from flakewarden.context import StoredRepo
 from flakewarden.db.intake import Intake
 from flakewarden.insights.health import Health, health
-from flakewarden.insights.losses import Day, losses
+from flakewarden.insights.losses import MOST_DAYS, Day, losses
 from flakewarden.model.issues import Issue
 from flakewarden.quarantine import issue_cache
 from flakewarden.quarantine.deciding import gather
 from flakewarden.rules.decide import decide
 from flakewarden.rules.evidence import Evidence
+from flakewarden.rules.job_flakes import JobFlakes
 from flakewarden.rules.recovery import Need
 from flakewarden.rules.verdicts import Status, Verdict
 
@@ -32,6 +33,7 @@ class Overview:
     issues: dict[int, Issue]
     evidence: Evidence
     verdicts: tuple[Verdict, ...]
+    job_flakes: JobFlakes
     days: list[Day]
     health: Health
     stale: bool = False  # a newer one is on its way
@@ -62,14 +64,16 @@ class Overview:
         return [verdict for verdict in self.verdicts if verdict.status in statuses]
 
 
-def overview_of(repo: StoredRepo, intake: Intake) -> Overview:
+def overview_of(repo: StoredRepo, intake: Intake, *, most_days: int = MOST_DAYS) -> Overview:
     known, policy, now = issue_cache.cached_issues(repo), repo.policy, repo.clock()
     evidence, start = gather(repo, known.issues, now), now - policy.disable.window
+    job_flakes = JobFlakes(evidence.timeline, start)
     return Overview(
         now,
         {issue.number: issue for issue in known.issues},
         evidence,
         decide(evidence, known.issues, policy, now).verdicts,
-        losses(evidence, start, now),
+        job_flakes,
+        losses(evidence, job_flakes, start, now, most_days),
         health(evidence, known, start, len(repo.store.runs.unread(start)), intake.problems(start)),
     )

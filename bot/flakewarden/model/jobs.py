@@ -54,6 +54,11 @@ class Conclusion(StrEnum):
         return cls.OTHER
 
     @property
+    def has_failed(self) -> bool:
+        """By itself, unlike one that was cancelled."""
+        return self in (Conclusion.FAILURE, Conclusion.TIMED_OUT)
+
+    @property
     def is_red(self) -> bool:
         """It ended, and not well. One that we do not know is red, as it may stand for a failure."""
         return self not in (Conclusion.NONE, Conclusion.SUCCESS, Conclusion.NEUTRAL, Conclusion.SKIPPED)
@@ -170,6 +175,10 @@ class Job:
     step_error: StepError | None = field(default=None, compare=False)
     # If it is not attributed, each job that may have written its reports: the name, then the labels.
     stands_for: tuple[tuple[str, ...], ...] = field(default=(), compare=False)
+
+    @property
+    def minutes(self) -> float:
+        return (self.ended_at - self.started_at).total_seconds() / 60
 
     @property
     def began(self) -> bool:

@@ -203,4 +203,4 @@ class _Adviser:
     @cached_property
     def _blamer(self) -> Blamer:
         issues = issue_cache.cached_issues(self._repo).issues  # with what this sync has done
-        return Blamer(self._evidence, self._verdicts, issues, self._repo.policy)
+        return Blamer(self._evidence, self._verdicts, issues, self._repo.policy, self._repo.clock())

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import Enum, auto
 
 from flakewarden.model.guards import is_caught
@@ -17,6 +18,7 @@ from flakewarden.pull_requests.job_names import covers_job
 from flakewarden.pull_requests.tips import BranchTip, series
 from flakewarden.pull_requests.trunk import Trunk
 from flakewarden.rules.evidence import Evidence
+from flakewarden.rules.job_flakes import JobFlake, JobFlakes
 from flakewarden.rules.steps import failed_besides_tests, skipped_after_failure
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden_shared.failures import shape
@@ -26,10 +28,14 @@ _Listed = Mapping[TestId, list[tuple[Issue, Entry]]]
 
 class Group(Enum):
     NEW = auto()
+    JOB_FLAKE = auto()  # not the change's fault, but its job's work is undone
     MUTED = auto()  # it failed every attempt, and could not fail its job
     TRUNK = auto()
     FLAKY = auto()
     UNSTABLE = auto()
+
+
+_RED = (Group.NEW, Group.JOB_FLAKE)
 
 
 class Remark(Enum):
@@ -61,6 +67,7 @@ class Failure:
     issue: Issue | None = None
     on_trunk: Job | None = None
     step: str = ""
+    job_flake: JobFlake | None = None
 
 
 @dataclass(frozen=True)
@@ -85,8 +92,12 @@ class Blame:
         return [failure for failure in self.failures if failure.group is Group.NEW]
 
     @property
+    def to_rerun(self) -> list[Failure]:
+        return [failure for failure in self.failures if failure.group is Group.JOB_FLAKE]
+
+    @property
     def passed(self) -> bool:
-        return not self.pending and not self.new
+        return not self.pending and not self.new and not self.to_rerun
 
     @property
     def is_news(self) -> bool:
@@ -99,8 +110,14 @@ class Blamer:
     """One repository's issues and evidence, for any number of commits."""
 
     def __init__(
-        self, evidence: Evidence, verdicts: Iterable[Verdict], issues: Iterable[Issue], policy: Policy
+        self,
+        evidence: Evidence,
+        verdicts: Iterable[Verdict],
+        issues: Iterable[Issue],
+        policy: Policy,
+        now: datetime,
     ) -> None:
+        self._job_flakes = JobFlakes(evidence.timeline, now - policy.disable.window)
         self._trunk, self._lane_of, self._policy = Trunk(evidence), evidence.timeline.lane_of, policy
         self._verdicts = {verdict.test: verdict for verdict in verdicts}
         self._issues = [issue for issue in issues if issue.is_open]
@@ -112,7 +129,7 @@ class Blamer:
     def blame(self, tip: BranchTip, pull: PullRequest, excerpts: Sequence[Excerpt]) -> Blame:
         current = _current([excerpt for excerpt in excerpts if excerpt.job.began])
         failures = [failure for excerpt in current for failure in self._of_job(excerpt, pull)]
-        if not any(failure.group is Group.NEW for failure in failures):  # else it is red as it is
+        if not any(failure.group in _RED for failure in failures):  # else it is red as it is
             failures += self._of_skipped_jobs(excerpts, current, pull)
         if not tip.pending:  # else a run's jobs may just be unread
             unaccounted = _unaccounted(tip, [excerpt.job for excerpt in current if excerpt.job.attributed])
@@ -141,14 +158,16 @@ class Blamer:
                 failures.append(replace(failure, remark=Remark.PSEUDO_TEST))
             elif not _was_let_off(result, job):
                 failures.append(self._explained(test, result, job, listed, pull.base))
-        if remark := _doubt_about(job, any(result.fails_job for result in results.values())):
+        if flake := self._job_flakes.explaining(job):
+            failures.append(Failure(Group.JOB_FLAKE, job, job_flake=flake))
+        elif remark := _doubt_about(job, any(result.fails_job for result in results.values())):
             failures.append(Failure(Group.NEW, job, remark=remark))
         elif not any(failure.group is Group.NEW for failure in failures):  # else it is red as it is
             failures += _of_steps(job)
 
         excuse = self._job_issue(job, pull) if failures else None
         for failure in failures:
-            excused = excuse and failure.group is Group.NEW and failure.remark is not Remark.BEING_FIXED
+            excused = excuse and failure.group in _RED and failure.remark is not Remark.BEING_FIXED
             yield Failure(Group.UNSTABLE, job, failure.test, issue=excuse) if excused else failure
 
     def _explained(self, test: TestId, result: Result, job: Job, listed: _Listed, base: str) -> Failure:

@@ -8,15 +8,17 @@ from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Job, RunStatus
 from flakewarden.model.wording import counted
 from flakewarden.pull_requests.blame import Blame, Failure, Group, Remark, Trial
+from flakewarden.rules.job_flakes import JobFlake
 
 COMMENT_TAG = "<!-- flakewarden:pull-request -->"
 
-# GitHub takes 65,535 bytes, and there are five lists besides that of new failures.
-_NEW_BYTES, _OTHER_BYTES = 24_000, 8_000
+# GitHub takes 65,535 bytes, and there are six lists besides that of new failures.
+_NEW_BYTES, _OTHER_BYTES = 22_000, 7_000
 _MAX_ROWS = 50
 _MAX_JOBS = 3
 _HEADINGS = {
     Group.NEW: "New here",
+    Group.JOB_FLAKE: "Failed like a job flake",
     Group.MUTED: "Muted, but failed every attempt",
     Group.TRUNK: "Also failing on trunk",
     Group.FLAKY: "Known flaky or disabled",
@@ -43,6 +45,8 @@ _REMARKS = {
 def title(blame: Blame) -> str:
     if blame.new:
         return counted(len(_merged(blame.new)), "new failure") + (" so far" if blame.pending else "")
+    if blame.to_rerun:
+        return f"No new failure, but {counted(len(blame.to_rerun), 'job')} to re-run"
     if blame.pending:
         return "No new failure so far"
     return "No new failure" if blame.failures or any(it.failed for it in blame.trials) else "Nothing failed"
@@ -94,13 +98,22 @@ def _row(alike: Sequence[Failure]) -> str:
     row = f"- {code(str(failure.test), 200)} in {where}" if failure.test else f"- {where}"
     issue = _issue(failure.issue) if failure.issue else ""
     trunk = link("fails on trunk", failure.on_trunk.url) if failure.on_trunk else ""
-    if failure.remark:
+    if failure.job_flake:
+        row += f". {_job_flake(failure.job_flake)}"
+    elif failure.remark:
         row += f". {_REMARKS[failure.remark].format(issue=issue, trunk=trunk, step=code(failure.step, 150))}"
     elif notes := ", ".join(filter(None, (issue, trunk))):
         row += f": {notes}"
     if failure.message and failure.group in (Group.NEW, Group.MUTED):
         row += f"\n  - {code(failure.message, 200)}"
     return row
+
+
+def _job_flake(flake: JobFlake) -> str:
+    step = f"The step {code(flake.step, 150)}" if flake.step else "A job"
+    proof = link("passed when re-run", flake.proofs[-1].passed.url)
+    text = f"{step} has failed this way {counted(len(flake.proofs), 'time')} and then {proof}."
+    return f"{text} Tests may not have run, so re-run it.\n  - {code(flake.error, 200)}"
 
 
 def _trial(trial: Trial, *, pending: bool) -> str:

@@ -12,8 +12,10 @@ from flakewarden.issues.list_format import Format
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
 from flakewarden.quarantine import issue_cache
-from flakewarden.quarantine.deciding import decide_for
+from flakewarden.quarantine.deciding import decide_for, gather
 from flakewarden.quarantine.issue_cache import KnownIssues
+from flakewarden.rules.decide import decide
+from flakewarden.rules.job_flakes import JobFlake, JobFlakes
 from flakewarden.rules.verdicts import Decision, Status, Verdict
 from flakewarden_shared.matching import covers_scope
 
@@ -38,8 +40,16 @@ def export(repo: StoredRepo, known: KnownIssues, form: Format = Format.FLAKEWARD
     return disabled_list(repo.name, known.issues, repo.policy.platforms, repo.clock(), form)
 
 
-def worst(decision: Decision) -> list[Verdict]:
-    return [verdict for verdict in decision.verdicts if verdict.flakes or verdict.status is Status.BROKEN]
+def worst(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    return [verdict for verdict in verdicts if verdict.flakes or verdict.status is Status.BROKEN]
+
+
+def flaky(repo: StoredRepo, issues: Sequence[Issue]) -> tuple[list[Verdict], list[JobFlake]]:
+    """The tests that flake or are broken, and the job flakes, each worst first."""
+    now = repo.clock()
+    evidence = gather(repo, issues, now)
+    job_flakes = JobFlakes(evidence.timeline, now - repo.policy.disable.window)
+    return worst(decide(evidence, issues, repo.policy, now).verdicts), job_flakes.worst
 
 
 def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:

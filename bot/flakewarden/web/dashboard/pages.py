@@ -49,6 +49,11 @@ class Pages:
             "jobs": [
                 it for it in overview.job_issues if it.job and search.finds(TestId("", it.job.name), it)
             ],
+            "job_flakes": [
+                it
+                for it in overview.job_flakes.worst
+                if search.finds(TestId(" ".join(it.job_names), it.step))
+            ],
             "others": search.others(repo, overview),
             "problems": overview.health.problems,
         }

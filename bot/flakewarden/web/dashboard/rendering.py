@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
@@ -16,6 +16,8 @@ from flakewarden.insights.grid import Sign
 from flakewarden.issues import links, untrusted
 from flakewarden.model import platforms, wording
 from flakewarden.model.identity import TestId
+from flakewarden.web.dashboard.paging import Page
+from flakewarden_shared.failures import headline
 
 ASSETS = {"dashboard.css": "text/css", "icon.svg": "image/svg+xml"}
 
@@ -50,6 +52,7 @@ _templates.filters |= {
     "counted": wording.counted,
     # A cut must not leave half a token, which would no longer look like one.
     "cut": lambda text, limit: untrusted.cut(str(_printable(text)), limit),
+    "headline": headline,
     "number": "{:,.0f}".format,
     "platform_name": platforms.platform_name,
     "span": wording.span,
@@ -72,6 +75,13 @@ def render(request: Request, template: str, values: Mapping[str, Any], status: i
 
     common = {"root": _root(request), "here": here, "signed_in": getattr(request.state, "signed_in", False)}
     return HTMLResponse(_templates.get_template(template).render(common | dict(values)), status, _HEADERS)
+
+
+def single_page(template: str, values: Mapping[str, Any], lists: Mapping[str, Sequence[object]]) -> str:
+    """For a file: it holds its own styles, and its lists whole."""
+    pages = {key: Page(key, items, 1, 1, len(items)) for key, items in lists.items()}
+    stylesheet = Markup(_CONTENT["dashboard.css"].decode())
+    return _templates.get_template(template).render(values, stylesheet=stylesheet, **pages)
 
 
 def refusal(request: Request, status: int, heading: str, text: str, **about: str) -> Response:

@@ -1,0 +1,210 @@
+"""A scan, as one screen, as JSON, and as the words of its page."""
+
+from collections.abc import Iterator, Sequence
+from os import terminal_size
+from pathlib import Path
+from textwrap import wrap
+from typing import Any, NamedTuple
+
+from flakewarden.issues.untrusted import cut, line
+from flakewarden.model.wording import counted, span
+from flakewarden.rules.job_flakes import JobFlake
+from flakewarden.rules.verdicts import Verdict
+from flakewarden.scan.reading import Worth
+from flakewarden.scan.survey import Survey
+from flakewarden.views import job_flakes, verdicts
+from flakewarden_shared.failures import headline
+
+_MOST_ENTRIES, _FEWEST_ENTRIES = 15, 3
+_MOST_PROBLEMS = 2
+_WIDTH_OF_A_PIPE = 200
+_WIDTH_OF_PROSE = 100
+
+
+class _Entry(NamedTuple):
+    times: float
+    title: str
+    error: str
+    url: str
+
+
+def as_text(survey: Survey, screen: terminal_size | None = None, page: Path | None = None) -> str:
+    """With as many entries as fit the `screen`."""
+    for entries in range(_MOST_ENTRIES, _FEWEST_ENTRIES - 1, -1):
+        text = _text(survey, entries, screen.columns if screen else _WIDTH_OF_A_PIPE, page)
+        if not screen or _height(text, screen.columns) < screen.lines:
+            break
+    return text
+
+
+def as_json(survey: Survey) -> dict[str, Any]:
+    forks = survey.forks
+    return {
+        "repository": survey.repository,
+        "days": survey.window.days,
+        "runs": len(survey.runs),
+        "red_jobs": survey.red_jobs,
+        "tests": [verdicts.as_json(verdict) for verdict in survey.tests],
+        "jobs": [job_flakes.as_json(flake) for flake in survey.overview.job_flakes.worst],
+        "lost": {"jobs": survey.lost_jobs, "minutes": round(survey.lost_minutes, 1)},
+        "forks": {
+            "runs": survey.fork_runs,
+            "jobs": forks.jobs,
+            "minutes": round(forks.minutes, 1),
+            "known": forks.known,
+        },
+        "complete": survey.is_whole,
+        "unread_runs": survey.unread_runs,
+        "warnings": [*_unfinished(survey), *_unexplained(survey), *(it.text for it in survey.problems)],
+    }
+
+
+def for_page(survey: Survey) -> dict[str, Any]:
+    return {
+        "survey": survey,
+        "now": survey.overview.at,
+        "extent": _extent(survey),
+        "unfinished": list(_unfinished(survey)),
+        "finding": _finding(survey),
+        "notes": [*_forks(survey), *_unexplained(survey)],
+        "next_step": _next_step(survey),
+    }
+
+
+def lists(survey: Survey) -> dict[str, Sequence[object]]:
+    overview = survey.overview
+    return {"tests": survey.flaky, "job_flakes": overview.job_flakes.worst, "broken": overview.broken}
+
+
+def _text(survey: Survey, entries: int, width: int, page: Path | None) -> str:
+    def prose(*sentences: str) -> list[str]:
+        room = min(width, _WIDTH_OF_PROSE)
+        rows = (wrap(line(it), room, break_long_words=False, break_on_hyphens=False) for it in sentences)
+        return [row for wrapped in rows for row in wrapped]
+
+    tests = list(map(_test_entry, survey.flaky))
+    jobs = list(map(_job_entry, survey.overview.job_flakes.worst))
+    jobs_shown = min(len(jobs), max(entries // 3, entries - len(tests)))
+    tests_shown = entries - jobs_shown
+    more = tests[tests_shown:] or jobs[jobs_shown:] or survey.problems[_MOST_PROBLEMS:]
+    rest = [f"It is all in {page}."] if page else ["Add --html FILE to see it all."] if more else []
+    parts = [
+        prose(f"{survey.repository}: {_extent(survey)}", *_unfinished(survey), _finding(survey)),
+        _section("Flaky tests", tests, tests_shown, width),
+        _section("Job flakes", jobs, jobs_shown, width),
+        [
+            *(cut(line(note), width) for note in _broken(survey)),
+            *prose(*_forks(survey), *_unexplained(survey)),
+            *(cut(line(note), width) for note in _problems(survey)),
+        ],
+        prose(" ".join([f"Next: {_next_step(survey)}", *rest])),
+    ]
+    return "\n\n".join("\n".join(part) for part in parts if part)
+
+
+def _height(text: str, width: int) -> int:
+    return sum(1 + max(len(row) - 1, 0) // width for row in text.split("\n"))
+
+
+def _section(heading: str, entries: Sequence[_Entry], shown: int, width: int) -> list[str]:
+    if not entries:
+        return []
+    count = f"the worst {shown} of {len(entries):,}" if entries[shown:] else str(len(entries))
+    rows = [f"{heading} ({count})"]
+    for times, title, error, url in entries[:shown]:
+        rows.append(cut(line(f"{times:3g}x {title}"), width))
+        rows += [cut(line(f"     {error}"), width)] if error else []
+        # A cut link would lead nowhere, so a long one gives up its indent.
+        rows += [line(" " * min(5, width - len(url)) + url)] if url else []
+    return rows
+
+
+def _test_entry(verdict: Verdict) -> _Entry:
+    latest = verdict.flakes[-1]
+    error = headline(latest.result.message or verdict.message)
+    return _Entry(verdict.score, str(verdict.test), error, latest.job.url)
+
+
+def _job_entry(flake: JobFlake) -> _Entry:
+    where = job_flakes.jobs(flake)
+    title = f'"{cut(flake.step, 60)}" in {where}' if flake.step else where
+    return _Entry(len(flake.proofs), title, flake.error, flake.proofs[-1].failed.url)
+
+
+def _extent(survey: Survey) -> str:
+    forks = f", {survey.fork_runs:,} of them from forks" if survey.fork_runs else ""
+    return f"{counted(len(survey.runs), 'run')} in the last {span(survey.window)}{forks}."
+
+
+def _unfinished(survey: Survey) -> Iterator[str]:
+    if survey.is_whole:
+        return
+    left = [f"Still unread: {counted(survey.unread_runs, 'run')}."] if survey.unread_runs else []
+    if survey.listed_from:
+        left.append(f"Runs before {survey.listed_from:%Y-%m-%d %H:%M} UTC are not yet listed.")
+    yield " ".join(filter(None, ["This scan is incomplete.", survey.progress.stopped, *left]))
+
+
+def _has_flakes(survey: Survey) -> bool:
+    return bool(survey.flaky or survey.overview.job_flakes.worst)
+
+
+def _finding(survey: Survey) -> str:
+    if survey.lost_jobs:
+        minutes = counted(round(survey.lost_minutes), "CI minute")
+        red = counted(survey.red_jobs, "red job")
+        return f"Flakes caused {survey.lost_jobs:,} of {red}, and cost {minutes}."
+    if _has_flakes(survey):
+        return "There are flakes, but no job is proved to have failed on them alone."
+    return f"No flake was proved. {_why_none(survey)}".strip()
+
+
+def _why_none(survey: Survey) -> str:
+    failed, re_run = survey.count(Worth.FAILED), survey.count(Worth.RE_RUN)
+    if not survey.is_whole:
+        return ""
+    if not survey.runs:
+        return "GitHub Actions ran nothing here, and scan reads no other CI."
+    if not any(status.run.trusted for status in survey.runs):
+        return "No run was on the repository's own branches, and only those are evidence."
+    if re_run:
+        return f"Proof is a failure that passes when re-run, and {counted(re_run, 're-run')} showed none."
+    if failed:
+        return f"{counted(failed, 'run')} failed and none was re-run, so nothing tells a flake from a bug."
+    return "No run failed on the repository's own branches."
+
+
+def _broken(survey: Survey) -> Iterator[str]:
+    if broken := survey.overview.broken:
+        yield f"Broken on trunk, not flaky ({len(broken):,}): {', '.join(it.test.name for it in broken)}"
+
+
+def _forks(survey: Survey) -> Iterator[str]:
+    forks = survey.forks
+    if forks.jobs:
+        cost = f"{counted(forks.jobs, 'red job')} ({counted(round(forks.minutes), 'minute')})"
+        known = f"{forks.known:,} had failed on these flakes" if forks.known else "a fork's log is no proof"
+        yield f"In forks, {cost} passed when re-run; {known}."
+
+
+def _unexplained(survey: Survey) -> Iterator[str]:
+    if survey.unexplained_jobs:
+        jobs = counted(survey.unexplained_jobs, "other red job")
+        yield f"{jobs} passed when re-run, with no flake proved there."
+
+
+def _problems(survey: Survey) -> Iterator[str]:
+    for problem in survey.problems[:_MOST_PROBLEMS]:
+        yield f"Not read ({problem.times:,}x): {problem.text}"
+
+
+def _next_step(survey: Survey) -> str:
+    if not survey.is_whole:
+        return "scan again, and it goes on where it stopped."
+    if _has_flakes(survey):
+        return (
+            "run `flakewarden init` in a clone, and the bot will keep track of these with your CI unchanged."
+        )
+    if survey.count(Worth.FAILED):
+        return "re-run the failed jobs that you suspect, and scan again."
+    return f"look further back, with --days {min(survey.window.days * 4, 400)}."
