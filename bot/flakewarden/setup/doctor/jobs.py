@@ -52,7 +52,7 @@ def _reports(sample: Sample, policy: Policy) -> Finding:
         return Finding(
             "reports",
             Level.WARNING,
-            "No recent result is from trunk, and no test is disabled without a flake there.",
+            "No recent report is from trunk, nor any log, and no test is disabled without a flake there.",
             "Run the tests on pushes to trunk too, or name your trunk in jobs.trunk.",
         )
     if not (reported := [job for job in reported if job.has_report]):
