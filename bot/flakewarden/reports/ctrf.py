@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 from flakewarden.model.results import Result
 from flakewarden.reports import limits
-from flakewarden.reports.limits import Unreadable, check_item_size
+from flakewarden.reports.limits import Unreadable, affordable_json, check_item_size, too_many_parts
 from flakewarden.runners.dialect import Signs
 from flakewarden.runners.entries import PASS, SKIP, Findings
 from flakewarden.runners.registry import UNKNOWN_DIALECT, dialect_of
@@ -23,6 +24,8 @@ _AFTER_VALUE = re.compile(r"\s*[,:\]}]")
 _DECODER = json.JSONDecoder(strict=False)
 _YEAR_3000 = 32_503_680_000_000  # in milliseconds
 _MAX_RETRIES = 1000
+_SHORT_VALUE = 2**16  # with one more piece of the file, it is still cheap to decode
+_ITEM = "test or other value"
 
 
 def recognises(head: str) -> bool:
@@ -71,6 +74,7 @@ class _Json:
         self._texts = texts
         self._buffer = ""
         self._position = 0
+        self._waiting = ""  # read, but too much to decode with the buffer
 
     def find(self, key: str, wanted: dict[str, object]) -> bool:
         """Enter the object that comes next, and stop before the value of its own `key`.
@@ -105,6 +109,7 @@ class _Json:
 
     def _peek(self) -> str:
         while not (found := _NEXT.search(self._buffer, self._position)):
+            self._position = len(self._buffer)
             self._read_more()
         self._position = found.start()
         return found[0]
@@ -113,15 +118,20 @@ class _Json:
         """A value is decoded afresh after each read, so the buffer doubles to keep the time linear."""
         pieces = [self._buffer[self._position :]]
         held = size = len(pieces[0])
-        check_item_size(held, "test or other value")
-        for text in self._texts:
+        check_item_size(held, _ITEM)
+        for text in chain([self._waiting], self._texts):
             pieces.append(text)
             size += len(text)
             if size > min(2 * held, limits.MAX_ITEM_BYTES):
                 break
         if size == held:
             raise Unreadable("is cut short or damaged")
-        self._buffer, self._position = "".join(pieces), 0
+        joined = "".join(pieces)
+        is_cheap = held <= _SHORT_VALUE and not self._waiting
+        self._buffer = joined if is_cheap else affordable_json(joined)
+        self._position, self._waiting = 0, joined[len(self._buffer) :]
+        if len(self._buffer) <= held:
+            raise too_many_parts(_ITEM)
 
 
 def _text(record: dict[str, Any], name: str) -> str:

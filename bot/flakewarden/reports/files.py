@@ -1,5 +1,6 @@
 """The files in folders and zips. Nothing is ever unpacked to a path that an archive chose."""
 
+import errno
 import os
 import struct
 import tempfile
@@ -17,6 +18,8 @@ from flakewarden.reports.limits import MIB, Budget, OverBudget, Unreadable
 _HEAD_BYTES = 64 * 1024
 _ZIP_END = b"PK\x05\x06"
 _ZIP_STARTS = (b"PK\x03\x04", _ZIP_END)
+# This machine is short of something. That says nothing of the report, which can be read later.
+_SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ class Walker:
             self._refuse(name, error)
             self._stopped |= isinstance(error, OverBudget)
         except OSError as error:
+            if error.errno in _SHORTAGES or isinstance(error, _NoScratchError):
+                raise
             self._refuse(name, Unreadable(f"cannot be read: {error.strerror or error}"))
 
     def _folder(self, folder: Path, name: str) -> None:
@@ -125,9 +130,20 @@ class Walker:
             raise Unreadable(f"passes the limit of {limits.MAX_ZIP_DEPTH} zips inside one another")
         self._budget.spend_bytes(file.size)
         # A zip is read by seeking, and each seek back in a packed stream would unpack it again.
-        with tempfile.TemporaryFile() as copy:
+        with _scratch_file() as copy:
             copy.writelines(file.chunks())
             self._zip(copy, file.name, depth)
+
+
+class _NoScratchError(OSError):
+    """Python passes over a temporary folder that is full, and then says that it found none."""
+
+
+def _scratch_file() -> IO[bytes]:
+    try:
+        return tempfile.TemporaryFile()
+    except OSError as error:
+        raise _NoScratchError(*error.args) from error
 
 
 def _is_archive(file: File) -> bool:

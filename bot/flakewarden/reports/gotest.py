@@ -5,7 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from flakewarden.reports.limits import Unreadable, check_item_size
+from flakewarden.reports.limits import (
+    MAX_DATE_CHARS,
+    Unreadable,
+    affordable_json,
+    check_item_size,
+    too_many_parts,
+)
 from flakewarden.runners import go
 from flakewarden.runners.entries import PASS, SKIP, Findings
 from flakewarden.runners.go.dialect import WHOLE_PACKAGE, settle_attempts, watch_for_panic
@@ -47,6 +53,8 @@ def _events(texts: Iterable[str]) -> Iterator[dict[str, str]]:
         last = line if line.strip() else last
         if not line.startswith("{"):
             continue
+        if affordable_json(line) != line:
+            raise too_many_parts("line")
         try:
             event = json.loads(line, strict=False)
         except (ValueError, RecursionError):
@@ -79,11 +87,11 @@ class _Log:
         action = event.get("Action")
         if action not in _ACTIONS:
             return
-        self._findings.started = self._findings.started or event.get("Time", "")
+        self._findings.started = self._findings.started or event.get("Time", "")[:MAX_DATE_CHARS]
         # A build names its package as "example.com/a [example.com/a.test]".
         suite = storable(event.get("Package") or event.get("ImportPath", "").partition(" ")[0])
         if suite not in self._packages:
-            self._findings.budget.spend_entry()
+            self._findings.budget.spend_entry((suite,))
             self._packages[suite] = _Package()
         package, name = self._packages[suite], storable(event.get("Test", ""))
         package.started |= "Package" in event
@@ -95,7 +103,7 @@ class _Log:
             case "run" if name and not name.startswith("Benchmark"):  # a sound benchmark has no end
                 if name in package.running:
                     self._abandon(suite, name)
-                self._findings.budget.spend_entry()
+                self._findings.budget.spend_entry((name,))
                 package.running[name] = watch_for_panic()
             case "pass" | "skip" if name:
                 package.running.pop(name, None)

@@ -67,6 +67,7 @@ class _Reader(XmlReader):
         self._depth -= 1
 
     def _open_suite(self, tag: str, attributes: dict[str, str]) -> None:
+        self._findings.budget.spend_name("".join(attributes.values()))
         outer = self._suites[-1] if self._suites else None
         self._suites.append(Suite(tag, attributes, outer, self._findings))
         self._unaccounted = any(attributes.get(name, "").strip("0") for name in ("failures", "errors"))
@@ -85,6 +86,7 @@ class _Reader(XmlReader):
             suite.note_child(tag)
 
     def _suite_property(self, suite: Suite, name: str, value: str) -> None:
+        self._findings.budget.spend_name(name + value if name.startswith("flakewarden.") else name)
         suite.note_property(name)
         match name:
             case "flakewarden.mode" if value == "rerun-disabled":

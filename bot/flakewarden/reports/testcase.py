@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from flakewarden.model.results import MAX_SHAPES, Result
 from flakewarden.runners.entries import PASS, SKIP
-from flakewarden.runners.text import ClippedText, failure
+from flakewarden.runners.text import ClippedText, clipped, failure
 
 FAILURE_TAGS = frozenset(
     {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"}
@@ -15,6 +15,7 @@ FAILURE_TAGS = frozenset(
 _SKIPPED = frozenset({"notrun", "disabled", "skipped", "suppressed", "ignored", "pending", "untested"})
 _FAILED = frozenset({"fail", "failed", "failure", "error", "errored", "timedout"})
 _MAX_TEXTS = 5 * MAX_SHAPES
+_MAX_SCORE_CHARS = 100_000
 _SHAPE = re.compile("[0-9a-f]{1,64}")
 _PLUGIN_PROPERTIES = frozenset(
     f"flakewarden.{name}" for name in ("attempts", "muted", "failure", "shapes", "crashed", "nodeid", "file")
@@ -70,7 +71,7 @@ class JUnitCase:
             self._known_flaky = True  # nextest's verdict on a test that passed in the end
         else:
             if len(self._texts) < _MAX_TEXTS:
-                self._texts.append((attributes.get("message", ""), self.trace or ClippedText()))
+                self._texts.append((clipped(attributes.get("message", "")), self.trace or ClippedText()))
             self._failures[tag] += 1
             self.failure = attributes
 
@@ -148,7 +149,7 @@ def _rerun_counts(skip: dict[str, str]) -> tuple[int, int, int] | None:
     """PyTorch's older harness repeats a disabled test itself, then skips it with the score as the reason."""
     if is_plain_skip(skip):
         return None
-    message = skip["message"]
+    message = skip["message"][:_MAX_SCORE_CHARS]
     try:
         score, _ = json.JSONDecoder().raw_decode(message, message.index("{"))
     except (ValueError, RecursionError):

@@ -54,11 +54,12 @@ class _Reader(XmlReader):
             self._open[-1].error.add("\n")
             self._parser.CharacterDataHandler = self._open[-1].error.add
         elif tag == "Times":
-            self._findings.started = attributes.get("start", "")
+            self._findings.started = attributes.get("start", "")[: limits.MAX_DATE_CHARS]
         elif tag == "UnitTest":
             self._defined_id = attributes.get("id", "")
         elif tag == "TestMethod":
             self._classes[self._defined_id] = attributes.get("className", "").partition(",")[0].strip()
+            self._findings.budget.spend_name(self._classes[self._defined_id] + self._defined_id)
         elif tag == "ResultSummary" and attributes.get("outcome") in ("Aborted", "Timeout"):
             self._findings.crash = "the run was aborted"
         elif tag == "RunInfo" and attributes.get("outcome", _DEFAULT_OUTCOME) in _RUN_ERRORS:
@@ -95,12 +96,17 @@ class _Reader(XmlReader):
             return
         unfailed = PASS if outcome in _PASSED else SKIP
         result = failure("", str(closed.error)) if failed else unfailed
-        self._findings.budget.spend_entry()
-        self._results.append((test_id, closed.attributes.get("testName", "").strip(), result))
+        name, budget = closed.attributes.get("testName", "").strip(), self._findings.budget
+        budget.spend_entry((test_id, name))
+        self._results.append((test_id, name, budget.afford(result) if failed else result))
 
     def _finish(self) -> None:
         batch = Batch(Budget(), dotnet.RUNNER.dialect)  # the job has paid for these entries already
-        for test_id, name, result in self._results:
-            batch.add((self._classes.get(test_id, ""), name), result)
-        batch.settle(one_test=False)
         self._findings.batches.append(batch)
+        try:
+            for test_id, name, result in self._results:
+                suite = self._classes.get(test_id, "")
+                self._findings.budget.spend_name(suite)
+                batch.add((suite, name), result)
+        finally:
+            batch.settle(one_test=False)

@@ -13,8 +13,14 @@ SKIP = Result(skips=1)
 
 
 class EntryBudget(Protocol):
-    def spend_entry(self) -> None:
+    def spend_entry(self, key: Key) -> None:
         """Raises once the job has too many."""
+
+    def spend_name(self, name: str) -> None:
+        """Raises once the job's names are too long."""
+
+    def afford(self, result: Result) -> Result:
+        """With as much of its text as the job has room for."""
 
 
 class Batch:
@@ -27,10 +33,12 @@ class Batch:
         self.started = ""  # as the runner wrote it, if it dates each suite
         self.may_be_rerun = False  # its runner is one that is started again on the tests that failed
         self.scope = ""  # of all its tests
-        self._spend_entry = budget.spend_entry
+        self._budget = budget
 
     def add(self, key: Key, entry: Result) -> None:
-        self._spend_entry()
+        self._budget.spend_entry(key)
+        if entry is not PASS and entry is not SKIP:
+            entry = self._budget.afford(entry)
         if key in self.tests:
             self.repeats.setdefault(key, [self.tests[key]]).append(entry)
         else:

@@ -25,6 +25,11 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub(lambda found: stand_in(ord(found[0])), text)
 
 
+def clipped(text: str) -> str:
+    """All of a failure's text that is ever looked at."""
+    return _shorten(text, 2 * _KEPT_CHARS)
+
+
 class ClippedText:
     """The head and the tail of a text of any length that arrives in pieces."""
 
@@ -80,7 +85,7 @@ def _to_store(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return _COLOUR.sub("", storable(_shorten(text, 2 * _KEPT_CHARS))).replace("\r\n", "\n").strip()
+    return _COLOUR.sub("", storable(clipped(text))).replace("\r\n", "\n").strip()
 
 
 def _shorten(text: str, half: int = _HALF) -> str:

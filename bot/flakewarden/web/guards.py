@@ -1,7 +1,7 @@
 """Who may call a route, and how much they may send."""
 
 import hmac
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request, Response
@@ -9,7 +9,6 @@ from fastapi.exception_handlers import http_exception_handler
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import SecretStr
 from starlette.middleware.base import RequestResponseEndpoint
-from starlette.requests import ClientDisconnect
 
 from flakewarden.web.dashboard.access import SignIn, host_of
 from flakewarden.web.server import is_loopback
@@ -53,21 +52,6 @@ async def refuse_proxied_viewers(request: Request, proceed: RequestResponseEndpo
 
 def switched_off(variable: str) -> HTTPException:
     return HTTPException(404, f"This route is off. Set {variable} on the server to turn it on.")
-
-
-async def limited_body(request: Request, limit: int, cure: str) -> AsyncIterator[bytes]:
-    too_large = HTTPException(413, f"The body passes the limit of {limit // 2**20:,} MiB. {cure}")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    size = 0
-    try:
-        async for chunk in request.stream():
-            size += len(chunk)
-            if size > limit:
-                raise too_large
-            yield chunk
-    except ClientDisconnect:
-        raise HTTPException(400, "The body was cut short. Send it again.") from None
 
 
 def _unauthorized(variable: str) -> HTTPException:

@@ -10,10 +10,36 @@ from ipaddress import ip_address
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from flakewarden.errors import ConfigError
 
 _GRACE_SECONDS = 2  # with the tasks' own, less than the ten after which Docker kills
+MAX_CONNECTIONS = 1000
+HEAD_SECONDS = 20.0
+
+
+class _Impatient(H11Protocol):
+    """uvicorn would wait for ever for a request's head, or for the rest of a body that was refused."""
+
+    _timer: asyncio.TimerHandle
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._timer = self.loop.call_later(HEAD_SECONDS, self._hang_up)
+
+    def on_response_complete(self) -> None:
+        self._timer.cancel()
+        self._timer = self.loop.call_later(HEAD_SECONDS, self._hang_up)
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._timer.cancel()
+        super().connection_lost(exc)
+
+    def _hang_up(self) -> None:
+        if self.cycle is None or self.cycle.response_complete:
+            self.transport.abort()
 
 
 @contextmanager
@@ -21,6 +47,8 @@ def serving(app: ASGIApp, host: str, port: int) -> Iterator[str]:
     """Serve from a thread for the length of the block, and give the base URL. Port 0 picks a free one."""
     config = uvicorn.Config(
         app,
+        http=_Impatient,
+        limit_concurrency=MAX_CONNECTIONS,
         log_config=None,
         log_level="warning",
         access_log=False,  # a query may hold a secret

@@ -17,9 +17,12 @@ from flakewarden.errors import FlakewardenError
 from flakewarden.reports import Source
 from flakewarden.service.daemon import Service
 from flakewarden.service.task import reconcile_soon
-from flakewarden.web.guards import bearer, limited_body
+from flakewarden.web.bodies import MIB, Bodies
+from flakewarden.web.guards import bearer
 
 _PARSED_AT_ONCE = 2  # each may take some hundred megabytes
+_HELD_AT_ONCE = 10  # of the largest size, in the temporary folder
+_WAIT_SECONDS = 300
 _BODY = {"required": True, "content": {"application/octet-stream": {}}}
 
 
@@ -48,6 +51,10 @@ class Receipt(BaseModel):
 
 def routes(service: Service) -> APIRouter:
     router, warden, parsing = APIRouter(), service.warden, asyncio.Semaphore(_PARSED_AT_ONCE)
+    limit = warden.settings.max_upload_mib * MIB
+    bodies = Bodies(
+        limit, _HELD_AT_ONCE * limit, _WAIT_SECONDS, "Zip it, or raise FLAKEWARDEN_MAX_UPLOAD_MIB."
+    )
 
     @router.post(
         "/api/repos/{owner}/{repo}/reports",
@@ -64,7 +71,7 @@ def routes(service: Service) -> APIRouter:
         request: Request, owner: str, repo: str, options: Annotated[UploadOptions, Query()]
     ) -> Receipt:
         """The body is a report or a zip. Sent twice, it counts once. Takes the upload token."""
-        name, limit = f"{owner}/{repo}", warden.settings.max_upload_mib * 2**20
+        name = f"{owner}/{repo}"
         if not await run_in_threadpool(_may_upload, warden, name):
             raise HTTPException(
                 404, f"This server does not look after {name}. Check the name, or add it to `repositories`."
@@ -72,12 +79,9 @@ def routes(service: Service) -> APIRouter:
         with TemporaryDirectory(prefix="flakewarden-") as folder:
             path = Path(folder, "upload")
             with path.open("wb") as file:
-                async for chunk in limited_body(
-                    request, limit, "Zip it, or raise FLAKEWARDEN_MAX_UPLOAD_MIB."
-                ):
-                    file.write(chunk)
-            async with parsing:
-                return await run_in_threadpool(_store, service, name, path, options)
+                async with bodies.receiving(request, file.write), parsing:
+                    file.flush()
+                    return await run_in_threadpool(_store, service, name, path, options)
 
     return router
 

@@ -1,5 +1,6 @@
 """POST /webhooks/github."""
 
+from io import BytesIO
 from typing import Annotated
 
 from fastapi import APIRouter, Header, HTTPException, Request
@@ -8,11 +9,15 @@ from fastapi.concurrency import run_in_threadpool
 from flakewarden.github.webhooks import MAX_BYTES, is_signed, read_event
 from flakewarden.service.daemon import Service
 from flakewarden.service.events import schedule
-from flakewarden.web.guards import limited_body, switched_off
+from flakewarden.web.bodies import MIB, SHORT_WAIT, Bodies
+from flakewarden.web.guards import switched_off
+
+_ROOM = 64 * MIB  # anyone may send one, and it must be whole before its signature can be checked
 
 
 def routes(service: Service) -> APIRouter:
     router, secret = APIRouter(), service.warden.settings.webhook_secret
+    bodies = Bodies(MAX_BYTES, _ROOM, SHORT_WAIT, "GitHub sends no such event.")
 
     def take(name: str, body: bytes) -> bool:
         event = read_event(name, body)
@@ -27,9 +32,11 @@ def routes(service: Service) -> APIRouter:
         """Schedules the work that it calls for, and answers at once. Signed with the webhook secret."""
         if not secret:
             raise switched_off("FLAKEWARDEN_WEBHOOK_SECRET")
-        chunks = limited_body(request, MAX_BYTES, "GitHub sends no such event.")
-        body = b"".join([chunk async for chunk in chunks])
-        if not is_signed(body, x_hub_signature_256, secret.get_secret_value()):
+        with BytesIO() as received:  # closed, since a refusal's traceback may keep it for long
+            async with bodies.receiving(request, received.write):
+                signed = is_signed(received.getvalue(), x_hub_signature_256, secret.get_secret_value())
+                body = received.getvalue() if signed else None
+        if body is None:
             service.journal.count_webhook("refused")
             raise HTTPException(
                 401, "The signature is missing or wrong. Give GitHub the server's FLAKEWARDEN_WEBHOOK_SECRET."

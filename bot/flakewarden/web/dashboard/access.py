@@ -10,6 +10,7 @@ import jwt
 from fastapi import Request, Response
 
 from flakewarden.context import Clock
+from flakewarden.web.dashboard.guesses import Guesses
 
 COOKIE = "flakewarden_session"
 SESSION = timedelta(days=14)
@@ -20,6 +21,7 @@ class SignIn:
 
     def __init__(self, token: str, clock: Clock, public_url: str | None) -> None:
         self._digest, self._clock, self._public = _digest(token), clock, urlsplit(public_url or "")
+        self.guesses = Guesses(clock)
 
     @cached_property
     def _key(self) -> bytes:

@@ -1,5 +1,6 @@
 """Signing in and out."""
 
+import asyncio
 import re
 from typing import Annotated
 from urllib.parse import parse_qsl, quote
@@ -7,7 +8,9 @@ from urllib.parse import parse_qsl, quote
 from fastapi import APIRouter, Depends, Request, Response
 from starlette.requests import ClientDisconnect
 
+from flakewarden.web.bodies import SHORT_WAIT
 from flakewarden.web.dashboard.access import COOKIE, SignIn
+from flakewarden.web.dashboard.guesses import PERIOD
 from flakewarden.web.dashboard.rendering import redirect, refusal, render
 
 MAX_FORM_BYTES = 100_000  # it holds the address to return to, and so a test's name
@@ -31,8 +34,12 @@ def routes(access: SignIn) -> APIRouter:
     def sign_in(request: Request, form: Annotated[dict[str, str] | None, Depends(_fields)]) -> Response:
         if form is None:
             return refusal(request, 413, "That is too long for a token", "Go back and paste it again.")
-        target = form.get("next", "")
-        if not access.is_token(form.get("token", "")):
+        target, wrong = form.get("next", ""), not access.is_token(form.get("token", ""))
+        if not access.guesses.allows(request.client.host if request.client else "", wrong=wrong):
+            response = refusal(request, 429, "Too many wrong tokens", "Wait a minute, and try again.")
+            response.headers["Retry-After"] = str(PERIOD.seconds)
+            return response
+        if wrong:
             return _form(request, target, wrong=True)
         response = redirect(request, target if _OWN_PAGE.fullmatch(target) else "")
         access.start_session(request, response)
@@ -58,9 +65,10 @@ async def _fields(request: Request) -> dict[str, str] | None:
     """None if the form is too long. FastAPI's own `Form` would take a stranger's upload of any size."""
     body = b""
     try:
-        async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_FORM_BYTES:
-                return None
-    except ClientDisconnect:
+        async with asyncio.timeout(SHORT_WAIT):
+            async for chunk in request.stream():
+                if len(body := body + chunk) > MAX_FORM_BYTES:
+                    return None
+    except (ClientDisconnect, TimeoutError):
         return {}
     return dict(parse_qsl(body.decode(errors="replace")))
