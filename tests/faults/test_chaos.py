@@ -25,6 +25,7 @@ from flakewarden.sandbox import Sandbox, faults
 from flakewarden.settings import Settings
 from flakewarden.sync import sync
 from flakewarden.views import summary
+from tests.ci import FAIL, PASS, job, push, rerun
 from tests.faults.script import POLICY, RUNS, TAIL, Script
 
 SEEDS = range(*map(int, os.environ.get("CHAOS_SEEDS", "0:4").split(":")))
@@ -48,8 +49,8 @@ class Stop(BaseException):
 
 
 class World:
-    def __init__(self, seed, stack, template, folder):
-        self._stack, self._template, self._folder = stack, template, folder
+    def __init__(self, seed, stack, template, folder, policy=POLICY):
+        self._stack, self._template, self._folder, self._policy = stack, template, folder, policy
         self.github = stack.enter_context(Sandbox())
         self.repo = self.github.add_repository(REPOSITORY)
         self.script = Script(seed, self.github, self.repo)
@@ -64,7 +65,9 @@ class World:
             token=SecretStr(self.github.token),
             api_url=self.github.url,
         )
-        warden = Warden(settings, parse_policy(POLICY, "policy"), clock=self.github.now, patience=PATIENCE)
+        warden = Warden(
+            settings, parse_policy(self._policy, "policy"), clock=self.github.now, patience=PATIENCE
+        )
         self.warden = self._stack.enter_context(closing(warden))
 
     def sync(self):
@@ -189,3 +192,35 @@ def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monke
             assert stormy.disabled() == calm.disabled()
             by_bot = {test["name"] for test in listed if "manual" not in test["name"]}
             assert by_bot == {"retried", "its_neighbour", "rerun", "blipped"}
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_faults_never_get_an_attempt_rerun_twice(seed, migrated_sqlite, tmp_path, monkeypatch):
+    rng, asked_again = random.Random(seed), []
+    with ExitStack() as stack:
+        world = World(seed, stack, migrated_sqlite, tmp_path / "world", POLICY + b"reruns.enabled = true")
+        github, runs = world.github, world.repo.runs.values()
+        chaos = Chaos(seed, world, monkeypatch)
+        pick_any = github.pick_fault
+
+        def pick_fault(request):
+            if not request.path.endswith("/rerun-failed-jobs"):
+                return pick_any(request)
+            run = world.repo.runs[int(request.path.split("/")[-2])]
+            if len(run.attempts) > 1:
+                asked_again.append(run.id)
+            return rng.choice([None, rng.choice(WRITES), pick_any(request)])
+
+        github.pick_fault = pick_fault
+        for step in range(RUNS):
+            push(github, world.repo, job(test_slice=FAIL), workflow=f"CI {step}")
+            chaos.strike()
+            for run in [run for run in runs if run.latest.status == "queued" and rng.random() < 0.5]:
+                rerun(github, run, job(test_slice=rng.choice([FAIL, PASS])))
+        chaos.end()
+        pick_any, github.pick_fault = github.pick_fault, pick_fault
+        world.settle()
+
+        assert not asked_again
+        # A request that may have landed is not sent again, so a few runs go without.
+        assert sum(len(run.attempts) == 2 for run in runs) > RUNS / 2
