@@ -72,6 +72,7 @@ def test_a_test_that_stays_disabled_gets_one_reminder(bot, github, repo):
 def test_fifty_tests_that_flake_for_one_cause_share_an_issue_and_a_latecomer_joins_it(bot, github, repo):
     for attempt in range(3):
         push(github, repo, failing_with({(f"suite_{n}", "test_it"): refused(n + attempt) for n in range(50)}))
+        github.advance(timedelta(days=1))  # within hours, they would be an outage
     bot.sync()
     (issue,) = repo.issues.values()
     assert issue.title == "DISABLED MULTIPLE flaky tests in 50 suites"

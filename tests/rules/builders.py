@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from flakewarden.model.identity import TestId
-from flakewarden.model.issues import Entry, Issue, State
+from flakewarden.model.issues import LONG_AGO, Entry, Issue, State
 from flakewarden.model.jobs import Job, Reading, Run, Trigger
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Result
@@ -37,6 +37,7 @@ class Repo:
         self.jobs = []  # each with what its tests did
         self.test_count = 1000
         self.unread_since = None
+        self.unseen_until = LONG_AGO
         self._runs = 0
 
     def run(self, *results, on=LINUX, **how):
@@ -79,7 +80,7 @@ class Repo:
             position = timeline.add(job)
             for test, result in tests.items():
                 histories[test].record(position, result)
-        return Evidence(timeline, dict(histories), self.test_count, self.unread_since)
+        return Evidence(timeline, dict(histories), self.test_count, self.unread_since, self.unseen_until)
 
     def decide(self):
         return decide(self.evidence(), self.issues.values(), self.policy, self.now)

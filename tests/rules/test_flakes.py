@@ -8,7 +8,7 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Conclusion, Trigger
 from flakewarden.model.results import Doubt, Result
 from flakewarden.rules.flakes import Proof
-from flakewarden.rules.verdicts import Status
+from flakewarden.rules.verdicts import Kind, Status
 from tests.rules.builders import (
     FAIL,
     LINUX,
@@ -26,7 +26,6 @@ from tests.rules.builders import (
 OTHER = TestId("tests.test_io", "test_read")
 QUEUE = {"branch": "gh-readonly-queue/main/pr-7-abc", "trigger": Trigger.MERGE_QUEUE}
 BLIP = (PASS, FAIL, PASS)
-SPELL = (FAIL, FAIL, PASS)
 
 
 @pytest.fixture
@@ -82,7 +81,7 @@ def test_a_test_may_move_between_the_shards_of_a_job(ci):
 def test_a_failure_between_two_passing_trunk_commits_is_a_blip(ci):
     after = ci.run(*BLIP)
     [flake] = ci.verdict().flakes
-    assert (flake.proof, flake.weight, flake.passed_in.run) == (Proof.BLIP, 1, after)
+    assert (flake.proof, flake.passed_in.run) == (Proof.BLIP, after)
 
 
 @pytest.mark.parametrize(
@@ -132,18 +131,41 @@ def test_another_trunk_branch_lends_no_neighbours():
     assert proofs(ci) == []
 
 
-@pytest.mark.parametrize(("macos", "flakes"), [(FAIL, 0), (RETRY, 1), (SKIP, 0), (PASS, 1)])
-def test_a_commit_that_failed_on_every_platform_that_ran_it_is_no_blip(ci, macos, flakes):
-    ci.matrix({LINUX: PASS, WINDOWS: PASS})
-    ci.matrix({LINUX: FAIL, WINDOWS: FAIL, MACOS: macos})
-    ci.matrix({LINUX: PASS, WINDOWS: PASS})
-    assert proofs(ci) == [Proof.RETRY if macos is RETRY else Proof.BLIP] * flakes
+@pytest.mark.parametrize("names", [(LINUX, WINDOWS), ("linux 3.11", "linux 3.12")])
+@pytest.mark.parametrize(("third", "expected"), [(FAIL, []), (SKIP, []), (PASS, [Proof.BLIP])])
+def test_a_commit_that_several_jobs_ran_and_all_failed_is_no_blip(ci, names, third, expected):
+    ci.matrix(dict.fromkeys(names, PASS))
+    ci.matrix(dict.fromkeys(names, FAIL) | {MACOS: third})
+    ci.matrix(dict.fromkeys(names, PASS))
+    assert proofs(ci) == expected
 
 
-def test_two_jobs_on_one_platform_are_not_several_platforms(ci):
-    for result in BLIP:
-        ci.matrix({"linux 3.11": result, "linux 3.12": result})
-    assert proofs(ci) == [Proof.BLIP]
+def test_a_test_that_four_jobs_break_and_mend_again_and_again_is_left_on(ci):
+    for result in (PASS, *(FAIL, PASS) * 12):
+        ci.matrix({f"linux 3.{minor}": result for minor in range(10, 14)})
+    assert (proofs(ci), ci.sync()) == ([], [])
+
+
+@pytest.mark.parametrize("by_schedule", [False, True])
+def test_a_failure_that_its_rerun_repeats_is_no_flake(ci, by_schedule):
+    for _ in range(8):
+        ci.run(PASS)
+        run = ci.matrix({LINUX: FAIL, WINDOWS: PASS})
+        if by_schedule:
+            ci.run(FAIL, sha=run.sha, trigger=Trigger.SCHEDULE)
+        else:
+            ci.attempt(run, {LINUX: FAIL})
+    ci.run(PASS)
+    assert (proofs(ci), ci.verdict().status) == ([], Status.HEALTHY)
+
+
+def test_blips_with_errors_of_their_own_are_breakages(ci):
+    for shape in "abab", "cdef":
+        for letter in shape:
+            ci.matrix({LINUX: PASS, WINDOWS: PASS})
+            ci.matrix({LINUX: replace(FAIL, shape=letter), WINDOWS: PASS})
+    ci.run(PASS)
+    assert (ci.verdict().score, ci.sync()) == (2, [])
 
 
 def test_a_blip_waits_for_older_runs_that_are_still_unread(ci):
@@ -151,20 +173,6 @@ def test_a_blip_waits_for_older_runs_that_are_still_unread(ci):
     ci.unread_since = ci.now
     ci.run(PASS)
     assert proofs(ci) == []
-
-
-@pytest.mark.parametrize(
-    "breakage", [[{LINUX: FAIL}] * 3, [{LINUX: FAIL, WINDOWS: FAIL}]], ids=["three in a row", "everywhere"]
-)
-def test_a_blip_counts_half_while_a_real_breakage_is_in_the_window(ci, breakage):
-    for jobs in breakage:
-        ci.matrix(jobs)
-    ci.wait(days=10)
-    ci.run(*BLIP, RETRY)
-    assert [flake.weight for flake in ci.verdict().flakes] == [0.5, 1]
-    assert "count half" in ci.verdict().reason
-    ci.wait(days=5)
-    assert ci.verdict().score == 2
 
 
 def test_flakes_in_one_run_count_once(ci):
@@ -304,16 +312,14 @@ def steady_then(ci, failure, passes=100):
 def test_steady_tests_that_fail_together_for_some_hours_may_be_in_an_outage(ci, result):
     steady_then(ci, {TEST: result, OTHER: result})
     assert (ci.verdict().score, ci.sync()) == (1, [])
-    assert "the first 12 hours count once" in ci.verdict().reason
+    assert "12 hours count once" in ci.verdict().reason
 
 
 def test_tests_that_go_on_failing_together_after_12_hours_are_flaky(ci):
-    both = {TEST: FAIL, OTHER: FAIL}
+    both = {TEST: RETRY, OTHER: RETRY}
     steady_then(ci, both)
-    for _ in range(2):
-        ci.wait(hours=6)
-        ci.run(*[PASS] * 100, both, PASS)
-    ci.run(both, PASS)
+    ci.wait(hours=12)
+    ci.run(both, PASS, both, PASS)
     assert (ci.verdict().status, ci.verdict().score) == (Status.DUE, 3)
 
 
@@ -334,24 +340,53 @@ def test_no_outage_is_supposed_of_other_failures(ci, failure, passes):
     assert ci.verdict().score == 5
 
 
-def test_seven_spells_of_failure_within_50_commits_are_flakes(ci):
-    ci.run(PASS, *SPELL * 6, FAIL, FAIL)
-    assert proofs(ci) == []
+def test_seven_comebacks_in_one_job_are_blips_however_long_it_failed(ci):
+    ci.run(PASS, *(FAIL, FAIL, PASS) * 6, FAIL, FAIL)
+    assert (proofs(ci), ci.verdict().status) == ([], Status.SUSPECT)
     ci.run(FAIL, PASS)
     assert (ci.verdict().status, ci.verdict().score) == (Status.DUE, 7)
 
 
-def test_spells_that_lie_further_apart_are_breakages(ci):
-    ci.run(PASS, *(*SPELL, *[PASS] * 5) * 10)
-    assert proofs(ci) == []
-
-
-def test_spells_on_every_platform_at_once_are_breakages(ci):
-    for result in (PASS, *SPELL * 10):
-        ci.matrix({LINUX: result, WINDOWS: result})
-    assert proofs(ci) == []
-
-
-def test_lost_reports_make_no_spells(ci):
+def test_lost_reports_make_no_comebacks(ci):
     ci.run(PASS, *(FAIL, LOST) * 10, PASS)
-    assert proofs(ci) == []
+    assert (proofs(ci), ci.verdict().status) == ([], Status.HEALTHY)
+
+
+def crowd(ci, size, message, hours):
+    """Three runs that fail `size` tests, and whose re-runs pass."""
+    tests = [TEST, *(TestId(f"suite_{n}", f"test_{n}") for n in range(size - 1))]
+    for _ in range(3):
+        failed = {it: replace(FAIL, message=message.format(it.name), shape=it.name) for it in tests}
+        ci.attempt(ci.run(failed), {LINUX: dict.fromkeys(tests, PASS)})
+        ci.wait(hours=hours)
+
+
+@pytest.mark.parametrize(
+    ("size", "message", "hours", "flakes"),
+    [
+        (25, "ConnectionError: pypi refused", 2, 1),
+        (10, "ConnectionError", 2, 1),
+        (10, "ConnectionError in {}", 2, 1),
+        (9, "ConnectionError", 2, 3),
+        (25, "assert False", 2, 3),
+        (25, "ConnectionError", 13, 3),
+    ],
+)
+def test_ten_tests_that_fail_for_one_cause_within_hours_are_in_an_outage(ci, size, message, hours, flakes):
+    crowd(ci, size, message, hours)
+    assert ci.verdict().score == flakes
+
+
+def test_a_test_is_not_broken_in_a_job_that_no_longer_runs_it(ci):
+    ci.run(PASS, FAIL, FAIL, FAIL, on="linux 3.12")
+    ci.run(RETRY, RETRY, on="linux 3.13")
+    assert ci.verdict().status is Status.BROKEN
+    ci.run(RETRY, RETRY, on="linux 3.13")
+    assert ci.sync() == [Kind.OPEN]
+
+
+def test_a_nightly_job_stays_broken_between_its_runs(ci):
+    for _ in range(3):
+        ci.run(FAIL, on=WINDOWS, trigger=Trigger.SCHEDULE)
+        ci.run(*[PASS] * 10)
+    assert ci.verdict().status is Status.BROKEN

@@ -73,7 +73,7 @@ def test_a_flake_that_retries_cure_is_not_forgiven_when_they_all_fail():
 
 
 def test_a_flake_that_was_never_retried_is_forgiven_until_a_retry_cures_it():
-    ci = flaky(*[failed(tries=1)] * 3)
+    ci = flaky(*[failed(tries=1)] * 7)
     assert guard(ci) == UNCURED
     ci.run(retried())
     assert ci.sync() == [Kind.UPDATE]
@@ -128,7 +128,7 @@ def test_breakages_do_not_loosen_the_guard_that_caught_them(shape):
 
 
 def test_a_lone_blip_among_the_flakes_that_opened_it_is_not_learnt():
-    assert guard(flaky(retried(), failed(BUG, tries=1), retried())) == CURED
+    assert guard(flaky(retried(), failed(BUG, tries=1), retried(), retried())) == CURED
 
 
 def test_a_test_that_flakes_too_often_for_its_retries_has_its_known_shapes_forgiven():

@@ -264,7 +264,7 @@ def test_the_streak_is_four_times_its_longest_gap_from_its_first_flake():
 
 def test_gaps_from_before_the_flakes_that_disabled_it_do_not_count():
     ci = Repo()
-    ci.run(RETRY, *[PASS] * 40)
+    ci.run(RETRY, *[PASS] * 60)
     ci.wait(days=15)
     ci.run(RETRY, RETRY, RETRY)
     assert (state(ci), streak(ci)) == (State.MUTED, (0, 30))
@@ -327,13 +327,29 @@ def test_a_close_and_a_reopening_by_hand_keep_its_longest_gap():
     assert streak(ci) == (1, 80)
 
 
-def test_after_30_quiet_days_the_least_streak_is_enough():
+def test_time_in_which_nothing_runs_does_not_shorten_the_streak():
     ci = muted("linux")
-    ci.run(RETRY, *[PASS] * 20, RETRY, *[PASS] * 30)
-    ci.wait(days=29)
+    ci.run(RETRY, *[PASS] * 100)
+    ci.run(RETRY, branch="fix")
+    ci.run(*[PASS] * 35)
+    ci.sync()
+    ci.wait(days=60)
     assert state(ci) is State.MUTED
-    ci.wait(days=1)
-    assert state(ci) is State.CLOSED
+    ci.run(PASS)
+    assert (state(ci), streak(ci)) == (State.MUTED, (36, 400))
+
+
+def test_a_streak_does_not_carry_across_a_stretch_that_was_never_seen():
+    ci = muted("linux")
+    ci.run(*[PASS] * 25)
+    ci.sync()
+    ci.wait(days=16)
+    ci.unseen_until = ci.now
+    ci.wait(days=14)
+    ci.run(*[PASS] * 10)
+    assert (state(ci), streak(ci)) == (State.MUTED, (10, 30))
+    ci.run(*[PASS] * 19)
+    assert (state(ci), streak(ci)) == (State.MUTED, (29, 30))
 
 
 @pytest.mark.parametrize(

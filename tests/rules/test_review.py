@@ -34,21 +34,110 @@ def ci():
     return Repo()
 
 
-@pytest.mark.parametrize("flake", [[RETRY], [PASS, FAIL, PASS]], ids=["retries", "blips"])
+def blip(ci):
+    """Windows passes the commit that Linux fails."""
+    for result in (PASS, FAIL, PASS):
+        ci.matrix({LINUX: result, WINDOWS: PASS})
+
+
+def queued(number, base="abc"):
+    return {"branch": f"gh-readonly-queue/main/pr-{number}-{base}", "trigger": Trigger.MERGE_QUEUE}
+
+
+@pytest.mark.parametrize("flake", [lambda ci: ci.run(RETRY), blip], ids=["retries", "blips"])
 def test_three_flakes_on_trunk_open_an_issue_and_two_do_not(ci, flake):
-    ci.run(*flake * 2)
+    flake(ci)
+    flake(ci)
     assert (ci.verdict().reason, ci.sync()) == ("2 of 3 flakes in the last 14 days.", [])
-    ci.run(*flake)
+    flake(ci)
     assert (ci.verdict().reason, ci.sync()) == ("3 flakes in the last 14 days, on linux.", [Kind.OPEN])
+
+
+def test_with_one_job_to_look_at_it_takes_seven_blips(ci):
+    ci.run(*[PASS, FAIL, PASS] * 6)
+    assert (ci.verdict().status, ci.sync()) == (Status.SUSPECT, [])
+    assert "may be mended breakages, so it takes 7" in ci.verdict().reason
+    ci.run(FAIL, PASS)
+    assert ci.sync() == [Kind.OPEN]
+
+
+def test_a_proved_flake_on_trunk_vouches_for_weak_blips(ci):
+    ci.run(PASS, FAIL, PASS, FAIL, PASS, RETRY)
+    assert ci.sync() == [Kind.OPEN]
+
+
+def test_one_pull_request_in_the_merge_queue_counts_once(ci):
+    for base in "abc":
+        ci.run(RETRY, **queued(7, base))
+    assert (ci.verdict().score, ci.sync()) == (1, [])
+    for number in (8, 9):
+        ci.run(RETRY, **queued(number))
+    assert ci.sync() == [Kind.OPEN]
+
+
+def test_a_test_that_ejects_pull_requests_which_pass_when_queued_again_is_a_suspect(ci):
+    for number in range(8):
+        ci.run(FAIL, **queued(number, "abc"))
+        ci.run(PASS, **queued(number, "def"))
+    assert (ci.verdict().status, ci.sync()) == (Status.SUSPECT, [])
+    assert "failed and passed again 8 times" in ci.verdict().reason
+
+
+@pytest.mark.parametrize("pattern", [(FAIL, PASS), (FAIL, FAIL, PASS, PASS)])
+@pytest.mark.parametrize("offset", [0, 1])
+def test_a_test_that_fails_half_of_its_jobs_with_no_proof_is_a_suspect(ci, pattern, offset):
+    for commit in range(14):
+        names = enumerate((LINUX, WINDOWS, MACOS))
+        ci.matrix({name: pattern[(commit + offset * n) % len(pattern)] for n, name in names})
+    assert ci.verdict().status in (Status.SUSPECT, Status.DUE)
+
+
+def test_a_test_that_only_pull_requests_run_is_disabled_by_four_branches_and_recovers_there(ci):
+    ci.run({TestId("suite", "test_other"): PASS})
+    for branch in "abc":
+        ci.run(RETRY, branch=branch)
+    assert ci.sync() == []
+    ci.run(RETRY, branch="d")
+    assert (ci.verdict().platforms, ci.sync()) == (("linux",), [Kind.OPEN])
+    ci.run(*[PASS] * 30, branch="e")
+    ci.wait(days=3)
+    assert ci.sync() == [Kind.CLOSE]
+
+
+def test_a_busy_job_does_not_push_out_the_flakes_of_a_nightly_one():
+    ci = Repo(disable={"within_runs": 10})
+    for _ in range(3):
+        ci.run(RETRY, on=WINDOWS, trigger=Trigger.SCHEDULE)
+        ci.run(*[PASS] * 12)
+    assert (ci.verdict().status, ci.verdict().platforms) == (Status.DUE, ("windows",))
+
+
+@pytest.mark.parametrize(("policy", "expected"), [({}, [Kind.OPEN]), ({"window": "14d"}, [])])
+def test_the_default_window_stretches_in_a_quiet_repository(policy, expected):
+    ci = Repo(disable=policy)
+    for result in (*[PASS] * 6, RETRY) * 3:
+        ci.wait(days=3.5)
+        ci.run(result)
+    assert ci.sync() == expected
+
+
+@pytest.mark.parametrize(
+    ("days", "runs", "branch"), [(15, 50, "main"), (15, 500, "fix"), (180, 1, "main")], ids=str
+)
+def test_it_stretches_no_further_than_50_commits_500_runs_or_180_days(ci, days, runs, branch):
+    ci.run(RETRY)
+    ci.wait(days=days)
+    ci.run(*[PASS] * (runs - 1), RETRY, branch=branch)
+    assert ci.verdict().score == 1
 
 
 def test_one_blip_is_not_enough_on_trunk_as_a_revert_and_buggy_branches_look_the_same(ci):
     for branch in ("one", "two"):
         ci.run(RETRY, branch=branch)
-    ci.run(PASS, FAIL, PASS)
+    blip(ci)
     assert (ci.verdict().score, ci.sync()) == (3, [])
     assert "on trunk only one blip" in ci.verdict().reason
-    ci.run(FAIL, PASS)
+    blip(ci)
     assert ci.sync() == [Kind.OPEN]
 
 
@@ -60,14 +149,16 @@ def test_the_policy_says_how_many_flakes_are_enough():
     assert ci.verdict().status is Status.DUE
 
 
-def test_flakes_from_before_the_window_do_not_count(ci):
+def test_flakes_from_before_the_window_do_not_count():
+    ci = Repo(disable={"window": "14d"})
     ci.run(RETRY)
     ci.wait(days=14)
     ci.run(RETRY, RETRY)
     assert ci.verdict().score == 2
 
 
-def test_a_late_rerun_does_not_bring_an_old_run_into_the_window(ci):
+def test_a_late_rerun_does_not_bring_an_old_run_into_the_window():
+    ci = Repo(disable={"window": "14d"})
     old = ci.run(PASS)
     ci.wait(days=15)
     ci.attempt(old, {LINUX: RETRY})
@@ -95,7 +186,8 @@ def test_only_trunk_runs_that_ran_the_test_push_its_flakes_out():
 
 
 def test_one_flake_must_be_on_trunk(ci):
-    for branch in "abc":
+    ci.run(PASS)
+    for branch in "abcde":
         ci.run(RETRY, branch=branch)
     assert (ci.verdict().status, ci.sync()) == (Status.SUSPECT, [])
     assert "none on trunk" in ci.verdict().reason
@@ -122,7 +214,9 @@ def test_a_branch_counts_once(ci):
     ],
 )
 def test_trunk_is_a_push_schedule_or_dispatch_on_a_trunk_branch_and_its_merge_queue(ci, origin, status):
-    ci.run(RETRY, RETRY, RETRY, **origin)
+    for number in "123":
+        named = {"branch": origin["branch"].replace("7", number)} if "branch" in origin else {}
+        ci.run(RETRY, **origin | named)
     assert ci.verdict().status is status
 
 

@@ -59,6 +59,7 @@ class Memory:
     # When the state last changed, by platform. `EVERYWHERE` stands for those not named.
     changed: Mapping[str, datetime] = field(default_factory=dict)
     first_flake: datetime | None = None
+    branches_only: bool = False  # trunk did not run it when the rules disabled it
     closes: int = 0
     recovered: bool = False  # the rules closed it, and not a person or a stale bot
     progress: Progress = Progress()

@@ -1,10 +1,9 @@
-"""What the flakes of a test have in common."""
+"""What a failure's message says of its cause, so that the failures of different tests can be compared."""
 
 import re
-from collections import Counter
 from functools import lru_cache
 
-from flakewarden.rules.verdicts import Verdict
+from flakewarden.model.identity import TestId
 from flakewarden_shared.failures import shape
 
 # What any failed assertion says. A message with hardly more than these names no cause.
@@ -14,18 +13,17 @@ _EMPTY_WORDS = re.compile(
     r"|test\w*|self|message|java|lang|org|junit|framework|opentest|flak\w*|.",
     re.IGNORECASE,
 )
-_LEAST_WORDS = 2
 _REMEMBERED = 4096
 
 
-def cause_of(verdict: Verdict) -> str:
-    """The commonest shape of a test's flakes, or nothing if that could be any failure."""
-    name = _as_a_word(verdict.test.name)
-    messages = (flake.result.message for flake in verdict.flakes if flake.result.message)
-    shapes = Counter(shape(name.sub("…", message)) for message in messages)
-    commonest = max(sorted(shapes), key=shapes.__getitem__, default="")
-    words = {word for word in re.findall(r"[^\W\d]+", commonest) if not _EMPTY_WORDS.fullmatch(word)}
-    return commonest if len(words) >= _LEAST_WORDS else ""
+def wording_of(test: TestId, message: str) -> str:
+    """The message, with the test's own name and all that varies masked."""
+    return shape(_as_a_word(test.name).sub("…", message) if test.name in message else message)
+
+
+@lru_cache(_REMEMBERED)
+def telling_words(wording: str) -> int:
+    return len({word for word in re.findall(r"[^\W\d]+", wording) if not _EMPTY_WORDS.fullmatch(word)})
 
 
 @lru_cache(_REMEMBERED)

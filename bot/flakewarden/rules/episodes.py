@@ -1,44 +1,43 @@
-"""Which of a test's failures may have had one cause, and so count once."""
+"""Which of a test's failures may have been one event, and so count once."""
 
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
 from pyroaring import BitMap
 
+from flakewarden.model.identity import TestId
+from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.lanes import Lane
 from flakewarden.rules.timeline import Timeline
 
 # Long enough for nearly any outage to end; half of it lets far more healthy tests through.
-BURST = timedelta(hours=12)
+OUTAGE_LASTS = timedelta(hours=12)
+# After so many passes in a row, failing along with any other test is as odd as failing in a crowd.
 STEADY_JOBS = 100
 
 
-def find_bursts(failures: BitMap, passed: BitMap, timeline: Timeline) -> dict[int, int]:
-    """The failures that may be a small outage, each with the first of its burst.
-
-    A burst begins when a steady test fails along with another. A retry may pass in an outage too.
-    """
-    jobs = timeline.jobs
-    bursts: dict[int, int] = {}
-    previous = first = None
-    for position in failures & timeline.crowded:
-        ended = jobs[position].ended_at
-        rested = previous is None or ended - jobs[previous].ended_at > BURST
-        if rested and passed.range_cardinality(previous or 0, position) >= STEADY_JOBS:
-            first = position
-        if first is not None and ended - jobs[first].ended_at <= BURST:
-            bursts[position] = first
+def find_outages(test: TestId, failures: BitMap, passed: BitMap, evidence: Evidence) -> dict[int, int]:
+    """The failures that may be an outage's, each with the first of that outage. A retry may pass in one."""
+    jobs = evidence.timeline.jobs
+    outages: dict[int, int] = {}
+    previous, first = 0, None
+    for position in failures & evidence.timeline.crowded:
+        if first is None or jobs[position].ended_at - jobs[first].ended_at > OUTAGE_LASTS:
+            was_steady = passed.range_cardinality(previous, position) >= STEADY_JOBS
+            first = position if was_steady or evidence.failed_in_a_crowd(test, position) else None
+        if first is not None:
+            outages[position] = first
         previous = position
-    return bursts
+    return outages
 
 
 def find_episodes(
-    failures: Iterable[int], passed: BitMap, bursts: Mapping[int, int], timeline: Timeline
+    failures: Iterable[int], passed: BitMap, outages: Mapping[int, int], timeline: Timeline
 ) -> list[list[int]]:
-    """Failures in one run or one burst belong together, and so do those with no pass between them."""
+    """Failures in one run or one outage belong together, and so do those with no pass between them."""
     episodes: list[list[int]] = []
     by_run: dict[int, list[int]] = {}
-    by_burst: dict[int | None, list[int]] = {}
+    by_outage: dict[int | None, list[int]] = {}
     # A pass is looked for in the failure's own lane, and in any.
     passes: dict[Lane | None, BitMap] = {None: passed}
     last_in: dict[Lane | None, int] = {}
@@ -51,11 +50,11 @@ def find_episodes(
             last, last_in[scope] = last_in.get(scope), position
             if not episode and last is not None and not passes[scope].range_cardinality(last, position):
                 episode = by_run[timeline.jobs[last].run.id]
-        episode = episode or by_burst.get(bursts.get(position))
+        episode = episode or by_outage.get(outages.get(position))
         if episode is None:
             episodes.append(episode := [])
         episode.append(position)
         by_run[run] = episode
-        if position in bursts:
-            by_burst.setdefault(bursts[position], episode)
+        if position in outages:
+            by_outage.setdefault(outages[position], episode)
     return episodes

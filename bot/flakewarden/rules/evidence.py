@@ -1,5 +1,6 @@
 """What ran: all that the rules know of tests."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,7 +10,10 @@ from typing import Self
 from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
+from flakewarden.model.issues import LONG_AGO
+from flakewarden.model.jobs import OUTAGE_TESTS
 from flakewarden.model.results import Result
+from flakewarden.rules.causes import telling_words, wording_of
 from flakewarden.rules.timeline import Timeline
 
 _ONE_PASS = Result(passes=1)
@@ -85,6 +89,8 @@ class Evidence:
     test_count: int = 0
     # When the oldest attempt still unread began. What it holds may break a streak or a blip.
     unread_since: datetime | None = None
+    # Until then a test may have failed where we will never look, so no streak is older.
+    unseen_until: datetime = LONG_AGO
 
     def history_of(self, test: TestId) -> History | None:
         """Of a test as a report names it, which may be with a scope that it does not need."""
@@ -99,3 +105,28 @@ class Evidence:
     def believed(self) -> BitMap:
         """The jobs whose passes may prove a flake. A test that crashes now and then has to be found too."""
         return self.timeline.usable & self.timeline.attributed & self.timeline.ended_before(self.unread_since)
+
+    def failed_in_a_crowd(self, test: TestId, position: int) -> bool:
+        """Whether many tests failed in that job for the same cause as this one."""
+        reading = self.timeline.jobs[position].reading
+        if not reading or reading.failed < OUTAGE_TESTS:
+            return False
+        cause = _cause(test, self.histories[test].results[position])
+        return bool(cause) and self._causes_in[position][cause] >= OUTAGE_TESTS
+
+    @cached_property
+    def _causes_in(self) -> Mapping[int, Counter[str]]:
+        causes: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        crowded = self.timeline.crowded & self.timeline.usable & self.timeline.regular
+        for test, history in self.histories.items():
+            for position in history.failed & crowded:
+                causes[position][_cause(test, history.results[position])] += 1
+        return causes
+
+
+def _cause(test: TestId, result: Result) -> str:
+    """A shape holds the failing line, which differs from test to test, so it only stands in for a message."""
+    if not result.message:
+        return result.shape
+    wording = wording_of(test, result.message)
+    return wording if telling_words(wording) else ""

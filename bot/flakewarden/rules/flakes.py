@@ -1,23 +1,25 @@
 """Which of a test's failures are flakes, and whether it is broken."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import islice
 
 from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Conclusion, Job
 from flakewarden.model.results import Result
-from flakewarden.rules.episodes import find_bursts, find_episodes
+from flakewarden.rules.episodes import find_episodes, find_outages
 from flakewarden.rules.evidence import Evidence, History
-from flakewarden.rules.timeline import Timeline, longest_stretch
+from flakewarden.rules.timeline import longest_stretch
 
 BROKEN_AFTER = 3
-# A test is erratic in a job if it had `SPELLS` spells of failure within its last `SPELLS_WITHIN` commits.
-SPELLS, SPELLS_WITHIN = 7, 50
+# A mended breakage is a comeback too, but a sound test hardly ever has so many within the window.
+ENOUGH_COMEBACKS = 7
+_LATEST_FAILURES = 100  # of a job, among which comebacks are looked for
 
 
 class Proof(StrEnum):
@@ -35,7 +37,7 @@ class Flake:
     on_trunk: bool
     proof: Proof
     passed_in: Job  # the job that proves it
-    weight: float = 1.0
+    is_weak: bool = False  # a blip that may as well be a breakage that was mended
 
 
 class Failures:
@@ -47,7 +49,7 @@ class Failures:
     def __init__(self, test: TestId, evidence: Evidence, window: BitMap, *, latest: int = 0) -> None:
         self.test, self._latest = test, latest
         self.history = evidence.histories[test]
-        self._believed = evidence.believed
+        self._evidence = evidence
         self._timeline = timeline = evidence.timeline
         self._jobs = window & timeline.regular & timeline.usable
         self.positions = self.history.failed & self._jobs  # of the jobs in which it failed
@@ -67,29 +69,44 @@ class Failures:
 
     @cached_property
     def broken_in(self) -> Job | None:
-        last = next(broken_jobs(self.history, self._jobs, self._timeline), None)
+        last = next(broken_jobs(self.history, self._jobs, self._evidence), None)
         return None if last is None else self._timeline.jobs[last]
 
     @cached_property
-    def bursts(self) -> dict[int, int]:
-        return find_bursts(self.positions, self._passed & self._jobs, self._timeline)
+    def outages(self) -> dict[int, int]:
+        return find_outages(self.test, self.positions, self._passed & self._jobs, self._evidence)
 
-    def count(self, flakes: Iterable[Flake]) -> list[Flake]:
-        """Those of `flakes` that are independent: one to an episode, a commit's blips, and a branch."""
-        by_job = {flake.position: flake for flake in flakes}
+    def count(self, flakes: Sequence[Flake]) -> list[Flake]:
+        """Those of `flakes` that are independent: one to an episode, a commit's blips, and a proposal."""
+        if len(flakes) < 2:
+            return list(flakes)
+        by_job = {flake.position: flake for flake in _without_odd_blips(flakes)}
         counted: dict[int | str, Flake] = {}
-        for episode in find_episodes(by_job, self._passed, self.bursts, self._timeline) if by_job else ():
-            best = max((by_job[job] for job in episode), key=lambda flake: (flake.on_trunk, flake.weight))
-            run = best.job.run
-            own = best.position if best.on_trunk else run.branch
-            counted[run.sha if best.proof is Proof.BLIP else own] = best
+        for episode in find_episodes(by_job, self._passed, self.outages, self._timeline):
+            best = max((by_job[job] for job in episode), key=lambda it: (it.on_trunk, not it.is_weak))
+            counted[self._source_of(best)] = best
         return sorted(counted.values(), key=lambda flake: flake.position)
+
+    @cached_property
+    def comebacks(self) -> list[dict[int, int]]:
+        """For each trunk job, the failures that it followed with a pass on a new commit, and those passes."""
+        series = self._timeline.trunk_order.series(self.positions - self._passed)
+        return [dict(self._comebacks_in(failures[-_LATEST_FAILURES:])) for failures in series]
 
     def longest_gap(self, flakes: Sequence[Flake]) -> int:
         """Its most passes between two failures since the first of `flakes`, in the jobs that had them."""
         jobs = self._jobs & BitMap.union(*(self._timeline.in_lane(flake.position) for flake in flakes))
         jobs.remove_range(0, flakes[0].position)
         return longest_stretch(self.history.clean & jobs, between=self.positions & jobs)
+
+    def _source_of(self, flake: Flake) -> int | str:
+        """All flakes of one commit's blips, one branch or one queued pull request may be one bug."""
+        run = flake.job.run
+        if flake.proof is Proof.BLIP:
+            return run.sha
+        if flake.position in self._timeline.queue:
+            return run.branch.rpartition("-")[0]  # it ends in the base's commit, which moves
+        return flake.position if flake.on_trunk else run.branch
 
     def _flake(self, position: int) -> Flake | None:
         timeline, result = self._timeline, self.history.results[position]
@@ -104,7 +121,7 @@ class Failures:
             on_trunk=position in timeline.trunk,
             proof=proof,
             passed_in=timeline.jobs[passed_at],
-            weight=0.5 if proof is Proof.BLIP and position not in self._spells and self._was_broken else 1.0,
+            is_weak=proof is Proof.BLIP and not (self._passed_elsewhere(position) and self._blip(position)),
         )
 
     def _proof(self, position: int) -> tuple[Proof, int] | None:
@@ -114,7 +131,7 @@ class Failures:
             return None
         if (later := self._rerun(position)) is not None:
             return Proof.RERUN, later
-        if (after := self._spells.get(position) or self._blip(position)) is not None:
+        if (after := self._blip(position) or self._many_comebacks.get(position)) is not None:
             return Proof.BLIP, after
         return None
 
@@ -134,42 +151,44 @@ class Failures:
         return None
 
     def _blip(self, position: int) -> int | None:
-        timeline = self._timeline
-        if position not in timeline.trunk or position in timeline.queue:
+        if position not in self._timeline.trunk or position in self._timeline.queue:
             return None
-        around = timeline.trunk_order.neighbours(position)
+        around = self._timeline.trunk_order.neighbours(position)
         if not around or self._trunk_pass(position, around[0]) is None:
             return None
         after = self._trunk_pass(position, around[1])
-        return None if after is None or self._failed_everywhere(position) else after
+        return after if after is not None and self._may_be_a_blip(position) else None
+
+    def _may_be_a_blip(self, position: int) -> bool:
+        return not (
+            position in self._timeline.queue or self._was_repeated(position) or self._all_failed(position)
+        )
 
     @cached_property
-    def _spells(self) -> dict[int, int]:
-        """Where it is erratic, one failure of each spell, with the pass that ended the spell."""
-        found: dict[int, int] = {}
-        failures = self.positions - self._passed - self._timeline.queue
-        for series in self._timeline.trunk_order.series(failures) if len(failures) >= SPELLS else ():
-            if len(series) >= SPELLS and len(spells := dict(self._spells_in(series))) >= SPELLS:
-                found |= spells
-        return found
+    def _many_comebacks(self) -> dict[int, int]:
+        """A test that fails most of the time has few blips, so where it has enough comebacks those are."""
+        blips: dict[int, int] = {}
+        for comebacks in self.comebacks if len(self.positions) >= ENOUGH_COMEBACKS else ():
+            proved = {
+                failure: passed
+                for failure, passed in comebacks.items()
+                if passed in self._trunk_passes and self._may_be_a_blip(failure)
+            }
+            if len(proved) >= ENOUGH_COMEBACKS:
+                blips |= proved
+        return blips
 
-    def _spells_in(self, failures: BitMap) -> Iterator[tuple[int, int]]:
-        """A spell is failing commits between two passing ones, unless all of them failed everywhere."""
+    def _comebacks_in(self, failures: BitMap) -> Iterator[tuple[int, int]]:
         timeline = self._timeline
-        ran = (self.history.ran & self._believed & self._jobs) - timeline.queue
-        commits = groupby(
-            timeline.trunk_order.results(failures.max(), ran), key=lambda it: timeline.jobs[it].run.sha
-        )
-        after, spell = None, list[int]()
-        for sha, jobs in islice(commits, SPELLS_WITHIN):
-            newest = next(jobs)
-            if (passed := self._trunk_pass(newest, sha)) is None:
-                spell += [it for it in (newest, *jobs) if it in failures]
+        results = self.history.ran & self._jobs & timeline.trunk & timeline.in_lane(failures.max())
+        for failure in failures - results[-1:]:
+            following = results.next_set_bit(failure + 1)
+            if following not in self._passed or self.history.results[failure].doubt:
                 continue
-            local = next((it for it in reversed(spell) if not self._failed_everywhere(it)), None)
-            if after is not None and local is not None:
-                yield local, after
-            after, spell = passed, []
+            sha = timeline.jobs[following].run.sha
+            is_new = sha != timeline.jobs[failure].run.sha
+            if is_new and self._passes(timeline.in_lane_on(failure, sha)) and not self._was_repeated(failure):
+                yield failure, following
 
     def _trunk_pass(self, position: int, sha: str) -> int | None:
         """A job of this one's lane that passed it on the trunk commit `sha`."""
@@ -193,41 +212,60 @@ class Failures:
                 ]
         return passes
 
-    def _failed_everywhere(self, position: int) -> bool:
-        """Whether its commit failed on all of several platforms, as a breakage that was reverted does."""
-        timeline, lanes = self._timeline, self._timeline.lanes
+    def _was_repeated(self, position: int) -> bool:
+        """Whether its job ran again on that commit, and failed it again."""
+        timeline = self._timeline
+        if position not in timeline.repeated:
+            return False
+        jobs = timeline.in_lane_on(position, timeline.jobs[position].run.sha)
+        failed = (timeline.jobs[job] for job in jobs if job in self.positions and job in timeline.trunk)
+        return len({(job.run.id, job.attempt) for job in failed}) > 1
+
+    def _all_failed(self, position: int) -> bool:
+        """Whether several jobs ran its commit and none passed, as with a breakage that was reverted."""
+        if self._passed_elsewhere(position):
+            return False
+        # With fail-fast, the first job to fail cancels the others.
+        return any(
+            job in self.history.failed or self._timeline.jobs[job].conclusion is Conclusion.CANCELLED
+            for job in self._others_on_commit(position)
+        )
+
+    def _passed_elsewhere(self, position: int) -> bool:
+        return self._others_on_commit(position).intersect(self._passed)
+
+    def _others_on_commit(self, position: int) -> BitMap:
+        timeline = self._timeline
         jobs = timeline.on_commit(timeline.jobs[position].run.sha) & timeline.trunk & timeline.regular
-        failed = {lanes[job].platform for job in jobs & self.history.failed}
-        # With fail-fast, the first platform to fail cancels the others.
-        cancelled = {
-            lanes[job].platform for job in jobs if timeline.jobs[job].conclusion is Conclusion.CANCELLED
-        }
-        passed = {lanes[job].platform for job in jobs & self.history.passed}
-        return len(failed | cancelled) > 1 and passed <= failed
-
-    @cached_property
-    def _was_broken(self) -> bool:
-        timeline, ran = self._timeline, self.history.ran & self._jobs
-        failures = (self.positions - self._passed) & timeline.trunk & timeline.attributed
-        for series in timeline.trunk_order.series(failures):
-            results = (
-                timeline.trunk_order.results(series.max(), ran) if len(series) >= BROKEN_AFTER else iter(())
-            )
-            if any(
-                failed and _all_failed(it, series) for failed, it in groupby(results, series.__contains__)
-            ):
-                return True
-        return any(self._failed_everywhere(it) and self._rerun(it) is None for it in failures)
+        return jobs - BitMap([position])
 
 
-def broken_jobs(history: History, jobs: BitMap, timeline: Timeline) -> Iterator[int]:
+def _without_odd_blips(flakes: Sequence[Flake]) -> list[Flake]:
+    """A flake fails in the same way again and again, where each breakage has an error of its own."""
+    [(usual, _)] = Counter(flake.result.shape for flake in reversed(flakes)).most_common(1)
+    return [flake for flake in flakes if flake.proof is not Proof.BLIP or flake.result.shape == usual]
+
+
+def broken_jobs(history: History, jobs: BitMap, evidence: Evidence) -> Iterator[int]:
     """The last failure in each lane whose last trunk results among `jobs` all failed, latest first."""
-    ran = history.ran & jobs
-    for failures in timeline.trunk_order.series(history.never_passed & jobs):
-        last = failures.max()
-        if len(failures) >= BROKEN_AFTER and _all_failed(timeline.trunk_order.results(last, ran), failures):
-            yield last
+    order, ran = evidence.timeline.trunk_order, history.ran & jobs
+    for failures in order.series(history.never_passed & jobs):
+        if len(failures) < BROKEN_AFTER:
+            continue
+        latest = BitMap(islice(order.results(failures.max(), ran), BROKEN_AFTER))
+        if latest <= failures and not _has_moved_on(latest, ran, evidence):
+            yield failures.max()
 
 
-def _all_failed(newest_first: Iterable[int], failures: BitMap) -> bool:
-    return sum(position in failures for position in islice(newest_first, BROKEN_AFTER)) == BROKEN_AFTER
+def _has_moved_on(failures: BitMap, ran: BitMap, evidence: Evidence) -> bool:
+    """Whether their job no longer runs the test: it has missed as many commits as they took."""
+    timeline = evidence.timeline
+    on_trunk = (ran & timeline.trunk & timeline.regular) - timeline.queue
+
+    def commits(jobs: BitMap) -> set[str]:
+        return {timeline.jobs[job].run.sha for job in jobs}
+
+    during = commits(on_trunk & BitMap(range(failures.min(), failures.max() + 1)))
+    since = timeline.started_since(timeline.jobs[failures.max()].ended_at) & evidence.believed
+    missed = commits(on_trunk & since) - during
+    return len(missed) >= max(len(during), BROKEN_AFTER)

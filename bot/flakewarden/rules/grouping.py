@@ -1,15 +1,16 @@
 """Which of the tests that are due at once share an issue."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from flakewarden.model.identity import TestId
-from flakewarden.rules.causes import cause_of
+from flakewarden.rules.causes import telling_words, wording_of
 from flakewarden.rules.verdicts import Verdict
 
 # An issue holds each name in its text and in its marker, within GitHub's 65,536 characters.
 MAX_NAME_BYTES = 16_000
 MAX_GROUP = 100
+_LEAST_WORDS = 2  # of a cause
 
 
 def fit(tests: Iterable[TestId]) -> bool:
@@ -18,9 +19,18 @@ def fit(tests: Iterable[TestId]) -> bool:
     return len(sizes) <= MAX_GROUP and sum(sizes) <= MAX_NAME_BYTES
 
 
+def cause_of(verdict: Verdict) -> str:
+    """What a test's flakes most often say, or nothing if any failure could say that."""
+    wording = _usual_wording(verdict)
+    return wording if telling_words(wording) >= _LEAST_WORDS else ""
+
+
 def grouped(due: Sequence[Verdict], group_at: int) -> Iterator[list[Verdict]]:
-    """Many from one suite go together, and so do any that flaked in one run for one cause."""
-    in_suite = Counter(verdict.test.suite for verdict in due)
+    """Many of one suite that fail alike go together, and so do any that flaked in one run for one cause."""
+    kinds = [(verdict.test.suite, _usual_wording(verdict)) for verdict in due]
+    functions = defaultdict(set)
+    for verdict, kind in zip(due, kinds, strict=True):
+        functions[kind].add(_function_of(verdict))
     leaders = list(range(len(due)))
 
     def leader(index: int) -> int:
@@ -31,21 +41,38 @@ def grouped(due: Sequence[Verdict], group_at: int) -> Iterator[list[Verdict]]:
 
     first_with: dict[Hashable, int] = {}
     for index, verdict in enumerate(due):
-        cause, suite = cause_of(verdict), verdict.test.suite
+        cause, kind = cause_of(verdict), kinds[index]
         bonds: list[Hashable] = [(cause, flake.job.run.id) for flake in verdict.flakes if cause]
-        for bond in bonds + [suite] * (in_suite[suite] >= group_at):
+        if len(functions[kind]) >= group_at:
+            bonds.append(kind)
+        for bond in bonds:
             leaders[leader(index)] = leader(first_with.setdefault(bond, index))
 
     groups: dict[int, list[Verdict]] = {}
     for index, verdict in enumerate(due):
         groups.setdefault(leader(index), []).append(verdict)
     for members in groups.values():
-        yield from _split(members)
+        if len(set(map(_function_of, members))) > 1:
+            yield from _split(members)
+        else:
+            yield from ([member] for member in members)
 
 
 def shared_cause(members: Iterable[Verdict]) -> str:
     causes = set(map(cause_of, members))
     return causes.pop() if len(causes) == 1 else ""
+
+
+def _usual_wording(verdict: Verdict) -> str:
+    messages = (flake.result.message for flake in verdict.flakes if flake.result.message)
+    wordings = Counter(wording_of(verdict.test, message) for message in messages)
+    return max(sorted(wordings), key=wordings.__getitem__, default="")
+
+
+def _function_of(verdict: Verdict) -> tuple[str, str, str]:
+    """One test's parameters are one test."""
+    test = verdict.test
+    return test.scope, test.suite, test.name.partition("[")[0]
 
 
 def _split(members: list[Verdict]) -> Iterator[list[Verdict]]:

@@ -86,9 +86,9 @@ def _is_the_tests_own(alike: Sequence[Flake], trunk: BitMap, timeline: Timeline)
     """Whether flakes of one shape cannot all be the work of one bad change."""
     if any(flake.position in trunk and flake.proof is not Proof.BLIP for flake in alike):
         return True
-    blips = {flake.job.run.sha: flake.weight for flake in alike if flake.proof is Proof.BLIP}
+    blips = {flake.job.run.sha for flake in alike if flake.proof is Proof.BLIP}
     branches = {flake.job.run.branch for flake in alike if flake.position not in timeline.trunk}
-    return sum(blips.values()) >= _WITNESSES or len(branches) >= _WITNESSES
+    return len(blips) >= _WITNESSES or len(branches) >= _WITNESSES
 
 
 def _cure_in(flake: Flake, memory: Memory, retries: int) -> Cure:

@@ -9,9 +9,8 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO, Entry, Memory, Progress, State
 from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.rules.caps import Caps
-from flakewarden.rules.causes import cause_of
 from flakewarden.rules.edits import IssueEdit
-from flakewarden.rules.grouping import MAX_NAME_BYTES, fit, grouped, shared_cause
+from flakewarden.rules.grouping import MAX_NAME_BYTES, cause_of, fit, grouped, shared_cause
 from flakewarden.rules.pasts import Past, find_pasts
 from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.review import Review
@@ -128,6 +127,7 @@ def _disable(
             past.memory if past else Memory(),
             first_flake=first_flake,
             progress=start,
+            branches_only=not any(flake.on_trunk for flake in verdict.flakes),
             flaked_in=flaked_jobs((), verdict.flakes, review.evidence.timeline),
             scope=verdict.test.scope or review.failures_of[verdict.test].history.scope,
         )

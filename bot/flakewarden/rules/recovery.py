@@ -1,7 +1,7 @@
 """How far a disabled test has come back. A skip is never a pass, and silence is never recovery."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -45,6 +45,7 @@ class Recovery:
         self, memory: Memory, history: History, evidence: Evidence, policy: Policy, now: datetime
     ) -> None:
         self.memory, self._history, self._evidence = memory, history, evidence
+        self._kept = _carried_over(memory.progress, evidence.unseen_until)
         self._timeline, self._policy, self._now = evidence.timeline, policy, now
         self._muted = memory.state is State.MUTED
         self._window = self._timeline.started_since(now - policy.disable.window) & self._timeline.usable
@@ -84,7 +85,7 @@ class Recovery:
 
     @cached_property
     def progress(self) -> Progress:
-        saved, timeline = self.memory.progress, self._timeline
+        saved, timeline = self._kept, self._timeline
         streak = Tally()
         if self._muted:
             # A flake that widened the issue broke the streak too, though it came before its platform's start.
@@ -137,6 +138,12 @@ class Recovery:
             if not history.ran & self._window & self._timeline.on([platform])
         }
 
+    def has_left(self, fellow: "Recovery") -> bool:
+        """Whether trunk has not even named it in the last jobs in which `fellow` earned its step."""
+        latest = (fellow._passes & fellow._counted & self._timeline.trunk)[-self._policy.recover.min_jobs :]
+        named = self._history.reported & self._timeline.trunk
+        return bool(latest) and not named.range_cardinality(latest.min(), len(self._timeline.jobs))
+
     @property
     def last_worked_at(self) -> datetime:
         """Its last pass on trunk. If it is broken, that is the last in the job where it is."""
@@ -146,7 +153,7 @@ class Recovery:
 
     @cached_property
     def _broken_in(self) -> int | None:
-        broken = broken_jobs(self._history, self._counted & self._window, self._timeline)
+        broken = broken_jobs(self._history, self._counted & self._window, self._evidence)
         return next(filter(self._is_unlike_its_flakes, broken), None)
 
     def _effect_on_ci(self, failure: int) -> str:
@@ -206,8 +213,9 @@ class Recovery:
 
     @cached_property
     def _runs_on_trunk(self) -> bool:
-        """The rules disable only a test that has flaked there."""
-        known = self.memory.progress.runs_on_trunk or self.memory.first_flake is not None
+        memory = self.memory
+        flaked_there = memory.first_flake is not None and not memory.branches_only
+        known = memory.progress.runs_on_trunk or flaked_there
         return known or self._history.reported.intersect(self._timeline.trunk)
 
     @property
@@ -270,9 +278,10 @@ class Recovery:
 
     @property
     def _long_quiet(self) -> timedelta:
-        """Its time muted with no trunk failure, once that is long. Branches' own bugs may never cease."""
+        """Its time muted with no trunk failure, if that is long and branches' own bugs still fail it."""
         time = self._time_since(max(self.progress.trunk_failed_at, self._changed_at))
-        return time if self._muted and time >= LONG_QUIET else timedelta()
+        fails_on_branches = (self._failures - self._lead).intersect(self._window)
+        return time if self._muted and time >= LONG_QUIET and fails_on_branches else timedelta()
 
     @property
     def _changed_at(self) -> datetime:
@@ -282,7 +291,7 @@ class Recovery:
         return min(self._now, self._evidence.unread_since or self._now) - moment
 
     def _saved(self, platform: str) -> Tally:
-        saved = self.memory.progress
+        saved = self._kept
         return saved.trunk.get(platform, Tally(failed_at=saved.streak.failed_at))
 
     def _tally(self, jobs: BitMap, failures: BitMap, saved: Tally) -> Tally:
@@ -320,10 +329,23 @@ class Recovery:
         failed_before = memory.first_flake or saved.streak.failed_at != LONG_AGO
         if failed_before and (ending := failures & new):
             before = passes & new & BitMap(range(ending.min()))
-            yield saved.streak.passes + self._history.passes(before, timeline)
+            yield self._kept.streak.passes + self._history.passes(before, timeline)
 
     def _last_end(self, jobs: BitMap) -> datetime:
         return self._timeline.jobs[jobs.max()].ended_at if jobs else LONG_AGO
+
+
+def _carried_over(saved: Progress, unseen_until: datetime) -> Progress:
+    """A stretch that was never looked at may have held a failure, so it counts as one."""
+    if saved.as_of >= unseen_until:
+        return saved
+    return replace(
+        saved,
+        quiet_since=unseen_until,
+        trunk_failed_at=unseen_until,
+        streak=Tally(failed_at=unseen_until),
+        trunk={},
+    )
 
 
 def _longest_flaky_spell(failures: BitMap, passes: BitMap) -> int:

@@ -136,7 +136,7 @@ class RerunCauses:
     def _is_broken(self, test: TestId, job: Job) -> bool:
         history, timeline = self._evidence.history_of(test), self._timeline
         in_job = timeline.named(job.run.workflow, timeline.lane_of(job).name) & timeline.usable & self._window
-        return history is not None and next(broken_jobs(history, in_job, timeline), None) is not None
+        return history is not None and next(broken_jobs(history, in_job, self._evidence), None) is not None
 
     def _has_flaked(self, test: TestId, job: Job) -> bool:
         """A flake on this branch alone may be the branch's own bug."""

@@ -1,8 +1,8 @@
 """Verdicts on single tests. What follows from them is decided elsewhere."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby, islice
 
 from pyroaring import BitMap
@@ -13,15 +13,17 @@ from flakewarden.model.platforms import EVERYWHERE, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Doubt
 from flakewarden.model.wording import counted, span
-from flakewarden.rules.episodes import BURST
+from flakewarden.rules.episodes import OUTAGE_LASTS
 from flakewarden.rules.evidence import Evidence, History
-from flakewarden.rules.flakes import BROKEN_AFTER, Failures, Flake, Proof
+from flakewarden.rules.flakes import BROKEN_AFTER, ENOUGH_COMEBACKS, Failures, Flake, Proof
 from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.recovery import Recovery
 from flakewarden.rules.verdicts import Rate, Status, Verdict
+from flakewarden.rules.window import window_start
 
 # Enough to show why a test is disabled, and to find a flake on a new platform. `of_enabled` weighs them all.
 _LATEST_FAILURES = 50
+_SUSPECT_COMEBACKS = 3  # make a suspect of a test with no flake
 _DOUBTS = {
     Doubt.SHARED_TITLE: "several tests share its title, so a pass does not clear a failure",
     Doubt.PSEUDO_TEST: "it stands for an error outside any test",
@@ -40,8 +42,11 @@ class Review:
     ) -> None:
         self.evidence, self.policy, self.now = evidence, policy, now
         timeline = evidence.timeline
-        self.window = timeline.started_since(now - policy.disable.window) & timeline.usable
+        self.window = timeline.started_since(window_start(timeline.runs(), policy, now)) & timeline.usable
+        stretch = now - timeline.jobs[self.window.min()].run.created_at if self.window else timedelta()
+        self._length = max(policy.disable.window, stretch)
         self._regular = self.window & timeline.regular
+        self._regular_on_trunk = self._regular & timeline.trunk
         self.failures_of = {
             test: Failures(test, evidence, self.window, latest=_LATEST_FAILURES)
             for test in evidence.histories
@@ -51,7 +56,7 @@ class Review:
         self._targets = {test: issue.target(test) for issue in ordered for test in issue.named}
         self._covered = policy.tests.matching.covered([*listed, *self._targets.values()], self.failures_of)
         self._recoveries: dict[TestId, Recovery] = {}
-        self._last_runs: dict[bytes, BitMap | None] = {}
+        self._last_runs: dict[bytes, BitMap] = {}
 
     def covered_by(self, listed: TestId) -> list[TestId]:
         covered = self._covered.get(self._targets.get(listed, listed))
@@ -69,24 +74,32 @@ class Review:
     def of_enabled(self, test: TestId, closed_at: datetime = LONG_AGO) -> Verdict:
         """The verdict on a test that runs, and whose issue, if it had one, closed at `closed_at`."""
         failures, timeline = self.failures_of[test], self.evidence.timeline
-        jobs = failures.positions & (self._recent(failures) or self.window)
+        jobs, since = failures.positions - self._stale(failures), ""
         if closed_at != LONG_AGO:
-            # Branches go on running the code from before the fix.
-            jobs &= timeline.trunk & timeline.started_since(closed_at)
-        flakes = failures.flakes_in(jobs)
-        return self.weigh(test, flakes, "since its issue closed" if closed_at != LONG_AGO else "")
+            jobs &= timeline.started_since(closed_at)
+            since = "since its issue closed"
+            if self._runs_on_trunk(failures):  # branches go on running the code from before the fix
+                jobs &= timeline.trunk
+        verdict = self.weigh(test, failures.flakes_in(jobs), since)
+        if verdict.status is not Status.HEALTHY or len(jobs) < _SUSPECT_COMEBACKS:
+            return verdict
+        failed = (failure for comebacks in failures.comebacks for failure in comebacks if failure in jobs)
+        if (times := len({timeline.jobs[failure].run.sha for failure in failed})) < _SUSPECT_COMEBACKS:
+            return verdict
+        reason = f"It failed and passed again {times} times, but nothing proves a flake. Re-run a failure."
+        return replace(verdict, status=Status.SUSPECT, reason=reason)
 
     def weigh(self, test: TestId, flakes: Sequence[Flake], since: str = "") -> Verdict:
         """Whether `flakes`, all of `test`, make it due."""
         failures, rules = self.failures_of[test], self.policy.disable
-        if recent := self._recent(failures):
-            flakes = [flake for flake in flakes if flake.position in recent]
+        if stale := self._stale(failures):
+            flakes = [flake for flake in flakes if flake.position not in stale]
             since = since or f"in the last {rules.within_runs} trunk runs"
         all_failures_count = not since
-        since = since or f"in the last {span(rules.window)}"
-        named = self.policy.platforms.in_order(flake.platform for flake in flakes if flake.on_trunk)
+        since = since or f"in the last {span(self._length)}"
         verdict = self._described(test, failures.history, failures.count(flakes))
-        tally = f"{verdict.score:g} of {counted(rules.min_flakes, 'flake')} {since}"
+        telling = [it for it in flakes if it.on_trunk] if self._runs_on_trunk(failures) else flakes
+        named = self.policy.platforms.in_order(flake.platform for flake in telling)
 
         if job := failures.broken_in:
             status = Status.BROKEN
@@ -94,13 +107,12 @@ class Review:
         elif not flakes:
             status, reason = Status.HEALTHY, self._no_flake(failures, since, explain=all_failures_count)
         elif verdict.score < rules.min_flakes:
-            status, reason = Status.SUSPECT, " ".join([f"{tally}.", *_discounts(failures, verdict.flakes)])
-        elif not any(flake.on_trunk for flake in flakes):
-            status, reason = Status.SUSPECT, f"{tally}, but none on trunk."
-        elif rules.min_flakes > 1 and [it.proof for it in verdict.flakes if it.on_trunk] == [Proof.BLIP]:
-            status, reason = Status.SUSPECT, f"{tally}, but on trunk only one blip, which a revert gives too."
-        elif rules.require_red and all(flake.result.passes for flake in flakes):
-            status, reason = Status.SUSPECT, f"{tally}, but none failed its job (disable.require_red)."
+            status = Status.SUSPECT
+            reason = f"{verdict.score} of {counted(rules.min_flakes, 'flake')} {since}."
+            if len(flakes) > 1 and any(flake.position in failures.outages for flake in verdict.flakes):
+                reason += f" It failed with other tests, as in an outage, so {span(OUTAGE_LASTS)} count once."
+        elif objection := self._objection(failures, verdict.flakes, flakes):
+            status, reason = Status.SUSPECT, f"{counted(verdict.score, 'flake')} {since}, but {objection}."
         else:
             platforms = named or (EVERYWHERE,)
             reason = f"{counted(verdict.score, 'flake')} {since}, on {where(platforms)}."
@@ -132,7 +144,8 @@ class Review:
     def is_rerun_on(self, platforms: Sequence[str]) -> bool:
         """Whether rerun-disabled jobs on trunk would go on running a test that is skipped on `platforms`."""
         timeline = self.evidence.timeline
-        reruns = (self.window & timeline.trunk & timeline.attributed) - timeline.regular
+        lately = timeline.started_since(self.now - self.policy.disable.window) & timeline.usable
+        reruns = (lately & timeline.trunk & timeline.attributed) - timeline.regular
         return all(reruns.intersect(timeline.on([platform])) for platform in platforms)
 
     def _history(self, listed: TestId) -> History:
@@ -152,17 +165,45 @@ class Review:
         message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
         return replace(verdict, last_failure=timeline.jobs[failed.max()], message=message)
 
-    def _recent(self, failures: Failures) -> BitMap | None:
-        """The jobs since the last `disable.within_runs` trunk runs that ran the test, if so many did."""
+    def _objection(self, failures: Failures, independent: Sequence[Flake], flakes: Sequence[Flake]) -> str:
+        """Why these flakes, though enough in number, do not make their test due."""
+        rules = self.policy.disable
+        on_trunk = [flake for flake in independent if flake.on_trunk]
+        if not on_trunk:
+            if self._runs_on_trunk(failures):
+                return "none on trunk"
+            # A run that is still unread may show that trunk does run it.
+            if sum(flake.position in self.evidence.believed for flake in independent) <= rules.min_flakes:
+                return f"none on trunk, which has not run it, so it takes {rules.min_flakes + 1} branches"
+        elif rules.min_flakes > 1:
+            if [flake.proof for flake in on_trunk] == [Proof.BLIP]:
+                return "on trunk only one blip, which a revert gives too"
+            if all(flake.is_weak for flake in on_trunk) and len(independent) < ENOUGH_COMEBACKS:
+                return f"its blips may be mended breakages, so it takes {ENOUGH_COMEBACKS}"
+        if rules.require_red and all(flake.result.passes for flake in flakes):
+            return "none failed its job (disable.require_red)"
+        return ""
+
+    def _runs_on_trunk(self, failures: Failures) -> bool:
+        return self._regular_on_trunk.intersect(failures.history.ran)
+
+    def _stale(self, failures: Failures) -> BitMap:
+        """Its failures from before the last `disable.within_runs` trunk runs of their own job."""
+        timeline, stale, rest = self.evidence.timeline, BitMap(), failures.positions
+        ran = failures.history.ran & self._regular_on_trunk
+        while rest and len(ran) >= self.policy.disable.within_runs:
+            lane = timeline.in_lane(rest.min())
+            stale |= (rest & lane) - self._since_last_runs(ran & lane)
+            rest, ran = rest - lane, ran - lane
+        return stale
+
+    def _since_last_runs(self, jobs: BitMap) -> BitMap:
         timeline, limit = self.evidence.timeline, self.policy.disable.within_runs
-        jobs = failures.history.ran & self._regular & timeline.trunk
-        if len(jobs) < limit:
-            return None
         # Most tests ran in the very same jobs.
         if (key := jobs.serialize()) not in self._last_runs:
             runs = groupby(timeline.jobs[position].run for position in timeline.run_order.newest_first(jobs))
             oldest = next((run for run, _ in islice(runs, limit - 1, None)), None)
-            self._last_runs[key] = timeline.started_since(oldest.created_at) if oldest else None
+            self._last_runs[key] = timeline.started_since(oldest.created_at) if oldest else self.window
         return self._last_runs[key]
 
     def _no_flake(self, failures: Failures, since: str, *, explain: bool) -> str:
@@ -173,10 +214,3 @@ class Review:
             return f"No flake {since}."
         cause = _DOUBTS[doubt] if doubt else "nothing shows that the same code can pass there"
         return f"Not known to be flaky: it failed in {counted(len(failures.positions), 'job')}, but {cause}."
-
-
-def _discounts(failures: Failures, flakes: Sequence[Flake]) -> Iterator[str]:
-    if any(flake.weight < 1 for flake in flakes):
-        yield "Its blips count half, as it was also really broken."
-    if any(flake.position in failures.bursts for flake in flakes):
-        yield f"It began to fail with other tests, as in an outage, so the first {span(BURST)} count once."

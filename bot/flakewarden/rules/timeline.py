@@ -2,10 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
-from itertools import pairwise, starmap
+from itertools import groupby, pairwise, starmap
 
 from pyroaring import BitMap
 
@@ -77,6 +77,11 @@ class Timeline:
             if origin is Origin.QUEUE:
                 self.queue.add(position)
         return position
+
+    def runs(self) -> Iterator[Run]:
+        """The trusted ones, newest first."""
+        positions = self.run_order.newest_first(self._on[EVERYWHERE])
+        return (run for run, _ in groupby(self.jobs[position].run for position in positions))
 
     def on(self, platforms: Iterable[str]) -> BitMap:
         return BitMap.union(BitMap(), *(self._on[platform] for platform in platforms))

@@ -15,7 +15,7 @@ from flakewarden_shared.guard import Guard
 
 class Status(StrEnum):
     HEALTHY = "healthy"
-    SUSPECT = "suspect"  # it has flaked, but not enough
+    SUSPECT = "suspect"  # it looks flaky, but too little is proved
     BROKEN = "broken"
     DUE = "due"
     WITHHELD = "withheld"  # due, but a cap, a hold or `disable.never` keeps it on
@@ -55,11 +55,11 @@ class Verdict:
         return describe_guard(self.guard)
 
     @property
-    def score(self) -> float:
-        return sum(flake.weight for flake in self.flakes)
+    def score(self) -> int:
+        return len(self.flakes)
 
     @property
-    def rank(self) -> tuple[float, int, TestId]:
+    def rank(self) -> tuple[int, int, TestId]:
         """Sorts the worst first."""
         return -self.score, -sum(rate.failed for rate in self.rates), self.test
 

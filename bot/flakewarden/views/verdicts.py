@@ -16,7 +16,7 @@ _MOST_LINES = 12
 
 def row(verdict: Verdict) -> tuple[str, ...]:
     failing = (f"{it.failed}/{it.ran} {platform_name(it.platform)}" for it in verdict.rates if it.failed)
-    return str(verdict.test), verdict.status, f"{verdict.score:g}", ", ".join(failing), verdict.reason
+    return str(verdict.test), verdict.status, str(verdict.score), ", ".join(failing), verdict.reason
 
 
 def as_text(verdict: Verdict, known: KnownIssues) -> str:
@@ -71,7 +71,6 @@ def _flake_json(flake: Flake) -> dict[str, Any]:
     job = flake.job
     return {
         "proof": flake.proof,
-        "weight": flake.weight,
         "at": job.ended_at.isoformat(),
         "job": job.name,
         "platform": flake.platform,

@@ -1,0 +1,27 @@
+"""How far back flakes count. Two weeks of a quiet repository are too few runs to show any."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from itertools import islice
+
+from flakewarden.model.jobs import Origin, Run
+from flakewarden.model.policy import Policy
+
+ENOUGH_COMMITS = 50
+# These two bound what is read from GitHub and loaded for each decision.
+MOST_RUNS = 500
+LONGEST = timedelta(days=180)
+
+
+def window_start(newest_first: Iterable[Run], policy: Policy, now: datetime) -> datetime:
+    """The default window stretches to hold enough trunk commits. One that the policy sets is obeyed."""
+    usual = now - policy.disable.window
+    if "window" in policy.disable.model_fields_set:
+        return usual
+    commits = set()
+    for count, run in enumerate(islice(newest_first, MOST_RUNS), 1):
+        if run.origin(policy.jobs) is Origin.TRUNK:
+            commits.add(run.sha)
+        if count == MOST_RUNS or len(commits) == ENOUGH_COMMITS:
+            return min(usual, max(run.created_at, now - LONGEST))
+    return now - LONGEST
