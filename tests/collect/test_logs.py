@@ -7,7 +7,7 @@ import pytest
 from flakewarden.collect import read_logs
 from flakewarden.sandbox import LostLog, SandboxArtifact, SandboxJob
 from tests.ci import FAIL, LINUX, TITLE, flake, job, push, rerun
-from tests.collect.logs import failing, flake_in_logs, not_installing, passing
+from tests.collect.logs import EXIT, failing, flake_in_logs, not_installing, passing, step
 from tests.pull_requests.build import FLAKY, NEW, TRUNK, said, sections
 
 QUICK_RECOVERY = 'recover.min_streak = 4\nrecover.quiet = "1m"'
@@ -157,3 +157,16 @@ def test_a_step_that_failed_outside_the_tests_is_kept_with_its_error(bot, github
 def test_doctor_names_the_jobs_that_are_read_by_log(bot, github, repo):
     push(github, repo, passing(), SandboxJob("lint"))
     assert f"Read by log: {LINUX}." in " ".join(bot("doctor").out.replace('"', "").split())
+
+
+@pytest.mark.parametrize(
+    ("end", "disabled"),
+    [(EXIT, ["test_slice"]), ("##[error]The runner has received a shutdown signal.", [])],
+)
+def test_a_crash_is_pinned_on_the_test_that_was_running(bot, github, repo, end, disabled):
+    start = "===== test session starts =====\ncollecting ... collected 2 items\n\n"
+    log = step("pytest -v", f"{start}tests/test_views.py::TestViews::test_slice \n{end}")
+    for _ in range(3):
+        rerun(github, push(github, repo, SandboxJob(LINUX, "failure", log=log)), passing())
+    bot.sync()
+    assert list(bot.disabled()) == disabled

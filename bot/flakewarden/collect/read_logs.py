@@ -11,13 +11,16 @@ from flakewarden.collect.pulled import Pulled
 from flakewarden.context import StoredRepo
 from flakewarden.db.excerpts import LOG_SOURCE
 from flakewarden.github.errors import GoneError, TooLargeError
+from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Conclusion, Job, RunStatus, StepError
 from flakewarden.model.logs import JobLog
+from flakewarden.model.results import Result
 from flakewarden.reports import MAX_LOG_BYTES, JobReport, Source, read_reports
 from flakewarden.rules.steps import failed_steps
 from flakewarden_shared.failures import shape
 
 MAX_RED_LOGS = 50  # of one attempt: when so many jobs fail, the rest would tell the same
+_NOT_ITS_DOING = ("The runner has received", "The operation was canceled")
 _NO_CAUSE = "Process completed with exit code"
 
 
@@ -102,8 +105,12 @@ class RunLogs:
 
     def _store(self, job: Job, report: JobReport, origins: dict[str, str], *, has_report: bool) -> None:
         store, log = self._repo.store.jobs, report.log
-        if log and job.conclusion.has_failed and (error := _step_error(job, log)):
-            store.add_step_error(replace(job, step_error=error))
+        if log and job.conclusion.has_failed:
+            _pin_crashes(log, report)
+            if not any(result.crashed for result in report.results.values()) and (
+                error := _step_error(job, log)
+            ):
+                store.add_step_error(replace(job, step_error=error))
         if log and log.runs and not has_report:
             if report.incomplete:  # the passes of a run that is not whole show nothing
                 report.passed.clear()
@@ -131,6 +138,16 @@ def _is_among(job: Job, stored: Collection[Job]) -> bool:
 
 def _repeats_any(job: Job, failed: Collection[Job]) -> bool:
     return any(other.name == job.name and other.attempt < job.attempt for other in failed)
+
+
+def _pin_crashes(log: JobLog, report: JobReport) -> None:
+    """The test that was running when its process died has failed, unless the machine itself went away."""
+    if any(step.error.startswith(_NOT_ITS_DOING) for step in log.failed_steps):
+        return
+    for run in log.runs:
+        if run.died_in and run.died_in not in run.tests:
+            crash = Result(failures=1, crashed=True, message="It was running when its process ended.")
+            run.tests[run.died_in] = report.results[TestId(*run.died_in)] = crash
 
 
 def _step_error(job: Job, log: JobLog) -> StepError | None:

@@ -70,7 +70,7 @@ class _Runs:
         }
         for issue in issues:
             for entry in issue.entries if issue.is_open else ():
-                memory = issue.memory(entry.test)
+                memory = issue.marker.memories.get(entry.test, Memory())  # none until it is adopted
                 if memory.state is State.CLOSED or not memory.platforms:
                     continue
                 lanes = {tuple(job) for job in memory.flaked_in} or self._failed_in(entry.test)
