@@ -1,17 +1,18 @@
 """From what a bot did in many worlds to the figures that are reported, each with its uncertainty."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf, isnan, nan
 from random import Random
-from statistics import median
+from statistics import mean, median
 from typing import NamedTuple, Self
 
 from benchmarks.decisions.simulation import Hit, Record
 from benchmarks.decisions.world import DAY, World
+from flakewarden.model.identity import TestId
 from flakewarden.model.issues import State
 
-_COMEBACK = 14 * DAY
+_FORTNIGHT = 14 * DAY
 _RESAMPLES = 400
 
 
@@ -19,42 +20,73 @@ class Ratio(NamedTuple):
     part: int
     whole: int
 
+    @property
+    def rest(self) -> "Ratio":
+        return Ratio(self.whole - self.part, self.whole)
+
 
 @dataclass(frozen=True)
 class Score:
     """One bot in one world."""
 
-    removed: Ratio
-    sound_disabled: Ratio
+    red: dict[Hit, Ratio]
+    extra_jobs: Ratio
+    flaky_disabled: Ratio
+    sound_disabled: Ratio  # with no intermittent breakage to blame
+    any_sound_disabled: Ratio
     back: Ratio
     openings: Ratio
     changes: Ratio
-    red: dict[Hit, Ratio]
+    days_disabled: float
     days_to_close: list[float]  # for each test that was disabled when it was fixed; infinite if it still is
 
     @classmethod
     def of(cls, record: Record, world: World) -> Self:
-        openings, comebacks, days = 0, [], []
-        for test, changes in record.changes.items():
-            states = [state for _, state in changes]
-            openings += 1 + states[:-1].count(State.CLOSED)
-            for (time, state), (following, _) in zip(changes, [*changes[1:], (inf, None)], strict=True):
-                if state is State.CLOSED and time + _COMEBACK <= world.end:
-                    comebacks.append(following - time <= _COMEBACK)
-            fixed = world.flaky[test].end if test in world.flaky else inf
-            earlier = [state for time, state in changes if time <= fixed]
-            if fixed < inf and earlier and earlier[-1] is not State.CLOSED:
-                closes = (time for time, state in changes if time > fixed and state is State.CLOSED)
-                days.append((next(closes, inf) - fixed) / DAY)
+        spans = [span for test, changes in record.changes.items() for span in _spans(test, changes)]
+        sound = [span for span in spans if span.test not in world.flaky]
+        blameless = [span for span in sound if not _follows_intermittent_breakage(span, world)]
+        closed = [span for span in spans if span.end + _FORTNIGHT <= world.end]
+        fixes = [(span, world.flaky[span.test].end) for span in spans if span.test in world.flaky]
         return cls(
-            removed=Ratio(record.flake_red - record.still_red, record.flake_red),
-            sound_disabled=Ratio(len(record.changes.keys() & world.sound), len(world.sound)),
-            back=Ratio(sum(comebacks), len(comebacks)),
-            openings=Ratio(openings, len(record.changes)),
-            changes=Ratio(sum(map(len, record.changes.values())), len(record.changes)),
             red={hit: Ratio(record.red_hits[hit], record.hits[hit]) for hit in Hit},
-            days_to_close=days,
+            extra_jobs=Ratio(record.reruns, record.jobs),
+            flaky_disabled=Ratio(len(record.changes.keys() & world.flaky), len(world.flaky)),
+            sound_disabled=Ratio(len({span.test for span in blameless}), len(world.sound)),
+            any_sound_disabled=Ratio(len({span.test for span in sound}), len(world.sound)),
+            back=Ratio(sum(_comes_back(span, spans) for span in closed), len(closed)),
+            openings=Ratio(len(spans), len(record.changes)),
+            changes=Ratio(sum(map(len, record.changes.values())), len(record.changes)),
+            days_disabled=sum(min(span.end, world.end) - span.start for span in spans) / DAY,
+            days_to_close=[(span.end - fixed) / DAY for span, fixed in fixes if span.start <= fixed < span.end],
         )
+
+
+class _Span(NamedTuple):
+    """A time for which a test was disabled."""
+
+    test: TestId
+    start: float
+    end: float
+
+
+def _spans(test: TestId, changes: Sequence[tuple[int, State]]) -> Iterator[_Span]:
+    start = None
+    for time, state in [*changes, (inf, State.CLOSED)]:
+        if start is None and state is not State.CLOSED:
+            start = time
+        elif start is not None and state is State.CLOSED:
+            yield _Span(test, start, time)
+            start = None
+
+
+def _comes_back(span: _Span, spans: Sequence[_Span]) -> bool:
+    return any(other.test == span.test and 0 < other.start - span.end <= _FORTNIGHT for other in spans)
+
+
+def _follows_intermittent_breakage(span: _Span, world: World) -> bool:
+    """While one lasts the test does flake, and nothing that CI shows can tell the two apart."""
+    intermittent = (fault for fault in world.breakages if fault.rate < 1 and span.test in fault.tests)
+    return any(fault.start <= span.start <= fault.end + _FORTNIGHT for fault in intermittent)
 
 
 @dataclass(frozen=True)
@@ -91,13 +123,24 @@ def _median_days(scores: Sequence[Score]) -> float:
     return median([days for score in scores for days in score.days_to_close] or [nan])
 
 
-REMOVED = Figure("Flake-red jobs removed, %", _pooled(lambda score: score.removed, 100))
-SOUND_DISABLED = Figure("Sound tests disabled, %", _pooled(lambda score: score.sound_disabled, 100))
-BACK = Figure("Closes back in 14 days, %", _pooled(lambda score: score.back, 100))
+def _share(title: str, ratio: Callable[[Score], Ratio], digits: int = 1) -> Figure:
+    return Figure(f"{title}, %", _pooled(ratio, 100), digits)
+
+
+REMOVED = _share("Flake-red jobs removed", lambda score: score.red[Hit.FLAKE_RED].rest)
+SOUND_DISABLED = _share("Sound tests disabled", lambda score: score.sound_disabled)
+ANY_SOUND_DISABLED = _share("… counting intermittent breakages", lambda score: score.any_sound_disabled)
+FLAKY_DISABLED = _share("Flaky tests disabled", lambda score: score.flaky_disabled)
+BACK = _share("Closes back in 14 days", lambda score: score.back)
 DAYS = Figure("Median days from fix to close", _median_days)
 OPENINGS = Figure("Openings a test", _pooled(lambda score: score.openings), digits=2)
 CHANGES = Figure("State changes a test", _pooled(lambda score: score.changes), digits=2)
-TURNED_RED = Figure("Muted flakes turned red, %", _pooled(lambda score: score.red[Hit.FLAKE], 100), digits=2)
-CAUGHT = Figure("Bugs that fail their job, %", _pooled(lambda score: score.red[Hit.BUG], 100))
-RANDOM_CAUGHT = Figure("Intermittent bugs that do, %", _pooled(lambda score: score.red[Hit.RANDOM_BUG], 100))
-FIGURES = (REMOVED, SOUND_DISABLED, BACK, DAYS, OPENINGS, CHANGES, TURNED_RED)
+
+DAYS_DISABLED = Figure("Test-days disabled", lambda scores: mean(score.days_disabled for score in scores), 0)
+EXTRA_JOBS = _share("Jobs re-run", lambda score: score.extra_jobs)
+HIDDEN = _share("Bugs' jobs turned green", lambda score: score.red[Hit.BUG].rest)
+RANDOM_HIDDEN = _share("Intermittent bugs' jobs turned green", lambda score: score.red[Hit.RANDOM_BUG].rest)
+
+TURNED_RED = _share("Muted flakes turned red", lambda score: score.red[Hit.MUTED_FLAKE], digits=2)
+CAUGHT = _share("Bugs that fail their job", lambda score: score.red[Hit.MUTED_BUG])
+RANDOM_CAUGHT = _share("Intermittent bugs that do", lambda score: score.red[Hit.MUTED_RANDOM_BUG])

@@ -3,8 +3,10 @@
 Times are whole seconds. Only the flakes' rates are measured; every other number here is a guess.
 """
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cache, partial
 from itertools import count
@@ -13,6 +15,7 @@ from random import Random
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result
+from flakewarden.runners.text import failure
 
 HOUR, DAY = 3600, 86400
 PLATFORMS = ("linux", "macos", "windows")
@@ -26,10 +29,10 @@ _RATES = (
     *(0.0122, 0.0145, 0.0151, 0.0245, 0.165, 0.201, 0.288, 0.554, 0.554, 0.885),
 )
 _NIGHTLY = "the rerun-disabled run"
-_FLAKE_SHAPE = "flake"
 _JOB_TIME, _RERUN_AFTER = 600, 1800
 _RERUN_CHANCE = 0.5
 _BREAKAGE_HOURS, _ON_ONE_PLATFORM = 4, 0.25
+_INTERMITTENT_RATE = 0.5
 _PUSHES, _BREAKING, _BREAKING_AT_RANDOM = 3, 0.1, 0.2
 _OUTAGES, _OUTAGE_HOURS = 8, 2
 _SPREAD = 0.8  # of the logarithm of a breakage's or an outage's length
@@ -45,15 +48,17 @@ class Outages(Enum):
 
 @dataclass(frozen=True)
 class Scenario:
-    commits: int  # on trunk, a day
+    commits: float  # on trunk, a day
     retries: bool = False
-    pass_alone: float = 0  # the share of flakes that never show in a rerun-disabled job
-    reruns: bool = True  # whether people re-run red jobs
+    pass_alone: float = 0.05  # the share of flakes that never show in a rerun-disabled job
+    people_rerun: bool = True
     outages: Outages = Outages.WHOLE
     flaky: int = 12
     together: int = 5  # further flaky tests, with one cause
     sound: int = 12
     breakages: float = 0.8  # of a sound test on trunk, a day
+    intermittent: float = 0.1  # the share of breakages that fail only some tries
+    lasting: bool = False  # whether every flake is there from the first day to the last
     rate: float | None = None  # of every flake; by default each is drawn from FlakeFlagger's
     days: int = 120
     platforms: tuple[str, ...] = PLATFORMS
@@ -73,7 +78,7 @@ class Fault:
     """A reason for some tests to fail."""
 
     nature: Nature
-    shape: str
+    error: str
     tests: tuple[TestId, ...]
     platforms: tuple[str, ...]
     start: float
@@ -97,16 +102,28 @@ class Run:
 
 @dataclass(slots=True)
 class Job:
-    """What would fail if nothing were disabled. A second attempt happens only if the first is red."""
+    """What would fail if nothing were disabled."""
 
-    ended: int
-    run: Run
-    attempt: int
     platform: str
     failures: Failures
     causes: Mapping[TestId, Fault] = field(default_factory=dict)  # of a regular job's failures
     others: int = 0
+
+    @property
+    def is_red(self) -> bool:
+        return bool(self.others) or any(result.fails_job for result in self.failures.values())
+
+
+@dataclass(slots=True)
+class Attempt:
+    """A second one happens only for the jobs that were red, and only if a person or the bot asks."""
+
+    ended: int
+    run: Run
+    number: int
+    jobs: list[Job]
     rerun_disabled: bool = False
+    by_person: bool = False
 
 
 class World:
@@ -114,7 +131,8 @@ class World:
         self.scenario, self.end = scenario, scenario.days * DAY
         self._random = Random(f"{scenario} {seed}")
         self._tries = 3 if scenario.retries else 1
-        self._bug_numbers = count()
+        self._errors = map(_error, count())
+        self._runs: defaultdict[str, list[Run]] = defaultdict(list)  # by branch
         self.sound = [TestId(f"sound{n}", "test") for n in range(scenario.sound)]
         causes: list[tuple[TestId, ...]] = [(TestId(f"flaky{n}", "test"),) for n in range(scenario.flaky)]
         if scenario.together:
@@ -122,16 +140,22 @@ class World:
         self.flaky = {test: flake for flake in map(self._flake, causes) for test in flake.tests}
         self._breakable = self.sound + list(self.flaky if scenario.bugs_in_flaky else ())
         self.outages = [self._outage() for _ in range(_OUTAGES)]
-        self.jobs = sorted(self._jobs(), key=lambda job: (job.ended, job.run.id, job.attempt, job.platform))
+        commits = sorted(self._random.sample(range(self.end), round(scenario.commits * scenario.days)))
+        self.breakages = list(self._breakages(commits))
+        self.attempts = sorted(self._attempts(commits), key=lambda attempt: (attempt.ended, attempt.run.id))
+
+    def newest_run(self, branch: str, now: int) -> Run:
+        runs = self._runs[branch]
+        return runs[bisect_right(runs, now, key=lambda run: run.created) - 1]
 
     def _flake(self, tests: tuple[TestId, ...]) -> Fault:
         """It begins in the first quarter of the time. Half are fixed, before the last quarter."""
         random = self._random
         step, share = divmod(random.random() * (len(_RATES) - 1), 1)
         low, high = _RATES[int(step) : int(step) + 2]
-        return Fault(
+        flake = Fault(
             Nature.FLAKE,
-            _FLAKE_SHAPE,
+            next(self._errors),
             tests,
             self._platforms(one=0.5),
             start=random.uniform(0, self.end / 4),
@@ -139,12 +163,13 @@ class World:
             rate=self.scenario.rate or low + share * (high - low),
             passes_alone=random.random() < self.scenario.pass_alone,
         )
+        return replace(flake, start=0, end=inf) if self.scenario.lasting else flake
 
     def _outage(self) -> Fault:
         random, kind = self._random, self.scenario.outages
         start = random.uniform(0, self.end)
         place = (self._platforms(one=0.5), start, start + self._length(_OUTAGE_HOURS))
-        outage = partial(Fault, Nature.OUTAGE, "outage")
+        outage = partial(Fault, Nature.OUTAGE, "ConnectionError: refused")
         if kind is Outages.WHOLE:
             return outage((*self.flaky, *self.sound), *place, others=SUITE_SIZE // 2)
         tests = tuple(random.sample(self.sound, round(exp(random.uniform(log(2), log(40))))))
@@ -157,15 +182,16 @@ class World:
             start = random.choice(commits)
             due = start + self._length(_BREAKAGE_HOURS)
             end = next((commit for commit in commits if commit > due), inf)
-            yield self._bug(start, end)
+            is_intermittent = random.random() < self.scenario.intermittent
+            yield self._bug(start, end, _INTERMITTENT_RATE if is_intermittent else 1)
 
     def _pull_requests(self) -> Iterator[tuple[int, str, list[Fault]]]:
         """Some break a test until their last push, and a few of those break it only at random."""
         random = self._random
-        for number in range(2 * self.scenario.commits * self.scenario.days // _PUSHES):
+        for number in range(round(2 * self.scenario.commits * self.scenario.days / _PUSHES)):
             time, bugs = random.randrange(self.end), []
             if random.random() < _BREAKING:
-                rate = 0.5 if random.random() < _BREAKING_AT_RANDOM else 1
+                rate = _INTERMITTENT_RATE if random.random() < _BREAKING_AT_RANDOM else 1
                 bugs = [self._bug(0, inf, rate)]
             for push in range(1, _PUSHES + 1):
                 yield time, f"change-{number}", bugs if push < _PUSHES else []
@@ -173,13 +199,12 @@ class World:
 
     def _bug(self, start: float, end: float, rate: float = 1) -> Fault:
         test = self._random.choice(self._breakable)
-        shape = _FLAKE_SHAPE if self.scenario.bugs_mimic else f"bug {next(self._bug_numbers)}"
-        return Fault(Nature.BUG, shape, (test,), self._platforms(one=_ON_ONE_PLATFORM), start, end, rate)
+        mimics = self.scenario.bugs_mimic and test in self.flaky
+        error = self.flaky[test].error if mimics else next(self._errors)
+        return Fault(Nature.BUG, error, (test,), self._platforms(one=_ON_ONE_PLATFORM), start, end, rate)
 
-    def _jobs(self) -> Iterator[Job]:
-        scenario, random = self.scenario, self._random
-        commits = sorted(random.sample(range(self.end), scenario.commits * scenario.days))
-        in_code = [*dict.fromkeys(self.flaky.values()), *self._breakages(commits)]
+    def _attempts(self, commits: list[int]) -> Iterator[Attempt]:
+        in_code = [*dict.fromkeys(self.flaky.values()), *self.breakages]
         pushes = [*((time, "main", []) for time in commits), *self._pull_requests()]
         pushes += [(time, _NIGHTLY, []) for time in range(3 * HOUR, self.end, DAY)]
         day, today = -1, in_code
@@ -189,21 +214,23 @@ class World:
                 today = [fault for fault in in_code if fault.start < time + DAY and fault.end > time]
             faults = [fault for fault in today if fault.start <= time < fault.end] + bugs
             if branch != _NIGHTLY:
-                yield from self._regular(Run(number, time, branch), faults)
+                self._runs[branch].append(run := Run(number, time, branch))
+                yield from self._regular(run, faults)
             else:
-                yield from self._nightly(Run(number, time), faults)
+                jobs = list(self._nightly(faults))
+                yield Attempt(time + _JOB_TIME, Run(number, time), 1, jobs, rerun_disabled=True)
 
-    def _regular(self, run: Run, faults: list[Fault]) -> Iterator[Job]:
+    def _regular(self, run: Run, faults: list[Fault]) -> Iterator[Attempt]:
         red = list(self.scenario.platforms)
-        for attempt, start in enumerate((run.created, run.created + _RERUN_AFTER), 1):
+        for number, start in enumerate((run.created, run.created + _RERUN_AFTER), 1):
             present = faults + [outage for outage in self.outages if outage.start <= start < outage.end]
-            jobs = [Job(start + _JOB_TIME, run, attempt, name, *self._try(present, name)) for name in red]
-            yield from jobs
-            red = [job.platform for job in jobs if any(not it.passes for it in job.failures.values())]
-            if not (red and self.scenario.reruns and self._random.random() < _RERUN_CHANCE):
+            jobs = [self._job(present, platform) for platform in red]
+            by_person = number > 1 and self.scenario.people_rerun and self._random.random() < _RERUN_CHANCE
+            yield Attempt(start + _JOB_TIME, run, number, jobs, by_person=by_person)
+            if not (red := [job.platform for job in jobs if job.failures and job.is_red]):
                 return
 
-    def _try(self, faults: list[Fault], platform: str) -> tuple[Failures, dict[TestId, Fault], int]:
+    def _job(self, faults: list[Fault], platform: str) -> Job:
         causes: dict[TestId, Fault] = {}
         chance, failures, others = self._random.random, dict[TestId, Result](), 0
         for fault in faults:
@@ -211,22 +238,22 @@ class World:
                 failed = 1
                 while failed < self._tries and chance() < fault.rate:
                     failed += 1
-                result = _result(int(failed < self._tries), failed, fault.shape)
+                result = result_of(int(failed < self._tries), failed, fault.error)
                 for test in fault.tests:
                     is_first = test not in failures or failures[test].passes
                     if is_first or (not result.passes and fault.rate > causes[test].rate):
                         failures[test], causes[test] = result, fault
                 others += fault.others
-        return failures, causes, others
+        return Job(platform, failures, causes, others)
 
-    def _nightly(self, run: Run, faults: list[Fault]) -> Iterator[Job]:
+    def _nightly(self, faults: list[Fault]) -> Iterator[Job]:
         for platform in self.scenario.platforms:
             failures: dict[TestId, Result] = {}
             for fault in faults:
                 shows = platform in fault.platforms and not fault.passes_alone
                 if shows and (failed := sum(self._random.random() < fault.rate for _ in range(REPEATS))):
-                    failures |= dict.fromkeys(fault.tests, _result(REPEATS - failed, failed, fault.shape))
-            yield Job(run.created + _JOB_TIME, run, 1, platform, failures, rerun_disabled=True)
+                    failures |= dict.fromkeys(fault.tests, result_of(REPEATS - failed, failed, fault.error))
+            yield Job(platform, failures)
 
     def _platforms(self, one: float) -> tuple[str, ...]:
         platforms = self.scenario.platforms
@@ -236,6 +263,11 @@ class World:
         return self._random.lognormvariate(log(median_hours * HOUR), _SPREAD)
 
 
+def _error(number: int) -> str:
+    """Spelt in letters, since a shape masks numbers."""
+    return f"Fault{''.join(chr(ord('a') + int(digit)) for digit in str(number))}Error: it went wrong"
+
+
 @cache
-def _result(passes: int, failures: int, shape: str) -> Result:
-    return Result(passes, failures, shape=shape)
+def result_of(passes: int, failures: int, error: str) -> Result:
+    return replace(failure(error, ""), passes=passes, failures=failures)
