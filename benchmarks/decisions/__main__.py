@@ -67,11 +67,16 @@ def _positive(text: str) -> float:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks.decisions",
-        description="Replay a real history through flakewarden's rules, or simulate CI under them and two others.",
-        epilog="Example: python -m benchmarks.decisions --full --only 'one platform' --set disable.min_flakes=5",
+        description="Replay a real history through the rules, or simulate CI under them and two others.",
+        epilog="Example: python -m benchmarks.decisions --only 'one platform' --set disable.min_flakes=5",
     )
     add = parser.add_argument
-    add("--history", type=Path, metavar="FILE", help="replay this .jsonl or .jsonl.xz file, and simulate nothing")
+    add(
+        "--history",
+        type=Path,
+        metavar="FILE",
+        help="replay this .jsonl or .jsonl.xz file, and simulate nothing",
+    )
     add("--json", action="store_true", help="print a replay's figures as JSON")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="a line of the policy, in TOML")
     add("--full", action="store_true", help="the simulation that docs/benchmarks.md reports")

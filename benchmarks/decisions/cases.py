@@ -49,7 +49,9 @@ _SETTINGS = [
 _OUTAGES = Scenario(300, outages=Outages.SMALL, flaky=0, together=0, sound=200, days=12)
 _SMALL_OUTAGES = [
     Case("Small outages", _OUTAGES, 4, with_peers=True),
-    Case("Small outages, retries", replace(_OUTAGES, outages=Outages.PATCHY, retries=True), 4, with_peers=True),
+    Case(
+        "Small outages, retries", replace(_OUTAGES, outages=Outages.PATCHY, retries=True), 4, with_peers=True
+    ),
 ]
 
 _ONE_FLAKE = Scenario(3, people_rerun=False, flaky=1, together=0, sound=1, breakages=0.07, lasting=True)

@@ -57,7 +57,9 @@ class Score:
             openings=Ratio(len(spans), len(record.changes)),
             changes=Ratio(sum(map(len, record.changes.values())), len(record.changes)),
             days_disabled=sum(min(span.end, world.end) - span.start for span in spans) / DAY,
-            days_to_close=[(span.end - fixed) / DAY for span, fixed in fixes if span.start <= fixed < span.end],
+            days_to_close=[
+                (span.end - fixed) / DAY for span, fixed in fixes if span.start <= fixed < span.end
+            ],
         )
 
 

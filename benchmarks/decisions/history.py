@@ -94,7 +94,9 @@ def _results(line: _Line) -> dict[TestId, Result]:
     results = dict.fromkeys(map(_test, line.skipped), SKIP) | dict.fromkeys(map(_test, line.passed), PASS)
     for name, message in line.failed.items():
         is_no_test = message in _NO_TEST
-        results[_test(name)] = Result(failures=1, doubt=Doubt.PSEUDO_TEST) if is_no_test else failure(message, "")
+        results[_test(name)] = (
+            Result(failures=1, doubt=Doubt.PSEUDO_TEST) if is_no_test else failure(message, "")
+        )
     return results
 
 

@@ -9,7 +9,6 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.issues import State
 from flakewarden.model.results import Result
 
-
 _OUTAGE_TESTS = 10
 
 
@@ -50,7 +49,7 @@ class PyTorch(Bot):
 
 
 class TrunkLike(Bot):
-    """Mutes on a platform after a pass and a failure on one trunk commit there, until 7 days go by with none."""
+    """Mutes on a platform from a pass and a failure on one trunk commit, until 7 days go by with none."""
 
     def __init__(self) -> None:
         self._failed: dict[tuple[int, str], set[TestId]] = {}  # by run and platform

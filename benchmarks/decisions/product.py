@@ -25,7 +25,9 @@ class Flakewarden:
     def __init__(self, policy: Policy, tests: Sequence[TestId], *, reruns: bool) -> None:
         self._repository = Repository(policy, world.SUITE_SIZE)
         self._tests, self._reruns = tests, reruns
-        self._new: defaultdict[str, BitMap] = defaultdict(BitMap)  # regular jobs whose passes are not yet stored
+        self._new: defaultdict[str, BitMap] = defaultdict(
+            BitMap
+        )  # regular jobs whose passes are not yet stored
 
     def see(self, attempt: world.Attempt) -> None:
         for job, stored in zip(attempt.jobs, _jobs(attempt), strict=True):
@@ -68,7 +70,9 @@ def _jobs(attempt: world.Attempt) -> list[Job]:
         failed = job.others + sum(result.has_unmuted_failure for result in job.failures.values())
         conclusion = Conclusion.FAILURE if failed and job.is_red else Conclusion.SUCCESS
         reading = _reading(world.SUITE_SIZE, failed)
-        jobs.append(Job(run, attempt.number, name, run.created_at, ended, conclusion=conclusion, reading=reading))
+        jobs.append(
+            Job(run, attempt.number, name, run.created_at, ended, conclusion=conclusion, reading=reading)
+        )
     return jobs
 
 

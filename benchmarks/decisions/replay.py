@@ -118,7 +118,7 @@ class Replay:
         return _played(past, 1, past.run.created_at, results, is_red=_fail_job(results))
 
     def _second_attempt(self, first: _Played, start: datetime) -> _Played:
-        """Any test that fails in the stand-in fails the re-run. The bot hears only of those that failed before."""
+        """Any failure in the stand-in fails the re-run, but the bot hears only of tests that had failed."""
         past, again = first.past, {}
         for test in past.failed:
             used = first.results[test].failures - 1

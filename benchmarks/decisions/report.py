@@ -29,7 +29,9 @@ class Plan:
 def report(plan: Plan) -> Iterator[str]:
     """A part at a time, as each is ready."""
     for section in SECTIONS:
-        cases = [case for case in section.cases if plan.only.lower() in f"{section.title}: {case.title}".lower()]
+        cases = [
+            case for case in section.cases if plan.only.lower() in f"{section.title}: {case.title}".lower()
+        ]
         rows = [(case, bot, scores) for case in cases for bot, scores in play(case, plan).items()]
         if not rows:
             continue

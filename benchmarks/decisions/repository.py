@@ -61,6 +61,8 @@ class Repository:
 
     def _evidence(self) -> Evidence:
         histories = {
-            test: history for test, history in self.histories.items() if history.failed or test in self.disabled
+            test: history
+            for test, history in self.histories.items()
+            if history.failed or test in self.disabled
         }
         return Evidence(self.timeline, histories, self._test_count)
