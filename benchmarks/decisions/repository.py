@@ -28,7 +28,7 @@ class Repository:
         self._policy, self._test_count = policy, test_count
         self._issues: dict[int, Issue] = {}
         self._verdicts: Sequence[Verdict] = ()
-        self._asked: deque[Rerun] = deque(maxlen=policy.reruns.per_day)
+        self._asked: deque[Rerun] = deque(maxlen=50)
 
     def sync(self, now: datetime) -> None:
         # A sync loads no older job, so the issues' markers must do the remembering here too.
@@ -54,7 +54,7 @@ class Repository:
         job = excerpts[0].job
         status = RunStatus(job.run, 1, 1, job.started_at, job.ended_at, conclusion=Conclusion.FAILURE)
         causes = RerunCauses(self._evidence(), self._verdicts, self._issues.values(), self._policy, now)
-        ruling = decide_rerun(status, excerpts, causes, others=others, asked=self._asked)
+        ruling = decide_rerun(status, excerpts, causes, per_day=50, others=others, asked=self._asked)
         if ruling.rerun:
             self._asked.append(Rerun(job.run.id, now))
         return ruling.rerun

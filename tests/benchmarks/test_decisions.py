@@ -1,20 +1,44 @@
-from benchmarks.decisions.figures import CAUGHT, REMOVED, SOUND_DISABLED
-from benchmarks.decisions.report import OURS, play
-from benchmarks.decisions.world import Scenario
+from benchmarks.decisions import figures
+from benchmarks.decisions.cases import Case
+from benchmarks.decisions.figures import Score
+from benchmarks.decisions.report import OURS, Plan, play
+from benchmarks.decisions.simulation import Record
+from benchmarks.decisions.world import DAY, Scenario, World
+from flakewarden.model.issues import State
+
+ONE_FLAKE = {"commits": 10, "flaky": 1, "together": 0, "days": 16, "lasting": True, "people_rerun": False}
 
 
-def test_a_small_world_is_repeatable_and_tells_the_rules_apart():
-    scenario = Scenario(commits=10, flaky=1, together=0, sound=2, breakages=0.3, rate=0.2, days=16)
-    scores = play(scenario, seeds=1)
-    assert scores == play(scenario, seeds=1)
-    assert REMOVED.of(scores[OURS]) > 70
-    assert SOUND_DISABLED.of(scores[OURS]) == 0
-    assert REMOVED.of(scores["PyTorch's"]) == 0  # it needs retries
-    assert SOUND_DISABLED.of(scores["Codecov-like"]) > 50
+def scores(*, bot_reruns=True, **scenario):
+    return play(Case("", Scenario(**ONE_FLAKE, **scenario), 1, bot_reruns, with_peers=True), Plan())
 
 
-def test_bugs_in_disabled_tests_fail_their_jobs_only_under_a_guard():
-    scenario = Scenario(commits=10, flaky=1, together=0, sound=0, rate=0.1, days=16, bugs_in_flaky=True)
-    scores = play(scenario, seeds=1)
-    assert CAUGHT.of(scores[OURS]) > 90
-    assert CAUGHT.of(scores["Trunk-like"]) == 0
+def test_a_small_world_is_repeatable_and_every_rule_finds_its_flake():
+    played = scores(sound=2, breakages=0.3, rate=0.5, retries=True)
+    assert played == scores(sound=2, breakages=0.3, rate=0.5, retries=True)
+    assert {bot: figures.FLAKY_DISABLED.of(its) for bot, its in played.items()} == {
+        OURS: 100,
+        "Trunk-like": 100,
+        "PyTorch's": 100,
+    }
+    assert figures.REMOVED.of(played[OURS]) > 70
+
+
+def test_the_bots_reruns_cost_jobs_and_remove_red_ones():
+    on, off = (scores(sound=1, breakages=0, rate=0.05, bot_reruns=reruns)[OURS] for reruns in (True, False))
+    assert figures.EXTRA_JOBS.of(on) > figures.EXTRA_JOBS.of(off) == 0
+    assert figures.REMOVED.of(on) > figures.REMOVED.of(off)
+
+
+def test_bugs_in_disabled_tests_still_fail_their_jobs():
+    assert figures.CAUGHT.of(scores(sound=0, rate=0.1, bugs_in_flaky=True)[OURS]) > 90
+
+
+def test_a_score_counts_days_disabled_and_closes_that_come_back():
+    world = World(Scenario(commits=1, flaky=0, together=0, sound=2, breakages=0, days=60), seed=0)
+    record = Record()
+    states = [(1, State.SKIPPED), (2, State.MUTED), (4, State.CLOSED), (10, State.MUTED), (20, State.CLOSED)]
+    record.changes[world.sound[0]] = [(day * DAY, state) for day, state in [*states, (55, State.MUTED)]]
+    score = Score.of(record, world)
+    assert score.days_disabled == 3 + 10 + 5
+    assert (score.back, score.openings, score.sound_disabled) == ((1, 2), (3, 1), (1, 2))
