@@ -9,6 +9,7 @@ from collections import Counter
 from datetime import timedelta
 
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, WINDOWS, job, push, rerun
+from tests.collect.logs import failing, passing
 
 RUNS = 7
 TAIL = 2
@@ -51,6 +52,9 @@ class Script:
     def step(self, number):
         self._github.advance(timedelta(minutes=self._rng.choice([0, 0, 20, 25 * 60]) if number < RUNS else 5))
         self._run(number)
+        if number in (0, 2, 3):
+            failed = push(self._github, self._repo, failing(), workflow="No reports")
+            rerun(self._github, failed, passing())
         if number == 4:
             self._enable_by_hand()
         if number < RUNS:

@@ -191,7 +191,7 @@ def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monke
             assert stored == stormy.script.jobs, "a report was lost, or counts twice"
             assert stormy.disabled() == calm.disabled()
             by_bot = {test["name"] for test in listed if "manual" not in test["name"]}
-            assert by_bot == {"retried", "its_neighbour", "rerun", "blipped"}
+            assert by_bot == {"retried", "its_neighbour", "rerun", "blipped", "test_slice"}
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
