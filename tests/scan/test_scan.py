@@ -194,3 +194,13 @@ def test_it_fits_one_screen_and_the_page_holds_it_all_as_text(bot, github, repo,
     assert page.count("&lt;img src=x") == 10
     assert '<rect class="lost"' in page
     assert not re.search(r"<(img|script|link)|url\(", page)
+
+
+def test_failures_between_green_jobs_are_not_broken_though_their_logs_show_no_pass(bot, github, repo):
+    for _ in range(3):
+        push(github, repo, failing())
+        push(github, repo, replace(green(), log="all is well"))
+    assert scan(bot)["tests"] == []
+    for _ in range(3):
+        push(github, repo, failing())
+    assert [test["status"] for test in scan(bot)["tests"]] == ["broken"]

@@ -248,11 +248,14 @@ def _without_odd_blips(flakes: Sequence[Flake]) -> list[Flake]:
 
 def broken_jobs(history: History, jobs: BitMap, evidence: Evidence) -> Iterator[int]:
     """The last failure in each lane whose last trunk results among `jobs` all failed, latest first."""
-    order, ran = evidence.timeline.trunk_order, history.ran & jobs
+    timeline = evidence.timeline
+    order, ran = timeline.trunk_order, history.ran & jobs
     for failures in order.series(history.never_passed & jobs):
         if len(failures) < BROKEN_AFTER:
             continue
-        latest = BitMap(islice(order.results(failures.max(), ran), BROKEN_AFTER))
+        # A green log seldom names the test. That proves no pass, but it does end a row of failures.
+        results = ran if timeline.jobs[failures.max()].has_report else ran | timeline.unreported_green
+        latest = BitMap(islice(order.results(failures.max(), results), BROKEN_AFTER))
         if latest <= failures and not _has_moved_on(latest, ran, evidence):
             yield failures.max()
 

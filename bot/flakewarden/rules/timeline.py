@@ -9,7 +9,7 @@ from itertools import groupby, pairwise, starmap
 
 from pyroaring import BitMap
 
-from flakewarden.model.jobs import Job, Origin, Run
+from flakewarden.model.jobs import Conclusion, Job, Origin, Run
 from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.model.policy import Policy
 from flakewarden.rules.lanes import Lane, LaneFinder
@@ -46,6 +46,7 @@ class Timeline:
         self.regular = BitMap()
         self.attributed = BitMap()
         self.incomplete = BitMap()  # its run crashed or stopped early, or its reports are damaged
+        self.unreported_green = BitMap()  # it passed, and at most a log says which tests did
         self.crowded = BitMap()  # more than one test failed
         self.repeated = BitMap()  # its lane ran again on its commit
         self.by_platform: defaultdict[str, BitMap] = defaultdict(BitMap)  # by the first platform only
@@ -126,6 +127,8 @@ class Timeline:
             self.crowded.add(position)
         if reading and reading.incomplete:
             self.incomplete.add(position)
+        if job.conclusion is Conclusion.SUCCESS and not job.has_report:
+            self.unreported_green.add(position)
         if not lane.rerun_disabled:
             self.regular.add(position)
         if job.attributed:
