@@ -18,6 +18,7 @@ from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.reruns import decide_rerun
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import Verdict
+from flakewarden.rules.window import window_start
 
 
 class Repository:
@@ -28,11 +29,13 @@ class Repository:
         self._policy, self._test_count = policy, test_count
         self._issues: dict[int, Issue] = {}
         self._verdicts: Sequence[Verdict] = ()
-        self._asked: deque[Rerun] = deque(maxlen=50)
+        self._asked: deque[Rerun] = deque(maxlen=policy.reruns.per_day)
 
     def sync(self, now: datetime) -> None:
         # A sync loads no older job, so the issues' markers must do the remembering here too.
-        old = len(self.timeline.ended_before(counts_from(self._issues.values(), self._policy, now)))
+        window = window_start(self.timeline.runs(), self._policy, now)
+        oldest = min(window, counts_from(self._issues.values(), self._policy, now))
+        old = len(self.timeline.ended_before(oldest))
         for history in self.histories.values():
             for jobs in (history.passed, history.failed, history.skipped):
                 jobs.remove_range(0, old)
@@ -54,7 +57,9 @@ class Repository:
         job = excerpts[0].job
         status = RunStatus(job.run, 1, 1, job.started_at, job.ended_at, conclusion=Conclusion.FAILURE)
         causes = RerunCauses(self._evidence(), self._verdicts, self._issues.values(), self._policy, now)
-        ruling = decide_rerun(status, excerpts, causes, per_day=50, others=others, asked=self._asked)
+        ruling = decide_rerun(
+            status, excerpts, causes, per_day=self._policy.reruns.per_day, others=others, asked=self._asked
+        )
         if ruling.rerun:
             self._asked.append(Rerun(job.run.id, now))
         return ruling.rerun
