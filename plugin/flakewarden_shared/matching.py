@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from flakewarden_shared.redaction import CUT_FROM_NAME, cut_from_name
 
@@ -32,11 +31,22 @@ def ends_alike(suite: str, other: str) -> bool:
     return shorter == longer or (bool(shorter) and longer.endswith((f".{shorter}", f"/{shorter}")))
 
 
+def stem_of(name: str) -> str:
+    """A test's name without its parameters."""
+    return (name.partition("[")[0] or name) if name.endswith("]") else name
+
+
+class Suffix(Protocol):
+    """A regular expression."""
+
+    def sub(self, replacement: str, text: str, /) -> str: ...
+
+
 @dataclass(frozen=True)
 class Matching:
     """How widely a harness reads a listed name. The defaults are those of our plugin and `gate`."""
 
-    name_suffix: re.Pattern[str] | None = None
+    name_suffix: Suffix | None = None
     suite_prefix: bool = False
 
     def covers(self, listed: tuple[str, ...], test: tuple[str, ...]) -> bool:
@@ -70,7 +80,7 @@ class Matching:
 
     def spellings(self, name: str) -> list[str]:
         """The listed names that cover a test called `name`, the closest first."""
-        stem = (name.partition("[")[0] or name) if name.endswith("]") else name
+        stem = stem_of(name)
         unsuffixed = self.name_suffix.sub("", stem) if self.name_suffix else stem
         return list(dict.fromkeys([name, cut_from_name(name), stem, unsuffixed]))
 

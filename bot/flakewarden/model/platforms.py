@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from flakewarden.model.patterns import WordsRegex, words
+from flakewarden.model.patterns import TimedPattern, WordsRegex, words
 
 EVERYWHERE = "*"
 _VERSION = re.compile(r"-(?:latest|\d[\d.]*)$|(?<=^win)(?:32|64)$")  # as in a runner's label
@@ -30,7 +30,7 @@ class PlatformRule(BaseModel):
         return (self.name, *self.aliases)
 
     @cached_property
-    def pattern(self) -> re.Pattern[str]:
+    def pattern(self) -> TimedPattern:
         return words(self.match.pattern if self.match else "|".join(map(re.escape, self.spellings)))
 
 
@@ -80,7 +80,7 @@ class Platforms:
         return f'"{word[:60]}" is not a platform.{hint} The platforms are {known}.'
 
     def _matching(self, text: str) -> set[str]:
-        return {rule.name for rule in self.rules if rule.pattern.search(text)}
+        return {rule.name for rule in self.rules if rule.pattern.found_in(text)}
 
 
 def covers(named: Sequence[str], platforms: Iterable[str]) -> bool:

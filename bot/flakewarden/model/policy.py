@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from flakewarden.model.identity import TestId
-from flakewarden.model.patterns import Regex, words
+from flakewarden.model.patterns import Regex, TimedPattern, words
 from flakewarden.model.platforms import PlatformRule, Platforms
 from flakewarden_shared.matching import ANY_MODULE, Matching
 
@@ -53,8 +53,8 @@ class JobsPolicy(Table):
     trunk: tuple[str, ...] = ()  # none: the default branch
     artifacts: tuple[str, ...] = ()  # none: names with a word such as "test"
     logs: bool = True  # read a job with no report from its log
-    rerun_disabled: Regex = re.compile("rerun[-_ ]disabled")
-    shard: Regex = re.compile(r"(?i)\bshard[ _-]?\d+(?:(?:/| of )\d+)?")
+    rerun_disabled: Regex = TimedPattern("rerun[-_ ]disabled")
+    shard: Regex = TimedPattern(r"(?i)\bshard[ _-]?\d+(?:(?:/| of )\d+)?")
 
     def is_trunk(self, branch: str) -> bool:
         return any(fnmatchcase(branch, pattern) for pattern in self.trunk or ("main", "master"))
@@ -62,11 +62,10 @@ class JobsPolicy(Table):
     def holds_reports(self, artifact: str) -> bool:
         if self.artifacts:
             return any(fnmatchcase(artifact.lower(), pattern.lower()) for pattern in self.artifacts)
-        return bool(_REPORT_WORDS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", artifact)))
+        return _REPORT_WORDS.found_in(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", artifact))
 
     def is_rerun_disabled(self, job: str) -> bool:
-        pattern = self.rerun_disabled.pattern
-        return bool(pattern and re.search(pattern, job, re.IGNORECASE))
+        return bool(self.rerun_disabled.pattern) and self.rerun_disabled.in_any_case.found_in(job)
 
 
 class TestsPolicy(Table):
