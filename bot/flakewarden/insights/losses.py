@@ -1,15 +1,18 @@
 """What flakes have cost, day by day."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from pyroaring import BitMap
 
+from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job
 from flakewarden.model.results import Doubt
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.flakes import Failures
 from flakewarden.rules.job_flakes import JobFlakes, follows_failure
+from flakewarden.rules.verdicts import Verdict
 
 MOST_DAYS = 60
 
@@ -25,12 +28,18 @@ class Day:
 
 
 def losses(
-    evidence: Evidence, job_flakes: JobFlakes, start: datetime, now: datetime, most_days: int
+    evidence: Evidence,
+    verdicts: Iterable[Verdict],
+    job_flakes: JobFlakes,
+    start: datetime,
+    now: datetime,
+    most_days: int,
 ) -> list[Day]:
     """The regular jobs that have results or failed, by the day in UTC on which they ended."""
     timeline = evidence.timeline
     window = timeline.started_since(start)
-    failed, flaked_only = _failing_jobs(evidence, window & timeline.usable)
+    unproved = {verdict.test for verdict in verdicts if verdict.has_only_blips}
+    failed, flaked_only = _failing_jobs(evidence, window & timeline.usable, unproved)
     with_job_flake = {proof.failed for flake in job_flakes.worst for proof in flake.proofs}
     first = max(_day(start), _day(now) - timedelta(days=most_days - 1))
     dates = (first + timedelta(days=offset) for offset in range((_day(now) - first).days + 1))
@@ -66,7 +75,7 @@ def losses(
     return list(days.values())
 
 
-def _failing_jobs(evidence: Evidence, window: BitMap) -> tuple[BitMap, BitMap]:
+def _failing_jobs(evidence: Evidence, window: BitMap, unproved: Container[TestId]) -> tuple[BitMap, BitMap]:
     """The jobs that a test failed for good, and those of them in which each such failure was a flake."""
     failed, unexplained = BitMap(), BitMap()
     for test, history in evidence.histories.items():
@@ -79,7 +88,8 @@ def _failing_jobs(evidence: Evidence, window: BitMap) -> tuple[BitMap, BitMap]:
         )
         if fatal - unexplained:
             failed |= fatal
-            unexplained |= fatal - BitMap(flake.position for flake in failures.flakes)
+            flakes = [] if test in unproved else failures.flakes
+            unexplained |= fatal - BitMap(flake.position for flake in flakes)
     return failed, failed - unexplained
 
 

@@ -67,13 +67,14 @@ class Overview:
 def overview_of(repo: StoredRepo, intake: Intake, *, most_days: int = MOST_DAYS) -> Overview:
     known, policy, now = issue_cache.cached_issues(repo), repo.policy, repo.clock()
     evidence, start = gather(repo, known.issues, now), now - policy.disable.window
+    verdicts = decide(evidence, known.issues, policy, now).verdicts
     job_flakes = JobFlakes(evidence.timeline, start)
     return Overview(
         now,
         {issue.number: issue for issue in known.issues},
         evidence,
-        decide(evidence, known.issues, policy, now).verdicts,
+        verdicts,
         job_flakes,
-        losses(evidence, job_flakes, start, now, most_days),
+        losses(evidence, verdicts, job_flakes, start, now, most_days),
         health(evidence, known, start, len(repo.store.runs.unread(start)), intake.problems(start)),
     )

@@ -8,7 +8,7 @@ from flakewarden.model.guards import describe_guard
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Job
-from flakewarden.rules.flakes import Flake
+from flakewarden.rules.flakes import Flake, Proof
 from flakewarden.rules.recovery import Need
 from flakewarden_shared.guard import Guard
 
@@ -57,6 +57,12 @@ class Verdict:
     @property
     def score(self) -> int:
         return len(self.flakes)
+
+    @property
+    def has_only_blips(self) -> bool:
+        """And too few to tell it from a test that some commits broke, and the next ones mended."""
+        is_unproved = all(flake.proof is Proof.BLIP for flake in self.flakes)
+        return self.status is Status.SUSPECT and bool(self.flakes) and is_unproved
 
     @property
     def rank(self) -> tuple[int, int, TestId]:
