@@ -67,6 +67,7 @@ def test_failures_are_sorted_with_the_new_ones_first(bot, github, repo, pull):
 
 def test_a_green_pull_request_gets_no_comment_and_costs_only_its_reports(bot, github, repo, pull):
     fork = repo.open_pull_request("From outside", fork=True)
+    push(github, repo, job(LINUX))  # shows that the workflow writes reports
     bot.sync()
     idle = cost(bot, github)
     for each in (pull, fork):

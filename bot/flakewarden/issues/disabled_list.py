@@ -31,6 +31,7 @@ def disabled_list(
                 "action": "mute" if issue.state is State.MUTED else "skip",
                 "issue": issue.number,
                 "url": issue.url,
+                **({"from_log": True} if issue.is_from_log(entry.test) else {}),
                 **_guard_field(issue.guard(entry.test)),
             }
             for issue in open_issues

@@ -1,7 +1,7 @@
 """What is disabled, as the issues tell it, and what their markers remember."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -11,6 +11,7 @@ from flakewarden.model.guards import KnownFlakes
 from flakewarden.model.identity import TestId
 from flakewarden.model.platforms import EVERYWHERE, covers
 from flakewarden_shared.guard import Guard
+from flakewarden_shared.matching import Matching
 
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -68,6 +69,7 @@ class Memory:
     muted_by_hand: bool = False
     flaked_in: tuple[FlakedJob, ...] = ()
     scope: str = ""  # of a test that had no namesake when it was disabled, so that its issue shows none
+    from_log: bool = False  # no report had named it when it was disabled
 
     @property
     def is_guardable(self) -> bool:
@@ -87,7 +89,13 @@ class Memory:
         at = at.replace(microsecond=0)  # GitHub dates runs in whole seconds
         if state is State.CLOSED:
             kept = Progress(longest_gap=self.progress.longest_gap)  # in case a person reopens it
-            return Memory(changed={EVERYWHERE: at}, closes=self.closes + 1, progress=kept, scope=self.scope)
+            return Memory(
+                changed={EVERYWHERE: at},
+                closes=self.closes + 1,
+                progress=kept,
+                scope=self.scope,
+                from_log=self.from_log,
+            )
 
         def touched(platform: str) -> bool:
             was, is_now = covers(self.platforms, [platform]), covers(platforms, [platform])
@@ -211,6 +219,16 @@ class Issue:
     def target(self, test: TestId) -> TestId:
         """What it disables under that name, which is no namesake that came later."""
         return test.within(test.scope or self.marker.memories.get(test, Memory()).scope)
+
+    def is_from_log(self, test: TestId) -> bool:
+        return self.marker.memories.get(test, Memory()).from_log
+
+    def target_among(self, test: TestId, known: Iterable[TestId], matching: Matching) -> TestId:
+        """Its `target`. If a log named that, with the suite of the one test in `known` that it fits."""
+        target = self.target(test)
+        if not self.is_from_log(test):
+            return target
+        return TestId(matching.suite_among(target, known), target.name, target.scope)
 
     def guard(self, test: TestId) -> Guard | None:
         """None unless it is muted, and by the rules: the marker may be behind a person's change of label."""

@@ -11,6 +11,7 @@ from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.rules.caps import Caps
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.grouping import MAX_NAME_BYTES, cause_of, fit, grouped, shared_cause
+from flakewarden.rules.logs import is_named_by_logs
 from flakewarden.rules.pasts import Past, find_pasts
 from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.review import Review
@@ -123,6 +124,7 @@ def _disable(
         test = past.listed if past else policy.tests.listed_as(verdict.test)
         first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
         start = Progress(longest_gap=review.failures_of[verdict.test].longest_gap(verdict.flakes))
+        was_from_log = past is not None and past.memory.from_log  # its issue keeps the log's name
         memory = replace(
             past.memory if past else Memory(),
             first_flake=first_flake,
@@ -130,6 +132,8 @@ def _disable(
             branches_only=not any(flake.on_trunk for flake in verdict.flakes),
             flaked_in=flaked_jobs((), verdict.flakes, review.evidence.timeline),
             scope=verdict.test.scope or review.failures_of[verdict.test].history.scope,
+            from_log=was_from_log
+            or is_named_by_logs(review.failures_of[verdict.test].history, review.evidence.timeline),
         )
         # Set before it is listed, so that the issue does not take the test for one that a person named.
         edit.issue = edit.issue.remembering(test, memory)
