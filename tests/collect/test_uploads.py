@@ -1,8 +1,11 @@
 """Reports that are handed over land in the right repository, on the right branch."""
 
+import re
+from datetime import timedelta
+
 import pytest
 
-from tests.ci import LINUX, RETRIED, flake, junit
+from tests.ci import FAIL, LINUX, PASS, RETRIED, flake, junit
 
 
 def ingest(bot, sha, *options, status=0):
@@ -58,3 +61,20 @@ def test_a_trunk_of_patterns_alone_gives_no_default_branch(bot):
     assert "no default for the branch" in ingest(bot, "a", status=2).err
     bot.policy('jobs.trunk = ["ma*"]')
     assert ingest(bot, "a").json["stored"]
+
+
+@pytest.mark.parametrize("by_option", [False, True])
+def test_commits_are_in_the_order_in_which_their_runs_began(bot, github, by_option):
+    """The second commit breaks the test for good, but the first one's pipeline ends after it."""
+    for sha, outcome, began, ended in (("a", PASS, 9, 8), ("b", PASS, 7, 2), ("c", FAIL, 6, 5)):
+        began, ended = ((github.now() - timedelta(hours=ago)).isoformat() for ago in (began, ended))
+        report = junit({"test_slice": outcome})
+        dated = report if by_option else re.sub("<testsuite(?!s)", f'<testsuite timestamp="{began}"', report)
+        (bot.folder / "junit.xml").write_text(dated)
+        options = ["--at", ended, *["--started-at", began] * by_option]
+        bot("ingest", "junit.xml", "--job", LINUX, "--sha", sha, *options)
+    assert "Not known to be flaky" in bot("why", "test_slice").out
+
+
+def test_a_run_cannot_begin_after_its_job_ended(bot):
+    assert "after the job's end" in ingest(bot, "a", "--started-at", "2999-01-01", status=2).err

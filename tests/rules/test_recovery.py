@@ -445,3 +445,31 @@ def test_the_marker_alone_carries_on_as_the_whole_history_would(start, seed):
             ci.sync()
         forgetful.jobs.clear()
         assert forgetful.verdict().needs == whole.verdict().needs
+
+
+@pytest.mark.parametrize(("seventh", "expected"), [(None, State.MUTED), (SKIP, State.SKIPPED)])
+def test_a_member_that_has_left_the_suite_does_not_hold_its_group_back(seventh, expected):
+    *six, last = tests = [TestId("suite", f"test_{n}") for n in range(7)]
+    ci = Repo()
+    ci.open("linux", tests=tests)
+    ci.sync()
+    ci.run({last: ONE_BAD_REPEAT}, on=RERUN_LINUX)
+    ci.run(*[dict.fromkeys(six, REPEATS) | ({last: seventh} if seventh else {})] * 3, on=RERUN_LINUX)
+    assert state(ci) is expected
+
+
+@pytest.mark.parametrize(
+    ("name", "message", "issues"),
+    [
+        ("test_{}", "assert False", 1),
+        ("test_{}", "{0}Error: no {0}", 5),
+        ("test_it[{}]", "ConnectionError: connection refused", 5),
+    ],
+)
+def test_unrelated_causes_and_one_tests_parameters_make_no_group(name, message, issues):
+    ci = Repo()
+    flakes = {
+        TestId("suite", name.format(it)): replace(RETRY, message=message.format(it.upper())) for it in "vwxyz"
+    }
+    ci.run(flakes, flakes, flakes)
+    assert ci.sync() == [Kind.OPEN] * issues

@@ -29,6 +29,9 @@ def ingest(
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="When the job ended, in ISO 8601. Default: now.")
     ] = None,
+    started_at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When its run began. Default: its reports' first date.")
+    ] = None,
     run: Annotated[str | None, typer.Option(metavar="ID", help="The run. Default: one of its own.")] = None,
     attempt: Annotated[int, typer.Option(help="Which attempt of that run.")] = 1,
     url: Annotated[str, typer.Option("--url", "--link", metavar="URL", help="A link to the job.")] = "",
@@ -50,11 +53,12 @@ def ingest(
         job,
         sha,
         branch or current_branch(os.environ),
-        _moment(at) if at else None,
+        _moment("--at", at) if at else None,
         run,
         attempt,
         url,
         pull_request=builds_pull_request(os.environ),
+        started_at=_moment("--started-at", started_at) if started_at else None,
     )
     with open_warden() as warden:
         repo = warden.stored(warden.repositories.one(asked, default=LOCAL_REPOSITORY), create=True)
@@ -141,8 +145,10 @@ def copy(
         say(f"Copied {total} to {database}. Point FLAKEWARDEN_DATABASE_URL at it.")
 
 
-def _moment(text: str) -> datetime:
+def _moment(option: str, text: str) -> datetime:
     try:
         return datetime.fromisoformat(text.strip())
     except ValueError:
-        raise ConfigError(f'--at cannot be "{text}". Write a time such as 2026-01-05T09:00:00Z.') from None
+        raise ConfigError(
+            f'{option} cannot be "{text}". Write a time such as 2026-01-05T09:00:00Z.'
+        ) from None

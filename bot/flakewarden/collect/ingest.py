@@ -11,9 +11,10 @@ from flakewarden.context import StoredRepo
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.model.jobs import Job, Origin, Run, Trigger
 from flakewarden.model.results import Report
-from flakewarden.reports import Source, read_reports
+from flakewarden.reports import JobReport, Source, read_reports
 
 MAX_ATTEMPT = 10_000
+_EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 _CLOCK_SKEW = timedelta(days=1)
 _UNNAMED = "pull request"  # no branch can have this name
 _LONGEST_JOB = timedelta(hours=12)  # an upload says only when its job ended
@@ -32,6 +33,7 @@ class Upload:
     attempt: int = 1
     url: str = ""
     pull_request: bool = False  # then it is never trunk, whatever its branch is called
+    started_at: datetime | None = None  # of its run; default: the earliest date in the run's reports
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Inges
         trigger=Trigger.PULL_REQUEST if upload.pull_request else Trigger.PUSH,
         branch=branch,
         sha=upload.sha,
-        created_at=at,
+        created_at=upload.started_at or _first_date(report, at),
     )
     repo.store.runs.add(run, upload.url, branch_guessed=not (upload.branch or repo.policy.jobs.trunk))
     job = Job(run, upload.attempt, upload.job, at, at, url=upload.url)
@@ -75,6 +77,12 @@ def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Inges
     return Ingested(report, job, stored)
 
 
+def _first_date(report: JobReport, ended_at: datetime) -> datetime:
+    """Pipelines overlap, so the order in which they end is not that of their commits."""
+    dates = (date.at for file in report.provenances for date in file.dates)
+    return min([ended_at, *(date for date in dates if date >= ended_at - _LONGEST_JOB)])
+
+
 def _checked(upload: Upload, now: datetime) -> Upload:
     at = upload.at.replace(tzinfo=upload.at.tzinfo or UTC) if upload.at else None
     if not upload.job.strip() or not upload.sha.strip():
@@ -83,12 +91,17 @@ def _checked(upload: Upload, now: datetime) -> Upload:
         )
     if not 1 <= upload.attempt <= MAX_ATTEMPT:
         raise ConfigError(f"The attempt must be from 1 to {MAX_ATTEMPT:,}.")
-    if at and not datetime(2000, 1, 1, tzinfo=UTC) <= at <= now + _CLOCK_SKEW:
+    if at and not _EARLIEST <= at <= now + _CLOCK_SKEW:
         raise ConfigError(
             f"{at.isoformat()} is in the future or before 2000. Give the time when the job ended."
         )
+    started_at = upload.started_at and upload.started_at.replace(tzinfo=upload.started_at.tzinfo or UTC)
+    if started_at and not _EARLIEST <= started_at <= (at or now + _CLOCK_SKEW):
+        raise ConfigError(
+            f"{started_at.isoformat()} is after the job's end or before 2000. Give the run's start."
+        )
     branch = upload.branch and upload.branch.removeprefix("refs/heads/")
-    return replace(upload, at=at, branch=branch, sha=upload.sha.strip().lower())
+    return replace(upload, at=at, started_at=started_at, branch=branch, sha=upload.sha.strip().lower())
 
 
 def _placed(repo: StoredRepo, upload: Upload) -> Upload:

@@ -81,7 +81,7 @@ def recover(edit: IssueEdit, review: Review) -> None:
         edit.release({test: f"It has recovered: {it.shown}." for test, it in ready.items()}, review.now)
         for test in ready:
             edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), recovered=True))
-    elif ready and len(ready) == len(recoveries):
+    elif ready and all(it.ready or any(map(it.has_left, ready.values())) for it in recoveries.values()):
         edit.move(State.MUTED, review.now)
         for test, recovery in ready.items():
             edit.note(Kind.MUTE, f"It passes when repeated: {recovery.shown}.", test)
