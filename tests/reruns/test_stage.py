@@ -1,9 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
-from flakewarden.sandbox import faults
+from flakewarden.sandbox import SandboxStep, faults
 from flakewarden.sandbox.state.apps import AMPLE_PERMISSIONS
 from flakewarden.sync import sync
 from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
@@ -177,3 +178,23 @@ def test_a_rate_limit_leaves_the_run_to_the_next_sync(bot, github, repo):
     assert "re-runs wait for the next sync" in bot.sync()["warnings"][0]
     bot.sync()
     assert was_rerun(run)
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ({"Install": "failure", "Test": "skipped"}, True),
+        ({"Test": "success", "Install": "failure"}, False),
+        ({"Install": "failure", "Ship": "skipped"}, False),
+        ({"Deploy": "failure", "Test": "skipped"}, False),
+    ],
+)
+def test_a_job_flake_is_rerun_once_proved_twice_and_never_past_its_tests(bot, github, repo, steps, expected):
+    failed = replace(logs.not_installing(), steps=[SandboxStep(*step) for step in steps.items()])
+    rerun(github, push(github, repo, failed), logs.passing())
+    second = push(github, repo, failed)
+    assert why_not(bot.sync(), second)
+    rerun(github, second, logs.passing())
+    third = push(github, repo, failed, pull_request=repo.open_pull_request("Tidy", fork=True))
+    bot.sync()
+    assert was_rerun(third) is expected

@@ -16,6 +16,7 @@ from flakewarden.db.repositories import RepositoryRow
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.pulls import Listed
 from flakewarden.model.pull_requests import Excerpt, PullRequest
+from flakewarden.model.reruns import Answer, Rerun
 from flakewarden.pull_requests import messages
 from flakewarden.pull_requests.blame import Blame, Blamer
 from flakewarden.pull_requests.messenger import Advised, Delivery, Errand, Messenger, Told
@@ -194,11 +195,18 @@ class _Adviser:
             self._blamer.turned_on(pull),
             self._repo.policy.tests.matching,
         )
-        return excerpts, self._blamer.blame(tip, pull, excerpts)
+        rerun = (status for status in tip.runs if status.attempt > 1 and status.run.id in self._reruns)
+        reruns = tuple((status, self._reruns[status.run.id]) for status in rerun)
+        return excerpts, replace(self._blamer.blame(tip, pull, excerpts), reruns=reruns)
 
     def _digest(self, blame: Blame) -> str:
         contents = (blame.sha, messages.summary(blame), self._rules.comment, self._checking)
         return hashlib.sha256(ascii(contents).encode()).hexdigest()[:20]
+
+    @cached_property
+    def _reruns(self) -> dict[int, Rerun]:
+        asked = self._repo.store.runs.reruns.since(self._since)
+        return {rerun.run_id: rerun for rerun in asked if rerun.answer is not Answer.REFUSED}
 
     @cached_property
     def _blamer(self) -> Blamer:

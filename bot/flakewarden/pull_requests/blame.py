@@ -12,6 +12,7 @@ from flakewarden.model.jobs import Conclusion, Job, RunStatus
 from flakewarden.model.platforms import covers
 from flakewarden.model.policy import Policy
 from flakewarden.model.pull_requests import Excerpt, PullRequest
+from flakewarden.model.reruns import Rerun
 from flakewarden.model.results import Doubt, Result
 from flakewarden.pull_requests.hidden import kept_from_running
 from flakewarden.pull_requests.job_names import covers_job
@@ -86,6 +87,7 @@ class Blame:
     pending: bool
     failures: tuple[Failure, ...]
     trials: tuple[Trial, ...]
+    reruns: tuple[tuple[RunStatus, Rerun], ...] = ()  # that the bot started
 
     @property
     def new(self) -> list[Failure]:
@@ -103,7 +105,7 @@ class Blame:
     def is_news(self) -> bool:
         """A muted test that is broken on trunk is not: it would put a comment on every pull request."""
         told = any(it.group is not Group.MUTED or not it.on_trunk for it in self.failures)
-        return told or any(trial.failed for trial in self.trials)
+        return told or bool(self.reruns) or any(trial.failed for trial in self.trials)
 
 
 class Blamer:

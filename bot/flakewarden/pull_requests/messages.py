@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from flakewarden.issues.untrusted import code, link
 from flakewarden.model.issues import Issue
-from flakewarden.model.jobs import Job, RunStatus
+from flakewarden.model.jobs import Conclusion, Job, RunStatus
+from flakewarden.model.reruns import Rerun
 from flakewarden.model.wording import counted
 from flakewarden.pull_requests.blame import Blame, Failure, Group, Remark, Trial
 from flakewarden.rules.job_flakes import JobFlake
 
 COMMENT_TAG = "<!-- flakewarden:pull-request -->"
 
-# GitHub takes 65,535 bytes, and there are six lists besides that of new failures.
-_NEW_BYTES, _OTHER_BYTES = 22_000, 7_000
+# GitHub takes 65,535 bytes, and there are seven lists besides that of new failures.
+_NEW_BYTES, _OTHER_BYTES, _RERUN_BYTES = 20_000, 7_000, 2_000
 _MAX_ROWS = 50
 _MAX_JOBS = 3
 _HEADINGS = {
@@ -49,7 +50,8 @@ def title(blame: Blame) -> str:
         return f"No new failure, but {counted(len(blame.to_rerun), 'job')} to re-run"
     if blame.pending:
         return "No new failure so far"
-    return "No new failure" if blame.failures or any(it.failed for it in blame.trials) else "Nothing failed"
+    has_failed = blame.failures or blame.reruns or any(trial.failed for trial in blame.trials)
+    return "No new failure" if has_failed else "Nothing failed"
 
 
 def summary(blame: Blame) -> str:
@@ -63,6 +65,9 @@ def summary(blame: Blame) -> str:
     if trials := sorted(blame.trials, key=lambda trial: not trial.failed):
         lines = (_trial(trial, pending=blame.pending) for trial in trials)
         parts.append(_section("Turned on by this pull request", lines, len(trials), _OTHER_BYTES))
+    if blame.reruns:
+        lines = (_rerun(status, rerun) for status, rerun in blame.reruns)
+        parts.append(_section("Re-run by flakewarden", lines, len(blame.reruns), _RERUN_BYTES))
     return "\n\n".join(parts)
 
 
@@ -114,6 +119,17 @@ def _job_flake(flake: JobFlake) -> str:
     proof = link("passed when re-run", flake.proofs[-1].passed.url)
     text = f"{step} has failed this way {counted(len(flake.proofs), 'time')} and then {proof}."
     return f"{text} Tests may not have run, so re-run it.\n  - {code(flake.error, 200)}"
+
+
+def _rerun(status: RunStatus, rerun: Rerun) -> str:
+    if status.finished < 2:
+        outcome = "are running again"
+    elif status.attempt == 2 and status.conclusion is Conclusion.SUCCESS:
+        outcome = "passed when re-run"
+    else:
+        outcome = "were re-run once, which did not turn it green"
+    reason = f"\n  - {code(rerun.reason, 200)}" if rerun.reason else ""
+    return f"- {_place(status)}: its failed jobs {outcome}.{reason}"
 
 
 def _trial(trial: Trial, *, pending: bool) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from flakewarden.model.guards import is_caught
 from flakewarden.model.identity import TestId
@@ -16,7 +17,8 @@ from flakewarden.model.results import Doubt, Result
 from flakewarden.model.wording import counted
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.flakes import Proof, broken_jobs
-from flakewarden.rules.steps import failed_besides_tests
+from flakewarden.rules.job_flakes import JobFlakes
+from flakewarden.rules.steps import failed_besides_tests, failed_up_to_tests, steps_up_to_failure
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden_shared.guard import Guard
 
@@ -62,7 +64,7 @@ class RerunCauses:
     def _only_followed(self, excerpt: Excerpt, failed: Sequence[Job]) -> bool:
         """Whether fail-fast cancelled it, or it is the job that checks that the others are green."""
         job = excerpt.job
-        if _fatal(excerpt) or _DEPLOYS.search(job.name):
+        if _fatal(excerpt) or _deploys(job):
             return False
         if job.conclusion is Conclusion.CANCELLED:
             return _was_cut_short(job, failed)
@@ -85,6 +87,8 @@ class RerunCauses:
         job, fatal = excerpt.job, _fatal(excerpt)
         if self._timeline.lane_of(job).rerun_disabled:
             return Ruling(False, f"{job.name} is there to run disabled tests, which may fail.")
+        if _deploys(job):
+            return Ruling(False, f"{job.name} may deploy or publish, by its name or a step's.")
         if job.reading and job.reading.is_outage:
             return Ruling(False, f"In {job.name}, {job.reading.failed:,} tests failed, as in an outage.")
         if not fatal:
@@ -101,7 +105,14 @@ class RerunCauses:
         return Ruling(ruling.rerun, f"In {job.name}, {test.name}{more and more + ','} {ruling.reason}.")
 
     def _of_job_alone(self, job: Job) -> Ruling:
-        return Ruling(False, f"{job.name} failed outside any test.")
+        flake = self._job_flakes.explaining(job)
+        if not flake:
+            return Ruling(False, f"{job.name} failed outside any test, and like no job flake.")
+        if not flake.is_established:
+            return Ruling(False, f"{job.name} failed like a job flake that only one run has proved.")
+        if not failed_up_to_tests(job):
+            return Ruling(False, f"{job.name} failed like a job flake, but not on its way to run tests.")
+        return Ruling(True, f'{job.name} failed like a job flake of the step "{flake.step}".')
 
     def _of_test(self, test: TestId, result: Result, job: Job, fixes: Collection[int]) -> Ruling:
         """The reason follows the test's name."""
@@ -124,6 +135,10 @@ class RerunCauses:
         if any(self._has_flaked(name, job) for name in (test, test.within(""), *(e.test for _, e in listed))):
             return Ruling(True, "has flaked before")
         return Ruling(on_trunk, _TO_LEARN if on_trunk else "is not known to be flaky")
+
+    @cached_property
+    def _job_flakes(self) -> JobFlakes:
+        return JobFlakes(self._timeline, self.now - self._policy.disable.window)
 
     def _listed(self, test: TestId) -> list[tuple[Issue, Entry]]:
         matching = self._policy.tests.matching
@@ -176,6 +191,12 @@ def _doubt_about(job: Job, fatal: Iterable[Result], failed: Sequence[Job]) -> st
         return "has incomplete results, so more tests may have failed"
     steps = failed_besides_tests(job)
     return f'also failed in the step "{steps[0].name}"' if steps else ""
+
+
+def _deploys(job: Job) -> bool:
+    """By its name, or that of a step that it got to."""
+    steps = (step for step in steps_up_to_failure(job) if step.conclusion is not Conclusion.SKIPPED)
+    return any(map(_DEPLOYS.search, (job.name, *(step.name for step in steps))))
 
 
 def _was_cut_short(job: Job, failed: Iterable[Job]) -> bool:

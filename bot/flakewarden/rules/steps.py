@@ -38,10 +38,17 @@ def steps_with_tests(job: Job) -> list[Step]:
     return [step for step in dated if step in named] or dated or named
 
 
+def steps_up_to_failure(job: Job) -> list[Step]:
+    """Up to the first that failed or, as when its runner is lost, never ended. Empty if none did."""
+    stops = (step.number for step in job.steps if step.conclusion.is_red or not step.conclusion)
+    last = next(stops, 0)
+    return [step for step in job.steps if step.number <= last]
+
+
 def failed_up_to_tests(job: Job) -> bool:
-    """Whether its first failed step is at or before its last one with tests, and so is no deploy."""
-    failed, with_tests = failed_steps(job), steps_with_tests(job)
-    return bool(failed and with_tests) and failed[0].number <= with_tests[-1].number
+    """Whether it stopped at or before its last step with tests, and so not in a deploy."""
+    reached, with_tests = steps_up_to_failure(job), steps_with_tests(job)
+    return bool(reached and with_tests) and reached[-1].number <= with_tests[-1].number
 
 
 def failed_besides_tests(job: Job) -> list[Step]:

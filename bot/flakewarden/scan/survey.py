@@ -9,7 +9,10 @@ from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.insights.forks import ForkCost, fork_cost
 from flakewarden.insights.overview import Overview, overview_of
 from flakewarden.model.jobs import RunStatus
+from flakewarden.model.reruns import Rerun
 from flakewarden.quarantine.queries import worst
+from flakewarden.quarantine.reruns.hindsight import would_have_rerun
+from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden.scan import access
 from flakewarden.scan.reading import OnProgress, Progress, Worth, cause_of, read, unread, worth
@@ -22,6 +25,7 @@ class Survey:
     overview: Overview
     runs: list[RunStatus]
     forks: ForkCost
+    reruns: list[tuple[RunStatus, Rerun]]  # that the bot would have asked for
     progress: Progress
     unread_runs: int
     listed_from: datetime | None  # set if the window's older runs are not even listed
@@ -83,12 +87,16 @@ def _of_stored(repo: StoredRepo, intake: Intake, progress: Progress) -> Survey:
     listed_from = repo.store.repository().listed_from or overview.at
     just_now = {text: Problem(text, len(urls), urls[0]) for text, urls in progress.pulled.warnings.items()}
     stored = {problem.text: problem for problem in intake.problems(start)}
+    causes = RerunCauses(
+        overview.evidence, overview.verdicts, overview.issues.values(), repo.policy, overview.at
+    )
     return Survey(
         repo.name,
         repo.policy.reach,
         overview,
         runs,
         fork_cost(repo, overview, re_run_forks),
+        would_have_rerun(repo, runs, overview.evidence, causes),
         progress,
         len(unread(repo)),
         listed_from if listed_from > start else None,

@@ -53,6 +53,10 @@ def as_json(survey: Survey) -> dict[str, Any]:
             "minutes": round(forks.minutes, 1),
             "known": forks.known,
         },
+        "reruns": [
+            {"run_id": status.run.id, "url": status.url, "reason": rerun.reason}
+            for status, rerun in survey.reruns
+        ],
         "complete": survey.is_whole,
         "unread_runs": survey.unread_runs,
         "warnings": [*_unfinished(survey), *_unexplained(survey), *(it.text for it in survey.problems)],
@@ -66,7 +70,7 @@ def for_page(survey: Survey) -> dict[str, Any]:
         "extent": _extent(survey),
         "unfinished": list(_unfinished(survey)),
         "finding": _finding(survey),
-        "notes": [*_forks(survey), *_unexplained(survey)],
+        "notes": [*_forks(survey), *_reruns(survey), *_unexplained(survey)],
         "next_step": _next_step(survey),
     }
 
@@ -94,7 +98,7 @@ def _text(survey: Survey, entries: int, width: int, page: Path | None) -> str:
         _section("Job flakes", jobs, jobs_shown, width),
         [
             *(cut(line(note), width) for note in _broken(survey)),
-            *prose(*_forks(survey), *_unexplained(survey)),
+            *prose(*_forks(survey), *_reruns(survey), *_unexplained(survey)),
             *(cut(line(note), width) for note in _problems(survey)),
         ],
         prose(" ".join([f"Next: {_next_step(survey)}", *rest])),
@@ -185,6 +189,11 @@ def _forks(survey: Survey) -> Iterator[str]:
         cost = f"{counted(forks.jobs, 'red job')} ({counted(round(forks.minutes), 'minute')})"
         known = f"{forks.known:,} had failed on these flakes" if forks.known else "a fork's log is no proof"
         yield f"In forks, {cost} passed when re-run; {known}."
+
+
+def _reruns(survey: Survey) -> Iterator[str]:
+    if survey.reruns:
+        yield f"Knowing this, the bot would have re-run {counted(len(survey.reruns), 'failed run')}."
 
 
 def _unexplained(survey: Survey) -> Iterator[str]:
