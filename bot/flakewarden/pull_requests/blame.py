@@ -20,6 +20,7 @@ from flakewarden.pull_requests.tips import BranchTip, series
 from flakewarden.pull_requests.trunk import Trunk
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.job_flakes import JobFlake, JobFlakes
+from flakewarden.rules.logs import is_named_by_logs
 from flakewarden.rules.steps import failed_besides_tests, skipped_after_failure
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden_shared.failures import shape
@@ -79,6 +80,7 @@ class Trial:
     issue: Issue
     passed: int
     failed: int  # on any try, in any attempt
+    from_log: bool = False  # then a job may have passed it without a word
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,10 @@ class Blamer:
     ) -> None:
         self._job_flakes = JobFlakes(evidence.timeline, now - policy.disable.window)
         self._trunk, self._lane_of, self._policy = Trunk(evidence), evidence.timeline.lane_of, policy
+        histories = evidence.histories.items()
+        self._reported = [
+            test for test, history in histories if not is_named_by_logs(history, evidence.timeline)
+        ]
         self._verdicts = {verdict.test: verdict for verdict in verdicts}
         self._issues = [issue for issue in issues if issue.is_open]
         self._entries = [(issue, entry) for issue in self._issues for entry in issue.entries]
@@ -150,7 +156,7 @@ class Blamer:
     def _of_job(self, excerpt: Excerpt, pull: PullRequest) -> Iterator[Failure]:
         job, lane = excerpt.job, self._lane_of(excerpt.job)
         # Rerun-disabled jobs are there to run what fails.
-        results = {} if lane.rerun_disabled else _without_parents(excerpt.failures)
+        results = {} if lane.rerun_disabled else _without_parents(self._as_reported(excerpt))
         listed, failures = self._listed(results), []
         for test, result in results.items():
             failure = Failure(Group.NEW, job, test, result.message)
@@ -206,15 +212,26 @@ class Blamer:
         being_fixed = any(issue.number in pull.fixes for issue in issues)
         return issues[0] if issues and job.attributed and not being_fixed else None
 
+    def _as_reported(self, excerpt: Excerpt) -> Mapping[TestId, Result]:
+        """Its failures, under the names that reports give them."""
+        if excerpt.job.has_report:
+            return excerpt.failures
+        suite_among = self._policy.tests.matching.suite_among
+        renamed = {
+            TestId(suite_among(test, self._reported), test.name, test.scope): result
+            for test, result in excerpt.failures.items()
+        }
+        return renamed if len(renamed) == len(excerpt.failures) else excerpt.failures
+
     def _listed(self, tests: Collection[TestId]) -> _Listed:
         if not tests:
             return {}
-        covered = self._policy.tests.matching.covered(
-            (issue.target(entry.test) for issue, entry in self._entries), tests
-        )
+        matching, known = self._policy.tests.matching, [*self._reported, *tests]
+        targets = [issue.target_among(entry.test, known, matching) for issue, entry in self._entries]
+        covered = matching.covered(targets, tests)
         listed: dict[TestId, list[tuple[Issue, Entry]]] = {}
-        for issue, entry in self._entries:
-            for test in covered.get(issue.target(entry.test), ()):
+        for (issue, entry), target in zip(self._entries, targets, strict=True):
+            for test in covered.get(target, ()):
                 listed.setdefault(test, []).append((issue, entry))
         return listed
 
@@ -227,7 +244,8 @@ class Blamer:
                 there = [it for it in excerpts if covers(entry.platforms, self._lane_of(it.job).platforms)]
                 failed = sum(has(entry, it.failures) for it in there)
                 passed = sum(has(entry, it.passed) and not has(entry, it.failures) for it in there)
-                yield Trial(entry.test, issue, passed, failed)
+                from_log = issue.is_from_log(entry.test) and not any(it.job.has_report for it in there)
+                yield Trial(entry.test, issue, passed, failed, from_log)
 
 
 def _current(excerpts: Sequence[Excerpt]) -> list[Excerpt]:

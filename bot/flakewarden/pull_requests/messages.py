@@ -26,7 +26,7 @@ _HEADINGS = {
     Group.UNSTABLE: "In an unstable or disabled job",
 }
 _REMARKS = {
-    Remark.NO_REPORT: "It failed, and has no test report.",
+    Remark.NO_REPORT: "It failed, and has no test report, nor a log that shows tests.",
     Remark.CUT_REPORT: "It failed, and its report is cut or lost in part, so a failure may be missing.",
     Remark.NO_FAILED_TEST: "It failed, and no test in its report explains that.",
     Remark.STOPPED: "It was cancelled or timed out, so a failure may be missing.",
@@ -137,6 +137,8 @@ def _trial(trial: Trial, *, pending: bool) -> str:
         result = f"**failed** in {trial.failed:,} of {counted(trial.failed + trial.passed, 'job')}"
     elif trial.passed:
         result = f"passed in {counted(trial.passed, 'job')}"
+    elif trial.from_log and not pending:
+        result = "no failure is known; it takes a report to show that it ran"
     else:
         result = "no result yet" if pending else "**did not run** where it is disabled"
     return f"- {code(str(trial.test), 200)} ({_issue(trial.issue)}): {result}"

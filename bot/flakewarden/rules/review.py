@@ -53,7 +53,11 @@ class Review:
         }
         # An open issue has the last word on what a name means.
         ordered = sorted(issues, key=lambda issue: issue.is_open)
-        self._targets = {test: issue.target(test) for issue in ordered for test in issue.named}
+        self._targets = {
+            test: issue.target_among(test, evidence.histories, policy.tests.matching)
+            for issue in ordered
+            for test in issue.named
+        }
         self._covered = policy.tests.matching.covered([*listed, *self._targets.values()], self.failures_of)
         self._recoveries: dict[TestId, Recovery] = {}
         self._last_runs: dict[bytes, BitMap] = {}
