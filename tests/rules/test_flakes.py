@@ -73,9 +73,20 @@ def test_only_a_pass_in_that_job_makes_a_rerun(ci, again):
     assert proofs(ci) == []
 
 
-def test_a_test_may_move_between_the_shards_of_a_job(ci):
-    ci.attempt(ci.run(FAIL, on="linux shard 1"), {"linux shard 2": PASS})
-    assert proofs(ci) == [Proof.RERUN]
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("linux shard {}", [Proof.RERUN]),
+        ("tests ({}/3)", [Proof.RERUN]),
+        ("tests (3.12, {} of 3)", [Proof.RERUN]),
+        ("e2e / chunk-{}", [Proof.RERUN]),
+        ("tests (3.1{}/3.13)", []),
+        ("tests ({})", []),
+    ],
+)
+def test_a_test_may_move_between_the_shards_of_a_job(ci, name, expected):
+    ci.attempt(ci.run(FAIL, on=name.format(1)), {name.format(2): PASS})
+    assert proofs(ci) == expected
 
 
 def test_a_failure_between_two_passing_trunk_commits_is_a_blip(ci):

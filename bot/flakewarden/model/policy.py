@@ -54,7 +54,9 @@ class JobsPolicy(Table):
     artifacts: tuple[str, ...] = ()  # none: names with a word such as "test"
     logs: bool = True  # read a job with no report from its log
     rerun_disabled: Regex = TimedPattern("rerun[-_ ]disabled")
-    shard: Regex = TimedPattern(r"(?i)\bshard[ _-]?\d+(?:(?:/| of )\d+)?")
+    shard: Regex = TimedPattern(
+        r"(?i)\b(?:shard|split|chunk)[ _-]?\d+(?:(?:/| of )\d+)?|(?<![\w./])\d+(?:/| of )\d+(?![\w./])"
+    )
 
     def is_trunk(self, branch: str) -> bool:
         return any(fnmatchcase(branch, pattern) for pattern in self.trunk or ("main", "master"))
