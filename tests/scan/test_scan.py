@@ -109,6 +109,15 @@ def test_forks_show_a_cost_but_prove_nothing_and_are_not_quoted(bot, github, rep
     assert not any(str(never_re_run.id) in path for path in opened(github))
 
 
+def test_a_failure_between_two_green_commits_is_only_suspected_and_has_no_cost(bot, github, repo):
+    for job in (green(), failing(), green()):
+        push(github, repo, job)
+    github.advance(timedelta(hours=1))
+    said = words(bot("scan", "acme/widgets"))
+    assert "No flake was proved." in said
+    assert "Suspected, not proved (1): test_total" in said
+
+
 def test_an_empty_result_is_explained(bot, github, repo):
     assert "GitHub Actions ran nothing here" in words(bot("scan", "acme/widgets"))
     push(github, repo, failing(), **FORK)
@@ -123,7 +132,7 @@ def test_it_says_what_it_could_not_read_every_time(bot, github, repo):
     recover(github, repo, replace(failing(), log=LostLog.EXPIRED))
     for _ in range(2):
         ran = bot("scan", "acme/widgets")
-        assert "passed when re-run, with no flake proved" in words(ran)
+        assert "Not counted: 1 red job that passed on a re-run" in words(ran)
         assert "It has expired" in ran.out
 
 

@@ -37,7 +37,16 @@ class Survey:
 
     @property
     def flaky(self) -> list[Verdict]:
-        return [verdict for verdict in self.tests if verdict.status is not Status.BROKEN]
+        return [it for it in self.tests if it.status is not Status.BROKEN and not it.has_only_blips]
+
+    @property
+    def suspects(self) -> list[Verdict]:
+        return [verdict for verdict in self.tests if verdict.has_only_blips]
+
+    @property
+    def broken(self) -> list[Verdict]:
+        """Green runs are read last, and until then any test that failed often would look broken."""
+        return self.overview.broken if self.is_whole else []
 
     @property
     def red_jobs(self) -> int:

@@ -15,14 +15,14 @@ from flakewarden.scan.survey import Survey
 from flakewarden.views import job_flakes, verdicts
 from flakewarden_shared.failures import headline
 
-_MOST_ENTRIES, _FEWEST_ENTRIES = 15, 3
+_MOST_ENTRIES, _FEWEST_ENTRIES = 15, 2
 _MOST_PROBLEMS = 2
 _WIDTH_OF_A_PIPE = 200
 _WIDTH_OF_PROSE = 100
 
 
 class _Entry(NamedTuple):
-    times: float
+    times: int
     title: str
     error: str
     url: str
@@ -70,14 +70,18 @@ def for_page(survey: Survey) -> dict[str, Any]:
         "extent": _extent(survey),
         "unfinished": list(_unfinished(survey)),
         "finding": _finding(survey),
-        "notes": [*_forks(survey), *_reruns(survey), *_unexplained(survey)],
+        "notes": [*_unexplained(survey), *_forks(survey), *_reruns(survey)],
         "next_step": _next_step(survey),
     }
 
 
 def lists(survey: Survey) -> dict[str, Sequence[object]]:
-    overview = survey.overview
-    return {"tests": survey.flaky, "job_flakes": overview.job_flakes.worst, "broken": overview.broken}
+    return {
+        "tests": survey.flaky,
+        "job_flakes": survey.overview.job_flakes.worst,
+        "suspects": survey.suspects,
+        "broken": survey.broken,
+    }
 
 
 def _text(survey: Survey, entries: int, width: int, page: Path | None) -> str:
@@ -88,7 +92,7 @@ def _text(survey: Survey, entries: int, width: int, page: Path | None) -> str:
 
     tests = list(map(_test_entry, survey.flaky))
     jobs = list(map(_job_entry, survey.overview.job_flakes.worst))
-    jobs_shown = min(len(jobs), max(entries // 3, entries - len(tests)))
+    jobs_shown = min(len(jobs), max(1, entries // 3, entries - len(tests)))
     tests_shown = entries - jobs_shown
     more = tests[tests_shown:] or jobs[jobs_shown:] or survey.problems[_MOST_PROBLEMS:]
     rest = [f"It is all in {page}."] if page else ["Add --html FILE to see it all."] if more else []
@@ -97,8 +101,8 @@ def _text(survey: Survey, entries: int, width: int, page: Path | None) -> str:
         _section("Flaky tests", tests, tests_shown, width),
         _section("Job flakes", jobs, jobs_shown, width),
         [
-            *(cut(line(note), width) for note in _broken(survey)),
-            *prose(*_forks(survey), *_reruns(survey), *_unexplained(survey)),
+            *(cut(line(note), width) for note in _other_tests(survey)),
+            *prose(*_unexplained(survey), *_forks(survey), *_reruns(survey)),
             *(cut(line(note), width) for note in _problems(survey)),
         ],
         prose(" ".join([f"Next: {_next_step(survey)}", *rest])),
@@ -116,7 +120,7 @@ def _section(heading: str, entries: Sequence[_Entry], shown: int, width: int) ->
     count = f"the worst {shown} of {len(entries):,}" if entries[shown:] else str(len(entries))
     rows = [f"{heading} ({count})"]
     for times, title, error, url in entries[:shown]:
-        rows.append(cut(line(f"{times:3g}x {title}"), width))
+        rows.append(cut(line(f"{times:3}x {title}"), width))
         rows += [cut(line(f"     {error}"), width)] if error else []
         # A cut link would lead nowhere, so a long one gives up its indent.
         rows += [line(" " * min(5, width - len(url)) + url)] if url else []
@@ -172,23 +176,24 @@ def _why_none(survey: Survey) -> str:
     if not any(status.run.trusted for status in survey.runs):
         return "No run was on the repository's own branches, and only those are evidence."
     if re_run:
-        return f"Proof is a failure that passes when re-run, and {counted(re_run, 're-run')} showed none."
+        return f"{counted(re_run, 'run')} had a re-run, but no log or report there shows a flake."
     if failed:
         return f"{counted(failed, 'run')} failed and none was re-run, so nothing tells a flake from a bug."
     return "No run failed on the repository's own branches."
 
 
-def _broken(survey: Survey) -> Iterator[str]:
-    if broken := survey.overview.broken:
-        yield f"Broken on trunk, not flaky ({len(broken):,}): {', '.join(it.test.name for it in broken)}"
+def _other_tests(survey: Survey) -> Iterator[str]:
+    for kind, tests in (("Suspected, not proved", survey.suspects), ("Broken on trunk", survey.broken)):
+        if tests:
+            yield f"{kind} ({len(tests):,}): {', '.join(verdict.test.name for verdict in tests)}"
 
 
 def _forks(survey: Survey) -> Iterator[str]:
     forks = survey.forks
     if forks.jobs:
         cost = f"{counted(forks.jobs, 'red job')} ({counted(round(forks.minutes), 'minute')})"
-        known = f"{forks.known:,} had failed on these flakes" if forks.known else "a fork's log is no proof"
-        yield f"In forks, {cost} passed when re-run; {known}."
+        known = f"{forks.known:,} were these flakes" if forks.known else "a fork proves no flake"
+        yield f"In forks, {cost} passed on a re-run; {known}."
 
 
 def _reruns(survey: Survey) -> Iterator[str]:
@@ -198,8 +203,8 @@ def _reruns(survey: Survey) -> Iterator[str]:
 
 def _unexplained(survey: Survey) -> Iterator[str]:
     if survey.unexplained_jobs:
-        jobs = counted(survey.unexplained_jobs, "other red job")
-        yield f"{jobs} passed when re-run, with no flake proved there."
+        jobs = counted(survey.unexplained_jobs, "red job")
+        yield f"Not counted: {jobs} that passed on a re-run, for no proved cause."
 
 
 def _problems(survey: Survey) -> Iterator[str]:
@@ -211,9 +216,7 @@ def _next_step(survey: Survey) -> str:
     if not survey.is_whole:
         return "scan again, and it goes on where it stopped."
     if _has_flakes(survey):
-        return (
-            "run `flakewarden init` in a clone, and the bot will keep track of these with your CI unchanged."
-        )
+        return "run `flakewarden init` in a clone to set up the bot. CI needs no change."
     if survey.count(Worth.FAILED):
         return "re-run the failed jobs that you suspect, and scan again."
     return f"look further back, with --days {min(survey.window.days * 4, 400)}."
