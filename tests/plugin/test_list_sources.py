@@ -20,6 +20,9 @@ class Handler(BaseHTTPRequestHandler):
         if self.path == "/silent":
             self.rfile.read()  # until the client gives up
             return
+        if self.server.troubles:
+            self.server.troubles.pop()(self)
+            return
         self.send_response({"/list": 200, "/moved": 302}.get(self.path, 401))
         self.send_header("Location", "/list")
         self.end_headers()
@@ -34,7 +37,7 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("FLAKEWARDEN_LIST_TOKEN", raising=False)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests = []
+        server.requests, server.troubles = [], []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -76,6 +79,48 @@ def test_a_malformed_token_is_not_quoted(server, monkeypatch):
     with pytest.raises(ListError, match="FLAKEWARDEN_LIST_TOKEN") as raised:
         sources.fetch(f"{server.url}/list", os.environ)
     assert "sesame" not in str(raised.value)
+
+
+def answering(status, headers=()):
+    def trouble(handler):
+        handler.send_response(status)
+        for header in headers:
+            handler.send_header(*header)
+        handler.end_headers()
+
+    return trouble
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    slept = []
+    monkeypatch.setattr(sources.time, "sleep", slept.append)
+    return slept
+
+
+@pytest.mark.parametrize(
+    ("trouble", "pause"),
+    [
+        (answering(429), 0.5),
+        (answering(503, [("Retry-After", "3")]), 3),
+        (answering(403, [("Retry-After", "3600")]), 10),
+        (answering(502, [("Retry-After", "Fri, 01 Jan 2100 00:00:00 GMT")]), 0.5),
+        (answering(200, [("Content-Length", "100")]), 0.5),
+        (lambda handler: None, 0.5),
+    ],
+)
+def test_a_passing_failure_is_tried_again(server, pauses, trouble, pause):
+    server.troubles = [trouble]
+    assert sources.fetch(f"{server.url}/list", {}) == LIST.encode()
+    assert pauses == [pause]
+
+
+@pytest.mark.parametrize(("status", "tries"), [(503, 3), (404, 1)])
+def test_a_lasting_failure_is_given_up(server, pauses, status, tries):
+    server.troubles = [answering(status)] * 5
+    with pytest.raises(ListError, match=f"answered {status}"):
+        sources.fetch(f"{server.url}/list", {})
+    assert len(server.requests) == tries
 
 
 def test_a_silent_server_is_given_up(server, monkeypatch):
