@@ -173,3 +173,15 @@ def _own_logging(monkeypatch):
     yield
     logging.captureWarnings(False)
     logging.getLogger("flakewarden").setLevel(logging.NOTSET)
+
+
+@pytest.mark.parametrize("command", ["daemon", "worker"])
+def test_a_daemon_or_worker_serves_metrics_and_nothing_else(bot, installation, start, request, command):
+    if command == "worker":
+        bot.set(FLAKEWARDEN_DATABASE_URL=request.getfixturevalue("postgres_url"))
+    process = start(command, "--metrics-port", 0)
+    with process.client() as client:
+        assert client.metric("queued_tasks") is not None
+        assert [client.get(path).status_code for path in ("/healthz", "/metrics")] == [200, 401]
+        assert client.get(LIST, headers=READER).status_code == 404
+    process.stop()

@@ -16,25 +16,28 @@ if TYPE_CHECKING:
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 listens on every interface.")]
+MetricsPort = Annotated[
+    int | None, typer.Option(metavar="N", min=0, max=65535, help="Serve /metrics and /healthz on this port.")
+]
+
 
 @app.command()
-def daemon(dry_run: DryRun = False) -> None:
-    """Sync now and on the policy's schedule, with no open port.
+def daemon(dry_run: DryRun = False, metrics_port: MetricsPort = None, host: Host = "127.0.0.1") -> None:
+    """Sync now and on the policy's schedule. It needs no open port.
 
     Example: GITHUB_REPOSITORY=acme/widgets flakewarden daemon
     """
     with _service(dry_run) as (service, wait):
         if not service.warden.credentials.app:  # an App may be installed later
             service.warden.repositories.to_sync()
-        with service.working(), service.scheduled():
+        with service.working(), _metrics(service, host, metrics_port), service.scheduled():
             wait()
 
 
 @app.command()
 def serve(
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 listens on every interface.")
-    ] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 picks a free one.")] = 8000,
     dry_run: DryRun = False,
 ) -> None:
@@ -57,6 +60,8 @@ def serve(
 @app.command()
 def worker(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Work for servers that are dry runs.")] = False,
+    metrics_port: MetricsPort = None,
+    host: Host = "127.0.0.1",
 ) -> None:
     """Share the work of `serve` or `daemon`, from any machine that reaches their PostgreSQL.
 
@@ -69,9 +74,24 @@ def worker(
                 "Set FLAKEWARDEN_DATABASE_URL to the servers' database."
             )
         service.warden.credentials.require()
-        with service.working():
+        with service.working(), _metrics(service, host, metrics_port):
             log.info("Working for %s", service.warden.database)
             wait()
+
+
+@contextmanager
+def _metrics(service: "Service", host: str, port: int | None) -> Iterator[None]:
+    if port is None:
+        yield
+        return
+    from flakewarden.web.app import create_metrics_app
+    from flakewarden.web.server import is_loopback, serving
+
+    if not is_loopback(host) and not service.warden.settings.api_token:
+        raise ConfigError(f"Metrics on {host} need a token. Set FLAKEWARDEN_API_TOKEN, or leave out --host.")
+    with serving(create_metrics_app(service, loopback=is_loopback(host)), host, port) as url:
+        log.info("Listening on %s, for /metrics and /healthz", url)
+        yield
 
 
 @contextmanager

@@ -28,9 +28,7 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
     """`loopback` says that only this machine can reach the port."""
     warden, settings = service.warden, service.warden.settings
     token = settings.api_token.get_secret_value() if settings.api_token else None
-    viewer = guards.viewer(
-        SignIn(token, warden.clock, settings.public_url) if token else None, loopback=loopback
-    )
+    viewer = _viewer(warden, loopback=loopback)
     app = FastAPI(
         title="flakewarden",
         version=version("flakewarden"),
@@ -59,6 +57,21 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
     if not token:
         app.middleware("http")(guards.refuse_proxied_viewers)
     return app
+
+
+def create_metrics_app(service: Service, *, loopback: bool) -> FastAPI:
+    """Only /metrics and /healthz, for a process that serves nothing else."""
+    app = FastAPI(openapi_url=None, exception_handlers={FlakewardenError: _failure})
+    app.include_router(health.routes(service, _viewer(service.warden, loopback=loopback)))
+    if not service.warden.settings.api_token:
+        app.middleware("http")(guards.refuse_proxied_viewers)
+    return app
+
+
+def _viewer(warden: Warden, *, loopback: bool) -> guards.Guard:
+    token, public_url = warden.settings.api_token, warden.settings.public_url
+    access = SignIn(token.get_secret_value(), warden.clock, public_url) if token else None
+    return guards.viewer(access, loopback=loopback)
 
 
 def what_is_off(warden: Warden, *, loopback: bool) -> Iterator[str]:
