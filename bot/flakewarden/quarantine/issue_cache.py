@@ -48,16 +48,14 @@ def refresh(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
 
     if state.issues_read_at:
         copy.take(tracker.issues("all", state.issues_read_at - OVERLAP))
-    # No listing shows that an issue was deleted or transferred, but GitHub's count of open ones does.
-    count = repo.remote.info.open_issues_count
-    drifted = count is not None and count - len(copy.open_numbers) != state.open_unlisted
     learnt: dict[str, object] = {}
     renamed = any(raw.is_open and f"/{repo.name}/" not in raw.url for raw in copy.issues.values())
-    overdue = not state.issues_listed_at or now - state.issues_listed_at > _RELIST_AFTER
-    if thorough or drifted or renamed or overdue:
-        copy.relist(expected=(count or 0) - (state.open_unlisted or 0))
+    # One that is dated ahead was dated by a wrong clock, and so was the point that we have read from.
+    is_recent = state.issues_listed_at and -OVERLAP <= now - state.issues_listed_at <= _RELIST_AFTER
+    if thorough or renamed or not is_recent or copy.has_drifted(state.open_unlisted):
+        count = copy.relist(unlisted=state.open_unlisted or 0)
         # The count is older than the listing. To learn that it falls short would hide the next deletion.
-        learnt = {"issues_listed_at": now, "open_unlisted": max(0, (count or 0) - len(copy.open_numbers))}
+        learnt = {"issues_listed_at": now, "open_unlisted": max(0, count - len(copy.open_numbers))}
     if not state.issues_read_at:
         copy.take(tracker.issues("closed", now - repo.policy.reach))
 
@@ -102,6 +100,7 @@ def claim_account(repo: ConnectedRepo, login: str) -> None:
 class _Copy:
     def __init__(self, repo: ConnectedRepo, cached: Mapping[int, RawIssue], open_numbers: BitMap) -> None:
         self._repo, self.issues, self.open_numbers = repo, dict(cached), open_numbers
+        self._count = repo.remote.info.open_issues_count  # GitHub's, of the open ones
 
     def take(self, listing: Iterable[RawIssue]) -> None:
         for raw in listing:
@@ -113,9 +112,25 @@ class _Copy:
             else:
                 self._keep(raw.number, raw)
 
-    def relist(self, expected: int) -> None:
-        """Read all open issues. If GitHub counts more than it lists, the listing may lag, so look again."""
-        self.open_numbers = BitMap()
+    def has_drifted(self, unlisted: int | None) -> bool:
+        """No listing shows that an issue was deleted or transferred, but GitHub's count of open ones does.
+
+        The two also differ if any issue opened or closed between them, so both are read again first.
+        """
+        for pause in (0, *self._repo.remote.api.patience.pauses):
+            if self._adds_up(unlisted):
+                return False
+            time.sleep(pause)
+            self._count = self._repo.remote.count_open_issues()
+            self.take(self._repo.remote.tracker.issues("all", self._repo.clock() - OVERLAP))
+        return not self._adds_up(unlisted)
+
+    def _adds_up(self, unlisted: int | None) -> bool:
+        return self._count is None or self._count - len(self.open_numbers) == unlisted
+
+    def relist(self, *, unlisted: int) -> int:
+        """Read all open ones, and give GitHub's count. If it is higher, the listing may lag: look again."""
+        self.open_numbers, count = BitMap(), self._count or 0
         for pause in (None, *self._repo.remote.api.patience.pauses):
             if pause is not None:
                 time.sleep(pause)
@@ -124,8 +139,11 @@ class _Copy:
             for number, raw in list(self.issues.items()):
                 if raw.is_open and number not in self.open_numbers:
                     self._get(number)  # absence from a listing proves nothing
-            if len(self.open_numbers) >= expected:
-                return
+            if len(self.open_numbers) + unlisted < count:
+                count = min(count, self._repo.remote.count_open_issues())  # some may have closed meanwhile
+            if len(self.open_numbers) + unlisted >= count:
+                break
+        return count
 
     def take_newest(self) -> None:
         """A listing may lag, but asking for an issue by its number does not."""
