@@ -140,10 +140,11 @@ def test_reports_that_a_last_job_uploads_again_count_for_those_that_ran_them(
 
 
 def test_an_artifact_that_is_dated_at_the_runs_end_finds_its_job_by_name(bot, github, repo):
-    quick = uploading(WINDOWS, {"a.xml": junit({"test_slice": PASS})}, "junit-windows", duration=MINUTE / 4)
-    run = push(github, repo, quick, uploading(LINUX, {"a.xml": junit({"test_fresh": PASS})}, "junit-ubuntu"))
-    for artifact in run.artifacts:
-        artifact.created_at, artifact.digest = run.updated_at, None
+    windows = SandboxArtifact("junit-windows", {"a.xml": junit({"test_slice": PASS})}, v3=True)
+    linux = SandboxArtifact("junit-ubuntu", {"a.xml": junit({"test_fresh": PASS})}, v3=True)
+    quick = SandboxJob(WINDOWS, artifacts=[windows], duration=MINUTE / 4)
+    run = push(github, repo, quick, SandboxJob(LINUX, artifacts=[linux]))
+    assert {artifact.created_at for artifact in run.artifacts} == {run.updated_at}
     bot.sync()
     assert ran(bot) == {"test_slice": [WINDOWS], "test_fresh": [LINUX]}
 

@@ -84,6 +84,17 @@ def test_a_job_that_fail_fast_cancelled_before_it_began_keeps_the_check_red(gati
     assert verdicts(gating, github, repo, {"Change": [RED, queued]})["Change"][0] == FAILED
 
 
+def test_our_own_red_check_among_the_jobs_does_not_outlast_its_cause(gating, github, repo, pull):
+    run = push(github, repo, RED, pull_request=pull)
+    gating.sync()
+    assert check(repo, pull.sha).conclusion == FAILED
+    rerun(github, run, job(test_slice="P"))
+    with gating.warden() as warden, warden.connected(repo.full_name) as ours:
+        assert '"flakewarden"' in ours.remote.api.get(f"/repos/acme/widgets/actions/runs/{run.id}/jobs").text
+    gating.sync()
+    assert check(repo, pull.sha).conclusion == OK
+
+
 def test_a_check_run_among_the_jobs_is_no_job(gating, github, repo):
     repo.open_issue(TITLE)
     listed = [

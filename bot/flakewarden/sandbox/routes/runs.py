@@ -8,8 +8,9 @@ from ..api.routing import Routes
 from ..api.times import parse_range
 from ..messages import Refusal, Response, json_response
 from ..shapes import runs as shapes
+from ..state.checks import CheckRun
 from ..state.repository import SandboxRepository
-from ..state.runs import LostLog
+from ..state.runs import LostLog, SandboxRun
 from ..state.world import as_bytes, whole_seconds
 
 MAX_FILTERED_RUNS = 1000
@@ -58,7 +59,17 @@ def rerun_failed_jobs(call: Call, repo: SandboxRepository, id: int) -> Response:
 def list_jobs(call: Call, repo: SandboxRepository, id: int) -> Response:
     run = found(repo.runs.get(id))
     jobs = run.jobs if call.option("filter", ("latest", "all")) == "all" else run.jobs_of(run.latest)
-    return page(call, jobs, shapes.job, key="jobs")
+    listed = [*map(shapes.job, jobs), *(shapes.check_as_job(check, run) for check in _checks_in(repo, run))]
+    return page(call, listed, dict, key="jobs")
+
+
+def _checks_in(repo: SandboxRepository, run: SandboxRun) -> list[CheckRun]:
+    """A check run that a workflow's token made joins the first run of its commit."""
+    checks = [
+        check for check in repo.check_runs if check.sha == run.sha and check.app.slug == "github-actions"
+    ]
+    is_first = checks and run is next(other for other in repo.runs.values() if other.sha == run.sha)
+    return checks if is_first else []
 
 
 @routes.on("GET", "/repos/{repo}/actions/jobs/{id}/logs")

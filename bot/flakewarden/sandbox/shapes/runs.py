@@ -2,8 +2,9 @@
 
 from datetime import timedelta
 
+from ..state.checks import CheckRun
 from ..state.profile import MAINTAINER
-from ..state.runs import SandboxRun, StoredArtifact, StoredJob
+from ..state.runs import LostLog, SandboxRun, StoredArtifact, StoredJob
 from .accounts import minimal_repository, user
 from .pulls import minimal_pull
 from .scalars import Json, id_from_name, ids, links, timestamp
@@ -91,6 +92,24 @@ def job(job: StoredJob) -> Json:
         "check_run_url": f"{run.repo.url}/check-runs/{job.id}",
         **dict.fromkeys(("runner_id", "runner_group_id", "runner_group_name")),
     }
+
+
+def check_as_job(check: CheckRun, run: SandboxRun) -> Json:
+    bare = StoredJob(
+        run=run,
+        attempt=run.latest,
+        id=check.id,
+        name=check.name,
+        conclusion="",
+        labels=(),
+        steps=(),
+        log=LostLog.DELETED,
+        runner=None,
+        started_at=check.started_at,
+        completed_at=check.started_at,
+    )
+    ended_at = check.completed_at and timestamp(check.completed_at)
+    return job(bare) | {"status": check.status, "conclusion": check.conclusion, "completed_at": ended_at}
 
 
 def step(job: StoredJob, index: int) -> Json:

@@ -20,12 +20,14 @@ class SandboxArtifact:
     """What a job uploads: files, which are zipped, or bytes, which are served as they are.
 
     `{job_id}` in the name becomes the job's id. An expired artifact is listed but cannot be downloaded.
+    One from upload-artifact `v3` has no digest, and is dated at the end of its attempt.
     """
 
     name: str
     files: Mapping[str, str | bytes] | bytes
     _: KW_ONLY
     expired: bool = False
+    v3: bool = False
     id: int | None = None
 
     def pack(self) -> bytes:
@@ -208,6 +210,7 @@ class SandboxRun:
                 if not job.ended:
                     job.started_at, job.completed_at = min(job.started_at, now), now
             self.latest.status, self.latest.updated_at = "completed", now
+            self._date_v3_artifacts()
 
     def start_attempt(
         self, jobs: Sequence[SandboxJob], *, at: datetime, duration: timedelta, status: str
@@ -218,6 +221,12 @@ class SandboxRun:
             self._start_job(job, duration if job.duration is None else job.duration)
         if status == "completed":
             attempt.updated_at = max((job.completed_at for job in self.jobs_of(attempt)), default=at)
+            self._date_v3_artifacts()
+
+    def _date_v3_artifacts(self) -> None:
+        for artifact in self.artifacts:
+            if not artifact.digest and artifact.job.attempt is self.latest:
+                artifact.created_at = self.updated_at
 
     def _start_job(self, job: SandboxJob, duration: timedelta) -> None:
         started_at = self.latest.started_at + job.after
@@ -243,7 +252,7 @@ class SandboxRun:
                     id=artifact.id or self.repo.world.next_id(),
                     name=artifact.name.replace("{job_id}", str(stored.id)),
                     content=content,
-                    digest=f"sha256:{hashlib.sha256(content).hexdigest()}",
+                    digest=None if artifact.v3 else f"sha256:{hashlib.sha256(content).hexdigest()}",
                     expired=artifact.expired,
                     created_at=stored.completed_at,
                 )
