@@ -32,6 +32,7 @@ class Ran:
 class Bot:
     def __init__(self, github, database_url, folder, monkeypatch):
         self.github, self.folder, self._monkeypatch = github, folder, monkeypatch
+        self.clock = github.now  # of the bot's machine
         monkeypatch.chdir(folder)
         monkeypatch.setattr(Warden, "from_environment", self._warden)
         self.set(
@@ -88,4 +89,4 @@ class Bot:
 
     def _warden(self):
         settings = Settings.from_environment()
-        return Warden(settings, settings.policy(), clock=self.github.now, patience=IMPATIENT)
+        return Warden(settings, settings.policy(), clock=self.clock, patience=IMPATIENT)

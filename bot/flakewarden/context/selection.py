@@ -6,6 +6,7 @@ from enum import Enum, auto
 from flakewarden.context.credentials import Credentials
 from flakewarden.context.storage import LazyStorage
 from flakewarden.errors import ConfigError
+from flakewarden.github.errors import GoneError
 from flakewarden.model.policy import repository_name
 
 # Where reports go when nothing names a repository: a try with no account.
@@ -66,6 +67,20 @@ class RepositorySelection:
         """What the repository that has or once had this name is called now."""
         stored = self._storage.repositories.find(name)
         return stored.name if stored else name
+
+    def follow_rename(self, name: str) -> bool:
+        """Ask GitHub whether this is a stored repository's new name, and if so note it."""
+        if not self._credentials.are_set:
+            return False
+        try:
+            with self._credentials.remote(_checked(name)) as remote:
+                info = remote.info
+        except GoneError:
+            return False
+        if all(stored.github_id != info.id for stored in self._storage.repositories.all()):
+            return False
+        self._storage.repositories.ensure(info.full_name, info.id)
+        return True
 
     def is_ours(self, present_name: str, newcomer: Newcomer) -> bool:
         """Whether it is named, if only by an old name. Where none is: whether it is stored or the App's."""

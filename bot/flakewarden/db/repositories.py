@@ -50,6 +50,15 @@ class Repositories:
         """Less those whose name has passed to another repository."""
         return [it for it in self.all() if _DISPLACED not in it.name]
 
+    def strays_of(self, repository_id: int) -> list[RepositoryRow]:
+        """Those that held only uploads when their name proved to be this repository's, and still do."""
+        has_runs = select(runs.c.id).where(runs.c.repository_id == repositories.c.id).exists()
+        query = select(repositories).filter_by(github_id=None).where(has_runs)
+        with self._database.reading() as connection:
+            displaced = [_repository(row) for row in connection.execute(query) if _DISPLACED in row.name]
+        owners = [(stray, self.find(stray.name.partition(_DISPLACED)[0])) for stray in displaced]
+        return [stray for stray, owner in owners if owner and owner.id == repository_id]
+
     def find(self, name: str) -> RepositoryRow | None:
         """By its name, else by a former one."""
         with self._database.reading() as connection:

@@ -88,8 +88,12 @@ def routes(service: Service) -> APIRouter:
 
 def _may_upload(warden: Warden, name: str) -> bool:
     """A mistyped name must not start a repository of its own."""
-    present_name = warden.repositories.present_name(name)
-    return warden.repositories.is_ours(present_name, Newcomer.ASK_GITHUB)
+    selection = warden.repositories
+
+    def is_ours() -> bool:
+        return selection.is_ours(selection.present_name(name), Newcomer.ASK_GITHUB)
+
+    return is_ours() or (selection.follow_rename(name) and is_ours())
 
 
 def _store(service: Service, name: str, path: Path, options: UploadOptions) -> Receipt:
