@@ -36,7 +36,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
 
-  # Nothing is checked out, and nothing from a report or an issue is run.
+  # None of your code is checked out, and nothing from a report or an issue is run.
   sync:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-latest
@@ -55,8 +55,15 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+      # This job can write, so it installs only the versions that flakewarden's own commit names.
       - name: Install flakewarden
-        run: pip install --quiet "git+${SOURCE:?Set the repository variable FLAKEWARDEN_SOURCE}"
+        run: |
+          [[ ${SOURCE:?Set the repository variable FLAKEWARDEN_SOURCE} =~ ^([a-z]+://[^/]*/[^@]+)@?(.*)$ ]]
+          git clone --quiet "${BASH_REMATCH[1]}" "$RUNNER_TEMP/flakewarden"
+          cd "$RUNNER_TEMP/flakewarden"
+          git checkout --quiet "${BASH_REMATCH[2]:-HEAD}"
+          pip install --quiet --requirement .ci/build-requirements.txt
+          pip install --quiet --no-build-isolation --constraint requirements.txt .
         env:
           SOURCE: __SOURCE__
       - uses: actions/cache/restore@v5

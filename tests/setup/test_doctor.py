@@ -104,9 +104,25 @@ def test_an_app_is_told_which_permissions_the_policy_needs(bot, github, repo, so
     bot.set(GITHUB_TOKEN=None, FLAKEWARDEN_APP_ID=app.id, FLAKEWARDEN_PRIVATE_KEY=app.private_key)
     bot.policy('publish.branch = "data"\npull_requests = {comment = false, check = true}')
     found = troubles(bot)
-    assert "lacks contents: write, issues: write, checks: write." in found["permissions"]
+    assert "lacks contents: write, issues: write, pull_requests: read, checks: write." in found["permissions"]
     assert "no disabled.json on data yet" in found["list"]
     assert all(it.path.endswith("/access_tokens") for it in github.writes)
+
+
+@pytest.mark.parametrize("named_in", ["CODEOWNERS", "cc"])
+def test_credentials_that_cannot_mention_a_team_are_told_so(bot, github, repo, installation, named_in):
+    assert "permissions" not in troubles(bot)
+    if named_in == "cc":
+        bot.policy('issues.cc = { rocm = ["@acme/gpu"] }')
+    else:
+        repo.put_file("CODEOWNERS", "* @maintainer\n/gpu/ @acme/gpu\n")
+    assert "lacks members: read, so issues notify no team, such as @acme/gpu" in troubles(bot)["permissions"]
+
+    installation.permissions = {**installation.permissions, "members": "read"}
+    assert "permissions" not in troubles(bot)
+
+    bot.set(FLAKEWARDEN_APP_ID=None, FLAKEWARDEN_PRIVATE_KEY=None, GITHUB_TOKEN=github.actions_token(repo))
+    assert "GITHUB_TOKEN cannot mention teams" in troubles(bot)["permissions"]
 
 
 def test_a_token_that_cannot_read_runs_is_told_so(bot, github, repo):

@@ -1,7 +1,9 @@
 """`init`, and the workflows that it writes."""
 
 import json
+import os
 import re
+import subprocess
 import tomllib
 from types import SimpleNamespace
 
@@ -172,9 +174,32 @@ def test_flakewarden_is_installed_from_git_and_never_by_name(bot, checkout, argu
     steps += [
         step for it in (SYNC, RERUN) for job in load(checkout / it)["jobs"].values() for step in job["steps"]
     ]
-    installs = [step for step in steps if '"git+$' in step.get("run", "")]
+    installs = [step for step in steps if re.search(r"\$\{?SOURCE", step.get("run", ""))]
     assert [step["env"]["SOURCE"] for step in installs] == [expected] * 3
     assert not any(re.search(r"install.* \S*flakewarden", step.get("run", "")) for step in steps)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="The step runs on Linux.")
+@pytest.mark.parametrize(("ref", "pinned"), [("", "new"), ("@v1", "old")])
+def test_the_job_that_can_write_installs_only_what_its_commit_pins(bot, checkout, tmp_path, ref, pinned):
+    bot("init")
+    (script,) = [
+        it["run"] for it in load(checkout / SYNC)["jobs"]["sync"]["steps"] if "pip" in it.get("run", "")
+    ]
+    origin = """
+        git init -q origin && cd origin
+        git config user.name test; git config user.email test@example.com
+        commit() { echo $1 > requirements.txt; git add .; git commit -qm $1; }
+        commit old; git tag v1; commit new
+        pip() { echo "$(cat requirements.txt) $*"; }
+    """
+    source = f"file://{tmp_path}/origin{ref}"
+    env = {"PATH": os.environ["PATH"], "RUNNER_TEMP": str(tmp_path), "SOURCE": source}
+    calls = subprocess.check_output(["bash", "-ec", origin + script], cwd=tmp_path, env=env, text=True)
+    assert calls.splitlines() == [
+        f"{pinned} install --quiet --requirement .ci/build-requirements.txt",
+        f"{pinned} install --quiet --no-build-isolation --constraint requirements.txt .",
+    ]
 
 
 def test_with_no_source_only_the_workflows_read_a_variable_as_a_fork_gets_none(bot, checkout):

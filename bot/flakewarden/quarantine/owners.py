@@ -54,6 +54,12 @@ class OwnerFinder:
         # The path comes from a report and goes into a URL.
         yield from (path for path in paths if len(path) < 500 and not {"", ".", ".."} & set(path.split("/")))
 
+    def teams(self) -> list[str]:
+        """All that CODEOWNERS names."""
+        return [
+            name for _, _, owners, *_ in self._codeowners.paths for kind, name in owners if kind == "TEAM"
+        ]
+
     @cached_property
     def _codeowners(self) -> CodeOwners:
         text = next((text for path in _CODEOWNERS if (text := self._text(path)) is not None), "")

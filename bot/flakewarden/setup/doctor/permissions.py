@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from flakewarden.context import ConnectedRepo
 from flakewarden.github.access import Access, access
 from flakewarden.github.app import App
+from flakewarden.github.tracker import ACTIONS_BOT
 from flakewarden.model.policy import Policy
+from flakewarden.quarantine.owners import OwnerFinder
 from flakewarden.setup.doctor.findings import Finding, Level
 
 _CHECK = "permissions"
+_GRANT = "Add that in the App's settings, then accept the change in the installation's."
 
 
 def check(repo: ConnectedRepo, app: App | None) -> Iterator[Finding]:
@@ -20,9 +23,15 @@ def check(repo: ConnectedRepo, app: App | None) -> Iterator[Finding]:
     if not found.has_issues:
         yield Finding(_CHECK, Level.PROBLEM, "Issues are off.", "Turn them on in the repository's settings.")
     if app:
-        yield _of_app(app.permissions(repo.name), needs)
+        granted = app.permissions(repo.name)
+        yield _of_app(granted, needs)
+        if "members" not in granted:
+            yield from _unmentioned_teams(repo, "The App lacks members: read", _GRANT)
     else:
         yield from _of_token(repo, found, needs)
+        if repo.login == ACTIONS_BOT:
+            cure = "Name people instead, or use an App with members: read."
+            yield from _unmentioned_teams(repo, "A workflow's GITHUB_TOKEN cannot mention teams", cure)
 
 
 def _needs(policy: Policy) -> dict[str, str]:
@@ -30,6 +39,7 @@ def _needs(policy: Policy) -> dict[str, str]:
         "actions": "read",
         "contents": "write" if policy.publish.branch else "read",
         "issues": "write",
+        **({"pull_requests": "read"} if policy.pull_requests.check else {}),
         **({"pull_requests": "write"} if policy.pull_requests.comment else {}),
         **({"checks": "write"} if policy.pull_requests.check else {}),
     }
@@ -37,8 +47,7 @@ def _needs(policy: Policy) -> dict[str, str]:
 
 def _of_app(granted: dict[str, str], needs: dict[str, str]) -> Finding:
     if lacking := {area: level for area, level in needs.items() if granted.get(area) not in (level, "write")}:
-        cure = "Add that in the App's settings, then accept the change in the installation's."
-        return Finding(_CHECK, Level.PROBLEM, f"The App lacks {_listed(lacking)}.", cure)
+        return Finding(_CHECK, Level.PROBLEM, f"The App lacks {_listed(lacking)}.", _GRANT)
     return Finding(_CHECK, Level.OK, f"The App has {_listed(needs)}.")
 
 
@@ -63,6 +72,14 @@ def _of_token(repo: ConnectedRepo, found: Access, needs: dict[str, str]) -> Iter
     else:
         writes = _listed({area: level for area, level in needs.items() if level == "write"})
         yield Finding(_CHECK, Level.OK, f"The token can read. Only a write would show that it has {writes}.")
+
+
+def _unmentioned_teams(repo: ConnectedRepo, cause: str, cure: str) -> Iterator[Finding]:
+    issues = repo.policy.issues
+    teams = [name for names in issues.cc.values() for name in names if "/" in name]
+    teams += OwnerFinder(repo).teams() if issues.mention_owners else []
+    if teams:
+        yield Finding(_CHECK, Level.WARNING, f"{cause}, so issues notify no team, such as {teams[0]}.", cure)
 
 
 def _listed(permissions: dict[str, str]) -> str:
