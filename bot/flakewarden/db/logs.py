@@ -1,12 +1,15 @@
-"""Loads the outlines of logs, from which the rules tell the passes that no log names."""
+"""What the rules need where jobs are read by log: the outlines of logs, and the unopened runs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
+from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, results, runs
 from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Conclusion, Run
 from flakewarden.model.logs import JobLog
 from flakewarden.rules.logs import FailingLogs
 
@@ -44,3 +47,15 @@ def _failing_logs(connection: Connection, repository_id: int, tests: Mapping[int
                 logs[job_id] = connection.execute(select(jobs.c.log).filter_by(id=job_id)).scalar_one()
             found[tests[test]][job] = logs[job_id]
     return found
+
+
+def unopened_runs(connection: Connection, repository_id: int, since: datetime) -> list[Run]:
+    """The green ones that were taken as read, since they held no report. Newest first."""
+    has_jobs = exists().where(jobs.c.repository_id == repository_id, jobs.c.run_id == runs.c.id)
+    query = (
+        select(runs)
+        .filter_by(repository_id=repository_id, trusted=True, conclusion=Conclusion.SUCCESS)
+        .where(runs.c.created_at >= since, runs.c.read > 0, ~has_jobs)
+        .order_by(runs.c.created_at.desc(), runs.c.id.desc())
+    )
+    return [run_of(row) for row in connection.execute(query)]

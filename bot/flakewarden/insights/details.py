@@ -58,7 +58,12 @@ def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetail
     policy, now = repo.policy, overview.at
     covers, start = policy.tests.matching.covers, now - policy.disable.window
     issues = overview.issues.values()
-    targets = {name: issue.target(name) for issue in issues if issue.is_open for name in issue.named}
+    targets = {
+        name: issue.target_among(name, overview.evidence.histories, policy.tests.matching)
+        for issue in issues
+        if issue.is_open
+        for name in issue.named
+    }
     already_decided = [it for it in overview.verdicts if it.test == test] or [
         it
         for it in overview.verdicts
@@ -84,7 +89,10 @@ def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetail
         [
             issue
             for issue in reversed(overview.issues.values())
-            if any(covers(issue.target(it), test) for it in issue.named)
+            if any(
+                covers(issue.target_among(it, overview.evidence.histories, policy.tests.matching), test)
+                for it in issue.named
+            )
         ],
         [it for it in covered if it != test],
         History.of_all([evidence.histories[it] for it in covered]),

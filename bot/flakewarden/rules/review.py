@@ -9,6 +9,7 @@ from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO, Issue, State
+from flakewarden.model.jobs import Origin
 from flakewarden.model.platforms import EVERYWHERE, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Doubt
@@ -60,6 +61,7 @@ class Review:
         }
         self._covered = policy.tests.matching.covered([*listed, *self._targets.values()], self.failures_of)
         self._recoveries: dict[TestId, Recovery] = {}
+        self._starts: dict[str, datetime] = {}
         self._last_runs: dict[bytes, BitMap] = {}
 
     def covered_by(self, listed: TestId) -> list[TestId]:
@@ -195,11 +197,24 @@ class Review:
         """Its failures from before the last `disable.within_runs` trunk runs of their own job."""
         timeline, stale, rest = self.evidence.timeline, BitMap(), failures.positions
         ran = failures.history.ran & self._regular_on_trunk
+        for position in rest if timeline.unopened else ():
+            job = timeline.jobs[position]
+            if not job.has_report and job.run.created_at < self._start_of_last_runs(job.run.workflow):
+                stale.add(position)
         while rest and len(ran) >= self.policy.disable.within_runs:
             lane = timeline.in_lane(rest.min())
             stale |= (rest & lane) - self._since_last_runs(ran & lane)
             rest, ran = rest - lane, ran - lane
         return stale
+
+    def _start_of_last_runs(self, workflow: str) -> datetime:
+        """For jobs that are read by log. Few of their runs are opened, so the workflow's are counted."""
+        if workflow not in self._starts:
+            runs = (run for run in self.evidence.timeline.runs() if run.workflow == workflow)
+            on_trunk = (run for run in runs if run.origin(self.policy.jobs) is not Origin.BRANCH)
+            oldest = next(islice(on_trunk, self.policy.disable.within_runs - 1, None), None)
+            self._starts[workflow] = oldest.created_at if oldest else LONG_AGO
+        return self._starts[workflow]
 
     def _since_last_runs(self, jobs: BitMap) -> BitMap:
         timeline, limit = self.evidence.timeline, self.policy.disable.within_runs

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import lru_cache
+from heapq import merge
 from itertools import groupby, pairwise, starmap
 
 from pyroaring import BitMap
@@ -39,6 +40,7 @@ class Timeline:
         self.lanes: list[Lane] = []
         self.run_order = RunOrder(self.jobs)  # of the trusted ones
         self.trunk_order = TrunkOrder(self.jobs, self.lanes)
+        self.unopened: list[Run] = []  # green and trusted, with no job here: newest first
 
         self.usable = BitMap()  # trusted, with a report, and no outage: nothing else is evidence
         self.trunk = BitMap()  # with the merge queue
@@ -82,7 +84,8 @@ class Timeline:
     def runs(self) -> Iterator[Run]:
         """The trusted ones, newest first."""
         positions = self.run_order.newest_first(self._on[EVERYWHERE])
-        return (run for run, _ in groupby(self.jobs[position].run for position in positions))
+        opened = (run for run, _ in groupby(self.jobs[position].run for position in positions))
+        return merge(opened, self.unopened, key=lambda run: run.created_at, reverse=True)
 
     def on(self, platforms: Iterable[str]) -> BitMap:
         return BitMap.union(BitMap(), *(self._on[platform] for platform in platforms))
