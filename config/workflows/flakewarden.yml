@@ -43,7 +43,7 @@ jobs:
     timeout-minutes: 30
     concurrency: flakewarden-sync # one runs, one waits, and a burst merges into the one that waits
     permissions:
-      actions: write # to read runs, and to delete old copies of the database
+      actions: write # to read runs and re-run them, and to delete old copies of the database
       checks: write
       contents: write # to publish the list
       issues: write

@@ -112,11 +112,12 @@ def test_what_changed_since_the_listing_is_seen_before_asking(bot, github, repo,
 
 @pytest.mark.parametrize("landed", [False, True])
 def test_a_request_whose_answer_is_lost_is_not_sent_again(bot, github, repo, landed):
+    other = push(github, repo, RED, workflow="Nightly")
     push(github, repo, RED)
     github.fail(faults.dropped_connection(landed=landed), **ASKING)
-    assert bot.sync()["reruns"][0]["fate"] == "unconfirmed"
-    bot.sync()
-    assert len(requests_to_rerun(github)) == 1
+    assert [asked["fate"] for asked in bot.sync()["reruns"]] == ["unconfirmed"]
+    assert [asked["run_id"] for asked in bot.sync()["reruns"]] == [other.id]
+    assert len(requests_to_rerun(github)) == 2
 
 
 @pytest.mark.both_databases

@@ -1,7 +1,10 @@
 from datetime import timedelta
 
+from flakewarden.sandbox import webhooks
 from tests.ci import FAIL, PASS, flake, job, push, rerun
-from tests.pull_requests.build import said, sections
+from tests.pull_requests.build import check, said, sections
+from tests.reruns.build import requests_to_rerun
+from tests.service.running import eventually, in_threads
 
 RED = job(test_slice=FAIL)
 HEADING = "Re-run by flakewarden"
@@ -13,12 +16,37 @@ def test_the_comment_says_that_the_bot_reran_a_run_and_how_that_went(bot, github
     run = push(github, repo, RED, pull_request=pull)
     bot.sync()
     assert "are running again" in sections(said(pull))[HEADING]
+    assert said(pull).startswith("**No new failure so far**")
     assert "test_slice has flaked before" in said(pull)
 
     rerun(github, run, job(test_slice=PASS))
     bot.sync()
     assert said(pull).startswith("**No new failure**")
     assert "passed when re-run" in sections(said(pull))[HEADING]
+
+
+def test_the_check_waits_for_a_rerun_and_is_red_if_that_fails(bot, github, repo):
+    bot.set(GITHUB_TOKEN=github.actions_token(repo))
+    bot.policy("reruns.enabled = true\npull_requests.check = true")
+    flake(github, repo, times=1)
+    pull = repo.open_pull_request("Tidy")
+    run = push(github, repo, RED, pull_request=pull)
+    bot.sync()
+    assert check(repo, pull.sha).conclusion is None
+    rerun(github, run, RED)
+    bot.sync()
+    assert check(repo, pull.sha).conclusion == "failure"
+    assert "did not turn it green" in said(pull)
+
+
+def test_the_app_reruns_on_a_webhook_and_counts_it(bot, github, repo, installation):
+    with in_threads(bot) as client:
+        run = push(github, repo, RED)
+        for _ in range(2):
+            client.deliver(webhooks.workflow_run(installation, run))
+        eventually(lambda: client.metric('reruns_total{outcome="started",repository="acme/widgets"}') == 1)
+        client.settle()
+    assert len(requests_to_rerun(github)) == 1
 
 
 def test_the_comment_takes_no_credit_for_a_persons_rerun(bot, github, repo):

@@ -125,6 +125,15 @@ def test_credentials_that_cannot_mention_a_team_are_told_so(bot, github, repo, i
     assert "GITHUB_TOKEN cannot mention teams" in troubles(bot)["permissions"]
 
 
+def test_an_app_that_may_only_read_runs_is_told_so_once_reruns_are_on(bot, github, repo, sound):
+    app = github.add_app()
+    app.install(repo, permissions={**app.permissions, "actions": "read"})
+    bot.set(GITHUB_TOKEN=None, FLAKEWARDEN_APP_ID=app.id, FLAKEWARDEN_PRIVATE_KEY=app.private_key)
+    assert "permissions" not in troubles(bot)
+    bot.policy("reruns.enabled = true")
+    assert "lacks actions: write." in troubles(bot)["permissions"]
+
+
 def test_a_token_that_cannot_read_runs_is_told_so(bot, github, repo):
     permissions = {"contents": "read", "issues": "write", "pull_requests": "write"}
     bot.set(GITHUB_TOKEN=github.actions_token(repo, permissions=permissions))

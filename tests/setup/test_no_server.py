@@ -8,7 +8,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from flakewarden.sandbox import SandboxJob, faults
-from tests.ci import RETRIED, flake, job, push
+from tests.ci import FAIL, RETRIED, flake, job, push
 
 
 @pytest.fixture
@@ -34,6 +34,13 @@ def test_three_flakes_give_an_issue_a_list_and_a_summary_while_its_own_run_goes_
     assert text.startswith("Earlier.")
     assert "Opened #1 (muted): test_slice" in text
     assert f"[#1]({repo.issues[1].html_url})" in text
+
+
+def test_a_failure_on_trunk_is_rerun(bot, github, repo, page):
+    run = push(github, repo, job(test_slice=FAIL))
+    bot.sync()
+    assert run.latest.asked_by == "github-actions[bot]"
+    assert "Re-ran CI on main" in page.read_text()
 
 
 def test_a_person_with_their_own_token_sees_what_the_workflow_disabled(bot, github, repo, page):

@@ -196,8 +196,8 @@ class _Adviser:
             self._repo.policy.tests.matching,
         )
         rerun = (status for status in tip.runs if status.attempt > 1 and status.run.id in self._reruns)
-        reruns = tuple((status, self._reruns[status.run.id]) for status in rerun)
-        return excerpts, replace(self._blamer.blame(tip, pull, excerpts), reruns=reruns)
+        reruns = [(status, self._reruns[status.run.id]) for status in rerun]
+        return excerpts, self._blamer.blame(tip, pull, excerpts).with_reruns(reruns)
 
     def _digest(self, blame: Blame) -> str:
         contents = (blame.sha, messages.summary(blame), self._rules.comment, self._checking)

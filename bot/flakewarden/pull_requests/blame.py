@@ -91,6 +91,12 @@ class Blame:
     trials: tuple[Trial, ...]
     reruns: tuple[tuple[RunStatus, Rerun], ...] = ()  # that the bot started
 
+    def with_reruns(self, reruns: Sequence[tuple[RunStatus, Rerun]]) -> "Blame":
+        """A failure that is being re-run is blamed on no one yet. The verdict is pending, so none passes."""
+        running = {status.run.id for status, _ in reruns if self.pending and status.finished == 1}
+        failures = (it for it in self.failures if it.group not in _RED or it.where.run.id not in running)
+        return replace(self, failures=tuple(failures), reruns=tuple(reruns))
+
     @property
     def new(self) -> list[Failure]:
         return [failure for failure in self.failures if failure.group is Group.NEW]

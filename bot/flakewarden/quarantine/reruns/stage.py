@@ -62,6 +62,8 @@ def rerun(
             considered = stage.consider(status)
             is_left = considered.fate in (RerunFate.REFUSED, RerunFate.DECLINED)
             (reran.left if is_left else reran.asked).append(considered)
+            if considered.fate is RerunFate.UNCONFIRMED:
+                break  # a run gets one request, so the rest wait until GitHub answers again
     except RateLimitedError as error:
         reran.waiting = str(error)
     except GitHubError as error:

@@ -36,7 +36,7 @@ def check(repo: ConnectedRepo, app: App | None) -> Iterator[Finding]:
 
 def _needs(policy: Policy) -> dict[str, str]:
     return {
-        "actions": "read",
+        "actions": "write" if policy.reruns.enabled else "read",
         "contents": "write" if policy.publish.branch else "read",
         "issues": "write",
         **({"pull_requests": "read"} if policy.pull_requests.check else {}),
