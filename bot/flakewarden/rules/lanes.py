@@ -1,5 +1,6 @@
 """Which jobs, in different runs, are the same job."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -22,6 +23,12 @@ class Lane(NamedTuple):
     def platform(self) -> str:
         """What a new disable names."""
         return self.platforms[0] if self.platforms else EVERYWHERE
+
+
+def matrix_of(name: str, policy: Policy) -> str:
+    """What the legs of a matrix share: "test" of `test (ubuntu, 3.12)` and of `test-windows-latest`."""
+    words = re.findall(r"[a-z]+", name.lower().partition(" (")[0])
+    return " ".join(word for word in words if word != "latest" and not policy.platforms.of_job(word))
 
 
 class LaneFinder:

@@ -13,7 +13,7 @@ from pyroaring import BitMap
 from flakewarden.model.jobs import Conclusion, Job, Origin, Run
 from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.model.policy import Policy
-from flakewarden.rules.lanes import Lane, LaneFinder
+from flakewarden.rules.lanes import Lane, LaneFinder, matrix_of
 from flakewarden.rules.run_order import RunOrder
 from flakewarden.rules.trunk_order import TrunkOrder
 
@@ -49,10 +49,14 @@ class Timeline:
         self.attributed = BitMap()
         self.incomplete = BitMap()  # its run crashed or stopped early, or its reports are damaged
         self.unreported_green = BitMap()  # it passed, and at most a log says which tests did
+        self.unreported = BitMap()  # it has no whole report
+        self.concluded = BitMap()  # it was not cancelled
         self.crowded = BitMap()  # more than one test failed
         self.repeated = BitMap()  # its lane ran again on its commit
         self.by_platform: defaultdict[str, BitMap] = defaultdict(BitMap)  # by the first platform only
+        self.matrices: defaultdict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)  # of its legs
 
+        self._named: defaultdict[tuple[str, str], BitMap] = defaultdict(BitMap)
         self._on: defaultdict[str, BitMap] = defaultdict(BitMap)
         self._in_lane: defaultdict[Lane, BitMap] = defaultdict(BitMap)
         self._on_commit: defaultdict[str, list[int]] = defaultdict(list)
@@ -95,8 +99,7 @@ class Timeline:
 
     def named(self, workflow: str, name: str) -> BitMap:
         """One job through many runs, whatever its reports said of their platform."""
-        lanes = self._in_lane.items()
-        return BitMap.union(BitMap(), *(jobs for lane, jobs in lanes if lane[:2] == (workflow, name)))
+        return BitMap(self._named.get((workflow, name), ()))
 
     def on_commit(self, sha: str) -> BitMap:
         return BitMap(self._on_commit[sha])
@@ -132,6 +135,10 @@ class Timeline:
             self.incomplete.add(position)
         if job.conclusion is Conclusion.SUCCESS and not job.has_report:
             self.unreported_green.add(position)
+        if not job.has_report or position in self.incomplete:
+            self.unreported.add(position)
+        if job.conclusion is not Conclusion.CANCELLED:
+            self.concluded.add(position)
         if not lane.rerun_disabled:
             self.regular.add(position)
         if job.attributed:
@@ -142,6 +149,9 @@ class Timeline:
             self._on[platform].add(position)
         self.by_platform[lane.platform].add(position)
         self._in_lane[lane].add(position)
+        if lane[:2] not in self._named:
+            self.matrices[lane.workflow, matrix_of(lane.name, self._policy)].add(lane[:2])
+        self._named[lane[:2]].add(position)
         self._on_commit[job.run.sha].append(position)
         if earlier := self._in_lane_on[lane, job.run.sha]:
             self.repeated.update((earlier[-1], position))
