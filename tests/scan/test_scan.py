@@ -141,7 +141,9 @@ def test_days_bounds_what_is_read_and_can_be_raised_later(bot, github, repo):
         recover(github, repo, failing())
         github.advance(timedelta(days=days))
     assert (scan(bot, "--days", 2)["lost"]["jobs"], len(opened(github))) == (1, 3)
-    assert [scan(bot, "--days", days)["lost"]["jobs"] for days in (14, 90, 2)] == [2, 3, 1]
+    for days, flakes in ((14, 2), (90, 3), (14, 2), (2, 1)):
+        found = scan(bot, "--days", days)
+        assert (found["lost"]["jobs"], found["tests"][0]["flakes"]) == (flakes, flakes)
 
 
 def test_it_needs_only_gh_and_leaves_nothing_in_the_working_folder(

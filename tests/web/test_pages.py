@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, TITLE, flake, job, junit, push
+from tests.scan.build import not_installing, recover
 from tests.web.site import open_site
 
 
@@ -10,6 +11,15 @@ def test_a_new_server_says_how_to_begin_and_then_goes_to_its_only_repository(new
     assert "No repository yet" in new_site.get(new_site.url).text
     new_site.sync(repo)
     assert new_site.get(new_site.url, follow_redirects=True).url == new_site.repository()
+
+
+@pytest.mark.both_databases
+def test_job_flakes_and_their_cost_are_shown_with_no_test_result_at_all(new_site, github, repo):
+    recover(github, repo, not_installing("error: <b>reset</b>"))
+    new_site.sync(repo)
+    page = new_site.get(new_site.repository()).text
+    assert "<code>error: &lt;b&gt;reset&lt;/b&gt;</code>" in page
+    assert "<b>10</b> CI minutes lost to flakes" in page
 
 
 @pytest.mark.both_databases
