@@ -1,28 +1,33 @@
 """One sync of one repository: pull, then reconcile."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import OnProgress, pull
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
-from flakewarden.github.errors import GitHubError, RateLimitedError
+from flakewarden.github.budget import Priority, Turn
+from flakewarden.github.errors import BlockedError, GitHubError, OverBudgetError
+from flakewarden.model.issues import LONG_AGO
 from flakewarden.pull_requests.advise import advise
 from flakewarden.pull_requests.messenger import Advised
 from flakewarden.quarantine import issue_cache, writer
 from flakewarden.quarantine.deciding import gather
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.quarantine.publish import publish
+from flakewarden.quarantine.queries import fresh_issues
 from flakewarden.quarantine.reruns.stage import Reran, rerun
 from flakewarden.quarantine.writer import Applied, Fate
 from flakewarden.rules.decide import decide
 from flakewarden.rules.verdicts import Decision
 
 log = logging.getLogger(__name__)
+
+_ALONE = Turn()
 
 
 @dataclass(frozen=True)
@@ -65,16 +70,91 @@ class Synced:
         failed = not self.went_well or bool(self.advised.errors or self.reran.errors)
         return max([int(failed), *(error.exit_status for error in self.errors)])
 
+    @property
+    def ran_short(self) -> bool:
+        return self.pulled is not None and self.pulled.is_short and not self.errors
+
+    def followed_by(self, later: "Synced") -> "Synced":
+        """A second turn of one sync. If it failed, the first one's decision stands."""
+        if not (self.pulled and self.reconciled and later.pulled and later.reconciled):
+            return self
+        done = [] if self.dry_run else [it for it in self.applied if it.fate is Fate.DONE]
+        asked = [] if self.dry_run else self.reran.asked
+        reconciled = replace(
+            later.reconciled,
+            applied=done + later.applied,
+            advised=replace(later.advised, told=self.advised.told + later.advised.told),
+            reran=replace(later.reran, asked=asked + later.reran.asked),
+        )
+        pulled, published = self.pulled.followed_by(later.pulled), self.published or later.published
+        return replace(later, pulled=pulled, reconciled=reconciled, published=published)
+
+
+def sync_in_turns(
+    warden: Warden,
+    names: Sequence[str],
+    *,
+    dry_run: bool,
+    showing_progress: Callable[[str], AbstractContextManager[OnProgress]],
+) -> list[Synced]:
+    """Each gets an equal share of the requests. Then those that ran short share what the others left."""
+    stored = {name: Repositories(warden.database).find(name) for name in names}
+    # If the requests do not reach to every list, the stalest go first.
+    read_at = {name: (row and row.issues_read_at) or LONG_AGO for name, row in stored.items()}
+    listed_at = {name: (row and row.runs_listed_at) or LONG_AGO for name, row in stored.items()}
+
+    def take_turns(order: Sequence[str]) -> Iterator[tuple[str, Synced]]:
+        for done, name in enumerate(order, start=1):
+            turn = Turn(waiting=len(order) - done, rested=warden.clock() - listed_at[name])
+            with showing_progress(name) as on_progress:
+                yield name, sync(warden, name, dry_run=dry_run, turn=turn, on_progress=on_progress)
+
+    order = sorted(names, key=read_at.__getitem__)
+    results = dict(take_turns(order))
+    for name, again in take_turns([name for name in order[:-1] if results[name].ran_short]):
+        results[name] = results[name].followed_by(again)
+    return [results[name] for name in names]
+
 
 def sync(
-    warden: Warden, name: str, *, dry_run: bool = False, on_progress: OnProgress = lambda done, total: None
+    warden: Warden,
+    name: str,
+    *,
+    dry_run: bool = False,
+    turn: Turn = _ALONE,
+    on_progress: OnProgress = lambda done, total: None,
 ) -> Synced:
     """Never raises, so that one repository cannot stop another."""
     synced = Synced(name, dry_run)
     with containing_errors(synced, f"The sync of {name}"), connect(warden, synced) as repo:
-        synced.pulled = pull(repo, repo.remote.actions, on_progress)
-        conclude(repo, synced)
+        if not repo.store.repository().issues_read_at:
+            with suppress(GitHubError):  # it is met again below, and told
+                fresh_issues(repo)  # the first time, this may cost more than is kept for it
+        repo.remote.api.budget.take_turn(turn)
+        with listing_runs(repo, synced):
+            synced.pulled = pull(repo, repo.remote.actions, on_progress)
+        if synced.pulled:
+            conclude(repo, synced)
     return synced
+
+
+@contextmanager
+def listing_runs(repo: ConnectedRepo, synced: Synced) -> Iterator[None]:
+    """If the runs cannot be listed, nothing can be decided. People's changes to issues still count."""
+    try:
+        yield
+    except GitHubError as error:
+        if isinstance(error, BlockedError) and not isinstance(error, OverBudgetError):
+            raise
+        synced.errors.append(
+            GitHubError(f"Nothing was decided for {repo.name}, as its runs could not be listed. {error}")
+        )
+        update_list(repo, synced)
+
+
+def update_list(repo: ConnectedRepo, synced: Synced) -> None:
+    fresh_issues(repo)
+    _publish(repo, synced)
 
 
 @contextmanager
@@ -93,9 +173,9 @@ def containing_errors(synced: Synced, work: str) -> Iterator[None]:
 
 
 @contextmanager
-def connect(warden: Warden, synced: Synced) -> Iterator[ConnectedRepo]:
+def connect(warden: Warden, synced: Synced, priority: Priority = Priority.LIST) -> Iterator[ConnectedRepo]:
     """To the repository that `synced` names, which may have another name by now."""
-    with warden.connected(synced.repository) as repo:
+    with warden.connected(synced.repository, priority) as repo:
         if repo.name != synced.repository:
             Repositories(warden.database).redirect(synced.repository, repo.name)
             synced.repository = repo.name
@@ -106,20 +186,19 @@ def conclude(repo: ConnectedRepo, synced: Synced) -> None:
     """What follows the reading: reconcile, publish, and note how recent a state all went well for."""
     synced.errors += [repo.policy_error] if repo.policy_error else []
     listed_at = repo.store.repository().runs_listed_at
-    try:
-        synced.reconciled = reconcile(repo, dry_run=synced.dry_run or repo.remote.info.archived)
-    except RateLimitedError:
-        # If reading stopped there too, it made headway, and the summary already says so.
-        if not (synced.pulled and synced.pulled.stopped):
-            raise
+    synced.reconciled = reconcile(repo, dry_run=synced.dry_run or repo.remote.info.archived)
     if repo.remote.info.archived:
         synced.errors.append(
             GitHubError(f"{repo.name} is archived, so its issues cannot change. Stop syncing it.")
         )
-    elif synced.reconciled and not synced.dry_run:
-        synced.published = publish(repo)
-    if synced.reconciled and synced.went_well:
+    _publish(repo, synced)
+    if synced.went_well:
         repo.store.update(synced_at=listed_at)
+
+
+def _publish(repo: ConnectedRepo, synced: Synced) -> None:
+    if not (synced.dry_run or repo.remote.info.archived):
+        synced.published = publish(repo)
 
 
 def reconcile(repo: ConnectedRepo, *, dry_run: bool = False) -> Reconciled:
@@ -129,7 +208,9 @@ def reconcile(repo: ConnectedRepo, *, dry_run: bool = False) -> Reconciled:
         decision = decide(evidence, known.issues, repo.policy, now)
         # What a wrong policy file meant to say may be just what would forbid an action.
         hold_back = dry_run or repo.policy_error is not None
-        applied = writer.apply(repo, decision.actions, known.raw, dry_run=hold_back)
-        reran = rerun(repo, evidence, decision.verdicts, known.issues, dry_run=hold_back)
-        advised = Advised() if hold_back else advise(repo, evidence, decision.verdicts)
+        with repo.remote.api.budget.spending_on(Priority.ISSUES):
+            applied = writer.apply(repo, decision.actions, known.raw, dry_run=hold_back)
+        with repo.remote.api.budget.spending_on(Priority.COMMENTS):
+            reran = rerun(repo, evidence, decision.verdicts, known.issues, dry_run=hold_back)
+            advised = Advised() if hold_back else advise(repo, evidence, decision.verdicts)
         return Reconciled(known, decision, applied, advised, reran)

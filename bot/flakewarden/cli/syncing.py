@@ -35,13 +35,16 @@ def sync(
     from flakewarden.views import summary
     from flakewarden.views.step_summary import as_markdown
 
-    results = []
     with open_warden() as warden:
-        for name in warden.repositories.to_sync(repos or ()):
-            with progress_bar(f"Reading the runs of {name}") as on_progress:
-                results.append(synced := syncing.sync(warden, name, dry_run=dry_run, on_progress=on_progress))
-            if not as_json and synced.pulled:
-                say(summary.as_text(synced))
+        results = syncing.sync_in_turns(
+            warden,
+            warden.repositories.to_sync(repos or ()),
+            dry_run=dry_run,
+            showing_progress=lambda name: progress_bar(f"Reading the runs of {name}"),
+        )
+    for synced in results:
+        if not as_json and synced.pulled:
+            say(summary.as_text(synced))
     for message in dict.fromkeys(message for synced in results for message in summary.failures(synced)):
         fail(message)
     if step_summary:

@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Collection
 
 from flakewarden.collect.provider import CiProvider
-from flakewarden.collect.pulled import NEAR_RATE_LIMIT, Pulled
+from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_logs import RunLogs
 from flakewarden.collect.read_run import GIVE_UP_AFTER
 from flakewarden.context import StoredRepo
+from flakewarden.github.budget import Priority
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError
 from flakewarden.model.jobs import RunStatus
 from flakewarden.quarantine import issue_cache
@@ -19,17 +20,18 @@ _SOURCE = "awaited "
 
 
 def read_awaited_logs(repo: StoredRepo, ci: CiProvider, pulled: Pulled) -> None:
-    if pulled.stopped or not repo.policy.jobs.logs or not repo.store.jobs.any_from_logs():
+    if pulled.stopped and not pulled.is_short:
         return
-    failures = 0
-    for status, lanes in _unread(repo).items():
-        if not ci.can_spare_requests():
-            pulled.stopped = NEAR_RATE_LIMIT
-            return
+    if not repo.policy.jobs.logs or not repo.store.jobs.any_from_logs():
+        return
+    failures, unread = 0, _unread(repo)
+    for done, (status, lanes) in enumerate(unread.items()):
         try:
-            _read(repo, ci, status, lanes, pulled)
+            with ci.budget.spending_on(Priority.SAMPLE):
+                _read(repo, ci, status, lanes, pulled)
         except RateLimitedError as error:
-            pulled.stopped = str(error)
+            pulled.stop_for(error)
+            repo.store.runs.pass_over(list(unread)[done:])
             return
         except BlockedError:
             raise

@@ -1,9 +1,12 @@
 """Which of the discovered runs are still to be read, and in what order."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
+from flakewarden.github.budget import Priority
+from flakewarden.model.jobs import Conclusion
 from flakewarden.pull_requests.advise import is_watched
 from flakewarden.pull_requests.tips import branch_tips
 
@@ -13,6 +16,27 @@ def backlog(repo: StoredRepo) -> list[Unread]:
     start = repo.clock() - repo.policy.reach
     runs = repo.store.runs.unread(start) + _awaited_untrusted(repo, start)
     return sorted(runs, key=_urgency, reverse=True)
+
+
+def by_priority(repo: StoredRepo, runs: Sequence[Unread]) -> dict[Priority, list[Unread]]:
+    """Each part keeps its order."""
+    parts: dict[Priority, list[Unread]] = {Priority.RED: [], Priority.SAMPLE: [], Priority.GREEN: []}
+    if not runs:
+        return parts
+    start, store = repo.clock() - repo.policy.reach, repo.store.runs
+    red = {(it.run.workflow, it.run.sha) for it in store.listed(start) if it.conclusion.is_red}
+    without_tests = store.workflows_without_tests(start)
+    for unread in runs:
+        status, run = unread.status, unread.status.run
+        # A run on a commit that was red is a re-run in all but name. Its jobs must replace the red ones.
+        is_rerun = status.attempt > 1 or (run.workflow, run.sha) in red
+        if not unread.can_wait and (is_rerun or status.conclusion is not Conclusion.SUCCESS):
+            parts[Priority.RED].append(unread)
+        elif unread.can_wait or run.workflow in without_tests:
+            parts[Priority.GREEN].append(unread)
+        else:
+            parts[Priority.SAMPLE].append(unread)
+    return parts
 
 
 def _urgency(run: Unread) -> tuple[bool, bool, datetime]:

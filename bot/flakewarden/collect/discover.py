@@ -5,16 +5,20 @@ little more of the window, and looks at once at any run that has a new artifact.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 from itertools import islice
 
 from flakewarden.collect.provider import CiProvider
 from flakewarden.context import StoredRepo
 from flakewarden.github import OVERLAP
-from flakewarden.model.jobs import Run, RunStatus
+from flakewarden.github.budget import Priority
+from flakewarden.github.errors import OverBudgetError
+from flakewarden.model.jobs import RunStatus
 
 _SWEEP_PAGES = 2
 _UPLOAD_PAGES = 10
+_SWEEP_EVERY = timedelta(minutes=15)  # while requests are short
 
 
 def discover(
@@ -33,27 +37,36 @@ def discover(
         repo.store.runs.mark_unread(lister.start)
         repo.store.update(artifact_patterns=repo.policy.jobs.artifacts)
 
-    head = next((oldest for oldest in lister.walk() if not oldest or not since or oldest < since), None)
+    with ci.budget.spending_on(Priority.ISSUES):  # nothing can be decided without it
+        head = next((oldest for oldest in lister.walk() if not oldest or not since or oldest < since), None)
     if head is None:
         repo.store.update(runs_listed_at=now, listed_from=lister.start, sweep_at=None)
         return
     listed_from = min(state.listed_from or head, head)
     repo.store.update(runs_listed_at=now, listed_from=listed_from)
 
-    if listed_from > lister.start:
-        # The first listing is not yet whole, so it goes on for as long as it may.
-        for oldest in lister.walk(listed_from):
-            repo.store.update(listed_from=oldest or lister.start)
-            if is_stopping() or not ci.can_spare_requests():
-                break
-    else:
-        until = min(state.sweep_at, head) if state.sweep_at and state.sweep_at > lister.start else head
-        *_, reached = islice(lister.walk(until), _SWEEP_PAGES)
-        repo.store.update(sweep_at=reached)
-        if reached is None and until == head:
-            return
-    uploading = _with_new_artifacts(repo, ci, since) if since else []
-    lister.revisit([*repo.store.runs.unfinished(now), *uploading, *again])
+    with suppress(OverBudgetError), ci.budget.spending_on(Priority.RED):
+        is_searching = not ci.budget.is_short() or _is_sweep_due(state.runs_listed_at, now)
+        if listed_from > lister.start:
+            # The first listing is not yet whole, so it goes on for as long as it may.
+            for oldest in lister.walk(listed_from):
+                repo.store.update(listed_from=oldest or lister.start)
+                if is_stopping():
+                    break
+        elif is_searching:
+            until = min(state.sweep_at, head) if state.sweep_at and state.sweep_at > lister.start else head
+            *_, reached = islice(lister.walk(until), _SWEEP_PAGES)
+            repo.store.update(sweep_at=reached)
+            if reached is None and until == head:
+                return
+        uploading = _with_new_artifacts(repo, ci, since) if since and is_searching else []
+        lister.revisit([*repo.store.runs.unfinished(now), *uploading, *again])
+
+
+def _is_sweep_due(listed_at: datetime | None, now: datetime) -> bool:
+    """In the first sync of each quarter of an hour."""
+    period = _SWEEP_EVERY.total_seconds()
+    return not listed_at or listed_at.timestamp() // period != now.timestamp() // period
 
 
 def _with_new_artifacts(repo: StoredRepo, ci: CiProvider, since: datetime) -> list[RunStatus]:
@@ -69,7 +82,9 @@ class _Lister:
     def walk(self, until: datetime | None = None) -> Iterator[datetime | None]:
         """Note a page of runs at each step, and give how far back it reached: None at the end."""
         for page, more in self._ci.runs(self.start, until):
-            self._repo.store.runs.note(status for status in page if self._matters(status.run))
+            self._repo.store.runs.note(
+                status for status in page if status.run.matters(self._repo.policy.jobs)
+            )
             self._seen.update(status.run.id for status in page)
             yield min(status.run.created_at for status in page) if more else None
 
@@ -78,6 +93,3 @@ class _Lister:
         for run in sorted((status.run for status in statuses), key=lambda run: run.created_at, reverse=True):
             if run.id not in self._seen and run.created_at >= self.start:
                 next(self.walk(run.created_at))
-
-    def _matters(self, run: Run) -> bool:
-        return run.trusted or run.is_proposal(self._repo.policy.jobs)

@@ -5,14 +5,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
+from flakewarden.github.budget import Budget
 from flakewarden.model.jobs import Artifact, Job, Run, RunStatus
 
 
 class CiProvider(Protocol):
     """One repository's CI. It fails with the errors of `github.errors`."""
 
-    def can_spare_requests(self) -> bool:
-        """Whether reading on would still leave enough of the rate limit for the issues."""
+    budget: Budget
 
     def runs(self, since: datetime, until: datetime | None = None) -> Iterator[tuple[list[RunStatus], bool]]:
         """Pages of the runs created in that span, newest first, each with whether more follow."""

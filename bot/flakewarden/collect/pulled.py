@@ -1,10 +1,9 @@
 """The account of a pull."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from flakewarden.github.errors import OverBudgetError, RateLimitedError
 from flakewarden.model.jobs import Job
-
-NEAR_RATE_LIMIT = "GitHub's rate limit is nearly used up. A sync after it is renewed resumes."
 
 
 @dataclass
@@ -15,12 +14,28 @@ class Pulled:
     reports: int = 0
     logs: int = 0
     results: int = 0
-    unread: int = 0
+    sampled: int = 0  # of `runs`, those with green jobs left out
+    unread: int = 0  # wholly or in part
     stopped: str = ""
+    is_short: bool = False  # it stopped for our own budget, and not for GitHub's refusal
     ignored_artifacts: set[str] = field(default_factory=set)
     warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
     silent_jobs: list[Job] = field(default_factory=list)  # no artifact may have come from them
     known_to_report: bool = False  # some job of the window has had a report, or a log with tests
+
+    def stop_for(self, limit: RateLimitedError) -> None:
+        self.stopped, self.is_short = str(limit), isinstance(limit, OverBudgetError)
+
+    def followed_by(self, later: "Pulled") -> "Pulled":
+        """A sampled run is read again, and counts once."""
+        return replace(
+            later,
+            runs=self.runs + later.runs - min(self.sampled, later.runs),
+            reports=self.reports + later.reports,
+            logs=self.logs + later.logs,
+            results=self.results + later.results,
+            warnings=self.warnings | later.warnings,
+        )
 
     def warn(self, text: str, url: str) -> None:
         self.warnings.setdefault(text, []).append(url)

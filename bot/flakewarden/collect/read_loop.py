@@ -2,17 +2,20 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from flakewarden.collect.awaited import read_awaited_logs
-from flakewarden.collect.backlog import backlog
+from flakewarden.collect.backlog import backlog, by_priority
 from flakewarden.collect.discover import discover
 from flakewarden.collect.provider import CiProvider
-from flakewarden.collect.pulled import NEAR_RATE_LIMIT, Pulled
-from flakewarden.collect.read_run import GIVE_UP_AFTER, read_run
+from flakewarden.collect.pulled import Pulled
+from flakewarden.collect.read_run import GIVE_UP_AFTER, LeftOut, read_run
+from flakewarden.collect.sample import LISTINGS, Sampler
 from flakewarden.collect.skim import skim, without_reports
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
 from flakewarden.errors import FlakewardenError
+from flakewarden.github.budget import Priority
 from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.model.jobs import find_gaps
 
@@ -22,11 +25,12 @@ OnProgress = Callable[[int, int], None]
 
 
 def pull(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress = lambda done, total: None) -> Pulled:
-    """Read every finished attempt that is still unread, as far as the rate limit allows."""
-    discover(repo, ci)
+    """Read every finished attempt that is still unread, as far as the budget allows."""
     pulled = Pulled()
-    read_runs(repo, ci, backlog(repo), pulled, on_progress=on_progress)
-    read_awaited_logs(repo, ci, pulled)
+    with repo.store.reader_lock():
+        discover(repo, ci)
+        read_runs(repo, ci, backlog(repo), pulled, on_progress=on_progress)
+        read_awaited_logs(repo, ci, pulled)
     return pulled
 
 
@@ -40,59 +44,81 @@ def read_runs(
     on_progress: OnProgress = lambda done, total: None,
 ) -> Sequence[Unread]:
     """Gives the runs that a pause left. If it stops for any other cause, `pulled` says why."""
-    quiet = _without_reports(repo, ci, runs, pulled)
-    left = _open(repo, ci, [run for run in runs if run not in quiet], pulled, should_pause, on_progress)
-    # Last, as the others show which workflows write reports. There, a job without one is a gap.
-    with_gaps = skim(repo, [run for run in runs if run in quiet], pulled) if quiet else []
-    if left:
-        left = [*left, *with_gaps]
-    elif with_gaps and not pulled.stopped:
-        left = _open(repo, ci, with_gaps, pulled, should_pause, on_progress)
-    pulled.unread = len(runs) - pulled.runs
+    read_whole = pulled.runs - pulled.sampled
+    loop = _Loop(repo, ci, pulled, should_pause, lambda done: on_progress(done, len(runs)))
+    for priority, part in by_priority(repo, runs).items():
+        with ci.budget.spending_on(priority):
+            (loop.open if priority is Priority.RED else loop.read_green)(part, priority)
+    on_progress(len(runs), len(runs))
+    pulled.unread = len(runs) - (pulled.runs - pulled.sampled - read_whole)
     _warn_of_gaps(repo, pulled)
-    return left
+    return loop.left
 
 
-def _without_reports(repo: StoredRepo, ci: CiProvider, runs: Sequence[Unread], pulled: Pulled) -> set[Unread]:
-    try:
-        return without_reports(repo, ci, runs, pulled)
-    except GitHubError:  # each run is opened instead, which meets a lasting refusal again and says so
-        return set()
+class _Loop:
+    def __init__(
+        self,
+        repo: StoredRepo,
+        ci: CiProvider,
+        pulled: Pulled,
+        should_pause: Callable[[int], bool],
+        on_progress: Callable[[int], None],
+    ) -> None:
+        self._repo, self._ci, self._pulled = repo, ci, pulled
+        self._should_pause, self._on_progress = should_pause, on_progress
+        self._sampler = Sampler(repo, ci.budget)
+        self._done = self._failures_in_a_row = 0
+        self.left: list[Unread] = []  # by a pause
 
+    def read_green(self, runs: Sequence[Unread], priority: Priority) -> None:
+        quiet = self._without_reports(runs)
+        to_open = [run for run in runs if run not in quiet]
+        unopened = self.open(self._sampler.in_order(to_open, priority), priority)
+        # Last, as the others show which workflows write reports. There, a job without one is a gap.
+        if quiet:
+            with_gaps = skim(self._repo, [run for run in runs if run in quiet], self._pulled)
+            unopened += self.open(with_gaps, priority)
+        if self._pulled.is_short:
+            self._repo.store.runs.pass_over([run.status for run in unopened if not run.can_wait])
 
-def _open(
-    repo: StoredRepo,
-    ci: CiProvider,
-    runs: Sequence[Unread],
-    pulled: Pulled,
-    should_pause: Callable[[int], bool],
-    on_progress: OnProgress,
-) -> Sequence[Unread]:
-    left: Sequence[Unread] = ()
-    failures_in_a_row = 0
-    for done, run in enumerate(runs):
-        on_progress(done, len(runs))
-        if should_pause(done):
-            left = runs[done:]
-            break
-        if not ci.can_spare_requests():
-            pulled.stopped = NEAR_RATE_LIMIT
-            break
+    def open(self, runs: Sequence[Unread], priority: Priority) -> list[Unread]:
+        """Gives those that it had to stop short of."""
+        for index, run in enumerate(runs):
+            self._on_progress(self._done)
+            if self.left or self._should_pause(self._done):
+                self.left += runs[index:]
+                break
+            if not self._pulled.stopped:
+                self._read(
+                    run, partial(self._sampler.left_out, priority=priority, runs_left=len(runs) - index)
+                )
+            if self._pulled.stopped:
+                return list(runs[index:])
+            self._done += 1
+        return []
+
+    def _read(self, run: Unread, left_out: LeftOut) -> None:
+        repo, pulled = self._repo, self._pulled
         try:
-            failures_in_a_row = 0 if read_run(repo, ci, run, pulled) else failures_in_a_row + 1
+            self._ci.budget.check(LISTINGS + 1)
+            is_dealt_with = read_run(repo, self._ci, run, pulled, left_out)
+            self._failures_in_a_row = 0 if is_dealt_with else self._failures_in_a_row + 1
         except RateLimitedError as error:
-            pulled.stopped = str(error)
-            break
+            pulled.stop_for(error)
         except (FlakewardenError, OSError):
             raise
         except Exception:
             log.exception("Reading %s failed unexpectedly.", run.status.url, extra={"repository": repo.name})
             _put_off_after_bug(repo, run, pulled)
-        if failures_in_a_row >= GIVE_UP_AFTER:
+        if self._failures_in_a_row >= GIVE_UP_AFTER:
             pulled.stopped = "GitHub keeps failing. The next sync resumes."
-            break
-    on_progress(len(runs), len(runs))
-    return left
+
+    def _without_reports(self, runs: Sequence[Unread]) -> set[Unread]:
+        try:
+            is_over = self._pulled.stopped or self.left
+            return set() if is_over else without_reports(self._repo, self._ci, runs, self._pulled)
+        except GitHubError:  # each run is opened instead, which meets a lasting refusal again and says so
+            return set()
 
 
 def _put_off_after_bug(repo: StoredRepo, run: Unread, pulled: Pulled) -> None:

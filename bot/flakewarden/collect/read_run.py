@@ -1,6 +1,7 @@
 """Reads the finished attempts of one run: its jobs, the reports in its artifacts, and some logs."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from flakewarden.collect.copies import FROM_A_CACHE, is_all_replayed, narrowed, 
 from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_logs import RunLogs
+from flakewarden.collect.sample import is_urgent
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
 from flakewarden.github.errors import (
@@ -20,7 +22,7 @@ from flakewarden.github.errors import (
     TooLargeError,
     UnavailableError,
 )
-from flakewarden.model.jobs import Artifact, Job, Reading
+from flakewarden.model.jobs import Artifact, Conclusion, Job, Reading
 from flakewarden.model.results import Report
 from flakewarden.reports import MAX_DOWNLOAD_BYTES, JobReport, Source, read_reports
 from flakewarden.rules.lanes import LaneFinder
@@ -28,13 +30,17 @@ from flakewarden.rules.lanes import LaneFinder
 GIVE_UP_AFTER = 3  # failures in a row, after which the rest would only wait for their own timeouts
 _HOW_TO_NAME = "Put ${{ job.check_run_id }}, or the job's matrix values, in the artifact's name."
 
+LeftOut = Callable[[Mapping[Job, int]], set[Job]]  # of green jobs, each with its number of artifacts
 
-def read_run(repo: StoredRepo, ci: CiProvider, run: Unread, pulled: Pulled) -> bool:
+
+def read_run(
+    repo: StoredRepo, ci: CiProvider, run: Unread, pulled: Pulled, left_out: LeftOut = lambda costs: set()
+) -> bool:
     """Whether the run is dealt with. If not, what was stored stays, and the next sync tries the rest."""
-    status = run.status
+    status, is_whole = run.status, True
     try:
         if not (status.idle and status.attempt == 1):
-            _RunReader(repo, ci, run, pulled).read()
+            is_whole = _RunReader(repo, ci, run, pulled).read(left_out)
     except BlockedError:
         raise
     except GoneError:
@@ -43,8 +49,9 @@ def read_run(repo: StoredRepo, ci: CiProvider, run: Unread, pulled: Pulled) -> b
         pulled.warn(f"A run is not fully read yet. {error}", status.url)
         repo.store.runs.mark_failing(status, repo.clock())
         return False
-    repo.store.runs.mark_read(status)
+    repo.store.runs.mark_read(status, whole=is_whole)
     pulled.runs += 1
+    pulled.sampled += not is_whole
     return True
 
 
@@ -58,16 +65,25 @@ class _RunReader:
         self._trusted = run.status.run.trusted
         self._excerpts = repo.store.jobs.excerpts if run.status.run.is_proposal(repo.policy.jobs) else None
 
-    def read(self) -> None:
+    def read(self, left_out: LeftOut) -> bool:
+        """Whether it was read whole."""
+        batches = self._batches()
+        writers = {self._writer_of(artifacts): artifacts for artifacts in batches}
+        green = {
+            job: len(artifacts) for job, artifacts in writers.items() if job and self._can_wait(artifacts)
+        }
+        unsampled = left_out(green) if green else set()
         listed = [job for job in self._listed.values() if self._read < job.attempt <= self._status.finished]
         new = [job for job in listed if job.began]
         if self._trusted:
-            self._repo.store.jobs.note(new)
+            # Noted with no report, a green job would stand between a failure and the next pass.
+            unknown = {job for job in unsampled if job.conclusion is Conclusion.SUCCESS}
+            self._repo.store.jobs.note(job for job in new if job not in unknown)
         if self._excerpts:
             self._excerpts.note(listed)
         failure, in_a_row = None, 0
         missing: list[Artifact] = []
-        for artifacts in self._batches():
+        for artifacts in (batch for batch in batches if self._writer_of(batch) not in unsampled):
             if any(self._may_hold_copy(artifacts, original) for original in missing):
                 break  # it would count for the wrong job
             try:
@@ -88,6 +104,14 @@ class _RunReader:
             )
         if self._trusted:
             self._pulled.silent_jobs += [job for job in new if job not in self._accounted]
+        return not unsampled
+
+    def _writer_of(self, artifacts: list[Artifact]) -> Job | None:
+        return attribute(artifacts[0], candidates(artifacts[0], self._jobs))
+
+    def _can_wait(self, artifacts: list[Artifact]) -> bool:
+        possible = candidates(artifacts[0], self._jobs)
+        return not any(is_urgent(job, self._jobs.values()) for job in possible)
 
     def _batches(self) -> list[list[Artifact]]:
         """The new artifacts, those of one job together: a test's attempts may lie in several."""

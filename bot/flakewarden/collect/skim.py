@@ -6,17 +6,17 @@ from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
-from flakewarden.model.jobs import Conclusion
+from flakewarden.github.budget import Priority
 
 
 def without_reports(repo: StoredRepo, ci: CiProvider, runs: Sequence[Unread], pulled: Pulled) -> set[Unread]:
-    """The repository's own list of artifacts tells, a hundred to a request."""
-    green = _plain_green(repo, runs)
-    if not green or not ci.can_spare_requests():
+    """Of plain green `runs`. The repository's own list of artifacts tells, a hundred to a request."""
+    reporting = _reporting_workflows(repo) if runs and repo.policy.jobs.logs else None
+    green = [run for run in runs if reporting is not None and run.status.run.workflow not in reporting]
+    # Past a page for each run, opening them would be cheaper. And it may prove to have been in vain.
+    if not (pages := min(len(green), ci.budget.spare(Priority.GREEN) // 2)):
         return set()
-    oldest = min(run.status.run.created_at for run in green)
-    # Past a page for each run, opening them would be cheaper.
-    names, whole_from = ci.artifact_names(oldest, pages=len(green))
+    names, whole_from = ci.artifact_names(min(run.status.run.created_at for run in green), pages=pages)
     found = set()
     for run in green:
         own = names.get(run.status.run.id, set())
@@ -33,18 +33,6 @@ def skim(repo: StoredRepo, runs: Sequence[Unread], pulled: Pulled) -> list[Unrea
     repo.store.runs.mark_skimmed(skimmed)
     pulled.runs += len(skimmed)
     return [run for run in runs if run.status.run.workflow in reporting]
-
-
-def _plain_green(repo: StoredRepo, runs: Sequence[Unread]) -> list[Unread]:
-    green = [run for run in runs if run.status.attempt == 1 and run.status.conclusion is Conclusion.SUCCESS]
-    if not green or not repo.policy.jobs.logs:
-        return []
-    reporting = _reporting_workflows(repo)
-    green = [run for run in green if run.status.run.workflow not in reporting]
-    # A pull request is told of the last run on its commit, so that one's jobs must replace the red ones.
-    listed = repo.store.runs.listed(repo.clock() - repo.policy.reach) if green else {}
-    red = {(status.run.workflow, status.run.sha) for status in listed if status.conclusion.is_red}
-    return [run for run in green if (run.status.run.workflow, run.status.run.sha) not in red]
 
 
 def _reporting_workflows(repo: StoredRepo) -> set[str]:

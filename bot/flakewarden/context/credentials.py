@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from flakewarden.context.repo import Clock
 from flakewarden.errors import ConfigError
+from flakewarden.github.budget import Allowance, Budget, Priority
 from flakewarden.github.clock import GitHubClock
 from flakewarden.settings import Settings
 
@@ -33,6 +34,8 @@ class Credentials:
     ) -> None:
         self.clock = GitHubClock(clock)
         self._settings, self._write_interval, self._patience = settings, write_interval, patience
+        self._allowances: dict[object, Allowance] = {}  # by the App's installation; a token has one
+        self._login: str | None = None
 
     @property
     def are_set(self) -> bool:
@@ -62,7 +65,7 @@ class Credentials:
             self.clock,
         )
 
-    def api(self, name: str) -> Api:
+    def api(self, name: str, priority: Priority = Priority.LIST) -> Api:
         """A new connection, with the credentials for that repository."""
         from github import Auth
 
@@ -72,22 +75,28 @@ class Credentials:
         token = self._settings.token.get_secret_value() if self._settings.token else ""
         auth = self.app.auth(name) if self.app else Auth.Token(token)
         patience = self._patience or Patience()
+        allowance = self._allowances.setdefault(auth if self.app else None, Allowance(self.clock))
         return Api(
             self._settings.api_url,
             auth,
             write_interval=self._write_interval,
             patience=patience,
             clock=self.clock,
+            budget=Budget(allowance, priority),
         )
 
     @contextmanager
-    def remote(self, name: str) -> Iterator[Remote]:
-        with closing(self.api(name)) as api, closing(_open_remote(api, name)) as remote:
+    def remote(self, name: str, priority: Priority = Priority.LIST) -> Iterator[Remote]:
+        with closing(self.api(name, priority)) as api, closing(_open_remote(api, name)) as remote:
             yield remote
 
     def login(self, remote: Remote) -> str:
         """The account that the bot acts as."""
-        return self.app.login if self.app else remote.login()
+        if self.app:
+            return self.app.login
+        self._login = self._login or remote.login()
+        remote.api.budget.allowance.is_shared = self._login.endswith("[bot]")  # a workflow's own token
+        return self._login
 
 
 def _open_remote(api: Api, name: str) -> Remote:

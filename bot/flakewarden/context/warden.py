@@ -14,6 +14,7 @@ from flakewarden.context.selection import RepositorySelection
 from flakewarden.context.storage import LazyStorage
 from flakewarden.db.database import Database
 from flakewarden.errors import ConfigError
+from flakewarden.github.budget import Priority
 from flakewarden.model.policy import Policy
 from flakewarden.model.policy_file import REPOSITORY_POLICY
 from flakewarden.settings import Settings
@@ -68,8 +69,8 @@ class Warden:
         return StoredRepo(repository.name, store, policy, self.clock, self.settings.public_url)
 
     @contextmanager
-    def connected(self, name: str) -> Iterator[ConnectedRepo]:
-        with self.credentials.remote(name) as remote:
+    def connected(self, name: str, priority: Priority = Priority.LIST) -> Iterator[ConnectedRepo]:
+        with self.credentials.remote(name, priority) as remote:
             info, login = remote.info, self.credentials.login(remote)
             policy_file = remote.contents.file(REPOSITORY_POLICY)
             repository = self.storage.repositories.ensure(info.full_name, info.id)

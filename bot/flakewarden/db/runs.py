@@ -10,13 +10,14 @@ from sqlalchemy import ColumnElement, Connection, Row, case, func, literal, or_,
 from flakewarden.db.advice import AdviceLog
 from flakewarden.db.database import Database
 from flakewarden.db.reruns import RerunLog
-from flakewarden.db.schema import runs, sources
+from flakewarden.db.schema import jobs, runs, sources
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 
 # GitHub gives up on a queued job after a day. A run stuck, or unreadable, so long holds nothing back.
 STUCK_AFTER = timedelta(days=1)
 
 _PART = 5000
+_SEVERAL = 5
 
 # As the column `event` holds them.
 _EVENTS = {
@@ -36,6 +37,7 @@ class Unread:
     status: RunStatus
     read: int
     failing_since: datetime | None
+    can_wait: bool = False  # all that is unread in it is green, and has been passed over
 
 
 class Runs:
@@ -81,7 +83,7 @@ class Runs:
 
     def unread(self, since: datetime) -> list[Unread]:
         """Trusted runs, newest first: they say what is true now, and a re-run may erase their artifacts."""
-        return self._unread(runs.c.unread_since.is_not(None), runs.c.created_at >= since)
+        return self._unread(runs.c.unread_since.is_not(None) | runs.c.passed_over, runs.c.created_at >= since)
 
     def unread_untrusted(self, since: datetime) -> list[Unread]:
         return self._unread(~runs.c.trusted, runs.c.created_at >= since)
@@ -118,25 +120,48 @@ class Runs:
         moment: datetime | None = connection.scalar(query)
         return moment
 
-    def mark_read(self, status: RunStatus) -> None:
+    def passed_over(self, connection: Connection, since: datetime) -> list[datetime]:
+        """When the runs ended whose green jobs were left unread, in workflows that are known to run tests."""
+        query = select(runs.c.updated_at).where(self._own, runs.c.passed_over, runs.c.created_at >= since)
+        if not connection.execute(query.limit(1)).first():
+            return []
+        return sorted(
+            connection.scalars(query.where(runs.c.workflow.in_(self._with_tests(connection, since))))
+        )
+
+    def others_waiting(self, since: datetime) -> int:
+        """How many other repositories have runs to read."""
+        waiting = (~self._own, runs.c.unread_since >= since, runs.c.read < runs.c.finished)
+        with self._database.reading() as connection:
+            return connection.scalar(select(func.count(runs.c.repository_id.distinct())).where(*waiting)) or 0
+
+    def workflows_without_tests(self, since: datetime) -> set[str]:
+        """Those of which several runs have been read whole, with no result in any."""
+        read = (self._own, runs.c.created_at >= since, runs.c.read > 0, ~runs.c.passed_over, ~runs.c.idle)
+        query = (
+            select(runs.c.workflow).where(*read).group_by(runs.c.workflow).having(func.count() >= _SEVERAL)
+        )
+        with self._database.reading() as connection:
+            return set(connection.scalars(query)) - self._with_tests(connection, since)
+
+    def mark_read(self, status: RunStatus, *, whole: bool = True) -> None:
         later = case((runs.c.trusted & (runs.c.attempt > status.finished), runs.c.started_at))
         self._update(
             status,
-            runs.c.read < status.finished,
+            runs.c.read <= status.finished,
             read=status.finished,
             unread_since=later,
             failing_since=None,
+            passed_over=status.run.trusted and not whole,
         )
 
     def mark_skimmed(self, statuses: Collection[RunStatus]) -> None:
         """First attempts that hold nothing to read. One that has been re-run meanwhile stays unread."""
-        ids = [status.run.id for status in statuses]
-        for start in range(0, len(ids), _PART):
-            first_attempts = update(runs).where(
-                self._own, runs.c.id.in_(ids[start : start + _PART]), runs.c.attempt == 1
-            )
-            with self._database.writing() as connection:
-                connection.execute(first_attempts.values(read=1, unread_since=None, failing_since=None))
+        self._mark_unopened(statuses, passed_over=False)
+
+    def pass_over(self, statuses: Collection[RunStatus]) -> None:
+        """Green first attempts, for which no request can be spared now. They hold nothing back."""
+        self._mark_unopened(statuses, passed_over=runs.c.trusted)
 
     def mark_unread(self, since: datetime) -> None:
         """Have runs looked at again. The artifacts that were read are still known, and count once."""
@@ -167,11 +192,36 @@ class Runs:
         with self._database.reading() as connection:
             return connection.execute(query.limit(1)).first() is not None
 
+    def _mark_unopened(
+        self, statuses: Collection[RunStatus], passed_over: ColumnElement[bool] | bool
+    ) -> None:
+        ids = [status.run.id for status in statuses]
+        values = {"read": 1, "unread_since": None, "failing_since": None, "passed_over": passed_over}
+        for start in range(0, len(ids), _PART):
+            first_attempts = (self._own, runs.c.id.in_(ids[start : start + _PART]), runs.c.attempt == 1)
+            with self._database.writing() as connection:
+                connection.execute(update(runs).where(*first_attempts).values(values))
+
+    def _with_tests(self, connection: Connection, since: datetime) -> set[str]:
+        with_results = select(jobs.c.run_id).where(
+            jobs.c.repository_id == self._repository_id, jobs.c.ended_at >= since, jobs.c.ran.is_not(None)
+        )
+        query = select(runs.c.workflow).where(self._own, runs.c.id.in_(with_results)).distinct()
+        return set(connection.scalars(query))
+
     def _unread(self, *conditions: ColumnElement[bool]) -> list[Unread]:
-        query = self._where(runs.c.read < runs.c.finished, *conditions)
+        query = self._where((runs.c.read < runs.c.finished) | runs.c.passed_over, *conditions)
         with self._database.reading() as connection:
             rows = connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.id.desc()))
-            return [Unread(_status(row), row.read, row.failing_since) for row in rows]
+            return [
+                Unread(
+                    _status(row),
+                    0 if row.passed_over else row.read,
+                    row.failing_since,
+                    row.read == row.finished,
+                )
+                for row in rows
+            ]
 
     def _where(self, *conditions: ColumnElement[bool]) -> Any:
         return select(runs).where(self._own, *conditions)

@@ -134,6 +134,8 @@ runs = Table(
     Column("unread_since", Moment),  # when the first attempt after it began
     Column("failing_since", Moment),
     Column("branch_guessed", Boolean, nullable=False, server_default=false()),  # until the default is known
+    # Requests were short, so it counts as read though green jobs of it were not.
+    Column("passed_over", Boolean, nullable=False, server_default=false()),
     Index(None, "repository_id", "created_at"),
     Index(None, "repository_id", "unread_since"),
 )

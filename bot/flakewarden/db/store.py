@@ -40,6 +40,10 @@ class Store:
         """Held from reading the issues to the last write, so that two writers never act on one state."""
         return self._database.lock(f"repository-{self._id}")
 
+    def reader_lock(self) -> AbstractContextManager[None]:
+        """Held by a sync while it pulls, so that a second one finds the runs read."""
+        return self._database.lock(f"reading-{self._id}")
+
     def prune(self, before: datetime, *, dry_run: bool) -> int:
         return prune_runs(self._database, self._id, before, dry_run=dry_run)
 

@@ -23,7 +23,6 @@ _TRIGGERS = {
 }
 _NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
 _SMALL_PAGE = 30  # GitHub answers 502 to a full page of jobs that have many steps
-_RESERVE = 100  # requests kept for the issues
 _DISORDER = timedelta(hours=1)  # the list of artifacts is only roughly in the order of their dates
 _UNENDING = timedelta(days=3650)
 
@@ -143,15 +142,7 @@ _RUNS, _JOBS, _ARTIFACTS = TypeAdapter(_Runs), TypeAdapter(_Jobs), TypeAdapter(_
 class Actions:
     def __init__(self, api: Api, downloader: Downloader, repository: str) -> None:
         self._api, self._downloader, self._path = api, downloader, f"/repos/{repository}/actions"
-        self._reserve = _RESERVE
-
-    def reserve_a_tenth(self) -> None:
-        """Of the requests that are left, if that is fewer: for a reader that has no issues to write."""
-        self._reserve = min(_RESERVE, (self._api.remaining or 0) // 10)
-
-    def can_spare_requests(self) -> bool:
-        # Enterprise Server's limit may be set so low that the whole reserve would leave nothing.
-        return self._api.remaining is None or self._api.remaining > min(self._reserve, self._api.limit // 3)
+        self.budget = api.budget
 
     def runs(self, since: datetime, until: datetime | None = None) -> Iterator[tuple[list[RunStatus], bool]]:
         """Pages of the runs created in that span, newest first, each with whether more follow.

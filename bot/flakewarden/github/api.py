@@ -14,6 +14,7 @@ import requests
 from github import Auth, Github
 from pydantic import TypeAdapter, ValidationError
 
+from flakewarden.github.budget import Allowance, Budget
 from flakewarden.github.clock import GitHubClock
 from flakewarden.github.errors import (
     BlockedError,
@@ -78,12 +79,18 @@ class Api:
     """One connection with one identity. Like the PyGithub client in it, it is for one thread."""
 
     def __init__(
-        self, url: str, auth: Auth.Auth, *, write_interval: float, patience: Patience, clock: GitHubClock
+        self,
+        url: str,
+        auth: Auth.Auth,
+        *,
+        write_interval: float,
+        patience: Patience,
+        clock: GitHubClock,
+        budget: Budget | None = None,
     ) -> None:
         self.url, self.auth, self.patience, self.clock = url.rstrip("/"), auth, patience, clock
         self._failed_pages: Counter[tuple[str, int]] = Counter()  # in a row, by kind of listing and size
-        self.limit = 5000  # requests an hour, until GitHub says
-        self.remaining: int | None = None  # none if there is no limit
+        self.budget = budget or Budget(Allowance(clock))
         self._write_interval, self._next_write = write_interval, 0.0
         # PyGithub's own retries repeat a POST, which would open an issue twice.
         self._client = Github(
@@ -145,10 +152,7 @@ class Api:
 
     def check(self, reply: Reply) -> Reply:
         """`reply`, or the error that it stands for."""
-        if (limit := reply.headers.get("x-ratelimit-limit", "")).isdigit():
-            self.limit = int(limit)
-        if (remaining := reply.headers.get("x-ratelimit-remaining", "")).isdigit():
-            self.remaining = int(remaining)
+        self.budget.allowance.learn(reply.headers)
         if reply.status < 300:
             return reply
         if until := _limited_until(reply, self.clock()):
@@ -203,6 +207,7 @@ class Api:
         def send() -> Reply:
             return self.check(self._exchange(method, path, query, body))
 
+        self.budget.check()
         try:
             return self.renewing(send)
         except RateLimitedError as limit:

@@ -47,6 +47,7 @@ class Downloader:
 
     def _follow(self, client: httpx.Client, path: str) -> httpx.Response:
         """httpx drops the token from a redirect to another host or port, so storage never sees it."""
+        self._api.budget.check()
         request = client.build_request("GET", self._api.url + path, headers=self._api.headers())
         response = client.send(request, stream=True, follow_redirects=True)
         if response.history:

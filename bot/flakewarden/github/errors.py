@@ -26,11 +26,19 @@ class BlockedError(GitHubError):
 
 
 class RateLimitedError(BlockedError):
+    _TEXT = "GitHub's rate limit is used up until {:%H:%M:%S} UTC. A sync after that resumes."
+
     def __init__(self, until: datetime) -> None:
-        super().__init__(
-            f"GitHub's rate limit is used up until {until:%H:%M:%S} UTC. A sync after that resumes."
-        )
+        super().__init__(self._TEXT.format(until))
         self.until = until
+
+
+class OverBudgetError(RateLimitedError):
+    """The request was not sent. A more urgent one still would be."""
+
+    _TEXT = (
+        "GitHub's rate limit is nearly used up until {:%H:%M:%S} UTC, and the rest is kept for urgent work."
+    )
 
 
 class TooLargeError(GitHubError):

@@ -11,6 +11,7 @@ OUTAGE_TESTS = 10
 OUTAGE_SHARE = 0.3
 
 _MERGE_QUEUE = "gh-readonly-queue/"
+_OWN_WORKFLOWS = (".github/workflows/flakewarden.yml", ".github/workflows/flakewarden.yaml")
 
 
 class Trigger(Enum):
@@ -93,6 +94,11 @@ class Run:
     @property
     def trusted(self) -> bool:
         return not self.from_fork and bool(self.branch) and self.trigger.is_trusted
+
+    def matters(self, policy: JobsPolicy) -> bool:
+        """Whether it is evidence, or a pull request's. The runs in which we sync are neither."""
+        is_own = self.workflow in _OWN_WORKFLOWS and self.trigger in (Trigger.SCHEDULE, Trigger.MANUAL)
+        return not is_own and (self.trusted or self.is_proposal(policy))
 
     def is_proposal(self, policy: JobsPolicy) -> bool:
         """Whether it tests a change that is not yet on trunk."""

@@ -19,7 +19,6 @@ from flakewarden.pull_requests.tips import BranchTip
 _T = TypeVar("_T")
 
 MOST_A_SYNC = 40  # GitHub allows 500 new posts an hour, and the issues need their share
-_RESERVE = 15  # requests kept for publishing the list
 _GIVE_UP_AFTER = 3  # failures of one kind of request
 
 
@@ -70,8 +69,7 @@ class Messenger:
         return self._checks.allowed
 
     def has_room(self) -> bool:
-        remaining = self._repo.remote.api.remaining
-        if len(self._advised.told) == MOST_A_SYNC or (remaining is not None and remaining < _RESERVE):
+        if len(self._advised.told) == MOST_A_SYNC:
             self._advised.waiting = "That keeps within GitHub's limits."
         return not self._advised.waiting
 

@@ -9,6 +9,7 @@ from enum import StrEnum
 from flakewarden.context import ConnectedRepo
 from flakewarden.db.database import StorageError
 from flakewarden.errors import FlakewardenError
+from flakewarden.github.budget import Priority
 from flakewarden.github.errors import BlockedError, GitHubError, UnavailableError
 from flakewarden.github.tracker import may_be
 from flakewarden.issues import links, marker, messages, names
@@ -27,6 +28,7 @@ class Fate(StrEnum):
     DONE = "done"
     PLANNED = "planned"  # a dry run
     DROPPED = "dropped"  # an issue changed meanwhile; the next sync decides again
+    WAITING = "waiting"  # bookkeeping, for which no request can be spared
     FAILED = "failed"
 
 
@@ -53,6 +55,9 @@ def apply(
     # Bookkeeping goes last, so that a rate limit falls on it and not on a change of state.
     for action in sorted(actions, key=lambda action: action.kind is Kind.UPDATE):
         raw = raws.get(action.after.number)
+        if action.kind is Kind.UPDATE and not repo.remote.api.budget.spare(Priority.HOUSEKEEPING):
+            applied.append(Applied(action, Fate.WAITING, raw))
+            continue
         result = Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, str(blocked or ""))
         try:
             if not blocked and (raw or not outdated):

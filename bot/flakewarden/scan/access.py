@@ -63,7 +63,7 @@ def with_fallbacks(settings: Settings) -> Settings:
 @contextmanager
 def opened(warden: Warden, name: str, window: timedelta) -> Iterator[tuple[StoredRepo, CiProvider]]:
     with warden.credentials.remote(name) as remote:
-        remote.actions.reserve_a_tenth()
+        remote.api.budget.take_the_rest()
         row = warden.storage.repositories.ensure(remote.info.full_name, remote.info.id)
         repo = StoredRepo(row.name, warden.storage.store(row.id), warden.policy, warden.clock, None)
         yield over(replace(repo, policy=_policy_of(repo, remote)), window), remote.actions

@@ -8,10 +8,11 @@ from itertools import count
 from flakewarden.collect.awaited import read_awaited_logs
 from flakewarden.collect.discover import discover
 from flakewarden.collect.provider import CiProvider
-from flakewarden.collect.pulled import NEAR_RATE_LIMIT, Pulled
+from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import read_runs
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
+from flakewarden.github.budget import Priority
 from flakewarden.github.errors import RateLimitedError, UnavailableError
 from flakewarden.model.jobs import Conclusion, RunStatus
 
@@ -87,8 +88,8 @@ class _Reader:
         self._list(again=[status for status in known if status.run.trusted and status.conclusion.is_red])
         while self._days_unlisted():
             self._read(unread(self._repo, Worth.RE_RUN))
-            if not self._ci.can_spare_requests():
-                raise _StoppedError(NEAR_RATE_LIMIT)
+            with self._ci.budget.spending_on(Priority.RED):
+                self._ci.budget.check()
             self._list(again=[])
         self._read(unread(self._repo, Worth.FORKS_RE_RUN))
         self._read([run for run in unread(self._repo) if worth(run.status) is Worth.OTHER], "other runs")

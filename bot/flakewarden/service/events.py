@@ -32,7 +32,7 @@ def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
 
 def _schedule_run(repo: StoredRepo, queue: Queue, status: RunStatus) -> bool:
     run = status.run
-    if not (run.trusted or run.is_proposal(repo.policy.jobs)):
+    if not run.matters(repo.policy.jobs):
         return False
     # Listings lag, and are slow to show a re-run, so the event's word on the run is taken for a listing's.
     repo.store.runs.note([status])

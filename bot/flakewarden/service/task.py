@@ -14,6 +14,7 @@ class TaskKind(StrEnum):
     SYNC = "sync"  # list one repository's runs
     READ = "read"  # read the unread runs of one share
     RECONCILE = "reconcile"  # read the issues, decide, act and publish
+    CONSIDER = "consider"  # decide with no request, and reconcile only if an issue should change
     PRUNE = "prune"
 
 
@@ -36,7 +37,7 @@ class Task:
 
     @property
     def pool(self) -> Pool:
-        return Pool.QUICK if self.kind in (TaskKind.SYNC_ALL, TaskKind.RECONCILE) else Pool.SLOW
+        return Pool.SLOW if self.kind in (TaskKind.SYNC, TaskKind.READ, TaskKind.PRUNE) else Pool.QUICK
 
     @property
     def lock(self) -> str:

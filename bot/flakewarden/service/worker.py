@@ -9,17 +9,19 @@ from flakewarden.collect.awaited import read_awaited_logs
 from flakewarden.collect.discover import discover
 from flakewarden.collect.prune import prune
 from flakewarden.collect.pulled import Pulled
-from flakewarden.context import ConnectedRepo, Warden
+from flakewarden.context import ConnectedRepo, StoredRepo, Warden
 from flakewarden.db.repositories import Repositories
-from flakewarden.errors import FlakewardenError
 from flakewarden.github.app import App
+from flakewarden.github.budget import Priority
+from flakewarden.github.errors import OverBudgetError
 from flakewarden.model.wording import counted
-from flakewarden.quarantine.publish import publish
-from flakewarden.quarantine.queries import fresh_issues
+from flakewarden.quarantine.deciding import decide_all
+from flakewarden.quarantine.issue_cache import cached_issues
+from flakewarden.rules.verdicts import Kind
 from flakewarden.service.journal import Journal
 from flakewarden.service.reading import is_caught_up, read_share, unread_shares
 from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon
-from flakewarden.sync import Synced, conclude, connect, containing_errors
+from flakewarden.sync import Synced, conclude, connect, containing_errors, listing_runs, update_list
 
 log = logging.getLogger(__name__)
 
@@ -47,19 +49,25 @@ class Worker:
                     _warn_if_renamed(repo, task.repository)
                     self._sync(repo, synced)
             case TaskKind.READ:
-                with self._connected(synced) as repo:
-                    self._read(repo, task.share, synced)
+                synced.pulled = Pulled()
+                try:
+                    with self._connected(synced, Priority.RED) as repo:
+                        self._read(repo, task.share, synced.pulled)
+                except OverBudgetError as error:  # it could not even connect
+                    synced.pulled.stop_for(error)
+            case TaskKind.CONSIDER:
+                self._consider(self._warden.stored(task.repository))
             case TaskKind.RECONCILE:
                 with self._connected(synced) as repo:
                     _conclude(repo, synced)
 
     @contextmanager
-    def _connected(self, synced: Synced) -> Iterator[ConnectedRepo]:
-        with connect(self._warden, synced) as repo:
+    def _connected(self, synced: Synced, priority: Priority = Priority.LIST) -> Iterator[ConnectedRepo]:
+        with connect(self._warden, synced, priority) as repo:
             try:
                 yield repo
             finally:
-                self._journal.note_rate_limit(repo.name, repo.remote.api.remaining)
+                self._journal.note_rate_limit(repo.name, repo.remote.api.budget.remaining)
 
     def _sync_all(self) -> None:
         names: list[str] = []
@@ -83,11 +91,9 @@ class Worker:
 
     def _sync(self, repo: ConnectedRepo, synced: Synced) -> None:
         before = repo.store.repository()
-        try:
+        with listing_runs(repo, synced):
             discover(repo, repo.remote.actions, is_stopping=self.stopping.is_set)
-        except FlakewardenError as error:
-            synced.errors.append(error)
-            self._update_list(repo, synced)
+        if synced.errors:
             return
         shares = unread_shares(repo)
         try:
@@ -95,23 +101,21 @@ class Worker:
             if not shares or before.synced_at != before.runs_listed_at:
                 _conclude(repo, synced)
             else:
-                self._update_list(repo, synced)
+                update_list(repo, synced)
         finally:
             for share in shares:
                 self._queue.put(Task(TaskKind.READ, repo.name, share))
 
-    def _update_list(self, repo: ConnectedRepo, synced: Synced) -> None:
-        """While nothing can be decided, people's changes to issues still count."""
-        fresh_issues(repo)
-        if not (self._dry_run or repo.remote.info.archived):
-            synced.published = publish(repo)
-
-    def _read(self, repo: ConnectedRepo, share: int, synced: Synced) -> None:
-        synced.pulled = Pulled()
-        if read_share(repo, share, synced.pulled, is_stopping=self.stopping.is_set):
+    def _read(self, repo: ConnectedRepo, share: int, pulled: Pulled) -> None:
+        if read_share(repo, share, pulled, is_stopping=self.stopping.is_set):
             self._queue.put(Task(TaskKind.READ, repo.name, share))
-        elif synced.pulled.stopped or is_caught_up(repo):
+        elif pulled.stopped or is_caught_up(repo):
             reconcile_soon(self._queue, repo.name)
+
+    def _consider(self, repo: StoredRepo) -> None:
+        actions = decide_all(repo, cached_issues(repo).issues).actions
+        if any(action.kind is not Kind.UPDATE for action in actions):
+            self._queue.put(Task(TaskKind.RECONCILE, repo.name))
 
     def _prune(self) -> None:
         for pruned in prune(self._warden):

@@ -28,11 +28,11 @@ def as_text(synced: Synced) -> str:
     lines += _section("Pull requests", list(map(_told, synced.advised.told)))
     for name, status in _WATCHED.items():
         lines += _section(name.capitalize(), [f"{it.test}\n  {it.reason}" for it in _with(synced, status)])
-    if quiet := len(applied) - len(shown):
+    if quiet := len(applied) - len(shown) - _waiting(synced):
         lines.append(
             f"{'Would bring' if synced.dry_run else 'Brought'} {counted(quiet, 'issue')} up to date."
         )
-    elif synced.reconciled and not shown:
+    elif synced.reconciled and not applied:
         lines.append("No issue needs a change.")
     return "\n".join(lines + (["Published the list."] if synced.published else []))
 
@@ -82,6 +82,8 @@ def _warnings(synced: Synced) -> list[str]:
     found = list(_reading_warnings(pulled))
     for text, urls in sorted(pulled.warnings.items(), key=lambda item: -len(item[1])):
         found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
+    if waiting := _waiting(synced):
+        found.append(f"Requests are short, so a later sync brings {counted(waiting, 'issue')} up to date.")
     if synced.reran.waiting:
         found.append(f"Some re-runs wait for the next sync. {synced.reran.waiting}")
     if synced.advised.waiting:
@@ -89,9 +91,17 @@ def _warnings(synced: Synced) -> list[str]:
     return found + (disabled.warnings(synced.reconciled.known) if synced.reconciled else [])
 
 
+def _waiting(synced: Synced) -> int:
+    return sum(it.fate is Fate.WAITING for it in synced.applied)
+
+
 def _reading_warnings(pulled: Pulled) -> Iterator[str]:
-    if pulled.unread or pulled.stopped:
-        yield f"Unread: {counted(pulled.unread, 'run')}. {pulled.stopped or 'The next sync tries again.'}"
+    if pulled.sampled:
+        runs = counted(pulled.sampled, "run")
+        yield f"Requests are short, so of {runs} only the red jobs and a sample of the green were read."
+    if pulled.unread > pulled.sampled or pulled.stopped:
+        unread = counted(pulled.unread - pulled.sampled, "run")
+        yield f"Unread: {unread}. {pulled.stopped or 'The next sync tries again.'}"
     if pulled.runs and not pulled.reports and not pulled.warnings and not pulled.known_to_report:
         names = ", ".join(sorted(pulled.ignored_artifacts)[:5])
         yield "No run had a test report, and no failed job's log showed tests. " + (

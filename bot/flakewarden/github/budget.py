@@ -1,0 +1,157 @@
+"""The hour's requests, and what may spend them. Every request is checked here, and nowhere else."""
+
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from flakewarden.github.errors import OverBudgetError
+
+HOUR = timedelta(hours=1)
+
+_SMALL_LIMIT = 1000  # Enterprise Server's may be lower still, and then all that is kept shrinks with it
+_FOR_A_LIST = 8  # what it takes to connect to a repository, read its issues and publish its list
+_FOR_OTHER_WORKFLOWS = 0.2
+_MARGIN = 0.05
+
+
+class Priority(IntEnum):
+    """What a request is for, the most urgent first."""
+
+    LIST = auto()  # and all that a person asks for by hand
+    ISSUES = auto()
+    COMMENTS = auto()  # and re-runs
+    RED = auto()  # red and re-run jobs
+    HOUSEKEEPING = auto()
+    SAMPLE = auto()  # the green jobs that matter most
+    GREEN = auto()
+
+
+class Turn(NamedTuple):
+    """One repository's turn to read."""
+
+    waiting: int = 0  # how many others have yet to have theirs
+    rested: timedelta = timedelta()  # since its last sync
+
+
+class _Reserve(NamedTuple):
+    """What one priority leaves to those before it."""
+
+    always: int
+    # Of the limit, for the syncs still to come in this hour. It falls to nothing as the hour runs out.
+    for_later: float = 0
+    # Syncs that are an hour apart have none to come, so one may take this much of what is there.
+    after_a_rest: float = 1
+
+
+_RESERVES = {
+    Priority.ISSUES: _Reserve(20),
+    Priority.COMMENTS: _Reserve(50),
+    Priority.RED: _Reserve(100, for_later=0.2),
+    Priority.HOUSEKEEPING: _Reserve(100, for_later=0.5, after_a_rest=0.9),
+    Priority.SAMPLE: _Reserve(100, for_later=0.55, after_a_rest=0.85),
+    Priority.GREEN: _Reserve(100, for_later=0.7, after_a_rest=0.75),
+}
+
+
+@dataclass(frozen=True)
+class _Window:
+    limit: int
+    remaining: int
+    resets_at: datetime
+
+
+class Allowance:
+    """What GitHub last said of one token's rate limit. Its connections share it, in any thread."""
+
+    def __init__(self, clock: Callable[[], datetime]) -> None:
+        self.clock = clock
+        self.is_shared = False  # with the repository's other workflows
+        self._window: _Window | None = None
+
+    @property
+    def window(self) -> _Window | None:
+        """None if there is no limit, or none is known for this hour."""
+        window = self._window
+        return window if window and window.resets_at > self.clock() else None
+
+    def learn(self, headers: Mapping[str, str]) -> None:
+        told = [headers.get(f"x-ratelimit-{name}", "") for name in ("limit", "remaining", "reset")]
+        if all(map(str.isdecimal, told)):
+            limit, remaining, reset = map(int, told)
+            self._window = _Window(limit, remaining, datetime.fromtimestamp(reset + 1, UTC))
+
+
+class Budget:
+    """One connection's use of an allowance."""
+
+    def __init__(self, allowance: Allowance, priority: Priority = Priority.LIST) -> None:
+        self.allowance, self._priority = allowance, priority
+        self._waiting = 0
+        self._turn: tuple[datetime, dict[Priority, float]] | None = None  # its hour, and where it ends
+
+    @property
+    def remaining(self) -> int | None:
+        return window.remaining if (window := self.allowance.window) else None
+
+    @contextmanager
+    def spending_on(self, priority: Priority) -> Iterator[None]:
+        before, self._priority = self._priority, priority
+        try:
+            yield
+        finally:
+            self._priority = before
+
+    def take_turn(self, turn: Turn) -> None:
+        """From now on, reading may spend only an equal share of what is there."""
+        self._waiting, self._turn = turn.waiting, None
+        if not (window := self.allowance.window):
+            return
+        # Squared, or many short rests would add up to a long one.
+        rest = min(abs(turn.rested) / HOUR, 1) ** 2
+        floors = {}
+        for priority in (priority for priority in _RESERVES if priority >= Priority.RED):
+            on_pace = window.remaining - self._floor(priority, window)
+            in_all = window.remaining - self._always_kept(priority, window)
+            spare = max(on_pace, in_all * _RESERVES[priority].after_a_rest * rest, 0)
+            floors[priority] = window.remaining - spare / (turn.waiting + 1)
+        self._turn = window.resets_at, floors
+
+    def take_the_rest(self) -> None:
+        """For a reader with no issues to write and no sync to come. The token's owner keeps a tenth."""
+        if window := self.allowance.window:
+            kept = min(_RESERVES[Priority.RED].always, window.remaining // 10)
+            self._turn = window.resets_at, dict.fromkeys(_RESERVES, kept)
+
+    def is_short(self) -> bool:
+        """Whether green jobs are being left out, or soon will be."""
+        window = self.allowance.window
+        return window is not None and self.spare(Priority.GREEN) < _MARGIN * window.limit
+
+    def spare(self, priority: Priority) -> int:
+        """How many requests may be sent for that now."""
+        window = self.allowance.window
+        if not window or priority is Priority.LIST:
+            return sys.maxsize
+        return max(math.ceil(window.remaining - self._floor(priority, window)), 0)
+
+    def check(self, requests: int = 1) -> None:
+        """Before each request, and before work that is of no use with fewer."""
+        if (window := self.allowance.window) and self.spare(self._priority) < requests:
+            raise OverBudgetError(window.resets_at)
+
+    def _floor(self, priority: Priority, window: _Window) -> float:
+        if self._turn and self._turn[0] == window.resets_at and priority in self._turn[1]:
+            return self._turn[1][priority]
+        hour_left = min((window.resets_at - self.allowance.clock()) / HOUR, 1)
+        for_later = _RESERVES[priority].for_later * window.limit * hour_left
+        return self._always_kept(priority, window) + for_later
+
+    def _always_kept(self, priority: Priority, window: _Window) -> float:
+        kept = _RESERVES[priority].always * min(window.limit / _SMALL_LIMIT, 1) + self._waiting * _FOR_A_LIST
+        yields = self.allowance.is_shared and priority > Priority.ISSUES
+        return kept + (_FOR_OTHER_WORKFLOWS * window.limit if yields else 0)

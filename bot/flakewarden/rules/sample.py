@@ -1,0 +1,44 @@
+"""Which green jobs to read when not all can be: those whose passes a recovery or a proof waits on."""
+
+from collections.abc import Iterable, Iterator
+
+from pyroaring import BitMap
+
+from flakewarden.model.issues import Entry, Issue
+from flakewarden.model.policy import Policy
+from flakewarden.rules.evidence import Evidence, History
+
+LaneName = tuple[str, str]  # its workflow and name
+
+
+def awaited_lanes(evidence: Evidence, issues: Iterable[Issue], policy: Policy) -> set[LaneName]:
+    lanes = set(_for_proofs(evidence))
+    for issue in issues:
+        for entry in issue.entries if issue.is_open else ():
+            lanes.update(_for_recovery(issue, entry, evidence, policy))
+    return lanes
+
+
+def _for_proofs(evidence: Evidence) -> Iterator[LaneName]:
+    """Where a test's last result on trunk is a failure."""
+    timeline = evidence.timeline
+    for history in evidence.histories.values():
+        for failures in timeline.trunk_order.series(history.never_passed & timeline.regular):
+            last = failures.max()
+            passes = history.passed & timeline.in_lane(last) & timeline.trunk
+            if not passes or passes.max() < last:
+                yield timeline.lanes[last][:2]
+
+
+def _for_recovery(issue: Issue, entry: Entry, evidence: Evidence, policy: Policy) -> Iterator[LaneName]:
+    """Where it flaked or has failed since, muted or not. On a platform with no such job, one that runs it."""
+    timeline, memory = evidence.timeline, issue.memory(entry.test)
+    covered = policy.tests.matching.covered([entry.test], evidence.histories).get(entry.test, ())
+    history = History.of_all([evidence.histories[test] for test in covered])
+    there = timeline.on(memory.platforms)
+
+    yield from ((job.workflow, job.name) for job in memory.flaked_in)
+    for place in timeline.by_platform.values():
+        ran = history.ran & place & there
+        telling = (history.failed & ran) or BitMap(ran[:1])
+        yield from {timeline.lanes[position][:2] for position in telling | (ran - timeline.regular)}
