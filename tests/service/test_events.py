@@ -168,7 +168,7 @@ def test_a_backlog_is_read_whole_before_anything_is_decided(bot, github, repo, m
 
 def test_reading_leaves_requests_for_the_issues(bot, github, repo, caplog):
     flake(github, repo, times=20)
-    github.rate_limit = 140
+    github.rate_limit = github.quota.window().limit = 140
     with in_threads(bot):
         assert repo.issues[1].title == TITLE
     assert len(github.downloads) < 20

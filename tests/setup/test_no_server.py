@@ -76,16 +76,16 @@ def test_a_cold_start_stops_within_the_rate_limit_and_resumes_an_hour_later(bot,
     for _ in range(120):
         push(github, repo, SandboxJob("lint"))
     flake(github, repo)
-    github.rate_limit = 320
+    github.rate_limit = 520
     first = bot.sync()
     assert 0 < first["unread_runs"] < 120
     assert "rate limit is nearly used up" in page.read_text()
-    assert github.rate_limit > 50
+    assert github.rate_limit > 250
     assert first["published"]
     assert len(repo.issues) == 1
 
     github.advance(timedelta(hours=1))
-    github.rate_limit = 320
+    github.rate_limit = 520
     second = bot.sync()
     assert (second["unread_runs"], second["read"]["runs"]) == (0, first["unread_runs"])
     assert len(github.downloads) == 3

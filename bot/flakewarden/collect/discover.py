@@ -46,7 +46,9 @@ def discover(
     repo.store.update(runs_listed_at=now, listed_from=listed_from)
 
     with suppress(OverBudgetError), ci.budget.spending_on(Priority.RED):
-        is_searching = not ci.budget.is_short() or _is_sweep_due(state.runs_listed_at, now)
+        is_searching = not ci.budget.is_short(Priority.HOUSEKEEPING) or _is_sweep_due(
+            state.runs_listed_at, now
+        )
         if listed_from > lister.start:
             # The first listing is not yet whole, so it goes on for as long as it may.
             for oldest in lister.walk(listed_from):

@@ -15,8 +15,8 @@ HOUR = timedelta(hours=1)
 
 _SMALL_LIMIT = 1000  # Enterprise Server's may be lower still, and then all that is kept shrinks with it
 _FOR_A_LIST = 8  # what it takes to connect to a repository, read its issues and publish its list
-_FOR_OTHER_WORKFLOWS = 0.2
-_MARGIN = 0.05
+_FOR_OTHER_WORKFLOWS = 200  # a fifth of what a workflow's token has
+_MARGIN = 0.1  # of the limit
 
 
 class Priority(IntEnum):
@@ -127,10 +127,10 @@ class Budget:
             kept = min(_RESERVES[Priority.RED].always, window.remaining // 10)
             self._turn = window.resets_at, dict.fromkeys(_RESERVES, kept)
 
-    def is_short(self) -> bool:
-        """Whether green jobs are being left out, or soon will be."""
+    def is_short(self, priority: Priority) -> bool:
+        """Whether requests for that are being refused, or soon will be."""
         window = self.allowance.window
-        return window is not None and self.spare(Priority.GREEN) < _MARGIN * window.limit
+        return window is not None and self.spare(priority) < _MARGIN * window.limit
 
     def spare(self, priority: Priority) -> int:
         """How many requests may be sent for that now."""
@@ -152,6 +152,6 @@ class Budget:
         return self._always_kept(priority, window) + for_later
 
     def _always_kept(self, priority: Priority, window: _Window) -> float:
-        kept = _RESERVES[priority].always * min(window.limit / _SMALL_LIMIT, 1) + self._waiting * _FOR_A_LIST
         yields = self.allowance.is_shared and priority > Priority.ISSUES
-        return kept + (_FOR_OTHER_WORKFLOWS * window.limit if yields else 0)
+        kept = _RESERVES[priority].always + (_FOR_OTHER_WORKFLOWS if yields else 0)
+        return kept * min(window.limit / _SMALL_LIMIT, 1) + self._waiting * _FOR_A_LIST

@@ -7,7 +7,7 @@ from flakewarden.collect.backlog import backlog
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import read_runs
 from flakewarden.context import ConnectedRepo
-from flakewarden.github.budget import Turn
+from flakewarden.github.budget import Priority, Turn
 from flakewarden.service.task import share_of
 
 _SLICE_SECONDS = 10  # then other repositories, and runs that have just ended, get a turn
@@ -15,7 +15,7 @@ _SLICE_SECONDS = 10  # then other repositories, and runs that have just ended, g
 
 def unread_shares(repo: ConnectedRepo) -> list[int]:
     """What was passed over is worth a connection only when requests are no longer short."""
-    is_short = repo.remote.api.budget.is_short()
+    is_short = repo.remote.api.budget.is_short(Priority.GREEN)
     return sorted({share_of(run.status.run.id) for run in backlog(repo) if not (is_short and run.can_wait)})
 
 

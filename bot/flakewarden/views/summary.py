@@ -100,7 +100,7 @@ def _reading_warnings(pulled: Pulled) -> Iterator[str]:
         runs = counted(pulled.sampled, "run")
         yield f"Requests are short, so of {runs} only the red jobs and a sample of the green were read."
     if pulled.unread > pulled.sampled or pulled.stopped:
-        unread = counted(pulled.unread - pulled.sampled, "run")
+        unread = counted(left, "run") if (left := pulled.unread - pulled.sampled) else "some results"
         yield f"Unread: {unread}. {pulled.stopped or 'The next sync tries again.'}"
     if pulled.runs and not pulled.reports and not pulled.warnings and not pulled.known_to_report:
         names = ", ".join(sorted(pulled.ignored_artifacts)[:5])
