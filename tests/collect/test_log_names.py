@@ -41,6 +41,7 @@ def test_reports_go_on_with_the_history_and_the_issue_of_the_logs(bot, github, r
     bot.sync()
     (issue,) = (issue for issue in repo.issues.values() if issue is not pull)
     assert f"#{issue.number}" in said(pull)
+    assert bot.why(f"test_slice ({SUITE})")["status"] == "muted"
 
     for _ in range(4):
         push(github, repo, job(test_slice=PASS))

@@ -170,3 +170,14 @@ def test_a_crash_is_pinned_on_the_test_that_was_running(bot, github, repo, end, 
         rerun(github, push(github, repo, SandboxJob(LINUX, "failure", log=log)), passing())
     bot.sync()
     assert list(bot.disabled()) == disabled
+
+
+def test_green_runs_that_were_not_opened_make_old_flakes_stale(bot, github, repo):
+    bot.policy("disable.within_runs = 10")
+    for _ in range(3):
+        flake_in_logs(github, repo, times=1)
+        for _ in range(4):
+            push(github, repo, passing())
+    bot.sync()
+    assert not repo.issues
+    assert bot.why("test_slice")["flakes"] == 2

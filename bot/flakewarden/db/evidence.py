@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Executable, bindparam, literal
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.job_rows import JOB_COLUMNS, stored_job
 from flakewarden.db.jobs import ONE_PASS, ONE_SKIP, RESULT_COLUMNS, result_of
-from flakewarden.db.logs import load_logs
+from flakewarden.db.logs import load_logs, unopened_runs
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, repeats, results, runs
 from flakewarden.model.identity import Key, TestId
@@ -56,6 +56,7 @@ def load_evidence(
             del stored[job_id]
     ordered = sorted(stored.items(), key=lambda pair: ending_order(pair[1]))
     timeline = Timeline(policy, (job for _, job in ordered))
+    timeline.unopened = unopened_runs(connection, repository_id, since)
     positions = {job_id: position for position, (job_id, _) in enumerate(ordered)}
     window = timeline.started_since(now - policy.disable.window) & timeline.usable
 

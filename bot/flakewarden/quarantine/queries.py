@@ -61,7 +61,10 @@ def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:
 
     scope = TestId.parse(text).scope
     targets = {
-        entry.test: issue.target(entry.test) for issue in issues if issue.is_open for entry in issue.entries
+        entry.test: issue.target_among(entry.test, tests, repo.policy.tests.matching)
+        for issue in issues
+        if issue.is_open
+        for entry in issue.entries
     }
 
     def is_asked(listed: TestId) -> bool:
