@@ -83,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--only", default="", metavar="WORDS", help="only the settings with these words in their title")
     add("--share", type=_positive, help="of each setting's worlds (0.1; with --full, 1)")
     add("--seed", type=int, help=f"of the first world (0; with --full, {_UNSEEN_SEED})")
-    add("--decide-every", type=_positive, default=8, metavar="HOURS", help="how often a bot decides (8)")
+    add("--decide-every", type=_positive, default=8, metavar="HOURS", help="at most, after a proof (8)")
     return parser
 
 

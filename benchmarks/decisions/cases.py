@@ -33,24 +33,26 @@ def _by_who_reruns(title: str, scenario: Scenario, worlds: int) -> Iterator[Case
 
 
 _SIZES = [
-    Case(f"{commits} a day, {retrying}", Scenario(commits, retries), worlds, with_peers=True)
-    for commits, worlds in ((3, 20), (30, 6), (300, 1))
+    Case(f"{commits} a day, {retrying}", Scenario(commits, retries, days=days), worlds, with_peers=True)
+    for commits, days, worlds in ((3, 120, 8), (30, 120, 3), (300, 60, 1))
     for retrying, retries in (("retries", True), ("no retries", False))
 ]
 _SETTINGS = [
-    *_by_who_reruns("3 a day, one platform", Scenario(3, platforms=_LINUX), 20),
-    *_by_who_reruns("3 a day, three platforms", Scenario(3), 10),
-    *_by_who_reruns("30 a day, one platform", Scenario(30, platforms=_LINUX), 4),
-    Case("3 a day, one platform, the bot and people re-run", Scenario(3, platforms=_LINUX), 10),
-    Case("3 a day, half of the flakes pass alone", Scenario(3, pass_alone=0.5), 10),
-    Case("30 a day, bugs in flaky tests too", Scenario(30, bugs_in_flaky=True), 4),
+    *_by_who_reruns("3 a day, one platform", Scenario(3, platforms=_LINUX), 12),
+    *_by_who_reruns("3 a day, three platforms", Scenario(3), 4),
+    *_by_who_reruns("30 a day, one platform", Scenario(30, platforms=_LINUX), 2),
+    Case(
+        "3 a day, one platform, bugs repeat their errors", Scenario(3, platforms=_LINUX, bugs_mimic=True), 6
+    ),
+    Case("3 a day, half of the flakes pass alone", Scenario(3, pass_alone=0.5), 4),
+    Case("30 a day, bugs in flaky tests too", Scenario(30, bugs_in_flaky=True), 2),
 ]
 
 _OUTAGES = Scenario(300, outages=Outages.SMALL, flaky=0, together=0, sound=200, days=12)
 _SMALL_OUTAGES = [
-    Case("Small outages", _OUTAGES, 4, with_peers=True),
+    Case("Small outages", _OUTAGES, 2, with_peers=True),
     Case(
-        "Small outages, retries", replace(_OUTAGES, outages=Outages.PATCHY, retries=True), 4, with_peers=True
+        "Small outages, retries", replace(_OUTAGES, outages=Outages.PATCHY, retries=True), 2, with_peers=True
     ),
 ]
 
@@ -59,12 +61,12 @@ _QUIET = replace(_ONE_FLAKE, commits=2 / 7, rate=0.1, days=182, breakages=0, pla
 _SINGLE_FLAKES = [
     Case("A 10% flake, two commits a week, the bot re-runs", _QUIET, 30),
     Case("A 10% flake, two commits a week, nobody re-runs", _QUIET, 30, bot_reruns=False),
-    Case("A 70% flake, 3 a day, the bot re-runs", replace(_ONE_FLAKE, rate=0.7), 10),
-    Case("A 70% flake, 3 a day, nobody re-runs", replace(_ONE_FLAKE, rate=0.7), 10, bot_reruns=False),
+    Case("A 70% flake, 3 a day, the bot re-runs", replace(_ONE_FLAKE, rate=0.7), 6),
+    Case("A 70% flake, 3 a day, nobody re-runs", replace(_ONE_FLAKE, rate=0.7), 6, bot_reruns=False),
 ]
 
 _PLANTED_BUGS = [
-    Case(f"{error}, {retrying}", Scenario(10, retries, bugs_in_flaky=True, bugs_mimic=mimic), 4)
+    Case(f"{error}, {retrying}", Scenario(10, retries, bugs_in_flaky=True, bugs_mimic=mimic), 2)
     for error, mimic in (("A new error", False), ("The flake's own error", True))
     for retrying, retries in (("retries", True), ("no retries", False))
 ]

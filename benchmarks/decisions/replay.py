@@ -46,6 +46,8 @@ class Totals:
     persistent_red: int
     persistent_hidden: int
     extra_jobs: int
+    left_without_rerun: int  # the last two are of the flake-red ones that stay red
+    left_by_another_test: int  # which failed in the re-run
 
 
 class _Played(NamedTuple):
@@ -61,7 +63,7 @@ class Replay:
         self._started: list[Run] = []
         self._running: deque[list[_Played]] = deque()  # attempts, which all take as long
         self._green: set[PastJob] = set()
-        self._extra_jobs = 0
+        self._reruns: list[_Played] = []
 
     def play(self) -> Totals:
         for run, jobs in self._history.by_run.items():
@@ -74,13 +76,18 @@ class Replay:
 
         red = {job for job in self._history.jobs if job.failed}
         persistent = {job for job in red if job.persistent}
+        flake_red = red - persistent
+        left = flake_red - self._green
+        cured = {rerun.past for rerun in self._reruns if not _fail_job(rerun.results)}
         return Totals(
             jobs=len(self._history.jobs),
-            flake_red=len(red - persistent),
-            flake_red_removed=len((red - persistent) & self._green),
+            flake_red=len(flake_red),
+            flake_red_removed=len(flake_red - left),
             persistent_red=len(persistent),
             persistent_hidden=len(persistent & self._green),
-            extra_jobs=self._extra_jobs,
+            extra_jobs=len(self._reruns),
+            left_without_rerun=len(left - {rerun.past for rerun in self._reruns}),
+            left_by_another_test=len(left & cured),
         )
 
     def _finish(self, attempt: Sequence[_Played]) -> None:
@@ -93,8 +100,9 @@ class Replay:
         red = [played for played in attempt if played.job.conclusion.is_red]
         self._green.update(played.past for played in attempt if not played.job.conclusion.is_red)
         if red and job.attempt == 1 and self._is_rerun(attempt):
-            self._extra_jobs += len(red)
-            self._running.append([self._second_attempt(played, job.ended_at) for played in red])
+            reruns = [self._second_attempt(played, job.ended_at) for played in red]
+            self._running.append(reruns)
+            self._reruns += reruns
 
     def _store(self, played: _Played) -> None:
         position = self._repository.timeline.add(played.job)

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from heapq import heappop, heappush
 from random import Random
 from typing import Protocol
 
 from benchmarks.decisions.muting import PASS, Disable, Disabled
-from benchmarks.decisions.world import HOUR, REPEATS, Attempt, Fault, Job, Nature, Run, World, result_of
+from benchmarks.decisions.world import DAY, HOUR, REPEATS, Attempt, Fault, Job, Nature, Run, World, result_of
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import State
 from flakewarden.model.results import Result
@@ -53,7 +54,8 @@ class Record:
 class Simulation:
     def __init__(self, world: World, bot: Bot, decide_every: int) -> None:
         self._world, self._bot, self._record = world, bot, Record()
-        self._moments = _moments(world, decide_every)
+        self._moments = _moments(world)  # a heap
+        self._decide_every, self._decided_at = decide_every, 0
         self._luck = Random(len(world.attempts))  # of a guard's retries
         self._disabled: Disabled = {}
         self._on: defaultdict[str, dict[TestId, Disable]] = defaultdict(dict)  # the same, by platform
@@ -62,8 +64,8 @@ class Simulation:
 
     def play(self) -> Record:
         for attempt in self._world.attempts:
-            while self._moments and self._moments[-1] < attempt.ended:
-                self._decide(self._moments.pop())
+            while self._moments and self._moments[0] < attempt.ended:
+                self._decide(heappop(self._moments))
             if attempt.rerun_disabled:
                 self._bot.see(replace(attempt, jobs=[self._repeated(job) for job in attempt.jobs]))
             elif attempt.number == 1:
@@ -73,6 +75,7 @@ class Simulation:
         return self._record
 
     def _decide(self, now: int) -> None:
+        self._decided_at = now
         before, self._disabled = self._disabled, self._bot.decide(now)
         for test in before.keys() | self._disabled.keys():
             if _state(before, test) is not (state := _state(self._disabled, test)):
@@ -81,6 +84,12 @@ class Simulation:
         for test, disable in self._disabled.items():
             for platform in disable.platforms:
                 self._on[platform][test] = disable
+
+    def _decide_soon(self, now: int) -> None:
+        """A failure has been seen to pass. Deciding at every sync would take hours."""
+        moment = max(now + _SYNC_DELAY, self._decided_at + self._decide_every)
+        if self._moments and moment < self._moments[0]:
+            heappush(self._moments, moment)
 
     def _first(self, attempt: Attempt) -> None:
         self._record.jobs += len(attempt.jobs)
@@ -96,6 +105,8 @@ class Simulation:
                 self._count(hit, is_red=as_run.is_red)
             if as_run.is_red:
                 red[job.platform] = hit
+            if any(result.passes and not result.muted for result in as_run.failures.values()):
+                self._decide_soon(attempt.ended)
         if red:
             self._red[attempt.run], now = red, attempt.ended + _SYNC_DELAY
             if self._bot.asks_for_rerun(seen, self._world.newest_run(attempt.run.branch, now), now):
@@ -106,6 +117,8 @@ class Simulation:
         red = self._red.pop(attempt.run)
         jobs = [self._as_run(job) for job in attempt.jobs if job.platform in red]
         self._bot.see(replace(attempt, jobs=jobs))
+        if not all(job.is_red for job in jobs):
+            self._decide_soon(attempt.ended)
         if attempt.run in self._asked:
             self._record.reruns += len(jobs)
             cured = (red[job.platform] for job in jobs if not job.is_red)
@@ -151,12 +164,12 @@ def _worst_hit(job: Job) -> Hit | None:
     return Hit.FLAKE_RED
 
 
-def _moments(world: World, every: int) -> list[int]:
-    """When to decide, last first. Hourly in an outage, so that no rule gains by sleeping through it."""
-    moments = set(range(every, world.end, every))
+def _moments(world: World) -> list[int]:
+    """Daily, and hourly in an outage, so that no rule gains by sleeping through it."""
+    moments = set(range(DAY, world.end, DAY))
     for outage in world.outages:
         moments.update(range(int(outage.start) + HOUR, int(outage.end) + HOUR, HOUR))
-    return sorted(moments, reverse=True)
+    return sorted(moments)
 
 
 def _state(disabled: Disabled, test: TestId) -> State:

@@ -50,7 +50,7 @@ class Outages(Enum):
 class Scenario:
     commits: float  # on trunk, a day
     retries: bool = False
-    pass_alone: float = 0.05  # the share of flakes that never show in a rerun-disabled job
+    pass_alone: float = 0.07  # the share of flakes that never show in a rerun-disabled job
     people_rerun: bool = True
     outages: Outages = Outages.WHOLE
     flaky: int = 12
@@ -63,7 +63,7 @@ class Scenario:
     days: int = 120
     platforms: tuple[str, ...] = PLATFORMS
     bugs_in_flaky: bool = False  # whether breakages and pull requests' bugs hit the flaky tests too
-    # Whether bugs fail with the flake's own error. The repr seeds a world, so this is left out of it.
+    # Whether a test always fails with one error. The repr seeds a world, so this is left out of it.
     bugs_mimic: bool = field(default=False, repr=False)
 
 
@@ -139,6 +139,8 @@ class World:
             causes.append(tuple(TestId("together", f"test{n}") for n in range(scenario.together)))
         self.flaky = {test: flake for flake in map(self._flake, causes) for test in flake.tests}
         self._breakable = self.sound + list(self.flaky if scenario.bugs_in_flaky else ())
+        self._own_errors = {test: next(self._errors) for test in self.sound}
+        self._own_errors |= {test: flake.error for test, flake in self.flaky.items()}
         self.outages = [self._outage() for _ in range(_OUTAGES)]
         commits = sorted(self._random.sample(range(self.end), round(scenario.commits * scenario.days)))
         self.breakages = list(self._breakages(commits))
@@ -199,8 +201,7 @@ class World:
 
     def _bug(self, start: float, end: float, rate: float = 1) -> Fault:
         test = self._random.choice(self._breakable)
-        mimics = self.scenario.bugs_mimic and test in self.flaky
-        error = self.flaky[test].error if mimics else next(self._errors)
+        error = self._own_errors[test] if self.scenario.bugs_mimic else next(self._errors)
         return Fault(Nature.BUG, error, (test,), self._platforms(one=_ON_ONE_PLATFORM), start, end, rate)
 
     def _attempts(self, commits: list[int]) -> Iterator[Attempt]:

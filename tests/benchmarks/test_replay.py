@@ -76,7 +76,8 @@ def test_a_run_that_a_newer_one_has_overtaken_is_not_rerun(replay):
 def test_a_rerun_fails_on_any_test_that_fails_in_its_stand_in(replay):
     jobs = history("PPFP")
     jobs[-1]["failed"] = {"shop.tests.test_cart.test_tax": "OSError: no space left"}
-    assert removed_and_extra(replay(jobs)) == (0, 2)
+    figures = replay(jobs)
+    assert (figures["flake_red_removed"], figures["left_by_another_test"]) == (0, 1)
 
 
 @pytest.mark.parametrize(
