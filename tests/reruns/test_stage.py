@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from flakewarden.sandbox import SandboxStep, faults
+from flakewarden.sandbox import SandboxJob, SandboxStep, faults
 from flakewarden.sandbox.state.apps import AMPLE_PERMISSIONS
 from flakewarden.sync import sync
 from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
@@ -105,7 +105,7 @@ def test_what_changed_since_the_listing_is_seen_before_asking(bot, github, repo,
         "rerun": lambda: run.rerun([RED]),
         "deletion": lambda: repo.runs.pop(run.id),
     }
-    github.fail(faults.before(changes[change]), method="GET", path="/issues$")
+    github.fail(faults.before(changes[change]), path="^/blobs/")
     assert why_not(bot.sync(), run)
     assert not requests_to_rerun(github)
 
@@ -199,3 +199,13 @@ def test_a_job_flake_is_rerun_once_proved_twice_and_never_past_its_tests(bot, gi
     third = push(github, repo, failed, pull_request=repo.open_pull_request("Tidy", fork=True))
     bot.sync()
     assert was_rerun(third) is expected
+
+
+def test_the_test_at_which_fail_fast_cancelled_a_job_has_not_failed(bot, github, repo):
+    flake(github, repo, times=1)
+    output = "=== test session starts ===\ncollected 2 items\n\ntests/test_views.py::test_total "
+    log = logs.step("pytest -v", f"{output}\n##[error]The operation was canceled.")
+    cancelled = SandboxJob(WINDOWS, "cancelled", log=log)
+    run = push(github, repo, logs.failing(), cancelled, pull_request=repo.open_pull_request("Tidy"))
+    assert bot.sync()["not_rerun"] == []
+    assert was_rerun(run)

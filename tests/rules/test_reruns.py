@@ -91,7 +91,6 @@ def test_only_a_few_unknown_tests_are_rerun():
     "job",
     [
         red({TEST: replace(FAIL, doubt=Doubt.PSEUDO_TEST)}),
-        red(reading=Reading(1000, 1, incomplete=True)),
         red(conclusion=Conclusion.TIMED_OUT),
         red(steps=(Step(1, "Test", RED), Step(2, "Deploy", RED))),
         red(name="rerun-disabled"),
@@ -100,6 +99,13 @@ def test_only_a_few_unknown_tests_are_rerun():
 )
 def test_a_job_that_its_tests_do_not_explain_is_not_rerun(flaky, job):
     assert refusal(flaky, TRUNK, job)
+
+
+def test_incomplete_results_are_rerun_only_on_trunk_or_after_a_flaky_tests_crash(flaky):
+    cut = Reading(1000, 1, incomplete=True)
+    assert "incomplete" in refusal(flaky, BRANCH, red(reading=cut))
+    assert ruling(flaky, TRUNK, red(reading=cut)).rerun
+    assert ruling(flaky, BRANCH, red({TEST: replace(FAIL, crashed=True)}, reading=cut)).rerun
 
 
 def test_a_failure_that_the_guard_caught_is_rerun_only_where_that_can_mend_the_guard():
@@ -125,6 +131,8 @@ def test_an_all_green_job_is_no_obstacle_until_it_has_failed_by_itself(flaky):
     jobs = red(), red({}, "All tests passed", start=5, end=6)
     assert ruling(flaky, BRANCH, *jobs).rerun
     assert refusal(flaky, BRANCH, red(), red({}, "deploy", start=5, end=6))
+    assert refusal(flaky, BRANCH, red(), red({}, "e2e", start=5, end=6, steps=(Step(1, "Run tests", RED),)))
+    assert refusal(flaky, BRANCH, red(end=0), red({}, "lint", end=0))
     flaky.run(None, on="All tests passed", conclusion=RED)
     assert refusal(flaky, BRANCH, *jobs)
 

@@ -17,7 +17,7 @@ from flakewarden.model.results import Doubt, Result
 from flakewarden.model.wording import counted
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.flakes import Proof, broken_jobs
-from flakewarden.rules.job_flakes import JobFlakes
+from flakewarden.rules.job_flakes import JobFlakes, follows_failure
 from flakewarden.rules.steps import failed_besides_tests, failed_up_to_tests, steps_up_to_failure
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden_shared.guard import Guard
@@ -68,7 +68,7 @@ class RerunCauses:
             return False
         if job.conclusion is Conclusion.CANCELLED:
             return _was_cut_short(job, failed)
-        return not job.reading and _began_after(job, failed) and self._has_only_ever_followed(job)
+        return follows_failure(job, failed) and self._has_only_ever_followed(job)
 
     def _has_only_ever_followed(self, job: Job) -> bool:
         timeline = self._timeline
@@ -78,8 +78,7 @@ class RerunCauses:
                 return False
             if past.conclusion is Conclusion.FAILURE:
                 on_commit = (timeline.jobs[other] for other in timeline.on_commit(past.run.sha))
-                red = [other for other in on_commit if other.run == past.run and other.conclusion.is_red]
-                if not _began_after(past, red):
+                if not follows_failure(past, on_commit):
                     return False
         return True
 
@@ -93,7 +92,7 @@ class RerunCauses:
             return Ruling(False, f"In {job.name}, {job.reading.failed:,} tests failed, as in an outage.")
         if not fatal:
             return self._of_job_alone(job)
-        if doubt := _doubt_about(job, fatal.values(), failed):
+        if doubt := _doubt_about(job, fatal.values(), failed, on_trunk=self._is_on_trunk(job)):
             return Ruling(False, f"{job.name} {doubt}.")
 
         rulings = {test: self._of_test(test, result, job, fixes) for test, result in fatal.items()}
@@ -124,7 +123,7 @@ class RerunCauses:
         if self._is_broken(test, job):
             return Ruling(False, "is broken on trunk")
 
-        on_trunk = job.run.origin(self._policy.jobs) is Origin.TRUNK
+        on_trunk = self._is_on_trunk(job)
         platforms = self._timeline.lane_of(job).platforms
         guards = [issue.guard(entry.test) for issue, entry in listed if covers(entry.platforms, platforms)]
         # A change may have made the test fail in a new way, and only now and then. Trunk's code is settled.
@@ -147,6 +146,9 @@ class RerunCauses:
             for issue, entry in self._entries
             if matching.covers(issue.target(entry.test), test)
         ]
+
+    def _is_on_trunk(self, job: Job) -> bool:
+        return job.run.origin(self._policy.jobs) is Origin.TRUNK
 
     def _is_broken(self, test: TestId, job: Job) -> bool:
         history, timeline = self._evidence.history_of(test), self._timeline
@@ -179,15 +181,15 @@ def _objection(guard: Guard | None, result: Result, job: Job) -> str:
     return "" if result.failures == 1 or mends_guard else "failed every try"
 
 
-def _doubt_about(job: Job, fatal: Iterable[Result], failed: Sequence[Job]) -> str:
+def _doubt_about(job: Job, fatal: Iterable[Result], failed: Sequence[Job], *, on_trunk: bool) -> str:
     """Why its failed tests may not be all that went wrong."""
     if job.conclusion is Conclusion.CANCELLED and _was_cut_short(job, failed):
         return ""
-    if any(result.crashed for result in fatal):
-        return ""
-    if job.conclusion is not Conclusion.FAILURE:
+    crashed = any(result.crashed for result in fatal)
+    if job.conclusion is not Conclusion.FAILURE and not crashed:
         return "was stopped before its end"
-    if job.reading and job.reading.incomplete:
+    # Many runners stop at a failure. On trunk, one that their results left out would be re-run anyway.
+    if job.reading and job.reading.incomplete and not (crashed or on_trunk):
         return "has incomplete results, so more tests may have failed"
     steps = failed_besides_tests(job)
     return f'also failed in the step "{steps[0].name}"' if steps else ""
@@ -202,7 +204,3 @@ def _deploys(job: Job) -> bool:
 def _was_cut_short(job: Job, failed: Iterable[Job]) -> bool:
     """GitHub also calls a job cancelled that ran out of time, which it may do at any moment."""
     return any(-_SKEW <= job.ended_at - failure.ended_at <= _WINDING_DOWN for failure in failed)
-
-
-def _began_after(job: Job, red: Iterable[Job]) -> bool:
-    return any(other.name != job.name and other.ended_at - _SKEW <= job.started_at for other in red)
