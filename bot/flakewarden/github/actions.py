@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import PAGE, Api, stamp
+from flakewarden.github import OVERLAP
+from flakewarden.github.api import Api, Page, stamp
 from flakewarden.github.downloads import Downloader, too_large
-from flakewarden.github.errors import UnavailableError
 from flakewarden.model.jobs import Artifact, Conclusion, Job, Run, RunStatus, Step, Trigger
 
 _TRIGGERS = {
@@ -22,8 +22,9 @@ _TRIGGERS = {
     "workflow_dispatch": Trigger.MANUAL,
 }
 _NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
-_SMALL_PAGE = 30  # GitHub answers 502 to a full page of jobs that have many steps
+_NEWEST_PAGES = 3  # searched for a commit's runs that the index lacks
 _DISORDER = timedelta(hours=1)  # the list of artifacts is only roughly in the order of their dates
+_LIGHT = {"exclude_pull_requests": "true"}  # GitHub makes such a page of runs sooner
 _UNENDING = timedelta(days=3650)
 
 
@@ -139,6 +140,10 @@ class _Artifacts(BaseModel):
 _RUNS, _JOBS, _ARTIFACTS = TypeAdapter(_Runs), TypeAdapter(_Jobs), TypeAdapter(_Artifacts)
 
 
+def _statuses(page: Page) -> list[RunStatus]:
+    return [run.status_of_run() for run in page.as_(_RUNS).workflow_runs]
+
+
 class Actions:
     def __init__(self, api: Api, downloader: Downloader, repository: str) -> None:
         self._api, self._downloader, self._path = api, downloader, f"/repos/{repository}/actions"
@@ -147,30 +152,36 @@ class Actions:
     def runs(self, since: datetime, until: datetime | None = None) -> Iterator[tuple[list[RunStatus], bool]]:
         """Pages of the runs created in that span, newest first, each with whether more follow.
 
-        Each page narrows the span, so neither the cap of 1,000 results nor a shifting list loses a run.
+        A filtered list comes from an index that may lack the latest runs, so the first page has no filter.
+        Each later one narrows the span, so neither the cap of 1,000 results nor a shifting list loses a run.
         """
-        page, more = 1, True
+        start, more = 0, True
         while more:
-            created = f"{stamp(since)}..{stamp(until)}" if until else f">={stamp(since)}"
-            reply = self._api.get(f"{self._path}/runs", {"created": created, "per_page": PAGE, "page": page})
-            runs = [run.status_of_run() for run in reply.as_(_RUNS).workflow_runs]
-            more = reply.has_next and bool(runs)
+            span = {"created": f"{stamp(since)}..{stamp(until)}"} if until else {}
+            page = self._api.page(f"{self._path}/runs", _LIGHT | span, start=start)
+            listed = _statuses(page)
+            runs = [status for status in listed if status.run.created_at >= since.replace(microsecond=0)]
+            more = page.has_next and 0 < len(runs) == len(listed)
             yield runs, more
             oldest = min((status.run.created_at for status in runs), default=None)
-            page, until = page + 1 if oldest == until else 1, oldest
+            start, until = page.end if oldest == until else 0, oldest
 
     def runs_on(self, sha: str) -> list[RunStatus]:
-        replies = self._api.pages(f"{self._path}/runs", {"head_sha": sha})
-        return [run.status_of_run() for reply in replies for run in reply.as_(_RUNS).workflow_runs]
+        """As the index has them, put right by the unfiltered list, back to when the commit first ran."""
+        pages = self._api.pages(f"{self._path}/runs", _LIGHT | {"head_sha": sha})
+        found = {status.run.id: status for page in pages for status in _statuses(page)}
+        first_ran = min((status.run.created_at for status in found.values()), default=None)
+        for page in islice(self._api.pages(f"{self._path}/runs", _LIGHT), _NEWEST_PAGES):
+            listed = _statuses(page)
+            found |= {status.run.id: status for status in listed if status.run.sha == sha}
+            if first_ran and any(status.run.created_at < first_ran - OVERLAP for status in listed):
+                break
+        return list(found.values())
 
     def jobs(self, run: Run) -> dict[int, Job]:
         """The jobs of every attempt, by id. One that ended with no start counts as skipped."""
-        try:
-            listed = self._jobs(run, PAGE)
-        except UnavailableError as error:
-            if error.status is None:
-                raise
-            listed = self._jobs(run, _SMALL_PAGE)
+        pages = self._api.pages(f"{self._path}/runs/{run.id}/jobs", {"filter": "all"})
+        listed = {job.id: job for page in pages for job in page.as_(_JOBS).jobs}
         jobs = {}
         last_end = max(
             (job.completed_at for job in listed.values() if job.completed_at), default=run.created_at
@@ -200,10 +211,6 @@ class Actions:
             )
             namesakes[attempt, job.name] += 1
         return jobs
-
-    def _jobs(self, run: Run, per_page: int) -> dict[int, _Job]:
-        replies = self._api.pages(f"{self._path}/runs/{run.id}/jobs", {"filter": "all", "per_page": per_page})
-        return {job.id: job for reply in replies for job in reply.as_(_JOBS).jobs}
 
     def artifacts(self, run: Run) -> list[Artifact]:
         """Oldest first. Ids do not follow time."""
