@@ -15,6 +15,7 @@ from flakewarden.model.policy import Policy
 from flakewarden.model.wording import counted, span
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.flakes import BROKEN_AFTER, broken_jobs
+from flakewarden.rules.lost_reports import silent_jobs
 from flakewarden.rules.proving import ProvingJobs
 from flakewarden.rules.timeline import longest_stretch
 
@@ -233,8 +234,13 @@ class Recovery:
         timeline, memory = self._timeline, self.memory
         if EVERYWHERE in memory.platforms:
             # Rerun-disabled jobs alone may never close it, so a place with no others must not hold it back.
-            ran = self._history.ran & (self._window & timeline.regular if self._muted else self._window)
-            return {name: jobs for name, jobs in sorted(timeline.by_platform.items()) if jobs.intersect(ran)}
+            recent = timeline.started_since(self._now - self._policy.disable.window)
+            recent &= timeline.regular if self._muted else recent
+            due = self._history.ran & self._window & recent
+            if due:
+                concluded = recent & timeline.trunk & timeline.concluded
+                due |= silent_jobs(timeline, concluded, self._history.ran, memory.flaked_in)
+            return {name: jobs for name, jobs in sorted(timeline.by_platform.items()) if jobs.intersect(due)}
         return {name: timeline.on([name]) for name in memory.platforms}
 
     @cached_property
