@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,12 +24,7 @@ if TYPE_CHECKING:
 
 class Credentials:
     def __init__(
-        self,
-        settings: Settings,
-        *,
-        write_interval: float,
-        patience: Patience | None,
-        clock: Clock = lambda: datetime.now(UTC),
+        self, settings: Settings, *, write_interval: float, patience: Patience | None, clock: Clock
     ) -> None:
         self.clock = GitHubClock(clock)
         self._settings, self._write_interval, self._patience = settings, write_interval, patience

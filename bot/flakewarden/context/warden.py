@@ -13,6 +13,7 @@ from flakewarden.context.repo import Clock, ConnectedRepo, StoredRepo
 from flakewarden.context.selection import RepositorySelection
 from flakewarden.context.storage import LazyStorage
 from flakewarden.db.database import Database
+from flakewarden.db.strays import adopt_strays
 from flakewarden.errors import ConfigError
 from flakewarden.github.budget import Priority
 from flakewarden.model.policy import Policy
@@ -34,12 +35,13 @@ class Warden:
         clock: Clock = lambda: datetime.now(UTC),
         patience: Patience | None = None,
     ) -> None:
-        self.settings, self.policy, self.clock = settings, policy, clock
+        self.settings, self.policy = settings, policy
         self._patience = patience
         self.storage = LazyStorage(settings.database_url.get_secret_value())
         self.credentials = Credentials(
-            settings, write_interval=policy.github.write_interval, patience=patience
+            settings, write_interval=policy.github.write_interval, patience=patience, clock=clock
         )
+        self.clock: Clock = self.credentials.clock
         configured = [settings.repository] if settings.repository else policy.repositories
         self.repositories = RepositorySelection(configured, self.storage, self.credentials)
 
@@ -74,6 +76,7 @@ class Warden:
             info, login = remote.info, self.credentials.login(remote)
             policy_file = remote.contents.file(REPOSITORY_POLICY)
             repository = self.storage.repositories.ensure(info.full_name, info.id)
+            adopt_strays(self.database, repository.id)
             store = self.storage.store(repository.id)
             policy, error = refresh_policy(
                 self.policy,

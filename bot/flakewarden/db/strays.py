@@ -14,12 +14,14 @@ from flakewarden.db.schema import excerpts, jobs, repeats, report_files, results
 from flakewarden.model.identity import TestId
 
 
-def adopt_strays(database: Database, repository_id: int, catalog: Catalog) -> None:
+def adopt_strays(database: Database, repository_id: int) -> None:
     """Move them into that repository. What it has already counts once."""
     for stray in Repositories(database).strays_of(repository_id):
         with database.reading() as connection:
             named = connection.execute(select(tests).filter_by(repository_id=stray.id)).all()
-        numbers = catalog.numbers([TestId(row.suite, row.name, row.scope) for row in named])
+        numbers = Catalog(database, repository_id).numbers(
+            [TestId(row.suite, row.name, row.scope) for row in named]
+        )
         renumbered = {row.number: number for row, number in zip(named, numbers, strict=True)}
         with database.lock("repositories"), database.writing() as connection:
             _Move(database, connection, repository_id, renumbered).take(stray.id)
