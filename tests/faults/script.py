@@ -8,11 +8,14 @@ import random
 from collections import Counter
 from datetime import timedelta
 
+from flakewarden.sandbox import LostLog, SandboxJob
+from flakewarden.sandbox.state.checks import CheckRun
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, WINDOWS, job, push, rerun
 from tests.collect.logs import failing, passing
 
 RUNS = 7
 TAIL = 2
+CHECK_RUN = "Test Results"
 POLICY = b"""
 github.write_interval = 0
 publish.branch = "data"
@@ -53,7 +56,8 @@ class Script:
         self._github.advance(timedelta(minutes=self._rng.choice([0, 0, 20, 25 * 60]) if number < RUNS else 5))
         self._run(number)
         if number in (0, 2, 3):
-            failed = push(self._github, self._repo, failing(), workflow="No reports")
+            lost = SandboxJob(WINDOWS, "failure", log=self._rng.choice(list(LostLog)))
+            failed = push(self._github, self._repo, failing(), lost, workflow="No reports")
             rerun(self._github, failed, passing())
         if number == 4:
             self._enable_by_hand()
@@ -69,9 +73,27 @@ class Script:
             issue.edit(body=body if note in body else f"{body}\n\n{note}", labels=[*issue.labels, note])
             self.notes.append((issue, note))
 
+    def report_as_check_run(self):
+        """As a test reporter does with its workflow's token. GitHub lists that among the last run's jobs."""
+        github, now = self._github, self._github.now()
+        check = CheckRun(
+            repo=self._repo,
+            app=github.tokens[github.actions_token(self._repo)].installation.app,
+            id=github.next_id(),
+            name=CHECK_RUN,
+            sha=list(self._repo.runs.values())[-1].sha,
+            external_id=None,
+            started_at=now,
+            completed_at=now,
+            status="completed",
+            conclusion="failure",
+        )
+        self._repo.check_runs.append(check)
+
     def _run(self, number):
         tests = {test: part[number] for test, part in self._parts.items() if number < len(part)}
-        run = push(self._github, self._repo, job(LINUX, tests), job(WINDOWS))
+        on_windows = {test: PASS for test in tests if test == ("d", "blipped")}  # or its blips would be weak
+        run = push(self._github, self._repo, job(LINUX, tests), job(WINDOWS, on_windows))
         self.jobs.update(["linux", "windows"])
         if tests.get(("b", "rerun")) == FAIL:
             rerun(self._github, run, job(LINUX, {("b", "rerun"): PASS}), all_jobs=self.erases)

@@ -1,6 +1,6 @@
 """One story told twice: once in peace, and once with faults, stops, races and a lost database.
 
-CHAOS_SEEDS=0:1000 runs a range of seeds in place of the quick few.
+CHAOS_SEEDS=0:1000 runs a range of seeds in place of the quick few. CHAOS_DATABASE=postgresql runs them there.
 """
 
 import json
@@ -8,17 +8,22 @@ import os
 import random
 import shutil
 import threading
+import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from datetime import timedelta
 
+import psycopg
 import pytest
 from pydantic import SecretStr
 
 from flakewarden.context import Warden
+from flakewarden.db.database import Database
+from flakewarden.db.migrate import upgrade
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.api import Api, Patience
+from flakewarden.model.issues import LONG_AGO
 from flakewarden.model.policy_file import parse_policy
 from flakewarden.quarantine import issue_cache, queries
 from flakewarden.sandbox import Sandbox, faults
@@ -26,9 +31,10 @@ from flakewarden.settings import Settings
 from flakewarden.sync import sync
 from flakewarden.views import summary
 from tests.ci import FAIL, PASS, job, push, rerun
-from tests.faults.script import POLICY, RUNS, TAIL, Script
+from tests.faults.script import CHECK_RUN, POLICY, RUNS, TAIL, Script
 
 SEEDS = range(*map(int, os.environ.get("CHAOS_SEEDS", "0:4").split(":")))
+DATABASE = os.environ.get("CHAOS_DATABASE", "sqlite")
 REPOSITORY = "acme/widgets"
 PATIENCE = Patience(pauses=(0, 0), rate_limit=0)
 
@@ -42,6 +48,36 @@ ANY_REQUEST = [
 ]
 READS = [faults.stale_page(timedelta(minutes=3)), faults.shifted_page()] * 3
 WRITES = [faults.server_error(landed=True), faults.dropped_connection(landed=True)] * 3
+# What GitHub does for as long as the faults last, and not just to one request.
+MOODS = [None, faults.slow_page(10), faults.stale_index(timedelta(hours=30))]
+CLOCK_ERRORS = [timedelta(), timedelta(minutes=30), timedelta(days=4), timedelta(hours=-2)]
+
+
+@pytest.fixture
+def new_database(request):
+    """Makes an empty one, and gives its URL."""
+    return request.getfixturevalue(f"new_{DATABASE}")
+
+
+@pytest.fixture
+def new_sqlite(migrated_sqlite, tmp_path):
+    return lambda: f"sqlite:///{shutil.copy(migrated_sqlite, tmp_path / f'{uuid.uuid4().hex}.db')}"
+
+
+@pytest.fixture
+def new_postgresql(postgres_server, postgres_url):
+    with closing(Database(postgres_url)) as database:
+        upgrade(database)
+    server, _, template = postgres_url.rpartition("/")
+    with psycopg.connect(postgres_server, autocommit=True) as admin, ExitStack() as stack:
+
+        def copy():
+            name = f"test_{uuid.uuid4().hex}"
+            admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            stack.callback(admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
+            return f"{server}/{name}"
+
+        yield copy
 
 
 class Stop(BaseException):
@@ -49,26 +85,26 @@ class Stop(BaseException):
 
 
 class World:
-    def __init__(self, seed, stack, template, folder, policy=POLICY):
-        self._stack, self._template, self._folder, self._policy = stack, template, folder, policy
+    def __init__(self, seed, stack, new_database, policy=POLICY):
+        self._stack, self._new_database, self._policy = stack, new_database, policy
+        self.clock_error = timedelta()
         self.github = stack.enter_context(Sandbox())
         self.repo = self.github.add_repository(REPOSITORY)
         self.script = Script(seed, self.github, self.repo)
         self._published = set()
-        folder.mkdir()
         self.lose_database()
 
     def lose_database(self):
-        path = shutil.copy(self._template, self._folder / f"{len(list(self._folder.iterdir()))}.db")
         settings = Settings.model_construct(
-            database_url=SecretStr(f"sqlite:///{path}"),
+            database_url=SecretStr(self._new_database()),
             token=SecretStr(self.github.token),
             api_url=self.github.url,
         )
-        warden = Warden(
-            settings, parse_policy(self._policy, "policy"), clock=self.github.now, patience=PATIENCE
-        )
+        warden = Warden(settings, parse_policy(self._policy, "policy"), clock=self._clock, patience=PATIENCE)
         self.warden = self._stack.enter_context(closing(warden))
+
+    def _clock(self):
+        return self.github.now() + self.clock_error
 
     def sync(self):
         with suppress(Stop):
@@ -108,6 +144,7 @@ class Chaos:
     def __init__(self, seed, world, monkeypatch):
         self._rng, self._world = random.Random(f"chaos {seed}"), world
         self._rate = self._rng.choice([0.03, 0.08, 0.15])
+        self._mood = self._rng.choice(MOODS)
         self._alone, self._countdown = True, threading.local()
         world.github.pick_fault = self._pick
         exchange = Api._exchange
@@ -122,6 +159,8 @@ class Chaos:
 
     def strike(self):
         rng, world = self._rng, self._world
+        world.clock_error = rng.choice(CLOCK_ERRORS)
+        world.script.report_as_check_run()
         if rng.random() < 0.15:
             world.lose_database()
         if rng.random() < 0.3:
@@ -152,13 +191,13 @@ class Chaos:
             return faults.before(lambda: self._world.script.annotate(rng))
         if rng.random() < self._rate * (1 if reads else 2):
             return rng.choice(ANY_REQUEST + (READS if reads else WRITES))
-        return None
+        return self._mood if reads else None
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monkeypatch):
+def test_faults_change_nothing_in_the_end(seed, new_sqlite, new_database, monkeypatch):
     with ExitStack() as stack:
-        calm, stormy = (World(seed, stack, migrated_sqlite, tmp_path / name) for name in ("calm", "stormy"))
+        calm, stormy = World(seed, stack, new_sqlite), World(seed, stack, new_database)
         for step in range(RUNS + TAIL):
             calm.script.step(step)
             if step in (3, RUNS - 1, RUNS + TAIL - 1):
@@ -183,6 +222,8 @@ def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monke
             assert note in issue.labels or issue.repo is not stormy.repo, "a person's label was lost"
 
         ours = stormy.warden.stored(stormy.repo.full_name)
+        jobs = ours.store.evidence(ours.policy, [], since=LONG_AGO, now=ours.clock()).timeline.jobs
+        assert CHECK_RUN not in {stored.name for stored in jobs}, "a check run was taken for a job"
         (sound,) = queries.why(ours, issue_cache.cached_issues(ours).issues, "test_sound").verdicts
         stored = Counter({rate.platform: rate.ran for rate in sound.rates})
         if stormy.script.erases:
@@ -195,10 +236,10 @@ def test_faults_change_nothing_in_the_end(seed, migrated_sqlite, tmp_path, monke
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
-def test_faults_never_get_an_attempt_rerun_twice(seed, migrated_sqlite, tmp_path, monkeypatch):
+def test_faults_never_get_an_attempt_rerun_twice(seed, new_database, monkeypatch):
     rng, asked_again = random.Random(seed), []
     with ExitStack() as stack:
-        world = World(seed, stack, migrated_sqlite, tmp_path / "world", POLICY + b"reruns.enabled = true")
+        world = World(seed, stack, new_database, POLICY + b"reruns.enabled = true")
         github, runs = world.github, world.repo.runs.values()
         chaos = Chaos(seed, world, monkeypatch)
         pick_any = github.pick_fault
