@@ -45,6 +45,8 @@ _BY_TOOL = {tool: dialect for dialect in _DIALECTS for tool in dialect.tools}
 # A report may have thousands of suites, so those that can only say no are not asked.
 _KNOWN_BY_SIGNS = [dialect for dialect in _DIALECTS if type(dialect).wrote is not Dialect.wrote]
 
+# By the names that `gate --runner` takes.
+DRIVERS = {runner.driver.name or runner.name: runner.driver for runner in RUNNERS if runner.driver}
 UNKNOWN_DIALECT = UnknownDialect(_DIALECTS)
 ALARMS = [alarm for dialect in _DIALECTS for alarm in dialect.alarms]
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from flakewarden.runners.dialect import Dialect
+from flakewarden.runners.driver import Driver
 from flakewarden.runners.locator import Locator
 from flakewarden.runners.log import LogReader
 
@@ -15,3 +16,4 @@ class Runner:
     dialect: Dialect = field(default_factory=Dialect)
     locator: Locator = field(default_factory=Locator)
     log: type[LogReader] | None = None
+    driver: Driver | None = None

@@ -1,0 +1,60 @@
+"""How `gate` makes a runner skip some tests, or run only some, with no edit to the project."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from flakewarden.model.identity import TestId
+
+
+class OutOfReach(Exception):
+    """The runner cannot be steered through this command. The message says why, as a clause."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A process to start."""
+
+    command: Sequence[str]
+    environ: Mapping[str, str]
+    # For a runner that prints its report: the file that keeps standard output, and what to show of a line.
+    stdout_file: Path | None = None
+    show: Callable[[bytes], bytes] = bytes
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What one run of the command is to do. Tests are named as in reports, and any of them may be stale."""
+
+    folder: Path  # new and empty, for the driver's own files
+    scope: str = ""  # of the working folder. A test with a scope of its own may belong to another
+    skip: Sequence[TestId] = ()
+    only: Sequence[TestId] | None = None  # each once, with no retries or coverage. None is all of them
+    muted: Sequence[TestId] = ()  # `gate` may forgive these, so their failures need not end a script
+    wants_report: bool = True  # False if `gate` reads the reports that the command writes anyway
+
+    @property
+    def reports(self) -> Path:
+        """`gate` reads every report in this folder, which exists."""
+        return self.folder / "reports"
+
+
+class Driver:
+    """`gate` starts the whole command again for each retry and repeat, and judges only by the reports."""
+
+    name = ""  # for `--runner`, if that is not the runner's own
+
+    def recognises(self, command: Sequence[str]) -> bool:
+        """Whether this command seems to start the runner."""
+        raise NotImplementedError
+
+    def launch(self, plain: Launch, orders: Orders) -> Launch:
+        """The user's command, made to follow the orders. May raise `OutOfReach`."""
+        raise NotImplementedError
+
+    def finish(self, orders: Orders) -> None:
+        """Called once the command has ended. Raises `OutOfReach` if the orders never got to the runner."""
+
+    def hid_failures(self, orders: Orders) -> bool:
+        """Whether the runner exited with 0 although muted tests failed. They then explain no other status."""
+        return False
