@@ -401,3 +401,11 @@ def test_a_nightly_job_stays_broken_between_its_runs(ci):
         ci.run(FAIL, on=WINDOWS, trigger=Trigger.SCHEDULE)
         ci.run(*[PASS] * 10)
     assert ci.verdict().status is Status.BROKEN
+
+
+@pytest.mark.parametrize(("suite", "expected"), [(TEST.suite, Status.HEALTHY), (OTHER.suite, Status.DUE)])
+def test_a_test_that_fails_along_with_an_error_of_its_whole_class_is_not_at_fault(ci, suite, expected):
+    hook = {TestId(suite, "classMethod"): replace(FAIL, doubt=Doubt.PSEUDO_TEST)}
+    for _ in range(3):
+        ci.attempt(ci.run({TEST: FAIL} | hook), {LINUX: PASS})
+    assert ci.verdict().status is expected

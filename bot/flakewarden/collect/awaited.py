@@ -43,7 +43,7 @@ def read_awaited_logs(repo: StoredRepo, ci: CiProvider, pulled: Pulled) -> None:
 
 def _unread(repo: StoredRepo) -> dict[RunStatus, set[str]]:
     issues, now = issue_cache.cached_issues(repo).issues, repo.clock()
-    listed = repo.store.runs.listed(now - repo.policy.reach)
+    listed = repo.store.runs.listed(repo.store.runs.read_from(repo.policy, now))
     awaited = awaited_logs(gather(repo, issues, now), issues, listed, repo.policy)
     done = repo.store.runs.sources_starting(_SOURCE)
     unread = {

@@ -13,8 +13,9 @@ from flakewarden.pull_requests.tips import branch_tips
 
 def backlog(repo: StoredRepo) -> list[Unread]:
     """The most urgent first."""
-    start = repo.clock() - repo.policy.reach
-    runs = repo.store.runs.unread(start) + _awaited_untrusted(repo, start)
+    now = repo.clock()
+    runs = repo.store.runs.unread(repo.store.runs.read_from(repo.policy, now))
+    runs += _awaited_untrusted(repo, now - repo.policy.reach)
     return sorted(runs, key=_urgency, reverse=True)
 
 
@@ -23,7 +24,8 @@ def by_priority(repo: StoredRepo, runs: Sequence[Unread]) -> dict[Priority, list
     parts: dict[Priority, list[Unread]] = {Priority.RED: [], Priority.SAMPLE: [], Priority.GREEN: []}
     if not runs:
         return parts
-    start, store = repo.clock() - repo.policy.reach, repo.store.runs
+    store = repo.store.runs
+    start = store.read_from(repo.policy, repo.clock())
     red = {(it.run.workflow, it.run.sha) for it in store.listed(start) if it.conclusion.is_red}
     without_tests = store.workflows_without_tests(start)
     for unread in runs:

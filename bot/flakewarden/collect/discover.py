@@ -30,7 +30,7 @@ def discover(
 ) -> None:
     """The runs in `again` are looked at now, and not when the sweep comes to them."""
     state, now = repo.store.repository(), repo.clock()
-    lister = _Lister(repo, ci, start=now - repo.policy.reach)
+    lister = _Lister(repo, ci, now)
     since = state.runs_listed_at and state.runs_listed_at - OVERLAP
 
     if state.artifact_patterns != repo.policy.jobs.artifacts:
@@ -40,7 +40,10 @@ def discover(
     with ci.budget.spending_on(Priority.ISSUES):  # nothing can be decided without it
         head = next((oldest for oldest in lister.walk() if not oldest or not since or oldest < since), None)
     if head is None:
-        repo.store.update(runs_listed_at=now, listed_from=lister.start, sweep_at=None)
+        # If the last listing is older than all that this one covers, the runs between them stay unseen.
+        is_unbroken = state.runs_listed_at and state.runs_listed_at >= lister.start
+        listed_from = min(state.listed_from or now, lister.start) if is_unbroken else lister.start
+        repo.store.update(runs_listed_at=now, listed_from=listed_from, sweep_at=None)
         return
     listed_from = min(state.listed_from or head, head)
     repo.store.update(runs_listed_at=now, listed_from=listed_from)
@@ -77,8 +80,9 @@ def _with_new_artifacts(repo: StoredRepo, ci: CiProvider, since: datetime) -> li
 
 
 class _Lister:
-    def __init__(self, repo: StoredRepo, ci: CiProvider, start: datetime) -> None:
-        self._repo, self._ci, self.start = repo, ci, start
+    def __init__(self, repo: StoredRepo, ci: CiProvider, now: datetime) -> None:
+        self._repo, self._ci, self._now = repo, ci, now
+        self.start = repo.store.runs.read_from(repo.policy, now)
         self._seen: set[int] = set()
 
     def walk(self, until: datetime | None = None) -> Iterator[datetime | None]:
@@ -88,7 +92,13 @@ class _Lister:
                 status for status in page if status.run.matters(self._repo.policy.jobs)
             )
             self._seen.update(status.run.id for status in page)
-            yield min(status.run.created_at for status in page) if more else None
+            # Each page may show the repository to be busier, and so its window to be shorter.
+            self.start = self._repo.store.runs.read_from(self._repo.policy, self._now)
+            oldest = min((status.run.created_at for status in page), default=self.start)
+            if not more or oldest < self.start:
+                yield None
+                return
+            yield oldest
 
     def revisit(self, statuses: list[RunStatus]) -> None:
         """A page costs what one run does, and often holds the next one too."""

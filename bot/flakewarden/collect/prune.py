@@ -23,5 +23,7 @@ def prune(warden: Warden, *, dry_run: bool = False) -> Iterator[Pruned]:
         repo = warden.stored(repository.name)
         policy, now = repo.policy, repo.clock()
         needed = counts_from(issue_cache.cached_issues(repo).issues, policy, now)
-        before = min(now - policy.storage.keep, now - policy.reach, needed)
+        before = min(
+            now - policy.storage.keep, now - policy.reach, repo.store.runs.window_start(policy, now), needed
+        )
         yield Pruned(repo.name, before, repo.store.prune(before, dry_run=dry_run))

@@ -19,7 +19,7 @@ from flakewarden.db.schema import jobs, repeats, results, runs
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.jobs import Job
 from flakewarden.model.policy import Policy
-from flakewarden.model.results import Result
+from flakewarden.model.results import Doubt, Result
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.lanes import LaneFinder
 from flakewarden.rules.logs import add_implied_passes, join_log_names
@@ -42,9 +42,10 @@ def load_evidence(
     policy: Policy,
     *,
     since: datetime,
-    now: datetime,
+    window_start: datetime,
     listed: Collection[TestId],
     unread_since: datetime | None,
+    unseen_until: datetime,
     failing: bool = True,
 ) -> Evidence:
     """The jobs since `since`, for the tests that `listed` covers and, with `failing`, all that failed."""
@@ -58,22 +59,25 @@ def load_evidence(
     timeline = Timeline(policy, (job for _, job in ordered))
     timeline.unopened = unopened_runs(connection, repository_id, since)
     positions = {job_id: position for position, (job_id, _) in enumerate(ordered)}
-    window = timeline.started_since(now - policy.disable.window) & timeline.usable
+    window = timeline.started_since(window_start) & timeline.usable
+
+    regular, wanted = window & timeline.regular, BitMap()
+    with_rows: defaultdict[int, BitMap] = defaultdict(BitMap)
+    # A failed hook bears on the other tests of its suite, so it is always wanted.
+    matters = results.c.failures if failing else results.c.doubt == Doubt.PSEUDO_TEST
+    query = select(results.c.job_id, results.c.test, matters).join(jobs).where(span)
+    for job_id, test, is_wanted in _rows(connection, query):
+        with_rows[job_id].add(test)
+        if is_wanted and positions[job_id] in regular:
+            wanted.add(test)
 
     matching, stems = policy.tests.matching, {test.name.partition("[")[0] for test in listed}
-    if failing or matching.name_suffix or len(stems) > _FEW_NAMES:
+    if failing or wanted or matching.name_suffix or len(stems) > _FEW_NAMES:
         names = dict(enumerate(catalog.names(connection)))
     else:
         names = catalog.starting_with(connection, stems)
     covered = set(chain.from_iterable(matching.covered(listed, names.values()).values()))
-    wanted = BitMap(number for number, name in names.items() if name in covered)
-    regular = window & timeline.regular
-    with_rows: defaultdict[int, BitMap] = defaultdict(BitMap)
-    query = select(results.c.job_id, results.c.test, results.c.failures).join(jobs).where(span)
-    for job_id, test, failures in _rows(connection, query):
-        with_rows[job_id].add(test)
-        if failing and failures and positions[job_id] in regular:
-            wanted.add(test)
+    wanted.update(number for number, name in names.items() if name in covered)
     wanted = _with_namesakes([*map(names.__getitem__, wanted), *listed], names)
     histories = {test: History() for test in wanted}
     _record_rows(connection, span, positions, timeline.regular, histories)
@@ -101,7 +105,9 @@ def load_evidence(
         tests = {number: TestId(*names[number]) for number in histories}
         add_implied_passes(reported, timeline, *load_logs(connection, repository_id, span, logged, tests))
         join_log_names(reported, BitMap(logged.values()))
-    return Evidence(timeline, tell_apart(reported, timeline), len(seen), unread_since)
+    return Evidence(
+        timeline, tell_apart(reported, timeline), len(seen), unread_since, unseen_until, window_start
+    )
 
 
 def _with_namesakes(tests: Iterable[Key], names: Mapping[int, Key]) -> BitMap:

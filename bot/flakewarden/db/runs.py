@@ -12,6 +12,8 @@ from flakewarden.db.database import Database
 from flakewarden.db.reruns import RerunLog
 from flakewarden.db.schema import jobs, runs, sources
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
+from flakewarden.model.policy import Policy
+from flakewarden.rules import window
 
 # GitHub gives up on a queued job after a day. A run stuck, or unreadable, so long holds nothing back.
 STUCK_AFTER = timedelta(days=1)
@@ -80,6 +82,15 @@ class Runs:
         )
         with self._database.writing() as connection:
             connection.execute(statement, row)
+
+    def window_start(self, policy: Policy, now: datetime) -> datetime:
+        query = self._where(runs.c.trusted).order_by(runs.c.created_at.desc()).limit(window.MOST_RUNS)
+        with self._database.reading() as connection, connection.execute(query) as rows:
+            return window.window_start(map(run_of, rows), policy, now)
+
+    def read_from(self, policy: Policy, now: datetime) -> datetime:
+        """When the oldest run that is worth listing and reading was created."""
+        return min(now - policy.reach, max(self.window_start(policy, now), now - window.LONGEST_READ))
 
     def unread(self, since: datetime) -> list[Unread]:
         """Trusted runs, newest first: they say what is true now, and a re-run may erase their artifacts."""

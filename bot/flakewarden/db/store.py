@@ -15,6 +15,7 @@ from flakewarden.db.report_files import ReportFiles
 from flakewarden.db.repositories import Repositories, RepositoryRow
 from flakewarden.db.runs import Runs
 from flakewarden.model.identity import Key, TestId
+from flakewarden.model.issues import LONG_AGO
 from flakewarden.model.policy import Policy
 from flakewarden.rules.evidence import Evidence
 
@@ -65,6 +66,9 @@ class Store:
         failing: bool = True,
     ) -> Evidence:
         repository, start = self.repository(), now - policy.reach
+        window_start = self.runs.window_start(policy, now)
+        # What a listing that is still under way will reach is unread, and not unseen.
+        unseen_until = min(repository.listed_from or LONG_AGO, self.runs.read_from(policy, now))
         with self._database.reading() as connection:
             unread_since = self.runs.unread_since(connection, start, now)
             if repository.listed_from and repository.listed_from > start:
@@ -74,9 +78,10 @@ class Store:
                 self._id,
                 self._catalog,
                 policy,
-                since=since,
-                now=now,
+                since=min(since, window_start),
+                window_start=window_start,
                 listed=listed,
                 unread_since=unread_since,
+                unseen_until=unseen_until,
                 failing=failing,
             )

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from flakewarden.context import StoredRepo
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
+from flakewarden.model.jobs import OUTAGE_TESTS
 from flakewarden.rules.decide import bearing_on, counts_from, decide
+from flakewarden.rules.episodes import OUTAGE_LASTS
 from flakewarden.rules.evidence import Evidence
-from flakewarden.rules.verdicts import Decision, Status
+from flakewarden.rules.verdicts import Decision, Status, Verdict
 
 
 def decide_all(repo: StoredRepo, issues: Sequence[Issue]) -> Decision:
@@ -22,10 +25,18 @@ def decide_for(repo: StoredRepo, issues: Sequence[Issue], tests: Collection[Test
     policy, now = repo.policy, repo.clock()
     near, since = bearing_on(tests, issues, policy), counts_from(issues, policy, now)
     decision = decide(gather(repo, near, now, also=tests, failing=False, since=since), near, policy, now)
-    # Whether a test that is due gets an issue, and which, depends on all the others.
-    if any(verdict.status in (Status.DUE, Status.WITHHELD) for verdict in decision.verdicts):
+    if any(map(_depends_on_others, decision.verdicts)):
         return decide(gather(repo, issues, now, also=tests), issues, policy, now)
     return decision
+
+
+def _depends_on_others(verdict: Verdict) -> bool:
+    """They decide which issue a due test gets, if any, and whether a suspect's flakes were one outage."""
+    if verdict.status is not Status.SUSPECT:
+        return verdict.status in (Status.DUE, Status.WITHHELD)
+    jobs = (flake.job for flake in verdict.flakes)
+    crowded = [job.ended_at for job in jobs if job.reading and job.reading.failed >= OUTAGE_TESTS]
+    return any(later - earlier <= OUTAGE_LASTS for earlier, later in pairwise(crowded))
 
 
 def gather(

@@ -12,7 +12,7 @@ from pyroaring import BitMap
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO
 from flakewarden.model.jobs import OUTAGE_TESTS
-from flakewarden.model.results import Result
+from flakewarden.model.results import Doubt, Result
 from flakewarden.rules.causes import telling_words, wording_of
 from flakewarden.rules.timeline import Timeline
 
@@ -91,6 +91,8 @@ class Evidence:
     unread_since: datetime | None = None
     # Until then a test may have failed where we will never look, so no streak is older.
     unseen_until: datetime = LONG_AGO
+    # Given where there were runs that the timeline lacks, such as green ones with no reports.
+    window_start: datetime | None = None
 
     def history_of(self, test: TestId) -> History | None:
         """Of a test as a report names it, which may be with a scope that it does not need."""
@@ -106,6 +108,10 @@ class Evidence:
         """The jobs whose passes may prove a flake. A test that crashes now and then has to be found too."""
         return self.timeline.usable & self.timeline.attributed & self.timeline.ended_before(self.unread_since)
 
+    def failed_with_its_suite(self, test: TestId) -> BitMap:
+        """The jobs in which a hook or the loading of its suite failed, so that it was not at fault."""
+        return self._suite_errors.get(test.suite) or BitMap()
+
     def failed_in_a_crowd(self, test: TestId, position: int) -> bool:
         """Whether many tests failed in that job for the same cause as this one."""
         reading = self.timeline.jobs[position].reading
@@ -113,6 +119,18 @@ class Evidence:
             return False
         cause = _cause(test, self.histories[test].results[position])
         return bool(cause) and self._causes_in[position][cause] >= OUTAGE_TESTS
+
+    @cached_property
+    def _suite_errors(self) -> Mapping[str, BitMap]:
+        errors: defaultdict[str, BitMap] = defaultdict(BitMap)
+        for test, history in self.histories.items():
+            if (
+                test.suite
+                and history.failed
+                and history.results[history.failed.max()].doubt is Doubt.PSEUDO_TEST
+            ):
+                errors[test.suite] |= history.failed
+        return errors
 
     @cached_property
     def _causes_in(self) -> Mapping[int, Counter[str]]:

@@ -53,6 +53,7 @@ class Failures:
         self._timeline = timeline = evidence.timeline
         self._jobs = window & timeline.regular & timeline.usable
         self.positions = self.history.failed & self._jobs  # of the jobs in which it failed
+        self._with_its_suite = evidence.failed_with_its_suite(test)
         self._passed = self.history.passed & timeline.regular
         self._trunk_passes = (self._passed & evidence.believed & timeline.trunk) - timeline.queue
 
@@ -64,6 +65,7 @@ class Failures:
     def flakes_in(self, jobs: BitMap) -> list[Flake]:
         timeline = self._timeline
         failures = self.positions & jobs
+        failures -= self._with_its_suite
         provable = (failures & self._passed) | (failures & timeline.repeated) | (failures & timeline.trunk)
         return [flake for position in provable if (flake := self._flake(position))]
 
@@ -90,7 +92,7 @@ class Failures:
     @cached_property
     def comebacks(self) -> list[dict[int, int]]:
         """For each trunk job, the failures that it followed with a pass on a new commit, and those passes."""
-        series = self._timeline.trunk_order.series(self.positions - self._passed)
+        series = self._timeline.trunk_order.series(self.positions - self._passed - self._with_its_suite)
         return [dict(self._comebacks_in(failures[-_LATEST_FAILURES:])) for failures in series]
 
     def longest_gap(self, flakes: Sequence[Flake]) -> int:

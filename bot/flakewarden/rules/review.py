@@ -43,7 +43,8 @@ class Review:
     ) -> None:
         self.evidence, self.policy, self.now = evidence, policy, now
         timeline = evidence.timeline
-        self.window = timeline.started_since(window_start(timeline.runs(), policy, now)) & timeline.usable
+        start = evidence.window_start or window_start(timeline.runs(), policy, now)
+        self.window = timeline.started_since(start) & timeline.usable
         stretch = now - timeline.jobs[self.window.min()].run.created_at if self.window else timedelta()
         self._length = max(policy.disable.window, stretch)
         self._regular = self.window & timeline.regular
@@ -232,4 +233,6 @@ class Review:
         if not explain and not doubt:
             return f"No flake {since}."
         cause = _DOUBTS[doubt] if doubt else "nothing shows that the same code can pass there"
+        if not doubt and failures.positions <= self.evidence.failed_with_its_suite(failures.test):
+            cause = "only along with an error of its whole suite"
         return f"Not known to be flaky: it failed in {counted(len(failures.positions), 'job')}, but {cause}."

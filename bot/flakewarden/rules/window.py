@@ -11,6 +11,7 @@ ENOUGH_COMMITS = 50
 # These two bound what is read from GitHub and loaded for each decision.
 MOST_RUNS = 500
 LONGEST = timedelta(days=180)
+LONGEST_READ = timedelta(days=90)  # by default GitHub keeps no older artifact or log
 
 
 def window_start(newest_first: Iterable[Run], policy: Policy, now: datetime) -> datetime:
