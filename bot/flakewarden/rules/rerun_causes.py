@@ -46,7 +46,7 @@ class RerunCauses:
         self._evidence, self._timeline = evidence, evidence.timeline
         self._verdicts = {verdict.test: verdict for verdict in verdicts}
         self._entries = [(issue, entry) for issue in issues if issue.is_open for entry in issue.entries]
-        self._window = self._timeline.started_since(now - policy.disable.window)
+        self._window = self._timeline.started_since(evidence.window_start or now - policy.disable.window)
 
     def judge(self, excerpts: Sequence[Excerpt], fixes: Collection[int] = ()) -> Ruling:
         """`excerpts` are the jobs of one attempt."""
