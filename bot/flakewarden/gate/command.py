@@ -4,13 +4,16 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Lock, Thread
 from typing import IO
 
 from flakewarden.errors import ConfigError
+from flakewarden.runners.driver import Launch
 from flakewarden.runners.registry import ALARMS
 
 _STDOUT, _STDERR = 1, 2
@@ -31,12 +34,17 @@ class CommandRun:
     alarms: list[str]  # what they mean, as clauses
 
 
-def run_command(command: Sequence[str], environ: Mapping[str, str], *, spare_stdout: bool) -> CommandRun:
+def announce(purpose: str) -> None:
+    print(f"\nflakewarden: {purpose}", file=sys.stderr, flush=True)
+
+
+def run_command(launch: Launch, *, spare_stdout: bool) -> CommandRun:
     """`spare_stdout` sends all its output to stderr."""
-    program = shutil.which(command[0]) or command[0]  # Windows does not find npm.cmd by itself
+    command, environ = launch.command, launch.environ
+    program = shutil.which(command[0], path=environ.get("PATH")) or command[0]  # Windows does not find npm.cmd by itself
     try:
         process = subprocess.Popen(
-            [program, *command[1:]], bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            [program, *command[1:]], env=environ, bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.PIPE
         )
     except OSError as error:
         raise ConfigError(
@@ -44,7 +52,9 @@ def run_command(command: Sequence[str], environ: Mapping[str, str], *, spare_std
         ) from error
     assert process.stdout
     assert process.stderr
-    relays = [_Relay(process.stdout, _STDERR if spare_stdout else _STDOUT), _Relay(process.stderr, _STDERR)]
+    target = _STDERR if spare_stdout else _STDOUT
+    chunks = _report_shown(process.stdout, launch.stdout_file, launch.show) if launch.stdout_file else _chunks(process.stdout)
+    relays = [_Relay(chunks, target), _Relay(_chunks(process.stderr), _STDERR)]
     for relay in relays:
         relay.start()
     try:
@@ -61,8 +71,25 @@ def run_command(command: Sequence[str], environ: Mapping[str, str], *, spare_std
     )
 
 
+def _chunks(pipe: IO[bytes]) -> Iterator[bytes]:
+    with pipe:
+        while chunk := pipe.read(_CHUNK_BYTES):
+            yield chunk
+
+
+def _report_shown(pipe: IO[bytes], path: Path, show: Callable[[bytes], bytes]) -> Iterator[bytes]:
+    """Keeps a report that is printed, and gives what to show in its place."""
+    unfinished = b""
+    with path.open("wb", buffering=0) as report:
+        for chunk in _chunks(pipe):
+            report.write(chunk)
+            *lines, unfinished = (unfinished + chunk).split(b"\n")
+            yield b"".join(show(line + b"\n") for line in lines)
+    yield unfinished
+
+
 class _Relay(Thread):
-    def __init__(self, source: IO[bytes], target: int) -> None:
+    def __init__(self, source: Iterator[bytes], target: int) -> None:
         super().__init__(daemon=True)
         self._source, self._descriptor = source, target
         self._relaying = Lock()
@@ -71,12 +98,11 @@ class _Relay(Thread):
 
     def run(self) -> None:
         unfinished = b""
-        with self._source:
-            while chunk := self._source.read(_CHUNK_BYTES):
-                lines, _, unfinished = (unfinished[-_MAX_LINE_BYTES:] + chunk).rpartition(b"\n")
-                with self._relaying:
-                    self._listen(lines)
-                    self._pass_on(chunk)
+        for chunk in self._source:
+            lines, _, unfinished = (unfinished[-_MAX_LINE_BYTES:] + chunk).rpartition(b"\n")
+            with self._relaying:
+                self._listen(lines)
+                self._pass_on(chunk)
         self._listen(unfinished)
 
     def drain(self) -> None:

@@ -1,15 +1,15 @@
 """Which failures the list forgives."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from flakewarden.gate.listings import Listing
+from flakewarden.gate.listings import Listing, listings_by_test
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Result
 from flakewarden.reports import parents_of
 from flakewarden.runners.registry import UNKNOWN_DIALECT
-from flakewarden_shared.matching import Matching, covers_scope
+from flakewarden_shared.guard import Guard
 
 
 @dataclass
@@ -19,10 +19,10 @@ class SortedFailures:
 
 
 def sort_failures(
-    failures: Mapping[TestId, Result], listings: Sequence[Listing], scope: str
+    failures: Mapping[TestId, Result], listings: Sequence[Listing], scope: str, retried: Collection[TestId]
 ) -> SortedFailures:
-    """`scope` is that of the tests that have none of their own."""
-    covering = _listings_by_test(listings, list(failures), scope)
+    """`scope` is that of the tests that have none of their own. `retried` had all the tries that there was time for."""
+    covering = listings_by_test(listings, list(failures), scope)
     echoes = _echoes(failures)
     found = SortedFailures()
     for test, result in failures.items():
@@ -32,11 +32,11 @@ def sort_failures(
             found.failed[test] = "a failure outside any one test is never forgiven"
         elif fixed := [listing.url for listing in covering[test] if listing.being_fixed]:
             found.failed[test] = f"this pull request says that it fixes {fixed[0]}"
-        elif urls := [listing.url for listing in covering[test] if not _objection(listing, result)]:
+        elif urls := [listing.url for listing in covering[test] if not _objection(listing, result, test in retried)]:
             found.forgiven[test] = urls[0]
         elif covering[test]:
             listing = covering[test][0]
-            found.failed[test] = f"muted, but it {_objection(listing, result)} {listing.url}".rstrip()
+            found.failed[test] = f"muted, but it {_objection(listing, result, test in retried)} {listing.url}".rstrip()
         elif result.doubt is Doubt.PARENT and UNKNOWN_DIALECT.shows_own_failure(result.message):
             found.failed[test] = "not disabled, and it printed an error or a log line besides its subtests'"
         else:
@@ -61,31 +61,19 @@ def _echoes(failures: Mapping[TestId, Result]) -> dict[TestId, list[TestId]]:
     }
 
 
-def _objection(listing: Listing, result: Result) -> str:
+def was_retried(result: Result, guard: Guard) -> bool:
+    """By the runner itself. Our plugin, which gives the node id, cuts its tries short when they take too long."""
+    tries_needed = 2 if result.node_id else guard.retries + 1
+    return result.doubt is None and result.failures >= tries_needed
+
+
+def _objection(listing: Listing, result: Result, retried: bool) -> str:
     """Nothing, if the entry's guard lets every one of the test's failures off."""
     guard = listing.guard
     if guard is None or not result.fails_job:
         return ""
-    # Our plugin, which gives the node id, cuts its tries short when they take too long.
-    tries_needed = 2 if result.node_id else guard.retries + 1
-    retried = result.doubt is None and result.failures >= tries_needed
+    retried = retried or was_retried(result, guard)
     unforgiven = (shape for shape in result.shapes if not guard.forgives(shape, retried=retried))
     return next(map(guard.objection, unforgiven), "")
 
 
-def _listings_by_test(
-    listings: Sequence[Listing], tests: Sequence[TestId], scope: str
-) -> dict[TestId, list[Listing]]:
-    """An entry covers a test's subtests too."""
-    within = defaultdict(list)
-    for test in tests:
-        for name in (test, *parents_of(test)):
-            within[name].append(test)
-    covered = Matching().covered((listing.test for listing in listings), within)
-    by_test = defaultdict(list)
-    for listing in listings:
-        for name in covered.get(listing.test, ()):
-            for test in within[name]:
-                if covers_scope(listing.scope, test.scope or scope):
-                    by_test[test].append(listing)
-    return by_test

@@ -1,6 +1,7 @@
 """Which failures `gate` may forgive: the disabled list, less what the pull request says that it fixes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -11,7 +12,8 @@ from flakewarden.model.results import Report
 from flakewarden_shared.disabled_list import read_list
 from flakewarden_shared.fixes import EventError, fixed_in_event
 from flakewarden_shared.guard import Guard
-from flakewarden_shared.matching import Matching
+from flakewarden_shared.matching import Matching, covers_scope
+from flakewarden.reports import parents_of
 from flakewarden_shared.sources import ListError, without_secrets
 
 
@@ -27,6 +29,11 @@ class Listing:
     guard: Guard | None
     scope: str
     from_log: bool
+    skips: bool  # where the runner can be reached. Elsewhere it is muted
+
+    @property
+    def scoped(self) -> TestId:
+        return self.test.within(self.scope)
 
 
 def load_listings(location: str, platforms: Collection[str], environ: Mapping[str, str]) -> list[Listing]:
@@ -44,6 +51,7 @@ def load_listings(location: str, platforms: Collection[str], environ: Mapping[st
             entry.guard,
             entry.scope,
             entry.from_log,
+            skips=entry.action == "skip",
         )
         for entry in listed.entries
     ]
@@ -55,6 +63,24 @@ def respelt(listing: Listing, report: Report) -> Listing:
         return listing
     suite = Matching().suite_among(listing.test, chain(report.passed, report.skipped, report.results))
     return replace(listing, test=TestId(suite, listing.test.name))
+
+
+def listings_by_test(
+    listings: Sequence[Listing], tests: Sequence[TestId], scope: str
+) -> dict[TestId, list[Listing]]:
+    """An entry covers a test's subtests too."""
+    within = defaultdict(list)
+    for test in tests:
+        for name in (test, *parents_of(test)):
+            within[name].append(test)
+    covered = Matching().covered((listing.test for listing in listings), within)
+    by_test = defaultdict(list)
+    for listing in listings:
+        for name in covered.get(listing.test, ()):
+            for test in within[name]:
+                if covers_scope(listing.scope, test.scope or scope):
+                    by_test[test].append(listing)
+    return by_test
 
 
 def _issues_being_fixed(environ: Mapping[str, str], repository: str) -> frozenset[int]:

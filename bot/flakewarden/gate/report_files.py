@@ -1,24 +1,15 @@
-"""The reports that a command wrote, and what `gate` adds to them for the bot."""
+"""The reports that a command wrote."""
 
 import glob
-import re
-from collections.abc import Iterator, Mapping
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
+from tempfile import TemporaryDirectory
 
 from flakewarden.reports import Source
 
 Stamps = dict[Path, tuple[int, ...]]
-
-# Not a parser's work: real reports are often invalid XML, and every other byte must stay as it is.
-_SUITE_START = re.compile(
-    rb"""<!\[CDATA\[.*?(?:\]\]>|\Z) | <!--.*?(?:-->|\Z)
-       | (?P<suite><testsuite(?:\s++[\w:.-]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+\s*+>)
-         (?:\s*+<properties\s*+(?:/>|(?P<open>>)))?""",
-    re.VERBOSE | re.DOTALL,
-)
-_JUNIT = re.compile(rb"[^<]{0,100}(?><\?.*?\?>\s*|<!--.*?-->\s*)*<testsuite", re.DOTALL)
-_HEAD_BYTES = 4096
 
 
 def snapshot(pattern: str) -> Stamps:
@@ -35,25 +26,17 @@ def written_since(before: Stamps, pattern: str) -> list[Source]:
     ]
 
 
-def add_properties(path: Path, properties: Mapping[str, str]) -> None:
-    """Give each suite of a JUnit file those that the file lacks. Any other file is left alone."""
-    with path.open("rb") as file:
-        if not _JUNIT.match(head := file.read(_HEAD_BYTES)):
-            return
-        content = head + file.read()
-    added = "".join(
-        f'<property name="{name}" value={quoteattr(value)}/>'
-        for name, value in properties.items()
-        if f'<property name="{name}"'.encode() not in content
-    ).encode("ascii", "xmlcharrefreplace")
-
-    def with_properties(found: re.Match[bytes]) -> bytes:
-        if not found["suite"]:
-            return found[0]
-        return found["suite"] + b"<properties>" + added + (b"" if found["open"] else b"</properties>")
-
-    if added:
-        path.write_bytes(_SUITE_START.sub(with_properties, content))
+@contextmanager
+def preserved(paths: Iterable[Path]) -> Iterator[None]:
+    """Puts these files back afterwards: a retry would leave a report of one test in place of the run's."""
+    with TemporaryDirectory() as folder:
+        copies = {path: shutil.copy2(path, Path(folder, str(number))) for number, path in enumerate(paths)}
+        try:
+            yield
+        finally:
+            for path, copy in copies.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(copy, path)
 
 
 def _files(pattern: str) -> Iterator[Path]:

@@ -1,26 +1,26 @@
-"""Runs a test command and forgives the failures of disabled tests, for runners that have no plugin.
+"""Runs a test command under the disabled list, and says whether its job may pass.
 
 Whatever might hide a real failure keeps the gate shut.
 """
 
-import sys
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from flakewarden.gate.command import CommandRun, run_command
-from flakewarden.gate.failures import sort_failures
-from flakewarden.gate.listings import ListUnavailable, load_listings, respelt
-from flakewarden.gate.report_files import add_properties, snapshot, written_since
+from flakewarden.errors import ConfigError
+from flakewarden.gate.command import CommandRun
+from flakewarden.gate.failures import sort_failures, was_retried
+from flakewarden.gate.listings import Listing, ListUnavailable, listings_by_test, load_listings, respelt
+from flakewarden.gate.options import GateOptions
+from flakewarden.gate.repeats import Tries, repeat_listed, try_listed
+from flakewarden.gate.output import JobRecord, write_output
+from flakewarden.gate.runs import GatedCommand, GatedRun
 from flakewarden.gate.scripts import repeats_tests, stops_in
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Result
-from flakewarden.reports import JobReport, Source, read_reports
+from flakewarden.reports import JobReport
+from flakewarden.reports.writing import as_junit
 from flakewarden.runners.alarms import LOW_COVERAGE
-from flakewarden_shared import scopes
 
-_SYSTEM = {"darwin": "macos", "win32": "windows", "cygwin": "windows"}.get(sys.platform, sys.platform)
 # From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.
 _TEST_FAILURE_STATUSES = range(1, 124)
 _PYTEST_FAILURE_STATUS = 1  # its others mean that it was interrupted or broke down
@@ -33,53 +33,103 @@ class GateVerdict:
     failed: dict[TestId, str] = field(default_factory=dict)  # each with why it is not forgiven
     problems: list[str] = field(default_factory=list)  # why the reports cannot vouch for the run
     warnings: list[str] = field(default_factory=list)
+    skipped: dict[TestId, str] = field(default_factory=dict)  # the runner was told to, with the links
+    repeated: dict[TestId, Result] = field(default_factory=dict)  # those that `gate` ran again
 
     @property
     def passed(self) -> bool:
         return not self.failed and not self.problems
 
 
-def run_gate(
-    command: Sequence[str],
-    *,
-    reports: Sequence[str],
-    disabled_list: str | None,
-    platforms: Collection[str],
-    environ: Mapping[str, str],
-    spare_stdout: bool = False,
-) -> GateVerdict:
-    """`reports` are files, folders or glob patterns. `spare_stdout` sends the command's output to stderr."""
-    listings, warnings = [], []
-    if not disabled_list:
-        warnings.append("No --list was given, so nothing is forgiven.")
-    else:
-        try:
-            listings = load_listings(disabled_list, {_SYSTEM, *platforms}, environ)
-        except ListUnavailable as error:
-            warnings.append(f"{error} Nothing is forgiven.")
-
-    before = {pattern: snapshot(pattern) for pattern in reports}
-    run = run_command(command, environ, spare_stdout=spare_stdout)
-    written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
-    scope = scopes.scope_of(Path.cwd(), environ)
-    report = read_reports(dict.fromkeys(chain.from_iterable(written.values())), folder=scope)
-
-    failures = _failures(report, run)
-    listings = [respelt(listing, report) for listing in listings]
-    found = sort_failures(failures, listings, report.scope or scope)
-    unreported = _unreported(run, len(failures))
-    stops = [reason for reason in unreported if reason != LOW_COVERAGE]
-    warnings += report.warnings
-    warnings += _tell_the_bot(report, {scopes.PROPERTY: scope, "flakewarden.incomplete": "; ".join(stops)})
-
-    verdict = GateVerdict(run.status, found.forgiven, found.failed, warnings=warnings)
-    verdict.problems += _gaps(report, written, failed=bool(run.status))
-    verdict.problems += (f"The command shows that {reason}." for reason in unreported)
-    verdict.problems += _status_problems(report, verdict)
+def run_gate(options: GateOptions, environ: Mapping[str, str]) -> GateVerdict:
+    if options.repeat < 1:
+        raise ConfigError(f"--repeat is {options.repeat}. Use a whole number, 1 or more.")
+    listings, warnings = _listings(options, environ)
+    with GatedCommand(options, environ) as command:
+        job = _rerun_disabled if options.rerun_disabled else _regular
+        verdict, record = job(command, listings, options)
+    verdict.warnings[:0] = warnings
+    verdict.problems += write_output(record, options)
     return verdict
 
 
-def _gaps(report: JobReport, written: Mapping[str, Sequence[Source]], *, failed: bool) -> Iterator[str]:
+def _listings(options: GateOptions, environ: Mapping[str, str]) -> tuple[list[Listing], list[str]]:
+    """Gives also warnings."""
+    if not options.disabled_list:
+        if options.rerun_disabled:
+            raise ConfigError("--rerun-disabled needs the disabled list. Add --list FILE|URL.")
+        return [], ["No --list was given, so nothing is forgiven."]
+    try:
+        return load_listings(options.disabled_list, options.all_platforms, environ), []
+    except ListUnavailable as error:
+        if options.rerun_disabled:
+            raise
+        return [], [f"{error} Nothing is forgiven."]
+
+
+def _regular(
+    command: GatedCommand, listings: Sequence[Listing], options: GateOptions
+) -> tuple[GateVerdict, JobRecord]:
+    being_fixed = {listing.test for listing in listings if listing.being_fixed}
+    disabled = [listing for listing in listings if listing.test not in being_fixed]
+    skips = {listing.scoped: listing.url for listing in disabled if listing.skips}
+    skip = command.within_reach(list(skips))
+    run = command.run(skip=skip, muted=[listing.scoped for listing in disabled])
+    report, status = run.report, run.command.status
+
+    listings = [respelt(listing, report) for listing in listings]
+    failures = _failures(report, run.command)
+    unreported = _unreported(run.command, len(failures))
+    failed_at_first = {run.scoped(test): result for test, result in failures.items()}
+    tries = Tries() if run.out_of_reach else try_listed(command, run, failed_at_first, listings, options.repeat)
+
+    results = run.results() | tries.results
+    own_name = {test: test if test.scope != report.scope else test.within("") for test in tries.results}
+    failures |= {own_name[test]: result for test, result in tries.results.items() if result.failures}
+    retried = {own_name[test] for test in tries.results if test not in tries.unreached}
+    found = sort_failures(failures, listings, report.scope or command.scope, retried)
+    for test in map(run.scoped, found.forgiven):
+        results[test] = replace(results[test], muted=True)
+
+    verdict = GateVerdict(status, found.forgiven, found.failed, warnings=list(report.warnings))
+    verdict.repeated = tries.results
+    if not run.out_of_reach:
+        verdict.skipped = {test: skips[test] for test in skip}
+    elif options.runner or not options.reports or (command.has_driver and (skip or found.forgiven)):
+        verdict.warnings.append(f"Cannot reach the runner: {run.out_of_reach}. No test is skipped or retried.")
+    verdict.warnings += (f"Cannot run {test} again: the runner left it out." for test in tries.unreached)
+    verdict.problems += _gaps(run)
+    verdict.problems += (f"The command shows that {reason}." for reason in unreported)
+    verdict.problems += _status_problems(run, verdict)
+
+    stops = [*report.stops, *(reason for reason in unreported if reason != LOW_COVERAGE)]
+    incomplete = "; ".join(stops) or ("true" if report.incomplete else "")
+    return verdict, JobRecord(results, report.runners, incomplete)
+
+
+def _rerun_disabled(
+    command: GatedCommand, listings: Sequence[Listing], options: GateOptions
+) -> tuple[GateVerdict, JobRecord]:
+    """Such a job is there to count failures, so it forgives them all. It fails only if it cannot count."""
+    repeats = repeat_listed(command, listings, options.repeat)
+    verdict = GateVerdict(0, repeated=repeats.results, problems=repeats.problems)
+    results = dict(repeats.results)
+    for test, result in repeats.results.items():
+        listing = repeats.listings[test]
+        if result.failures and listing.being_fixed:
+            verdict.failed[test] = f"this pull request says that it fixes {listing.url}"
+        elif result.failures:
+            verdict.forgiven[test] = listing.url
+            results[test] = replace(result, muted=True)
+    if not options.output:
+        verdict.warnings.append("No --output was given, so the bot will not see these repeats.")
+    return verdict, JobRecord(results, repeats.runners)
+
+
+def _gaps(run: GatedRun) -> Iterator[str]:
+    report, written, failed = run.report, run.written, bool(run.command.status)
+    if not written and not report.files:
+        yield "The runner gave no report. If the command writes one, name it with --reports."
     missing = [] if report.files else list(written)
     if failed and len(written) > 1:  # in `a && b`, a forgiven failure in `a` keeps `b` from running
         missing = [it for it, sources in written.items() if report.sources.isdisjoint(sources)]
@@ -90,14 +140,14 @@ def _gaps(report: JobReport, written: Mapping[str, Sequence[Source]], *, failed:
         yield f"The reports do not cover the whole run, so a failure may be missing{reason}."
 
 
-def _status_problems(report: JobReport, verdict: GateVerdict) -> Iterator[str]:
+def _status_problems(run: GatedRun, verdict: GateVerdict) -> Iterator[str]:
     if not (status := verdict.status):
         return
     if status not in _TEST_FAILURE_STATUSES:
         yield f"The command was killed or could not run (status {status})."
-    elif not verdict.forgiven and not verdict.failed:
+    elif not verdict.failed and (run.hid_failures or not verdict.forgiven):
         yield f"The command exited with status {status}, and no failed test explains it."
-    elif report.by_pytest and status != _PYTEST_FAILURE_STATUS:
+    elif run.report.by_pytest and status != _PYTEST_FAILURE_STATUS:
         yield (
             f"From pytest, status {status} means that the run stopped early. "
             "If it comes from a wrapper such as make, put the gate inside that."
@@ -130,11 +180,3 @@ def _unreported(run: CommandRun, failures: int) -> list[str]:
     return run.alarms or (list(dict.fromkeys(stops)) if failures and run.status else [])
 
 
-def _tell_the_bot(report: JobReport, properties: Mapping[str, str]) -> Iterator[str]:
-    """The reports are all that it will see of this run. Gives warnings."""
-    known = {name: value for name, value in properties.items() if value}
-    for source in report.sources if known else ():
-        try:
-            add_properties(source.path, known)
-        except OSError as error:
-            yield f"Cannot add {' or '.join(known)} to {source.path}: {error.strerror}."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flakewarden.model.identity import TestId
+from flakewarden_shared.matching import covers_scope
 
 
 class OutOfReach(Exception):
@@ -27,7 +28,7 @@ class Orders:
     """What one run of the command is to do. Tests are named as in reports, and any of them may be stale."""
 
     folder: Path  # new and empty, for the driver's own files
-    scope: str = ""  # of the working folder. A test with a scope of its own may belong to another
+    scope: str = ""  # of the working folder
     skip: Sequence[TestId] = ()
     only: Sequence[TestId] | None = None  # each once, with no retries or coverage. None is all of them
     muted: Sequence[TestId] = ()  # `gate` may forgive these, so their failures need not end a script
@@ -47,6 +48,10 @@ class Driver:
     def recognises(self, command: Sequence[str]) -> bool:
         """Whether this command seems to start the runner."""
         raise NotImplementedError
+
+    def may_reach(self, scope: str, working_scope: str) -> bool:
+        """Whether a command that starts in the one scope may run the tests of the other."""
+        return covers_scope(scope, working_scope)
 
     def launch(self, plain: Launch, orders: Orders) -> Launch:
         """The user's command, made to follow the orders. May raise `OutOfReach`."""

@@ -1,0 +1,120 @@
+"""Running chosen tests again: a guard's retries, the proof of a fix, and a rerun-disabled job."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from flakewarden.gate.failures import was_retried
+from flakewarden.gate.listings import Listing, listings_by_test, respelt
+from flakewarden.gate.runs import GatedCommand, GatedRun
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Result, add_up
+from flakewarden.model.wording import counted
+
+# After this long no further try begins. The first is always made.
+MAX_SECONDS = 300
+
+
+@dataclass
+class Tries:
+    """Each test has its scope."""
+
+    results: dict[TestId, Result] = field(default_factory=dict)  # with the earlier attempts
+    unreached: list[TestId] = field(default_factory=list)  # a try did not run them
+
+    def add(self, test: TestId, result: Result) -> None:
+        earlier = [self.results[test]] if test in self.results else []
+        self.results[test] = add_up([*earlier, result], one_test=True)
+
+
+@dataclass
+class Repeats(Tries):
+    listings: dict[TestId, Listing] = field(default_factory=dict)  # one that covers each test
+    runners: set[str] = field(default_factory=set)
+    problems: list[str] = field(default_factory=list)
+
+
+def try_listed(
+    command: GatedCommand, run: GatedRun, failures: Mapping[TestId, Result], listings: Sequence[Listing], repeat: int
+) -> Tries:
+    """Retry the failures that have a guard until they pass, and repeat fixed tests until they fail."""
+    fixes = [listing for listing in listings if listing.being_fixed]
+    ran = {test: result for test, result in run.results().items() if _ran(result)} if fixes else {}
+    fixed = listings_by_test(fixes, list(ran), command.scope)
+    tries_allowed = {}
+    for test, covering in listings_by_test(listings, list(failures), command.scope).items():
+        result, guards = failures[test], [listing.guard for listing in covering if listing.guard]
+        is_guarded = len(guards) == len(covering) and test not in fixed
+        if is_guarded and result.fails_job and not result.doubt and not was_retried(result, guards[0]):
+            tries_allowed[test] = guards[0].retries + 1
+
+    def is_settled(test: TestId, result: Result) -> bool:
+        if test in fixed:
+            return bool(result.failures) or result.passes >= repeat
+        return bool(result.passes) or result.failures >= tries_allowed[test]
+
+    first = {test: failures[test] for test in tries_allowed} | {test: ran[test] for test in fixed}
+    return _try_again(command, first, is_settled)
+
+
+def _try_again(
+    command: GatedCommand, first: Mapping[TestId, Result], is_settled: Callable[[TestId, Result], bool]
+) -> Tries:
+    """Run these tests until each is settled, or time is up."""
+    tries = Tries(dict(first))
+    deadline = time.monotonic() + MAX_SECONDS
+    pending = list(first)
+    for number in count(2):
+        pending = [test for test in pending if not is_settled(test, tries.results[test])]
+        if not pending or (number > 2 and time.monotonic() > deadline):
+            break
+        results = command.run_only(pending, f"try {number} of {counted(len(pending), 'listed test')}").results()
+        ran = {test: results[test] for test in pending if test in results and _ran(results[test])}
+        for test, result in ran.items():
+            tries.add(test, result)
+        tries.unreached += (test for test in pending if test not in ran)
+        pending = list(ran)
+    return tries
+
+
+def repeat_listed(command: GatedCommand, listings: Sequence[Listing], times: int) -> Repeats:
+    repeats = Repeats()
+    tests = command.within_reach(list(dict.fromkeys(listing.scoped for listing in listings)))
+    groups = [(tests, 1)] if tests else []
+    while groups:
+        group, number = groups.pop()
+        run = command.run_only(group, f"repeat {number} of {times}, of {counted(len(group), 'listed test')}")
+        if run.out_of_reach:
+            repeats.problems.append(f"Cannot reach the runner: {run.out_of_reach}.")
+            break
+        is_whole = bool(run.report.files) and not run.report.incomplete
+        if not is_whole and len(group) > 1:
+            # One test may take the process down every time, and the others must still get their turns.
+            half = len(group) // 2
+            groups += [(group[half:], number), (group[:half], number)]
+            continue
+        own_listings = [respelt(listing, run.report) for listing in listings if listing.scoped in group]
+        if _count(run, own_listings, command.scope, repeats):
+            groups += [(group, number + 1)] if is_whole and number < times else []
+        elif run.command.status:
+            names = group[0] if len(group) == 1 else counted(len(group), "listed test")
+            repeats.problems.append(f"The command exited with status {run.command.status}, and did not report on {names}.")
+    return repeats
+
+
+def _count(run: GatedRun, listings: Sequence[Listing], scope: str, repeats: Repeats) -> bool:
+    """Add this run's attempts, and say whether there were any. A pass before a crash is none."""
+    ran = {test: result for test, result in run.results().items() if _ran(result)}
+    if run.report.incomplete:
+        ran = {test: replace(result, passes=0) for test, result in ran.items() if result.failures}
+    covering = listings_by_test(listings, list(ran), scope)
+    for test, own in covering.items():
+        repeats.add(test, ran[test])
+        repeats.listings[test] = max(own, key=lambda listing: listing.being_fixed)
+    repeats.runners |= run.report.runners
+    return bool(covering)
+
+
+def _ran(result: Result) -> bool:
+    return bool(result.passes or result.failures)
