@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from flakewarden.gate.options import GateOptions
 from flakewarden.gate.verdict import run_gate
 from tests.gate.build import list_of
 
@@ -8,9 +11,10 @@ from tests.gate.build import list_of
 def gate(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def run(command, *entries, **options):
+    def run(command, *entries, environ=(), **options):
         (tmp_path / "disabled.json").write_text(list_of(*entries))
-        usual = {"reports": ["junit.xml"], "disabled_list": "disabled.json", "platforms": [], "environ": {}}
-        return run_gate(command, **usual | options)
+        usual = {"reports": ["junit.xml"], "disabled_list": "disabled.json"}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
+        return run_gate(GateOptions(command, **usual | options), inherited | dict(environ))
 
     return run

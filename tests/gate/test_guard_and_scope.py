@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from flakewarden.gate.report_files import add_properties
 from tests.gate.build import runner
 from tests.reports.build import (
     FAILURE,
@@ -61,31 +60,8 @@ def test_an_entry_holds_only_in_its_own_package(gate, tmp_path, monkeypatch, sco
     Path("api").mkdir()
     monkeypatch.chdir("api")
     command, entry = runner(suite(case("ping", FAILURE))), {"name": "ping", "scope": scope}
-    assert gate(command, entry, disabled_list=str(tmp_path / "disabled.json")).passed is passed
-    assert '<property name="flakewarden.scope" value="api"/>' in Path("junit.xml").read_text()
-
-
-@pytest.mark.parametrize(
-    "report",
-    [
-        suite(case("a", FAILURE), name="x > y"),
-        go_suite(case("TestA", FAILURE), case("TestA")),
-        suite(
-            "<properties/>",
-            case("a", FAILURE),
-            case("a"),
-            "<system-out/><system-err/>",
-            name="s",
-            hostname="h",
-        ),
-        '<?xml version="1.0"?><!-- <testsuite> -->'
-        + suite(case("a", "<failure><![CDATA[<testsuite>]]></failure>")),
-    ],
-    ids=["plain", "Go", "Gradle", "a suite in a text"],
-)
-def test_adding_a_property_changes_no_result(tmp_path, report):
-    path = tmp_path / "junit.xml"
-    path.write_text(report)
-    add_properties(path, {"flakewarden.incomplete": '<é & "so">'})
-    before, after = read(report), read(path.read_text())
-    assert (after.results, after.stops) == (before.results, ['<é & "so">'])
+    assert (
+        gate(command, entry, disabled_list=str(tmp_path / "disabled.json"), output=Path("junit.xml")).passed
+        is passed
+    )
+    assert '<property name="flakewarden.scope" value="api" />' in Path("junit.xml").read_text()

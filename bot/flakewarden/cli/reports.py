@@ -80,9 +80,9 @@ def _note(result: Result) -> str:
 def gate(
     command: Annotated[list[str], typer.Argument(help="The test command, after --.")],
     reports: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(metavar="PATH", help="A file, folder or glob that the command writes. May be repeated."),
-    ],
+    ] = None,
     disabled_list: Annotated[
         str | None,
         typer.Option("--list", metavar="FILE|URL", envvar="FLAKEWARDEN_LIST", help="The disabled list."),
@@ -95,22 +95,37 @@ def gate(
             help="A platform besides the operating system. May be repeated.",
         ),
     ] = None,
+    runner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="If the command does not show it.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option(help="Write one JUnit report, with every attempt.")] = None,
+    rerun_disabled: Annotated[
+        bool, typer.Option("--rerun-disabled", help="Run only disabled tests, many times.")
+    ] = False,
+    repeat: Annotated[int, typer.Option(help="How many times.")] = 50,
+    job_id: Annotated[int | None, typer.Option(envvar="FLAKEWARDEN_JOB_ID", help="For the report.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Run a test command, and succeed if only disabled tests failed.
 
     Example: flakewarden gate --reports junit.xml --list disabled.json -- npm test
     """
+    from flakewarden.gate.options import GateOptions
     from flakewarden.gate.verdict import run_gate
 
-    verdict = run_gate(
+    options = GateOptions(
         command,
-        reports=reports,
+        reports=reports or (),
         disabled_list=disabled_list,
         platforms=[name.strip() for names in platform or () for name in names.split(",")],
-        environ=os.environ,
+        runner=runner,
+        output=output,
+        rerun_disabled=rerun_disabled,
+        repeat=repeat,
+        job_id=job_id,
         spare_stdout=as_json,
     )
+    verdict = run_gate(options, os.environ)
     if as_json:
         print_json(_verdict_json(verdict))
     else:

@@ -41,7 +41,9 @@ def announce(purpose: str) -> None:
 def run_command(launch: Launch, *, spare_stdout: bool) -> CommandRun:
     """`spare_stdout` sends all its output to stderr."""
     command, environ = launch.command, launch.environ
-    program = shutil.which(command[0], path=environ.get("PATH")) or command[0]  # Windows does not find npm.cmd by itself
+    program = (
+        shutil.which(command[0], path=environ.get("PATH")) or command[0]
+    )  # Windows does not find npm.cmd by itself
     try:
         process = subprocess.Popen(
             [program, *command[1:]], env=environ, bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.PIPE
@@ -53,7 +55,11 @@ def run_command(launch: Launch, *, spare_stdout: bool) -> CommandRun:
     assert process.stdout
     assert process.stderr
     target = _STDERR if spare_stdout else _STDOUT
-    chunks = _report_shown(process.stdout, launch.stdout_file, launch.show) if launch.stdout_file else _chunks(process.stdout)
+    chunks = (
+        _report_shown(process.stdout, launch.stdout_file, launch.show)
+        if launch.stdout_file
+        else _chunks(process.stdout)
+    )
     relays = [_Relay(chunks, target), _Relay(_chunks(process.stderr), _STDERR)]
     for relay in relays:
         relay.start()

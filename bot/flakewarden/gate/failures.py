@@ -21,7 +21,7 @@ class SortedFailures:
 def sort_failures(
     failures: Mapping[TestId, Result], listings: Sequence[Listing], scope: str, retried: Collection[TestId]
 ) -> SortedFailures:
-    """`scope` is that of the tests that have none of their own. `retried` had all the tries that there was time for."""
+    """`scope` is that of the tests that have none of their own. `gate` itself has `retried` some."""
     covering = listings_by_test(listings, list(failures), scope)
     echoes = _echoes(failures)
     found = SortedFailures()
@@ -32,11 +32,15 @@ def sort_failures(
             found.failed[test] = "a failure outside any one test is never forgiven"
         elif fixed := [listing.url for listing in covering[test] if listing.being_fixed]:
             found.failed[test] = f"this pull request says that it fixes {fixed[0]}"
-        elif urls := [listing.url for listing in covering[test] if not _objection(listing, result, test in retried)]:
+        elif urls := [
+            listing.url for listing in covering[test] if not _objection(listing, result, test in retried)
+        ]:
             found.forgiven[test] = urls[0]
         elif covering[test]:
             listing = covering[test][0]
-            found.failed[test] = f"muted, but it {_objection(listing, result, test in retried)} {listing.url}".rstrip()
+            found.failed[test] = (
+                f"muted, but it {_objection(listing, result, test in retried)} {listing.url}".rstrip()
+            )
         elif result.doubt is Doubt.PARENT and UNKNOWN_DIALECT.shows_own_failure(result.message):
             found.failed[test] = "not disabled, and it printed an error or a log line besides its subtests'"
         else:
@@ -62,7 +66,7 @@ def _echoes(failures: Mapping[TestId, Result]) -> dict[TestId, list[TestId]]:
 
 
 def was_retried(result: Result, guard: Guard) -> bool:
-    """By the runner itself. Our plugin, which gives the node id, cuts its tries short when they take too long."""
+    """By the runner. Our plugin, which gives the node id, cuts its tries short if they take too long."""
     tries_needed = 2 if result.node_id else guard.retries + 1
     return result.doubt is None and result.failures >= tries_needed
 
@@ -75,5 +79,3 @@ def _objection(listing: Listing, result: Result, retried: bool) -> str:
     retried = retried or was_retried(result, guard)
     unforgiven = (shape for shape in result.shapes if not guard.forgives(shape, retried=retried))
     return next(map(guard.objection, unforgiven), "")
-
-

@@ -1,7 +1,7 @@
 """Which failures `gate` may forgive: the disabled list, less what the pull request says that it fixes."""
 
-from collections.abc import Collection, Mapping, Sequence
 from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -9,11 +9,11 @@ from pathlib import Path
 from flakewarden.errors import FlakewardenError
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Report
+from flakewarden.reports import parents_of
 from flakewarden_shared.disabled_list import read_list
 from flakewarden_shared.fixes import EventError, fixed_in_event
 from flakewarden_shared.guard import Guard
 from flakewarden_shared.matching import Matching, covers_scope
-from flakewarden.reports import parents_of
 from flakewarden_shared.sources import ListError, without_secrets
 
 

@@ -36,7 +36,11 @@ class Repeats(Tries):
 
 
 def try_listed(
-    command: GatedCommand, run: GatedRun, failures: Mapping[TestId, Result], listings: Sequence[Listing], repeat: int
+    command: GatedCommand,
+    run: GatedRun,
+    failures: Mapping[TestId, Result],
+    listings: Sequence[Listing],
+    repeat: int,
 ) -> Tries:
     """Retry the failures that have a guard until they pass, and repeat fixed tests until they fail."""
     fixes = [listing for listing in listings if listing.being_fixed]
@@ -69,7 +73,9 @@ def _try_again(
         pending = [test for test in pending if not is_settled(test, tries.results[test])]
         if not pending or (number > 2 and time.monotonic() > deadline):
             break
-        results = command.run_only(pending, f"try {number} of {counted(len(pending), 'listed test')}").results()
+        results = command.run_only(
+            pending, f"try {number} of {counted(len(pending), 'listed test')}"
+        ).results()
         ran = {test: results[test] for test in pending if test in results and _ran(results[test])}
         for test, result in ran.items():
             tries.add(test, result)
@@ -99,7 +105,9 @@ def repeat_listed(command: GatedCommand, listings: Sequence[Listing], times: int
             groups += [(group, number + 1)] if is_whole and number < times else []
         elif run.command.status:
             names = group[0] if len(group) == 1 else counted(len(group), "listed test")
-            repeats.problems.append(f"The command exited with status {run.command.status}, and did not report on {names}.")
+            repeats.problems.append(
+                f"The command exited with status {run.command.status}, and did not report on {names}."
+            )
     return repeats
 
 

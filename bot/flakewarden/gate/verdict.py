@@ -8,17 +8,16 @@ from dataclasses import dataclass, field, replace
 
 from flakewarden.errors import ConfigError
 from flakewarden.gate.command import CommandRun
-from flakewarden.gate.failures import sort_failures, was_retried
-from flakewarden.gate.listings import Listing, ListUnavailable, listings_by_test, load_listings, respelt
+from flakewarden.gate.failures import sort_failures
+from flakewarden.gate.listings import Listing, ListUnavailable, load_listings, respelt
 from flakewarden.gate.options import GateOptions
-from flakewarden.gate.repeats import Tries, repeat_listed, try_listed
 from flakewarden.gate.output import JobRecord, write_output
+from flakewarden.gate.repeats import Tries, repeat_listed, try_listed
 from flakewarden.gate.runs import GatedCommand, GatedRun
 from flakewarden.gate.scripts import repeats_tests, stops_in
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Result
 from flakewarden.reports import JobReport
-from flakewarden.reports.writing import as_junit
 from flakewarden.runners.alarms import LOW_COVERAGE
 
 # From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.
@@ -81,7 +80,9 @@ def _regular(
     failures = _failures(report, run.command)
     unreported = _unreported(run.command, len(failures))
     failed_at_first = {run.scoped(test): result for test, result in failures.items()}
-    tries = Tries() if run.out_of_reach else try_listed(command, run, failed_at_first, listings, options.repeat)
+    tries = (
+        Tries() if run.out_of_reach else try_listed(command, run, failed_at_first, listings, options.repeat)
+    )
 
     results = run.results() | tries.results
     own_name = {test: test if test.scope != report.scope else test.within("") for test in tries.results}
@@ -96,7 +97,9 @@ def _regular(
     if not run.out_of_reach:
         verdict.skipped = {test: skips[test] for test in skip}
     elif options.runner or not options.reports or (command.has_driver and (skip or found.forgiven)):
-        verdict.warnings.append(f"Cannot reach the runner: {run.out_of_reach}. No test is skipped or retried.")
+        verdict.warnings.append(
+            f"Cannot reach the runner: {run.out_of_reach}. No test is skipped or retried."
+        )
     verdict.warnings += (f"Cannot run {test} again: the runner left it out." for test in tries.unreached)
     verdict.problems += _gaps(run)
     verdict.problems += (f"The command shows that {reason}." for reason in unreported)
@@ -178,5 +181,3 @@ def _unreported(run: CommandRun, failures: int) -> list[str]:
         return []
     stops = (stop for script in run.scripts for stop in stops_in(script, failures=failures))
     return run.alarms or (list(dict.fromkeys(stops)) if failures and run.status else [])
-
-

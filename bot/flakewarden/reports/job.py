@@ -16,6 +16,7 @@ from flakewarden.reports.joining import Part, join
 from flakewarden.reports.limits import Budget, Unreadable
 from flakewarden.reports.selection import provenance_of, tested_at, without_replays
 from flakewarden.runners.entries import Findings, Key
+from flakewarden.runners.registry import runner_with
 from flakewarden.runners.text import storable
 
 _MAX_WARNINGS = 100
@@ -27,6 +28,7 @@ class JobReport(Report):
 
     # Those that held a report, or a copy of one. A report is the same wherever it lay.
     sources: set[Source] = field(default_factory=set, compare=False)
+    runners: set[str] = field(default_factory=set, compare=False)  # by name, or "unknown"
     by_pytest: bool = False  # at least in part
     may_fail_on_flakes: bool = False  # as its runner can be set to
     stops: list[str] = field(default_factory=list)  # the signs that the run stopped early, as clauses
@@ -160,6 +162,7 @@ class _Job:
             report.may_fail_on_flakes |= any(
                 batch.doubts.may_fail_on_flakes for batch in file.findings.batches
             )
+            report.runners.update(map(runner_with, {batch.doubts for batch in file.findings.batches}))
             if file.findings.crash:
                 report.stops.append(storable(file.findings.crash))
                 report.incomplete = True

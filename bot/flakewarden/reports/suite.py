@@ -54,6 +54,9 @@ class Suite:
         if len(self._signs.children) < _MAX_CHILDREN_NOTED:
             self._signs.children.append(tag)
 
+    def note_runner(self, name: str) -> None:
+        self._signs.runner = name
+
     def note_property(self, name: str) -> None:
         if len(self._signs.properties) < _MAX_PROPERTIES_NOTED:
             self._signs.properties.add(name)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from flakewarden.model.results import MAX_SHAPES, Result
+from flakewarden.model.results import MAX_SHAPES, Doubt, Result
 from flakewarden.runners.entries import PASS, SKIP
 from flakewarden.runners.text import ClippedText, clipped, failure
 
@@ -17,8 +17,10 @@ _FAILED = frozenset({"fail", "failed", "failure", "error", "errored", "timedout"
 _MAX_TEXTS = 5 * MAX_SHAPES
 _MAX_SCORE_CHARS = 100_000
 _SHAPE = re.compile("[0-9a-f]{1,64}")
+_DOUBTS = {doubt.value: doubt for doubt in Doubt}
 _PLUGIN_PROPERTIES = frozenset(
-    f"flakewarden.{name}" for name in ("attempts", "muted", "failure", "shapes", "crashed", "nodeid", "file")
+    f"flakewarden.{name}"
+    for name in ("attempts", "muted", "failure", "shapes", "crashed", "nodeid", "file", "doubt")
 )
 
 
@@ -88,7 +90,7 @@ class JUnitCase:
         return "repetition" in self._properties
 
     def recorded(self) -> Result | None:
-        """The attempts that our pytest plugin recorded, which outrank the children."""
+        """The attempts that our pytest plugin or `gate` recorded, which outrank the children."""
         if "flakewarden.attempts" not in self._properties:
             return None
         attempts = Counter(map(str.strip, self._properties["flakewarden.attempts"].split(",")))
@@ -129,6 +131,7 @@ class JUnitCase:
             passes,
             failures,
             skips,
+            doubt=_DOUBTS.get(self._properties.get("flakewarden.doubt", "")),
             crashed=self.crashed or self._properties.get("flakewarden.crashed") == "true",
             message=tries[0].message if tries else "",
             file=self._properties.get("flakewarden.file") or self._attributes.get("file", ""),

@@ -21,7 +21,9 @@ def as_junit(results: Mapping[TestId, Result], properties: Mapping[str, str]) ->
     now = datetime.now(UTC).isoformat(timespec="seconds")
     for (scope, name), tests in (suites or {("", ""): {}}).items():
         failures = sum(result.fails_job for result in tests.values())
-        suite = _child(root, "testsuite", name=name, tests=str(len(tests)), failures=str(failures), timestamp=now)
+        suite = _child(
+            root, "testsuite", name=name, tests=str(len(tests)), failures=str(failures), timestamp=now
+        )
         _add_properties(suite, {**properties, "scope": scope})
         for test, result in tests.items():
             _add_testcase(suite, test, result)

@@ -20,6 +20,7 @@ class Signs:
 
     tests: Collection[Key]
     tool: str = ""  # as a CTRF report names it
+    runner: str | None = None  # as `gate` recorded it
     titles: tuple[str, ...] = ()  # of the suites around it, outermost first, and its own
     is_root: bool = False  # a `testsuite` with nothing around it
     attributes: dict[str, str] = field(default_factory=dict)

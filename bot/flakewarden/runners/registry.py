@@ -18,6 +18,7 @@ from flakewarden.runners import (
     xcode,
 )
 from flakewarden.runners.dialect import Dialect, Signs, UnknownDialect
+from flakewarden.runners.doubts import Doubts
 from flakewarden.runners.locator import Locator, Sighting
 
 # The first to recognise a report or a test has it.
@@ -40,6 +41,7 @@ RUNNERS = (
 )
 
 _DIALECTS = [runner.dialect for runner in RUNNERS]
+_BY_RUNNER = {runner.name: runner.dialect for runner in RUNNERS}
 _BY_TITLE = {title: dialect for dialect in _DIALECTS for title in dialect.titles}
 _BY_TOOL = {tool: dialect for dialect in _DIALECTS for tool in dialect.tools}
 # A report may have thousands of suites, so those that can only say no are not asked.
@@ -52,6 +54,8 @@ ALARMS = [alarm for dialect in _DIALECTS for alarm in dialect.alarms]
 
 
 def dialect_of(signs: Signs) -> Dialect:
+    if signs.runner is not None:
+        return _BY_RUNNER.get(signs.runner, UNKNOWN_DIALECT)
     if signs.tool in _BY_TOOL:
         return _BY_TOOL[signs.tool]
     for title in signs.titles:
@@ -61,6 +65,10 @@ def dialect_of(signs: Signs) -> Dialect:
         if dialect.wrote(signs):
             return dialect
     return UNKNOWN_DIALECT
+
+
+def runner_with(dialect: Doubts) -> str:
+    return next((name for name, own in _BY_RUNNER.items() if own is dialect), "unknown")
 
 
 def locator_of(seen: Sighting) -> Locator:
