@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import clocks, commands, deciding, latency, logs, processes, reading, serving
+from benchmarks.speed import clocks, commands, deciding, growth, latency, logs, processes, reading, serving
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.databases import Engine, PostgreSQL, SQLite
 from benchmarks.speed.figures import Figure
@@ -19,6 +19,9 @@ ON_A_DATABASE: dict[str, Callable[[Bench, Engine], Iterator[Figure]]] = {
     "storage": reading.storage,
     "memory": processes.memory,
     "decide": deciding.decide,
+    "jobs": growth.small_jobs,
+    "flaky": growth.flaky_tests,
+    "names": growth.dead_names,
     "why": deciding.why,
     "dashboard": serving.dashboard,
     "list": serving.disabled_list,

@@ -28,7 +28,7 @@ def memory(bench: Bench, engine: Engine) -> Iterator[Figure]:
         repo, site = github.add_repository(REPOSITORY), Site(engine.create(), github.url, github.token)
         for jobs in (1, bench.scale.jobs // 4, bench.scale.jobs):
             _add_runs(bench, repo, jobs)
-            with ProcessPoolExecutor(1, _context(bench)) as pool:
+            with ProcessPoolExecutor(1, context(bench)) as pool:
                 results, peak = pool.submit(child.peak_of_a_sync, site).result()
             assert results == jobs * bench.scale.tests
             peaks.append(peak)
@@ -63,7 +63,7 @@ def _shift(bench: Bench, engine: Engine, repo: SandboxRepository, site: Site, co
     _add_runs(bench, repo, bench.scale.jobs)
     with site.warden() as warden, warden.connected(REPOSITORY) as connected:
         discover(connected, connected.remote.actions)
-    with _context(bench).Manager() as manager, ProcessPoolExecutor(count, _context(bench)) as pool:
+    with context(bench).Manager() as manager, ProcessPoolExecutor(count, context(bench)) as pool:
         start = manager.Barrier(count + 1, timeout=_START_SECONDS)
         busy = [pool.submit(child.read_shares, site, range(n, SHARES, count), start) for n in range(count)]
         start.wait()
@@ -76,7 +76,7 @@ def _shift(bench: Bench, engine: Engine, repo: SandboxRepository, site: Site, co
     return _Shift((seconds + server) / results * 1e6, results / 1e6 / minutes, waiting)
 
 
-def _context(bench: Bench) -> BaseContext:
+def context(bench: Bench) -> BaseContext:
     multiprocessing.set_forkserver_preload([child.__name__])
     return multiprocessing.get_context(bench.scale.start_method)
 

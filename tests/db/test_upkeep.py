@@ -13,7 +13,7 @@ def pruned(bot, *arguments):
 
 
 @pytest.mark.both_databases
-def test_pruning_drops_old_runs_whole_and_keeps_every_tests_number(bot, github, repo, database_url):
+def test_pruning_drops_old_runs_whole_and_the_names_that_only_they_had(bot, github, repo, database_url):
     flake(github, repo, times=2)
     bot.sync()
     github.advance(timedelta(days=91))
@@ -26,7 +26,8 @@ def test_pruning_drops_old_runs_whole_and_keeps_every_tests_number(bot, github, 
 
     after = dump(database_url)
     assert {row.run_id for row in after["jobs"] + after["sources"]} == {recent.id}
-    assert (after["results"], after["tests"]) == ([], before["tests"])
+    assert after["results"] == []
+    assert after["tests"] == [row for row in before["tests"] if row.name == "test_sound"]
 
 
 def test_pruning_spares_what_a_sync_would_read_again_and_a_late_re_run(bot, github, repo):

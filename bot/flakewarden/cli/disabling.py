@@ -38,7 +38,7 @@ def disable(
 
     with open_warden() as warden, warden.connected(warden.repositories.one(asked)) as repo:
         applied = manual.disable(repo, test, platform or (), mute=mute, reason=reason, hold=hold)
-        if repo.store.tests() and not queries.find_tests(repo, (), test):
+        if repo.store.count_tests() and not queries.find_tests(repo, (), test):
             warn(f"No stored report has {test}, so this may disable nothing. {queries.hint(repo, test)}")
         _conclude(repo, applied, f"{test} is already disabled so.", as_json=as_json)
 

@@ -1,6 +1,7 @@
 """The commands that work on the database alone: `ingest` and `db`."""
 
 import os
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,7 @@ import typer
 
 from flakewarden.cli.options import Repo, open_warden
 from flakewarden.cli.output import JsonFlag, print_json, say, warn
-from flakewarden.errors import ConfigError
+from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.model.wording import counted
 
 db = typer.Typer(
@@ -107,19 +108,17 @@ def prune(
 
     with open_warden() as warden:
         results = list(pruning.prune(warden, dry_run=dry_run))
+    pruned = [it for it in results if isinstance(it, pruning.Pruned)]
     if as_json:
-        rows = [
-            {"repository": it.repository, "before": f"{it.before:%Y-%m-%dT%H:%M:%SZ}", "runs": it.runs}
-            for it in results
-        ]
+        rows = [asdict(it) | {"before": f"{it.before:%Y-%m-%dT%H:%M:%SZ}"} for it in pruned]
         print_json({"dry_run": dry_run, "repositories": rows})
-        return
-    verb = "would delete" if dry_run else "deleted"
-    lines = [
-        f"{it.repository}: {verb} {counted(it.runs, 'run')} from before {it.before:%Y-%m-%d}."
-        for it in results
-    ]
-    say("\n".join(lines) or "Nothing is stored.")
+    elif pruned:
+        verb = "would delete" if dry_run else "deleted"
+        say("\n".join(f"{it.repository}: {verb} {it}." for it in pruned))
+    elif not results:
+        say("Nothing is stored.")
+    if failed := [str(it) for it in results if isinstance(it, pruning.NotPruned)]:
+        raise FlakewardenError("\n".join(failed))
 
 
 @db.command()

@@ -1,13 +1,18 @@
 """Drops the results that no decision will look at again."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from flakewarden.context import Warden
 from flakewarden.db.repositories import Repositories
+from flakewarden.errors import FlakewardenError
+from flakewarden.model.wording import counted
 from flakewarden.quarantine import issue_cache
 from flakewarden.rules.decide import counts_from
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -15,15 +20,39 @@ class Pruned:
     repository: str
     before: datetime
     runs: int
+    names: int
+
+    def __str__(self) -> str:
+        runs = f"{counted(self.runs, 'run')} from before {self.before:%Y-%m-%d}"
+        return f"{runs}, and {counted(self.names, 'test name')} that no result has" if self.names else runs
 
 
-def prune(warden: Warden, *, dry_run: bool = False) -> Iterator[Pruned]:
+@dataclass(frozen=True)
+class NotPruned:
+    repository: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.repository} was not pruned. {self.cause}"
+
+
+def prune(warden: Warden, *, dry_run: bool = False) -> Iterator[Pruned | NotPruned]:
     """Keeps `storage.keep`, and beyond it all that a sync would read again or an open issue counts on."""
     for repository in Repositories(warden.database).all():
-        repo = warden.stored(repository.name)
-        policy, now = repo.policy, repo.clock()
-        needed = counts_from(issue_cache.cached_issues(repo).issues, policy, now)
-        before = min(
-            now - policy.storage.keep, now - policy.reach, repo.store.runs.window_start(policy, now), needed
-        )
-        yield Pruned(repo.name, before, repo.store.prune(before, dry_run=dry_run))
+        try:
+            yield _prune_one(warden, repository.name, dry_run=dry_run)
+        except FlakewardenError as error:
+            yield NotPruned(repository.name, str(error))
+        except Exception:
+            log.exception("Pruning failed unexpectedly.", extra={"repository": repository.name})
+            yield NotPruned(repository.name, "That is a bug in flakewarden. Please report it.")
+
+
+def _prune_one(warden: Warden, name: str, *, dry_run: bool) -> Pruned:
+    repo = warden.stored(name)
+    policy, now = repo.policy, repo.clock()
+    needed = counts_from(issue_cache.cached_issues(repo).issues, policy, now)
+    before = min(
+        now - policy.storage.keep, now - policy.reach, repo.store.runs.window_start(policy, now), needed
+    )
+    return Pruned(repo.name, before, *repo.store.prune(before, dry_run=dry_run))

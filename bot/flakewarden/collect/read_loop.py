@@ -1,6 +1,5 @@
 """Reads the backlog into the database, run by run: all of it for `sync`, and a share for a worker."""
 
-import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -9,17 +8,15 @@ from flakewarden.collect.backlog import backlog, by_priority
 from flakewarden.collect.discover import discover
 from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
+from flakewarden.collect.put_aside import read_or_put_aside, riskiest_last
 from flakewarden.collect.read_run import GIVE_UP_AFTER, LeftOut, read_run
 from flakewarden.collect.sample import LISTINGS, Sampler
 from flakewarden.collect.skim import skim, without_reports
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
-from flakewarden.errors import FlakewardenError
 from flakewarden.github.budget import Priority
 from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.model.jobs import find_gaps
-
-log = logging.getLogger(__name__)
 
 OnProgress = Callable[[int, int], None]
 
@@ -46,9 +43,10 @@ def read_runs(
     """Gives the runs that a pause left. If it stops for any other cause, `pulled` says why."""
     read_whole = pulled.runs - pulled.sampled
     loop = _Loop(repo, ci, pulled, should_pause, lambda done: on_progress(done, len(runs)))
-    for priority, part in by_priority(repo, runs).items():
-        with ci.budget.spending_on(priority):
-            (loop.open if priority is Priority.RED else loop.read_green)(part, priority)
+    for group in riskiest_last(repo, runs):
+        for priority, part in by_priority(repo, group).items():
+            with ci.budget.spending_on(priority):
+                (loop.open if priority is Priority.RED else loop.read_green)(part, priority)
     on_progress(len(runs), len(runs))
     pulled.unread = len(runs) - (pulled.runs - pulled.sampled - read_whole)
     _warn_of_gaps(repo, pulled)
@@ -99,17 +97,16 @@ class _Loop:
 
     def _read(self, run: Unread, left_out: LeftOut) -> None:
         repo, pulled = self._repo, self._pulled
-        try:
-            self._ci.budget.check(LISTINGS + 1)
+
+        def read() -> None:
             is_dealt_with = read_run(repo, self._ci, run, pulled, left_out)
             self._failures_in_a_row = 0 if is_dealt_with else self._failures_in_a_row + 1
+
+        try:
+            self._ci.budget.check(LISTINGS + 1)
+            read_or_put_aside(repo, run.status, pulled, read)
         except RateLimitedError as error:
             pulled.stop_for(error)
-        except (FlakewardenError, OSError):
-            raise
-        except Exception:
-            log.exception("Reading %s failed unexpectedly.", run.status.url, extra={"repository": repo.name})
-            _put_off_after_bug(repo, run, pulled)
         if self._failures_in_a_row >= GIVE_UP_AFTER:
             pulled.stopped = "GitHub keeps failing. The next sync resumes."
 
@@ -119,12 +116,6 @@ class _Loop:
             return set() if is_over else without_reports(self._repo, self._ci, runs, self._pulled)
         except GitHubError:  # each run is opened instead, which meets a lasting refusal again and says so
             return set()
-
-
-def _put_off_after_bug(repo: StoredRepo, run: Unread, pulled: Pulled) -> None:
-    """One run that trips a bug must not block the others for good."""
-    pulled.warn("A run could not be read. That is a bug in flakewarden. Please report it.", run.status.url)
-    repo.store.runs.mark_failing(run.status, repo.clock())
 
 
 def _warn_of_gaps(repo: StoredRepo, pulled: Pulled) -> None:

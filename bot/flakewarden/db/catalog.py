@@ -1,109 +1,212 @@
-"""The number that stands for each test in bitmaps."""
+"""The number that stands for each test in bitmaps. Nothing here holds all of a repository's names."""
 
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
 
-from sqlalchemy import Connection, false, or_, select
+from pyroaring import BitMap
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Executable,
+    Select,
+    bindparam,
+    false,
+    func,
+    or_,
+    select,
+    update,
+)
 
 from flakewarden.db.database import Database
-from flakewarden.db.schema import repositories, tests
+from flakewarden.db.name_hashes import name_hash, stem_hash
+from flakewarden.db.schema import repositories, runs, tests
 from flakewarden.model.identity import Key, TestId
+from flakewarden_shared.matching import Matching
 from flakewarden_shared.redaction import may_hold_secret
 
+Numbered = Iterator[tuple[int, Key]]
+
+MAX_REMEMBERED = 300_000  # names, beyond those of the job in hand
+_CHUNK = 5000
 _PART = 200
 _LONGEST_START = 200  # SQLite limits the length of a pattern
 
 
-class Catalog:
-    """One repository's tests, kept in memory. Numbers never change, so only new ones are ever read."""
+@dataclass
+class _Memory:
+    """True for as long as the edition stands. Pruning starts a new one."""
 
+    edition: int
+    numbers: dict[Key, int] = field(default_factory=dict)
+    suites: dict[str, str] = field(default_factory=dict)  # so that each is held once
+
+    def learn(self, found: Iterable[tuple[int, Key]]) -> None:
+        shared = self.suites.setdefault
+        self.numbers.update({(shared(test[0], test[0]), *test[1:]): number for number, test in found})
+
+
+class Catalog:
     def __init__(self, database: Database, repository_id: int) -> None:
         self._database, self._repository_id = database, repository_id
-        self._names: list[Key] = []
-        self._numbers: dict[Key, int] = {}
-        self._suites: dict[str, str] = {}
-        self._scopes: dict[str, str] = {}
-        self._lock = threading.Lock()
+        self._own = tests.c.repository_id == repository_id
+        self._memory: _Memory | None = None
 
-    def names(self, connection: Connection) -> Sequence[Key]:
-        """Every test, at the index of its number."""
-        self._catch_up(connection)
-        return self._names
+    def count(self, connection: Connection) -> int:
+        return connection.execute(select(func.count()).where(self._own)).scalar_one()
 
-    def starting_with(self, connection: Connection, starts: Iterable[str]) -> dict[int, Key]:
-        """At least the tests whose names start so, by number. It spares a short command from loading all."""
+    def every(self, connection: Connection) -> Numbered:
+        return self._where(connection)
+
+    def numbered(self, connection: Connection, numbers: Iterable[int]) -> Numbered:
+        return self._among(connection, tests.c.number, numbers)
+
+    def called(self, connection: Connection, names: Collection[str]) -> Numbered:
+        """In any suite and scope."""
+        found = self._among(connection, tests.c.name_hash, set(map(name_hash, names)))
+        return ((number, test) for number, test in found if test[1] in names)
+
+    def with_stems(self, connection: Connection, stems: Iterable[str]) -> BitMap:
+        """At least the tests that have one of these names, and then parameters."""
+        query, found = select(tests.c.number).where(self._own), BitMap()
+        for condition in _in_chunks(tests.c.stem_hash, set(map(name_hash, stems))):
+            found.update(number for (number,) in _streamed(connection, query.where(condition)))
+        return found
+
+    def starting_with(self, connection: Connection, starts: Iterable[str]) -> Numbered:
+        """At least the tests whose names start so."""
         alike = (tests.c.name.startswith(start[:_LONGEST_START], autoescape=True) for start in starts)
-        query = select(tests).filter_by(repository_id=self._repository_id).where(or_(false(), *alike))
-        return {row.number: TestId(row.suite, row.name, row.scope) for row in connection.execute(query)}
+        return self._where(connection, or_(false(), *alike))
 
-    def number(self, name: Key) -> int:
-        return self._numbers[name if name in self._numbers else TestId(*name).without_secrets()]
+    def covered(
+        self, connection: Connection, listed: Collection[TestId], matching: Matching, among: BitMap
+    ) -> dict[int, Key]:
+        """The tests `among` that `listed` covers."""
+        names = {test.name for test in listed}
+        if not (names and matching.name_suffix):
+            among = among & (
+                self.with_stems(connection, names)
+                | BitMap(number for number, _ in self.called(connection, names))
+            )
+        near = {
+            test: number
+            for number, test in self.numbered(connection, among)
+            if not names.isdisjoint(matching.spellings(test[1]))
+        }
+        return {near[test]: test for test in chain.from_iterable(matching.covered(listed, near).values())}
 
-    def has_namesake(self, test: TestId) -> bool:
-        """Whether its name is known in another scope."""
-        return any(test.within(scope) in self._numbers for scope in set(self._scopes) - {test.scope})
+    @contextmanager
+    def storing(
+        self, run_ids: Collection[int], names: Sequence[Key], *, add: bool = True
+    ) -> Iterator[tuple[Connection, list[int]]]:
+        """A transaction for results of some runs, and the numbers of `names`, which no pruning can take.
 
-    def numbers(self, names: Sequence[Key]) -> list[int]:
-        """New tests are numbered in the order given, which keeps a job's bitmap small."""
+        New tests are numbered in the order given, which keeps bitmaps small. Without `add`, they get none.
+        """
+        while True:
+            memory = self._recalled(len(names))
+            numbers = self._numbers(memory, names, add=add)
+            with self._database.writing() as connection:
+                if self._hold_edition(connection) == memory.edition:
+                    yield connection, numbers
+                    self._stamp(connection, run_ids, memory.edition)
+                    return
+            self._memory = None
+
+    def _recalled(self, needed: int) -> _Memory:
+        memory = self._memory
+        if memory is None or len(memory.numbers) > MAX_REMEMBERED + needed:
+            with self._database.reading() as connection:
+                edition = connection.execute(self._of_repository(repositories.c.edition)).scalar_one()
+            memory = self._memory = _Memory(edition)
+        return memory
+
+    def _hold_edition(self, connection: Connection) -> int:
+        """It stands until the transaction ends."""
+        connection.execute(self._of_repository(repositories.c.id).with_for_update(read=True, key_share=True))
+        edition: int = connection.execute(self._of_repository(repositories.c.edition)).scalar_one()
+        return edition
+
+    def _stamp(self, connection: Connection, run_ids: Collection[int], edition: int) -> None:
+        """So that a pruning which is under way looks at these runs again."""
+        stamp = update(runs).filter_by(repository_id=self._repository_id).values(edition=edition)
+        for chosen in _in_chunks(runs.c.id, run_ids):
+            connection.execute(stamp.where(chosen, runs.c.edition != edition))
+
+    def _numbers(self, memory: _Memory, names: Sequence[Key], *, add: bool) -> list[int]:
+        known = memory.numbers
         try:
-            return list(map(self._numbers.__getitem__, names))
+            return list(map(known.__getitem__, names))
         except KeyError:
-            stored = self._without_secrets(names)
-        if not all(map(self._numbers.__contains__, stored)):
-            self._add(stored)
-        return list(map(self._numbers.__getitem__, stored))
+            stored = _without_secrets(names, known)
+        with self._database.reading() as connection:
+            checked_to = connection.execute(self._of_repository(repositories.c.next_test)).scalar_one()
+            if checked_to:
+                memory.learn(self.called(connection, {name[1] for name in stored if name not in known}))
+        if add and not all(map(known.__contains__, stored)):
+            self._add(memory, stored, checked_to)
+        return [known[name] for name in stored if name in known]
 
-    def _without_secrets(self, names: Sequence[Key]) -> Sequence[Key]:
-        """One look at all the new names spares nearly every job a look at each."""
-        new = {text for name in names if name not in self._numbers for text in name[:2]}
-        if not may_hold_secret("\n".join(new)):
-            return names
-        suspect = set(filter(may_hold_secret, new))
-        return [name if suspect.isdisjoint(name) else TestId(*name).without_secrets() for name in names]
-
-    def _add(self, names: Sequence[Key]) -> None:
+    def _add(self, memory: _Memory, names: Sequence[Key], checked_to: int) -> None:
         # Writers take turns, in short transactions. Side by side they deadlock and burn numbers.
         with self._database.writing() as connection:
-            turn = select(repositories.c.id).filter_by(id=self._repository_id).with_for_update(key_share=True)
-            connection.execute(turn)
-            first = len(self.names(connection))
-            new = [name for name in dict.fromkeys(names) if name not in self._numbers]
-            rows = [
-                (self._repository_id, number, name[0], name[1], name[2] if len(name) > 2 else "")
-                for number, name in enumerate(new, first)
-            ]
-            self._insert(connection, rows)
-        self._learn(first, [row[2:] for row in rows])
+            turn = self._of_repository(repositories.c.next_test).with_for_update(key_share=True)
+            first = connection.execute(turn).scalar_one()
+            memory.learn(self._where(connection, tests.c.number >= checked_to))
+            new = [name for name in dict.fromkeys(names) if name not in memory.numbers]
+            if new:
+                self._insert(connection, enumerate(new, first))
+                own = update(repositories).filter_by(id=self._repository_id)
+                connection.execute(own.values(next_test=first + len(new)))
+        memory.learn(enumerate(new, first))
 
-    def _insert(self, connection: Connection, rows: list[tuple[int, int, str, str, str]]) -> None:
+    def _insert(self, connection: Connection, new: Iterable[tuple[int, Key]]) -> None:
+        rows = [
+            (self._repository_id, number, suite, name, "".join(scope), name_hash(name), stem_hash(name))
+            for number, (suite, name, *scope) in new
+        ]
         # Straight to the driver: a first job may bring 100,000 rows.
-        if not rows:
-            return
         if self._database.is_sqlite:
-            connection.exec_driver_sql("INSERT INTO tests VALUES (?, ?, ?, ?, ?)", rows)
+            connection.exec_driver_sql("INSERT INTO tests VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         else:
             arrays = tuple(map(list, zip(*rows, strict=True)))
-            columns = "%b::int[], %b::int[], %b::text[], %b::text[], %b::text[]"
+            columns = "%b::int[], %b::int[], %b::text[], %b::text[], %b::text[], %b::int[], %b::int[]"
             connection.exec_driver_sql(f"INSERT INTO tests SELECT * FROM unnest({columns})", arrays)
 
-    def _catch_up(self, connection: Connection) -> None:
-        first = len(self._names)
-        query = (
-            select(tests.c.suite, tests.c.name, tests.c.scope)
-            .where(tests.c.repository_id == self._repository_id, tests.c.number >= first)
-            .order_by(tests.c.number)
-        )
-        # In parts: the garbage collector would go through 100,000 live rows again and again.
-        for rows in connection.execute(query).partitions(_PART):
-            self._learn(first, rows)
-            first += len(rows)
+    def _of_repository(self, column: Column[Any]) -> Select[Any]:
+        return select(column).filter_by(id=self._repository_id)
 
-    def _learn(self, first: int, rows: Sequence[Sequence[str]]) -> None:
-        with self._lock:
-            known, suites, scopes = len(self._names), self._suites.setdefault, self._scopes.setdefault
-            new = [
-                (suites(suite, suite), name, scopes(scope, scope)) if scope else (suites(suite, suite), name)
-                for suite, name, scope in rows[known - first :]
-            ]
-            self._numbers.update(zip(new, range(known, known + len(new)), strict=True))
-            self._names += new  # last, so that a name which another thread sees has its number
+    def _among(self, connection: Connection, column: Column[Any], values: Iterable[int]) -> Numbered:
+        for condition in _in_chunks(column, values):
+            yield from self._where(connection, condition)
+
+    def _where(self, connection: Connection, *conditions: ColumnElement[bool]) -> Numbered:
+        columns = (tests.c.number, tests.c.suite, tests.c.name, tests.c.scope)
+        for number, suite, name, scope in _streamed(
+            connection, select(*columns).where(self._own, *conditions)
+        ):
+            yield number, (suite, name, scope) if scope else (suite, name)
+
+
+def _without_secrets(names: Sequence[Key], known: Collection[Key]) -> Sequence[Key]:
+    """One look at all the new names spares nearly every job a look at each."""
+    new = {text for name in names if name not in known for text in name[:2]}
+    if not may_hold_secret("\n".join(new)):
+        return names
+    suspect = set(filter(may_hold_secret, new))
+    return [name if suspect.isdisjoint(name) else TestId(*name).without_secrets() for name in names]
+
+
+def _in_chunks(column: Column[Any], values: Iterable[int]) -> Iterator[ColumnElement[bool]]:
+    left = iter(values)
+    while chunk := sorted(islice(left, _CHUNK)):
+        yield column.in_(bindparam("chunk", chunk, literal_execute=True))
+
+
+def _streamed(connection: Connection, query: Executable) -> Iterator[Sequence[Any]]:
+    """In parts: the garbage collector would go through 100,000 live rows again and again."""
+    with connection.execute(query, execution_options={"yield_per": _CHUNK}) as rows:
+        yield from chain.from_iterable(rows.partitions(_PART))

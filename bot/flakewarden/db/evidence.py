@@ -3,35 +3,36 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
 from pyroaring import BitMap, FrozenBitMap
 from sqlalchemy import ColumnElement, Connection, Executable, bindparam, literal, select
 
-from flakewarden.db.catalog import Catalog
+from flakewarden.db.catalog import Catalog, Numbered
 from flakewarden.db.job_rows import JOB_COLUMNS, stored_job
 from flakewarden.db.jobs import ONE_PASS, ONE_SKIP, RESULT_COLUMNS, result_of
 from flakewarden.db.logs import load_logs, unopened_runs
+from flakewarden.db.new_ids import with_ever_new_ids
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, repeats, results, runs
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.jobs import Job
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Doubt, Result
+from flakewarden.rules.census import Census, Held
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.lanes import LaneFinder
 from flakewarden.rules.logs import add_implied_passes, join_log_names
 from flakewarden.rules.namesakes import tell_apart
 from flakewarden.rules.timeline import Timeline, ending_order
-from flakewarden_shared.matching import ends_alike
+from flakewarden_shared.matching import ends_alike, stem_of
 
 # Failure texts are most of a result's size, so only each test's latest are loaded.
 TEXTS_PER_TEST = 20
 _CHUNK = 5000
 _FEW = 200  # tests, which the database then picks out itself
-_FEW_NAMES = 10  # which are quicker to look up than all names are to load
 _PART = 200
 
 
@@ -61,65 +62,83 @@ def load_evidence(
     positions = {job_id: position for position, (job_id, _) in enumerate(ordered)}
     window = timeline.started_since(window_start) & timeline.usable
 
-    regular, wanted = window & timeline.regular, BitMap()
-    with_rows: defaultdict[int, BitMap] = defaultdict(BitMap)
     # A failed hook bears on the other tests of its suite, so it is always wanted.
     matters = results.c.failures if failing else results.c.doubt == Doubt.PSEUDO_TEST
-    query = select(results.c.job_id, results.c.test, matters).join(jobs).where(span)
-    for job_id, test, is_wanted in _rows(connection, query):
-        with_rows[job_id].add(test)
-        if is_wanted and positions[job_id] in regular:
-            wanted.add(test)
+    with_rows, failed = _with_rows(connection, span, matters, positions, window & timeline.regular)
+    held = partial(_held, connection, timeline, list(positions), with_rows)
+    census = Census(timeline, window & timeline.trunk, held())
+    failed_tests = dict(catalog.numbered(connection, failed))
 
-    matching, stems = policy.tests.matching, {test.name.partition("[")[0] for test in listed}
-    if failing or wanted or matching.name_suffix or len(stems) > _FEW_NAMES:
-        names = dict(enumerate(catalog.names(connection)))
-    else:
-        names = catalog.starting_with(connection, stems)
-    covered = set(chain.from_iterable(matching.covered(listed, names.values()).values()))
-    wanted.update(number for number, name in names.items() if name in covered)
-    wanted = _with_namesakes([*map(names.__getitem__, wanted), *listed], names)
-    histories = {test: History() for test in wanted}
+    seen_once = census.seen_once
+    stems = {stem_of(test[1]) for number, test in failed_tests.items() if number in seen_once}
+    stems |= {stem_of(test.name) for test in listed}
+    families = with_ever_new_ids(connection, catalog, stems, census, timeline, held())
+    fleeting = BitMap.union(BitMap(), *(family.fleeting for family in families.values()))
+    covered = catalog.covered(connection, listed, policy.tests.matching, among=census.present - fleeting)
+    names = dict(_with_namesakes(connection, catalog, [*failed_tests.values(), *covered.values(), *listed]))
+    fleeting_failures = fleeting & BitMap.union(BitMap(), *with_rows.values())
+    wanted = BitMap(names) - fleeting
+    histories = {test: History() for test in wanted | fleeting_failures}
     _record_rows(connection, span, positions, timeline.regular, histories)
     _record_repeats(connection, positions, timeline.regular, histories)
+    _record_bits(held(), wanted, histories)
 
-    # Jobs are gathered by the tests that they hold, as most hold the very same as many others.
-    unskipped: defaultdict[FrozenBitMap, BitMap] = defaultdict(BitMap)
-    skipped: defaultdict[FrozenBitMap, BitMap] = defaultdict(BitMap)
-    seen, on_trunk = BitMap(), window & timeline.trunk
-    query = select(jobs.c.id, jobs.c.passed, jobs.c.skipped).where(span, jobs.c.ran.is_not(None))
-    for job in connection.execute(query, execution_options={"yield_per": _PART}):
-        position, tests = positions[job.id], job.passed | with_rows[job.id]
-        unskipped[FrozenBitMap(tests & wanted)].add(position)
-        skipped[FrozenBitMap(job.skipped & wanted)].add(position)
-        if position in on_trunk:
-            seen |= tests | job.skipped
-    for test, found in _by_test(unskipped).items():
-        histories[test].passed |= found - BitMap(histories[test].results)
-    for test, found in _by_test(skipped).items():
-        histories[test].skipped |= found
-    reported = {TestId(*names[test]): history for test, history in histories.items()}
+    reported = {TestId(*names[test]): histories[test] for test in wanted}
+    for test, family in families.items():
+        failures = [histories[number] for number in family.fleeting & fleeting_failures]
+        reported[test] = History.of_all([reported.get(test, History()), family.history, *failures])
     if logged := {
         job_id: positions[job_id] for job_id, job in ordered if job.reading and job.reading.from_log
     }:
-        tests = {number: TestId(*names[number]) for number in histories}
+        tests = {number: TestId(*names[number]) for number in wanted}
         add_implied_passes(reported, timeline, *load_logs(connection, repository_id, span, logged, tests))
         join_log_names(reported, BitMap(logged.values()))
     return Evidence(
-        timeline, tell_apart(reported, timeline), len(seen), unread_since, unseen_until, window_start
+        timeline, tell_apart(reported, timeline), census.test_count, unread_since, unseen_until, window_start
     )
 
 
-def _with_namesakes(tests: Iterable[Key], names: Mapping[int, Key]) -> BitMap:
+def _with_rows(
+    connection: Connection,
+    span: ColumnElement[bool],
+    matters: ColumnElement[Any],
+    positions: Mapping[int, int],
+    counted: BitMap,
+) -> tuple[Mapping[int, BitMap], BitMap]:
+    """The tests that have a row, by job, and those whose row `matters` in a job that is `counted`."""
+    by_job: defaultdict[int, BitMap] = defaultdict(BitMap)
+    failed = BitMap()
+    query = select(results.c.job_id, results.c.test, matters).join(jobs).where(span)
+    for job_id, test, is_wanted in _rows(connection, query):
+        by_job[job_id].add(test)
+        if is_wanted and positions[job_id] in counted:
+            failed.add(test)
+    return by_job, failed
+
+
+def _held(
+    connection: Connection, timeline: Timeline, job_ids: Sequence[int], with_rows: Mapping[int, BitMap]
+) -> Iterator[Held]:
+    """The jobs that have results, run by run. `job_ids` is in the timeline's order."""
+    read = [position for position, job in enumerate(timeline.jobs) if job.reading]
+    read.sort(key=lambda position: timeline.jobs[position].run.id)
+    for start in range(0, len(read), _PART):
+        part = {job_ids[position]: position for position in read[start : start + _PART]}
+        query = select(jobs.c.id, jobs.c.passed, jobs.c.skipped).where(jobs.c.id.in_(part))
+        bitmaps = {job_id: (passed, skipped) for job_id, passed, skipped in connection.execute(query)}
+        for job_id, position in part.items():
+            passed, skipped = bitmaps[job_id]
+            yield Held(position, passed | with_rows[job_id] if job_id in with_rows else passed, skipped)
+
+
+def _with_namesakes(connection: Connection, catalog: Catalog, tests: Iterable[Key]) -> Numbered:
     """In any scope, and in any suite that a log may spell with more or fewer folders."""
     suites = defaultdict(set)
     for test in tests:
         suites[test[1]].add(test[0])
-    return BitMap(
-        number
-        for number, name in names.items()
-        if name[1] in suites and any(ends_alike(name[0], suite) for suite in suites[name[1]])
-    )
+    for number, test in catalog.called(connection, suites):
+        if test[0] in suites[test[1]] or any(ends_alike(test[0], suite) for suite in suites[test[1]]):
+            yield number, test
 
 
 def _jobs(connection: Connection, repository_id: int, span: ColumnElement[bool]) -> Iterator[tuple[int, Job]]:
@@ -178,6 +197,19 @@ def _record_repeats(
             result = Result(passes=group.passes, skips=group.skips)
             for test in group.tests & wanted:
                 histories[test].record(positions[group.job_id], result)
+
+
+def _record_bits(held: Iterable[Held], wanted: BitMap, histories: Mapping[int, History]) -> None:
+    # Jobs are gathered by the tests that they hold, as most hold the very same as many others.
+    unskipped: defaultdict[FrozenBitMap, BitMap] = defaultdict(BitMap)
+    skipped: defaultdict[FrozenBitMap, BitMap] = defaultdict(BitMap)
+    for job in held if wanted else ():
+        unskipped[FrozenBitMap(job.ran & wanted)].add(job.position)
+        skipped[FrozenBitMap(job.skipped & wanted)].add(job.position)
+    for test, found in _by_test(unskipped).items():
+        histories[test].passed |= found - BitMap(histories[test].results)
+    for test, found in _by_test(skipped).items():
+        histories[test].skipped |= found
 
 
 def _rows(connection: Connection, query: Executable) -> Iterator[Sequence[Any]]:

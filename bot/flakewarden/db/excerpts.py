@@ -2,16 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import accumulate, islice
 from typing import Any
 
 from pyroaring import BitMap
-from sqlalchemy import Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
+from flakewarden.db.failure_texts import within_text_limit
 from flakewarden.db.job_rows import job_of, job_row
 from flakewarden.db.schema import excerpts
 from flakewarden.model.identity import Key, TestId
@@ -22,6 +23,7 @@ from flakewarden_shared.failures import headline
 from flakewarden_shared.matching import Matching
 
 MAX_FAILURES = 10_000  # of one report; with more, it counts as cut
+MAX_FAILURE_BYTES = 2**20  # of all a job's reports, likewise
 _MAX_NAME = 1000
 LOG_SOURCE = "log "  # then the job's id
 
@@ -35,43 +37,51 @@ class Excerpts:
 
     def add_report(self, job: Job, report: Report, source: str) -> None:
         """Safe to repeat. Of a stranger's passes, only those of tests that are already known are kept."""
-        with self._database.reading() as connection:
-            self._catalog.names(connection)  # catches up with other processes
-        results = report.results.items()
-        failures = [_packed(self._named(test, report), result) for test, result in results if result.failures]
-        passed = report.scoped(report.passed + [test for test, result in results if result.passes])
-        values = {
-            "source": source,
-            "platforms": tuple(platform[:_MAX_NAME] for platform in islice(sorted(report.platforms), 100)),
-            "rerun_disabled": report.rerun_disabled,
-            "tested_at": report.tested_at,
-            "incomplete": report.incomplete or len(failures) > MAX_FAILURES,
-            "passed": BitMap(self._catalog.numbers(passed) if job.run.trusted else self._known(passed)),
-            "failures": json.dumps(failures[:MAX_FAILURES]),
-        }
-        self._insert([job_row(self._repository_id, job) | values])
+        row, failures = job_row(self._repository_id, job), self._failures(report)
+        passed = report.passed + [test for test, result in report.results.items() if result.passes]
+        run = job.run
+        with self._catalog.storing([run.id], report.scoped(passed), add=run.trusted) as (connection, numbers):
+            kept = _fitting(failures, MAX_FAILURE_BYTES - _bytes_stored(connection, row))
+            row |= {
+                "source": source,
+                "platforms": tuple(name[:_MAX_NAME] for name in islice(sorted(report.platforms), 100)),
+                "rerun_disabled": report.rerun_disabled,
+                "tested_at": report.tested_at,
+                "incomplete": report.incomplete or len(kept) < len(failures),
+                "passed": BitMap(numbers),
+                "failures": f"[{','.join(kept)}]",
+            }
+            connection.execute(self._database.insert(excerpts).on_conflict_do_nothing(), row)
 
     def of(self, runs: Iterable[Run], listed: Collection[TestId], matching: Matching) -> list[Excerpt]:
         """The jobs of `runs` in every attempt, with the passes of the tests that `listed` covers."""
-        by_id, by_job = {run.id: run for run in runs}, defaultdict(list)
+        by_id, by_job, passed = {run.id: run for run in runs}, defaultdict(list), BitMap()
         columns = [column for column in excerpts.c if listed or column.name != "passed"]
         query = select(*columns).filter_by(repository_id=self._repository_id)
         with self._database.reading() as connection:
-            covered = matching.covered(listed, self._catalog.names(connection) if listed else ())
             for row in connection.execute(query.where(excerpts.c.run_id.in_(by_id)).order_by("source")):
                 by_job[row.run_id, row.digest].append(row)
-        wanted = {self._catalog.number(test): TestId(*test) for tests in covered.values() for test in tests}
+                passed |= row.passed if listed else BitMap()
+            covered = self._catalog.covered(connection, listed, matching, among=passed)
+        wanted = {number: TestId(*test) for number, test in covered.items()}
         return [_excerpt(by_id[run_id], rows, wanted) for (run_id, _), rows in sorted(by_job.items())]
 
-    def _named(self, test: TestId, report: Report) -> TestId:
-        """With the report's scope only if it needs one, as the rules name it."""
-        scoped = test.within(test.scope or report.scope)
-        return scoped if self._catalog.has_namesake(scoped) else test
+    def _failures(self, report: Report) -> list[str]:
+        """Each in JSON, and one more than may be kept. A test has the report's scope only if it needs one."""
+        failed = ((test, result) for test, result in report.results.items() if result.failures)
+        results = within_text_limit(
+            {test: _brief(result) for test, result in islice(failed, MAX_FAILURES + 1)}
+        )
+        scopes: defaultdict[Key, set[str]] = defaultdict(set)
+        with self._database.reading() as connection:
+            for _, known in self._catalog.called(connection, {test.name for test in results}):
+                scopes[known[:2]].update(known[2:])
 
-    def _known(self, names: Sequence[Key]) -> Iterator[int]:
-        for name in names:
-            with suppress(KeyError):
-                yield self._catalog.number(name)
+        def named(test: TestId) -> TestId:
+            scope = test.scope or report.scope
+            return test.within(scope) if scopes[test[:2]] - {scope} else test
+
+        return [json.dumps(_packed(named(test), result)) for test, result in results.items()]
 
     def _insert(self, rows: list[dict[str, Any]]) -> None:
         if rows:
@@ -79,10 +89,25 @@ class Excerpts:
                 connection.execute(self._database.insert(excerpts).on_conflict_do_nothing(), rows)
 
 
+def _brief(result: Result) -> Result:
+    return replace(result, message=headline(result.message), file="", node_id="")
+
+
+def _bytes_stored(connection: Connection, job: Mapping[str, Any]) -> int:
+    key = {name: job[name] for name in ("repository_id", "run_id", "digest")}
+    query = select(func.sum(func.length(excerpts.c.failures))).select_from(excerpts).filter_by(**key)
+    return int(connection.scalar(query) or 0)
+
+
+def _fitting(failures: list[str], room: int) -> list[str]:
+    sizes = accumulate(map(len, failures[:MAX_FAILURES]))
+    return failures[: sum(size <= room for size in sizes)]
+
+
 def _packed(test: TestId, result: Result) -> list[Any]:
     suite, name, *scope = (part[:_MAX_NAME] for part in test.without_secrets())
     counts = [result.passes, result.failures]
-    failure = [result.muted, result.doubt, headline(result.message), result.shapes]
+    failure = [result.muted, result.doubt, result.message, result.shapes]
     return [suite, name, *counts, *failure, *scope]
 
 

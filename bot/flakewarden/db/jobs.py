@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from pyroaring import BitMap
@@ -12,9 +13,9 @@ from sqlalchemy import Connection, Row, delete, select, update
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
 from flakewarden.db.excerpts import Excerpts
+from flakewarden.db.failure_texts import within_text_limit
 from flakewarden.db.job_rows import JOB_COLUMNS, job_row, stored_job
 from flakewarden.db.schema import excerpts, jobs, repeats, results, runs, sources
-from flakewarden.model.identity import Key
 from flakewarden.model.jobs import Job, Run
 from flakewarden.model.logs import JobLog
 from flakewarden.model.results import Doubt, Report, Result, add_up
@@ -90,17 +91,16 @@ class Jobs:
 
         `log` is the job's own, if the report was made from it.
         """
-
-        def numbers(tests: Iterable[Key]) -> list[int]:
-            return self._catalog.numbers(report.scoped(tests))
-
-        found = _Results(
-            BitMap(numbers(report.passed)),
-            BitMap(numbers(report.skipped)),
-            dict(zip(numbers(report.results), map(_to_store, report.results.values()), strict=True)),
-        )
+        names = report.scoped([*report.passed, *report.skipped, *report.results])
+        rows = list(map(_to_store, within_text_limit(report.results).values()))
         try:
-            with self._database.writing() as connection:
+            with self._catalog.storing([job.run.id], names) as (connection, numbers):
+                in_order = iter(numbers)
+                found = _Results(
+                    BitMap(islice(in_order, len(report.passed))),
+                    BitMap(islice(in_order, len(report.skipped))),
+                    dict(zip(in_order, rows, strict=True)),
+                )
                 self._claim(connection, job.run, origins)
                 self._merge(connection, job, report, found, log)
         except _AlreadyStoredError:
@@ -162,6 +162,7 @@ class Jobs:
         earlier = _take_stored(connection, old) if old.ran is not None else None
         if earlier and not old.log:  # a report takes the place of the log
             found = found.beside(earlier)
+            found.rows = within_text_limit(found.rows)
         repeated = found.take_repeats()
         values = {
             "passed": found.passed,

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     UniqueConstraint,
     false,
+    text,
 )
 
 from flakewarden.db.columns import (
@@ -37,6 +38,7 @@ metadata = MetaData(
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     }
 )
+_HAS_STEM = text("stem_hash IS NOT NULL")
 
 
 def _repository_key() -> Column[int]:
@@ -88,6 +90,8 @@ repositories = Table(
     Column("open_numbers", Numbers),  # of all issues and pull requests, ours or not
     Column("open_unlisted", Integer),  # how many more GitHub counted then
     Column("synced_at", Moment),
+    Column("next_test", Integer, nullable=False, server_default="0"),  # the first number that was never used
+    Column("edition", Integer, nullable=False, server_default="0"),  # of its `tests`; pruning raises it
 )
 
 # As GitHub does, an old name leads to its repository until another takes it.
@@ -98,7 +102,7 @@ former_names = Table(
     Column("repository_id", Integer, ForeignKey("repositories.id", ondelete="CASCADE"), nullable=False),
 )
 
-# Bitmaps point here, so numbers are dense and a row is never deleted.
+# Bitmaps point here, so a row is deleted only when none does, and its number is never used again.
 tests = Table(
     "tests",
     metadata,
@@ -107,6 +111,10 @@ tests = Table(
     Column("suite", AnyText, nullable=False),
     Column("name", AnyText, nullable=False),
     Column("scope", AnyText, nullable=False, server_default=""),  # as its report told it
+    Column("name_hash", Integer, nullable=False, server_default="0"),
+    Column("stem_hash", Integer),  # of the name without its parameters, if it has any
+    Index(None, "repository_id", "name_hash"),
+    Index(None, "repository_id", "stem_hash", "number", sqlite_where=_HAS_STEM, postgresql_where=_HAS_STEM),
 )
 
 runs = Table(
@@ -136,6 +144,7 @@ runs = Table(
     Column("branch_guessed", Boolean, nullable=False, server_default=false()),  # until the default is known
     # Requests were short, so it counts as read though green jobs of it were not.
     Column("passed_over", Boolean, nullable=False, server_default=false()),
+    Column("edition", Integer, nullable=False, server_default="0"),  # in which it last gained results
     Index(None, "repository_id", "created_at"),
     Index(None, "repository_id", "unread_since"),
 )
@@ -148,6 +157,17 @@ sources = Table(
     Column("run_id", BigInteger, primary_key=True),
     Column("key", AnyText, primary_key=True),  # an artifact's id, `log` and a job's, or a digest
     Column("problem", AnyText, nullable=False),
+    _belongs_to_run(),
+)
+
+# A row is written before a run is read, and deleted after. One that stays tells of a process that died.
+unfinished_reads = Table(
+    "unfinished_reads",
+    metadata,
+    Column("repository_id", Integer, primary_key=True),
+    Column("run_id", BigInteger, primary_key=True),
+    Column("count", Integer, nullable=False),
+    Column("began_at", Moment, nullable=False),  # the last one
     _belongs_to_run(),
 )
 

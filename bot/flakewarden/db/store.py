@@ -1,6 +1,6 @@
 """One repository's part of the database."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
@@ -10,10 +10,11 @@ from flakewarden.db.database import Database
 from flakewarden.db.evidence import load_evidence
 from flakewarden.db.issues import Issues
 from flakewarden.db.jobs import Jobs
-from flakewarden.db.prune import prune_runs
+from flakewarden.db.prune import Deleted, prune_runs
 from flakewarden.db.report_files import ReportFiles
 from flakewarden.db.repositories import Repositories, RepositoryRow
 from flakewarden.db.runs import Runs
+from flakewarden.db.unfinished_reads import UnfinishedReads
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.issues import LONG_AGO
 from flakewarden.model.policy import Policy
@@ -29,6 +30,7 @@ class Store:
         self.runs = Runs(database, repository_id)
         self.jobs = Jobs(database, repository_id, self._catalog)
         self.report_files = ReportFiles(database, repository_id)
+        self.unfinished_reads = UnfinishedReads(database, repository_id)
         self.issues = Issues(database, repository_id)
 
     def repository(self) -> RepositoryRow:
@@ -45,16 +47,21 @@ class Store:
         """Held by a sync while it pulls, so that a second one finds the runs read."""
         return self._database.lock(f"reading-{self._id}")
 
-    def prune(self, before: datetime, *, dry_run: bool) -> int:
+    def prune(self, before: datetime, *, dry_run: bool) -> Deleted:
         return prune_runs(self._database, self._id, before, dry_run=dry_run)
 
-    def tests(self) -> Sequence[Key]:
+    def tests(self) -> Iterator[Key]:
+        """One by one, as there may be millions."""
         with self._database.reading() as connection:
-            return self._catalog.names(connection)
+            yield from (test for _, test in self._catalog.every(connection))
+
+    def count_tests(self) -> int:
+        with self._database.reading() as connection:
+            return self._catalog.count(connection)
 
     def tests_starting_with(self, *starts: str) -> Collection[Key]:
         with self._database.reading() as connection:
-            return self._catalog.starting_with(connection, starts).values()
+            return [test for _, test in self._catalog.starting_with(connection, starts)]
 
     def evidence(
         self,

@@ -19,11 +19,11 @@ def adopt_strays(database: Database, repository_id: int) -> None:
     for stray in Repositories(database).strays_of(repository_id):
         with database.reading() as connection:
             named = connection.execute(select(tests).filter_by(repository_id=stray.id)).all()
-        numbers = Catalog(database, repository_id).numbers(
-            [TestId(row.suite, row.name, row.scope) for row in named]
-        )
-        renumbered = {row.number: number for row, number in zip(named, numbers, strict=True)}
-        with database.lock("repositories"), database.writing() as connection:
+            run_ids = connection.scalars(select(runs.c.id).filter_by(repository_id=stray.id)).all()
+        names = [TestId(row.suite, row.name, row.scope) for row in named]
+        catalog = Catalog(database, repository_id)
+        with database.lock("repositories"), catalog.storing(run_ids, names) as (connection, numbers):
+            renumbered = {row.number: number for row, number in zip(named, numbers, strict=True)}
             _Move(database, connection, repository_id, renumbered).take(stray.id)
 
 

@@ -30,9 +30,9 @@ class Search:
         if not self._words:
             return []
         asked = TestId.parse(self.text)
-        found = list(repo.store.tests())
-        for word in self._words - set(asked.scope.lower().split()):
-            found = [test for test in found if word in test[1].lower() or word in test[0].lower()]
+        words = self._words - set(asked.scope.lower().split())
+        texts = ((test, f"{test[0]} {test[1]}".lower()) for test in repo.store.tests())
+        found = [test for test, text in texts if all(map(text.__contains__, words))]
         found = [test for test in distinct_tests(found) if covers_scope(asked.scope, "".join(test[2:]))]
         listed = {
             it.test

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 
 from flakewarden.collect.awaited import read_awaited_logs
 from flakewarden.collect.discover import discover
-from flakewarden.collect.prune import prune
+from flakewarden.collect.prune import NotPruned, prune
 from flakewarden.collect.pulled import Pulled
 from flakewarden.context import ConnectedRepo, StoredRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.github.app import App
 from flakewarden.github.budget import Priority
 from flakewarden.github.errors import OverBudgetError
-from flakewarden.model.wording import counted
 from flakewarden.quarantine.deciding import decide_all
 from flakewarden.quarantine.issue_cache import cached_issues
 from flakewarden.rules.verdicts import Kind
@@ -118,10 +117,11 @@ class Worker:
             self._queue.put(Task(TaskKind.RECONCILE, repo.name))
 
     def _prune(self) -> None:
-        for pruned in prune(self._warden):
-            if pruned.runs:
-                text = f"Pruned {counted(pruned.runs, 'run')} from before {pruned.before:%Y-%m-%d}."
-                log.info(text, extra={"repository": pruned.repository})
+        for outcome in prune(self._warden):
+            if isinstance(outcome, NotPruned):
+                log.error("%s", outcome, extra={"repository": outcome.repository})
+            elif outcome.runs or outcome.names:
+                log.info("Pruned %s.", outcome, extra={"repository": outcome.repository})
 
 
 def _conclude(repo: ConnectedRepo, synced: Synced) -> None:

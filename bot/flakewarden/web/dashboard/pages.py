@@ -60,7 +60,7 @@ class Pages:
         values = {
             "search": search,
             "synced_at": repo.store.repository().synced_at,
-            "test_count": len(repo.store.tests()),
+            "test_count": repo.store.count_tests(),
         }
         pages = {key: page_of(request, key, items, ROWS) for key, items in lists.items()}
         return render(request, "repository.html", _about(repo, overview) | values | pages)
