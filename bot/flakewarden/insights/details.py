@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import timedelta
 
 from pyroaring import BitMap
 
@@ -41,6 +42,7 @@ class TestDetails:
     history: History
     timeline: Timeline
     window: BitMap  # the jobs within it, but for strangers'
+    window_length: timedelta
 
     @property
     def failures(self) -> list[FailureKind]:
@@ -97,5 +99,6 @@ def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetail
         [it for it in covered if it != test],
         History.of_all([evidence.histories[it] for it in covered]),
         evidence.timeline,
-        evidence.timeline.started_since(start),
+        evidence.timeline.started_since(review.start),
+        review.window_length,
     )

@@ -43,10 +43,10 @@ class Review:
     ) -> None:
         self.evidence, self.policy, self.now = evidence, policy, now
         timeline = evidence.timeline
-        start = evidence.window_start or window_start(timeline.runs(), policy, now)
-        self.window = timeline.started_since(start) & timeline.usable
+        self.start = evidence.window_start or window_start(timeline.runs(), policy, now)
+        self.window = timeline.started_since(self.start) & timeline.usable
         stretch = now - timeline.jobs[self.window.min()].run.created_at if self.window else timedelta()
-        self._length = max(policy.disable.window, stretch)
+        self.window_length = max(policy.disable.window, stretch)
         self._regular = self.window & timeline.regular
         self._regular_on_trunk = self._regular & timeline.trunk
         self.failures_of = {
@@ -103,7 +103,7 @@ class Review:
             flakes = [flake for flake in flakes if flake.position not in stale]
             since = since or f"in the last {rules.within_runs} trunk runs"
         all_failures_count = not since
-        since = since or f"in the last {span(self._length)}"
+        since = since or f"in the last {span(self.window_length)}"
         verdict = self._described(test, failures.history, failures.count(flakes))
         telling = [it for it in flakes if it.on_trunk] if self._runs_on_trunk(failures) else flakes
         named = self.policy.platforms.in_order(flake.platform for flake in telling)
