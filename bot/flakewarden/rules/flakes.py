@@ -10,16 +10,14 @@ from itertools import islice
 from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
-from flakewarden.model.jobs import Conclusion, Job
+from flakewarden.model.jobs import Job
 from flakewarden.model.results import Result
 from flakewarden.rules.episodes import find_episodes, find_outages
 from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.proofs import Proofs
 from flakewarden.rules.timeline import longest_stretch
 
 BROKEN_AFTER = 3
-# A mended breakage is a comeback too, but a sound test hardly ever has so many within the window.
-ENOUGH_COMEBACKS = 7
-_LATEST_FAILURES = 100  # of a job, among which comebacks are looked for
 
 
 class Proof(StrEnum):
@@ -53,9 +51,9 @@ class Failures:
         self._timeline = timeline = evidence.timeline
         self._jobs = window & timeline.regular & timeline.usable
         self.positions = self.history.failed & self._jobs  # of the jobs in which it failed
-        self._with_its_suite = evidence.failed_with_its_suite(test)
+        self._own = self.positions - evidence.failed_with_its_suite(test)
         self._passed = self.history.passed & timeline.regular
-        self._trunk_passes = (self._passed & evidence.believed & timeline.trunk) - timeline.queue
+        self.proofs = Proofs(self.history, self._own, self._jobs, evidence)
 
     @cached_property
     def flakes(self) -> list[Flake]:
@@ -64,8 +62,7 @@ class Failures:
 
     def flakes_in(self, jobs: BitMap) -> list[Flake]:
         timeline = self._timeline
-        failures = self.positions & jobs
-        failures -= self._with_its_suite
+        failures = self._own & jobs
         provable = (failures & self._passed) | (failures & timeline.repeated) | (failures & timeline.trunk)
         return [flake for position in provable if (flake := self._flake(position))]
 
@@ -88,12 +85,6 @@ class Failures:
             best = max((by_job[job] for job in episode), key=lambda it: (it.on_trunk, not it.is_weak))
             counted[self._source_of(best)] = best
         return sorted(counted.values(), key=lambda flake: flake.position)
-
-    @cached_property
-    def comebacks(self) -> list[dict[int, int]]:
-        """For each trunk job, the failures that it followed with a pass on a new commit, and those passes."""
-        series = self._timeline.trunk_order.series(self.positions - self._passed - self._with_its_suite)
-        return [dict(self._comebacks_in(failures[-_LATEST_FAILURES:])) for failures in series]
 
     def longest_gap(self, flakes: Sequence[Flake]) -> int:
         """Its most passes between two failures since the first of `flakes`, in the jobs that had them."""
@@ -123,7 +114,7 @@ class Failures:
             on_trunk=position in timeline.trunk,
             proof=proof,
             passed_in=timeline.jobs[passed_at],
-            is_weak=proof is Proof.BLIP and not (self._passed_elsewhere(position) and self._blip(position)),
+            is_weak=proof is Proof.BLIP and self.proofs.is_weak(position),
         )
 
     def _proof(self, position: int) -> tuple[Proof, int] | None:
@@ -131,115 +122,11 @@ class Failures:
             return Proof.RETRY, position
         if position not in self._timeline.attributed:
             return None
-        if (later := self._rerun(position)) is not None:
+        if (later := self.proofs.rerun(position)) is not None:
             return Proof.RERUN, later
-        if (after := self._blip(position) or self._many_comebacks.get(position)) is not None:
+        if (after := self.proofs.blip(position)) is not None:
             return Proof.BLIP, after
         return None
-
-    def _rerun(self, position: int) -> int | None:
-        timeline = self._timeline
-        if position not in timeline.repeated:
-            return None
-        job = timeline.jobs[position]
-        for other in self._passes(timeline.in_lane_on(position, job.run.sha)):
-            run, attempt = timeline.jobs[other].run, timeline.jobs[other].attempt
-            if run.id == job.run.id:
-                if attempt > job.attempt:
-                    return other
-            # A pull request's runs test a merge commit, which moves with its base.
-            elif position in timeline.trunk and other in timeline.trunk and other > position:
-                return other
-        return None
-
-    def _blip(self, position: int) -> int | None:
-        if position not in self._timeline.trunk or position in self._timeline.queue:
-            return None
-        around = self._timeline.trunk_order.neighbours(position)
-        if not around or self._trunk_pass(position, around[0]) is None:
-            return None
-        after = self._trunk_pass(position, around[1])
-        return after if after is not None and self._may_be_a_blip(position) else None
-
-    def _may_be_a_blip(self, position: int) -> bool:
-        return not (
-            position in self._timeline.queue or self._was_repeated(position) or self._all_failed(position)
-        )
-
-    @cached_property
-    def _many_comebacks(self) -> dict[int, int]:
-        """A test that fails most of the time has few blips, so where it has enough comebacks those are."""
-        blips: dict[int, int] = {}
-        for comebacks in self.comebacks if len(self.positions) >= ENOUGH_COMEBACKS else ():
-            proved = {
-                failure: passed
-                for failure, passed in comebacks.items()
-                if passed in self._trunk_passes and self._may_be_a_blip(failure)
-            }
-            if len(proved) >= ENOUGH_COMEBACKS:
-                blips |= proved
-        return blips
-
-    def _comebacks_in(self, failures: BitMap) -> Iterator[tuple[int, int]]:
-        timeline = self._timeline
-        results = self.history.ran & self._jobs & timeline.trunk & timeline.in_lane(failures.max())
-        for failure in failures - results[-1:]:
-            following = results.next_set_bit(failure + 1)
-            if following not in self._passed or self.history.results[failure].doubt:
-                continue
-            sha = timeline.jobs[following].run.sha
-            is_new = sha != timeline.jobs[failure].run.sha
-            if is_new and self._passes(timeline.in_lane_on(failure, sha)) and not self._was_repeated(failure):
-                yield failure, following
-
-    def _trunk_pass(self, position: int, sha: str) -> int | None:
-        """A job of this one's lane that passed it on the trunk commit `sha`."""
-        jobs = self._timeline.in_lane_on(position, sha)
-        if not any(map(self._trunk_passes.__contains__, jobs)):
-            return None
-        return next((job for job in self._passes(jobs) if job in self._trunk_passes), None)
-
-    def _passes(self, jobs: list[int]) -> list[int]:
-        """Those of one lane's `jobs` that prove that the test can pass there."""
-        timeline, history = self._timeline, self.history
-        passes = [
-            position for position in jobs if position in history.passed and position in timeline.attributed
-        ]
-        for position in jobs if passes else ():
-            # Jobs that share a name may differ in what the name hides: one's pass does not clear the other.
-            if position in history.failed and (position not in passes or history.results[position].doubt):
-                attempt = timeline.jobs[position].run.id, timeline.jobs[position].attempt
-                passes = [
-                    it for it in passes if (timeline.jobs[it].run.id, timeline.jobs[it].attempt) != attempt
-                ]
-        return passes
-
-    def _was_repeated(self, position: int) -> bool:
-        """Whether its job ran again on that commit, and failed it again."""
-        timeline = self._timeline
-        if position not in timeline.repeated:
-            return False
-        jobs = timeline.in_lane_on(position, timeline.jobs[position].run.sha)
-        failed = (timeline.jobs[job] for job in jobs if job in self.positions and job in timeline.trunk)
-        return len({(job.run.id, job.attempt) for job in failed}) > 1
-
-    def _all_failed(self, position: int) -> bool:
-        """Whether several jobs ran its commit and none passed, as with a breakage that was reverted."""
-        if self._passed_elsewhere(position):
-            return False
-        # With fail-fast, the first job to fail cancels the others.
-        return any(
-            job in self.history.failed or self._timeline.jobs[job].conclusion is Conclusion.CANCELLED
-            for job in self._others_on_commit(position)
-        )
-
-    def _passed_elsewhere(self, position: int) -> bool:
-        return self._others_on_commit(position).intersect(self._passed)
-
-    def _others_on_commit(self, position: int) -> BitMap:
-        timeline = self._timeline
-        jobs = timeline.on_commit(timeline.jobs[position].run.sha) & timeline.trunk & timeline.regular
-        return jobs - BitMap([position])
 
 
 def _without_odd_blips(flakes: Sequence[Flake]) -> list[Flake]:

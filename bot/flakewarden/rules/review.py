@@ -16,7 +16,8 @@ from flakewarden.model.results import Doubt
 from flakewarden.model.wording import counted, span
 from flakewarden.rules.episodes import OUTAGE_LASTS
 from flakewarden.rules.evidence import Evidence, History
-from flakewarden.rules.flakes import BROKEN_AFTER, ENOUGH_COMEBACKS, Failures, Flake, Proof
+from flakewarden.rules.flakes import BROKEN_AFTER, Failures, Flake, Proof
+from flakewarden.rules.proofs import ENOUGH_COMEBACKS
 from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.recovery import Recovery
 from flakewarden.rules.verdicts import Rate, Status, Verdict
@@ -90,7 +91,9 @@ class Review:
         verdict = self.weigh(test, failures.flakes_in(jobs), since)
         if verdict.status is not Status.HEALTHY or len(jobs) < _SUSPECT_COMEBACKS:
             return verdict
-        failed = (failure for comebacks in failures.comebacks for failure in comebacks if failure in jobs)
+        failed = (
+            failure for comebacks in failures.proofs.comebacks for failure in comebacks if failure in jobs
+        )
         if (times := len({timeline.jobs[failure].run.sha for failure in failed})) < _SUSPECT_COMEBACKS:
             return verdict
         reason = f"It failed and passed again {times} times, but nothing proves a flake. Re-run a failure."
@@ -105,8 +108,7 @@ class Review:
         all_failures_count = not since
         since = since or f"in the last {span(self.window_length)}"
         verdict = self._described(test, failures.history, failures.count(flakes))
-        telling = [it for it in flakes if it.on_trunk] if self._runs_on_trunk(failures) else flakes
-        named = self.policy.platforms.in_order(flake.platform for flake in telling)
+        named = self.policy.platforms.in_order(flake.platform for flake in flakes if flake.on_trunk)
 
         if job := failures.broken_in:
             status = Status.BROKEN
@@ -121,6 +123,8 @@ class Review:
         elif objection := self._objection(failures, verdict.flakes, flakes):
             status, reason = Status.SUSPECT, f"{counted(verdict.score, 'flake')} {since}, but {objection}."
         else:
+            if not any(flake.on_trunk for flake in flakes):
+                named = self.policy.platforms.in_order(flake.platform for flake in flakes)
             platforms = named or (EVERYWHERE,)
             reason = f"{counted(verdict.score, 'flake')} {since}, on {where(platforms)}."
             return replace(verdict, status=Status.DUE, reason=reason, platforms=platforms)
