@@ -268,7 +268,7 @@ def test_an_outage_of_the_artifact_store_ends_the_reading_early_and_loses_nothin
     assert bot.sync()["read"]["reports"] == 25
 
 
-def test_jobs_that_github_cannot_list_by_the_hundred_are_listed_by_thirties(bot, github, repo):
+def test_jobs_that_github_cannot_list_by_the_hundred_are_listed_in_smaller_pages(bot, github, repo):
     flake(github, repo, times=1)
     large = faults.server_error()
     github.pick_fault = lambda it: (

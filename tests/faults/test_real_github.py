@@ -72,6 +72,13 @@ def test_a_red_run_that_filtered_lists_lack_keeps_the_check_from_passing(bot, gi
     assert check(repo, pull.sha).conclusion == "failure"
 
 
+def test_runs_are_listed_with_no_filter_for_as_far_back_as_the_index_lags(bot, github, repo):
+    for _ in range(130):
+        push(github, repo)
+    github.pick_fault = lambda request: faults.stale_index(timedelta(hours=6))
+    assert bot.sync()["read"]["runs"] == 130
+
+
 def test_a_flake_that_filtered_lists_lack_keeps_its_issue_open(bot, github, repo):
     bot.policy('recover = { min_streak = 1, quiet = "1h" }')
     issue = repo.open_issue(TITLE, labels=["muted"])

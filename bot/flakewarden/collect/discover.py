@@ -37,8 +37,9 @@ def discover(
         repo.store.runs.mark_unread(lister.start)
         repo.store.update(artifact_patterns=repo.policy.jobs.artifacts)
 
+    newest = lister.walk()
     with ci.budget.spending_on(Priority.ISSUES):  # nothing can be decided without it
-        head = next((oldest for oldest in lister.walk() if not oldest or not since or oldest < since), None)
+        head = next((oldest for oldest in newest if not oldest or not since or oldest < since), None)
     if head is None:
         # If the last listing is older than all that this one covers, the runs between them stay unseen.
         is_unbroken = state.runs_listed_at and state.runs_listed_at >= lister.start
@@ -54,7 +55,7 @@ def discover(
         )
         if listed_from > lister.start:
             # The first listing is not yet whole, so it goes on for as long as it may.
-            for oldest in lister.walk(listed_from):
+            for oldest in newest if listed_from == head else lister.walk(listed_from):
                 repo.store.update(listed_from=oldest or lister.start)
                 if is_stopping():
                     break

@@ -150,20 +150,34 @@ class Actions:
         self.budget = api.budget
 
     def runs(self, since: datetime, until: datetime | None = None) -> Iterator[tuple[list[RunStatus], bool]]:
-        """Pages of the runs created in that span, newest first, each with whether more follow.
-
-        A filtered list comes from an index that may lack the latest runs, so the first page has no filter.
-        Each later one narrows the span, so neither the cap of 1,000 results nor a shifting list loses a run.
-        """
-        start, more = 0, True
-        while more:
-            span = {"created": f"{stamp(since)}..{stamp(until)}"} if until else {}
-            page = self._api.page(f"{self._path}/runs", _LIGHT | span, start=start)
-            listed = _statuses(page)
+        """Pages of the runs created in that span, newest first, each with whether more follow."""
+        for listed, has_next in self._search(since, until) if until else self._newest(since):
             runs = [status for status in listed if status.run.created_at >= since.replace(microsecond=0)]
-            more = page.has_next and 0 < len(runs) == len(listed)
+            more = has_next and 0 < len(runs) == len(listed)
             yield runs, more
-            oldest = min((status.run.created_at for status in runs), default=None)
+            if not more:
+                return
+
+    def _newest(self, since: datetime) -> Iterator[tuple[list[RunStatus], bool]]:
+        """A search may lack the latest runs, so it takes over only once it finds a page's last run."""
+        for page in self._api.pages(f"{self._path}/runs", _LIGHT):
+            yield (listed := _statuses(page)), page.has_next
+            last = listed[-1].run
+            search = self._search(since, last.created_at)
+            found, has_next = next(search)
+            if any(status.run.id == last.id for status in found):
+                yield found, has_next
+                yield from search
+                return
+
+    def _search(self, since: datetime, until: datetime) -> Iterator[tuple[list[RunStatus], bool]]:
+        """Each page narrows the span, so neither the cap of 1,000 results nor a shifting list loses a run."""
+        start = 0
+        while True:
+            span = {"created": f"{stamp(since)}..{stamp(until)}"}
+            page = self._api.page(f"{self._path}/runs", _LIGHT | span, start=start)
+            yield (listed := _statuses(page)), page.has_next
+            oldest = min(status.run.created_at for status in listed)
             start, until = page.end if oldest == until else 0, oldest
 
     def runs_on(self, sha: str) -> list[RunStatus]:
