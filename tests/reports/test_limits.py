@@ -87,6 +87,11 @@ def test_commas_in_a_long_string_and_the_tests_after_it_are_not_its_parts(monkey
     assert (report.size, report.warnings) == (3001, [])
 
 
+def test_a_tag_of_countless_attributes_is_refused_before_it_is_parsed():
+    report = read(suite(case("first"), case("second", **{f"a{n}": "" for n in range(450_000)})))
+    assert (report.size, "200,000 attributes" in report.warnings[0]) == (1, True)
+
+
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.ENOENT])
 def test_a_full_temporary_folder_is_not_taken_for_a_damaged_report(code, monkeypatch):
     def full():

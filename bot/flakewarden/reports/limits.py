@@ -17,6 +17,7 @@ MAX_ZIP_DEPTH = 4
 MAX_XML_DEPTH = 200
 MAX_ITEM_BYTES = 32 * MIB  # what a parser must hold whole: an XML tag, a CTRF test, a line of Go's log
 MAX_JSON_PARTS = 200_000  # of such an item: each takes some 30 times its size once it is decoded
+MAX_XML_ATTRIBUTES = 200_000  # of one tag, likewise
 MAX_ENTRIES = 5_000_000
 MAX_NAME_BYTES = 128 * MIB
 LONG_NAME_BYTES = 4096

@@ -23,6 +23,7 @@ _LEGAL_BYTES = b"\t\n\r" + bytes(range(0x20, 0x100))
 _REFERENCE = re.compile(r"&#(?!10;|xA;|3[49];)(?:x([0-9a-fA-F]{1,8})|([0-9]{1,10}));")
 _LONGEST_MARK = 40  # of `&#27;` and `</testsuite`, which must not be split
 _ENTITY = re.compile(r"&(?!#|lt;|gt;|amp;|quot;|apos;)")
+_ATTRIBUTE = re.compile(rb"""=\s*(?:"[^"<]*"|'[^'<]*')\s""")
 _HTML_ENTITIES = "".join(
     f'<!ENTITY {name} "&#{code};">' for name, code in name2codepoint.items() if code > 127
 )
@@ -81,11 +82,17 @@ class XmlReader(ABC):
             self._finish()
 
     def _parse(self, stream: "_Stream") -> None:
-        parser, parsed, ended = self._parser, 0, False
+        parser, parsed, attributes, ended = self._parser, 0, 0, False
         try:
             for data in stream:
                 parser.Parse(data)
-                parsed = max(parsed, parser.CurrentByteIndex)  # -1 while expat waits for more of a long tag
+                is_in_one_tag = parser.CurrentByteIndex <= parsed  # -1 while expat waits for more of it
+                attributes = attributes + len(_ATTRIBUTE.findall(data)) if is_in_one_tag else 0
+                if attributes > limits.MAX_XML_ATTRIBUTES:
+                    raise Unreadable(
+                        f"passes the limit of {limits.MAX_XML_ATTRIBUTES:,} attributes in one tag"
+                    )
+                parsed = max(parsed, parser.CurrentByteIndex)
                 check_item_size(stream.size - parsed, "XML tag or comment")
             ended = True
             parser.Parse(b"</_>", True)
