@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint format wheel-check plugin-check bench clean
+.PHONY: demo test lint format wheel-check plugin-check gate-check bench clean
 
 demo: .venv/.product
 	@$(BIN)/flakewarden demo
@@ -37,6 +37,9 @@ plugin-check:
 	"$$scratch/bin/pip" install --quiet ./plugin 'pytest==8.0.*' 'pytest-rerunfailures==14.0' \
 		'pytest-subtests==0.13.*' pytest-xdist flaky pytest-timeout pytest-asyncio anyio pytest-randomly; \
 	"$$scratch/bin/pytest" --quiet --numprocesses=auto -p no:randomly --confcutdir=tests/plugin tests/plugin
+
+gate-check: .venv/.tools
+	.ci/check-gate-alone
 
 bench: .venv/.tools
 	$(BIN)/python -m benchmarks.decisions $(DECISIONS)

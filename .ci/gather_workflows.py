@@ -43,6 +43,14 @@ def from_docs() -> Iterator[tuple[str, str]]:
             yield f"{'-'.join(page.with_suffix('').parts)}-line-{line}", dedent(block[1])
 
 
+def from_action() -> tuple[str, str]:
+    """actionlint reads no action's steps, so they go into a workflow with the same inputs."""
+    action = yaml.safe_load(Path("action.yml").read_text(encoding="utf-8"))
+    inputs = {name: {"type": "string"} for name in action["inputs"]}
+    job = {"runs-on": "ubuntu-latest", "steps": action["runs"]["steps"]}
+    return "action", yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"gate": job}})
+
+
 def as_workflow(text: str) -> str | None:
     """None for other YAML, such as a compose file."""
     match yaml.load(text, yaml.BaseLoader):
@@ -56,6 +64,6 @@ def as_workflow(text: str) -> str | None:
 
 
 if __name__ == "__main__":
-    for name, text in (*from_init(), *from_docs()):
+    for name, text in (*from_init(), *from_docs(), from_action()):
         if workflow := as_workflow(text):
             Path(sys.argv[1], f"{name}.yml").write_text(workflow, encoding="utf-8")

@@ -2,14 +2,13 @@
 
 import atexit
 import gc
-import sys
 from typing import Annotated
 
 import typer
 
 from flakewarden.cli import demo, disabling, evidence, reports, scan, service, setup, storage, syncing
-from flakewarden.cli.output import fail, say
-from flakewarden.errors import FlakewardenError
+from flakewarden.cli.output import say
+from flakewarden.errors import exit_on_error
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -23,7 +22,7 @@ app.command("list")(disabling.list_disabled)
 app.command()(disabling.export)
 app.command()(evidence.flaky)
 app.command()(evidence.why)
-app.command()(reports.gate)
+app.command(cls=reports.Unparsed)(reports.gate)
 app.command()(reports.inspect)
 app.command()(storage.ingest)
 app.add_typer(setup.app)
@@ -55,11 +54,5 @@ def main() -> None:
     # Libraries and tests' names are many objects and no garbage. Scanning them slows the start and the exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    try:
+    with exit_on_error():
         app(prog_name="flakewarden")
-    except FlakewardenError as error:
-        fail(str(error))
-        sys.exit(error.exit_status)
-    except OSError as error:
-        fail(f"A file cannot be read or written: {error}. Check its permissions, and the free space there.")
-        sys.exit(1)

@@ -1,21 +1,18 @@
 """The commands that read reports on this machine, and need neither GitHub nor a database."""
 
-import os
 from collections import Counter
 from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from flakewarden.cli.output import JsonFlag, print_json, print_table, say, warn
-from flakewarden.errors import ConfigError, FlakewardenError
+from flakewarden.errors import ConfigError
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Outcome, Report, Result
 from flakewarden.model.wording import counted
-
-if TYPE_CHECKING:
-    from flakewarden.gate.verdict import GateVerdict
 
 
 def inspect(
@@ -77,83 +74,16 @@ def _note(result: Result) -> str:
     return ", ".join(filter(None, [result.doubt, "muted" if result.muted else None]))
 
 
-def gate(
-    command: Annotated[list[str], typer.Argument(help="The test command, after --.")],
-    reports: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATH", help="A file, folder or glob that the command writes. May be repeated."),
-    ] = None,
-    disabled_list: Annotated[
-        str | None,
-        typer.Option("--list", metavar="FILE|URL", envvar="FLAKEWARDEN_LIST", help="The disabled list."),
-    ] = None,
-    platform: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            envvar="FLAKEWARDEN_PLATFORM",
-            help="A platform besides the operating system. May be repeated.",
-        ),
-    ] = None,
-    runner: Annotated[
-        str | None, typer.Option(metavar="NAME", help="If the command does not show it.")
-    ] = None,
-    output: Annotated[Path | None, typer.Option(help="Write one JUnit report, with every attempt.")] = None,
-    rerun_disabled: Annotated[
-        bool, typer.Option("--rerun-disabled", help="Run only disabled tests, many times.")
-    ] = False,
-    repeat: Annotated[int, typer.Option(help="How many times.")] = 50,
-    job_id: Annotated[int | None, typer.Option(envvar="FLAKEWARDEN_JOB_ID", help="For the report.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Run a test command, and succeed if only disabled tests failed.
+class Unparsed(TyperCommand):
+    """Leaves every word to the command itself, `--` and `--help` too."""
 
-    Example: flakewarden gate --reports junit.xml --list disabled.json -- npm test
-    """
-    from flakewarden.gate.options import GateOptions
-    from flakewarden.gate.verdict import run_gate
-
-    options = GateOptions(
-        command,
-        reports=reports or (),
-        disabled_list=disabled_list,
-        platforms=[name.strip() for names in platform or () for name in names.split(",")],
-        runner=runner,
-        output=output,
-        rerun_disabled=rerun_disabled,
-        repeat=repeat,
-        job_id=job_id,
-        spare_stdout=as_json,
-    )
-    verdict = run_gate(options, os.environ)
-    if as_json:
-        print_json(_verdict_json(verdict))
-    else:
-        _print_verdict(verdict)
-    if not verdict.passed:
-        failures = (
-            [f"{counted(len(verdict.failed), 'failure')} cannot be forgiven."] if verdict.failed else []
-        )
-        raise FlakewardenError(" ".join(failures + verdict.problems))
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.args = args
+        return []
 
 
-def _print_verdict(verdict: "GateVerdict") -> None:
-    for warning in verdict.warnings:
-        warn(warning)
-    for test, url in verdict.forgiven.items():
-        say(f"Forgiven: {test} {url}")
-    for test, reason in verdict.failed.items():
-        say(f"Failed: {test}: {reason}")
-    if verdict.passed:
-        say(f"The gate passes, with {counted(len(verdict.forgiven), 'failure')} forgiven.")
+def gate(context: typer.Context) -> None:
+    """Run a test command, and succeed if only disabled tests failed."""
+    from flakewarden.gate import cli
 
-
-def _verdict_json(verdict: "GateVerdict") -> dict[str, object]:
-    return {
-        "passed": verdict.passed,
-        "status": verdict.status,
-        "forgiven": [{**test.as_fields(), "url": url} for test, url in verdict.forgiven.items()],
-        "failed": [{**test.as_fields(), "reason": reason} for test, reason in verdict.failed.items()],
-        "problems": verdict.problems,
-        "warnings": verdict.warnings,
-    }
+    cli.gate(context.args, program="flakewarden gate")

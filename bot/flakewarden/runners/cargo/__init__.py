@@ -1,7 +1,8 @@
 """cargo test and cargo nextest."""
 
 from flakewarden.runners.cargo.dialect import CargoDialect
+from flakewarden.runners.cargo.driver import NextestDriver
 from flakewarden.runners.cargo.log import CargoLog
 from flakewarden.runners.runner import Runner
 
-RUNNER = Runner("cargo", dialect=CargoDialect(), log=CargoLog)
+RUNNER = Runner("cargo", dialect=CargoDialect(), log=CargoLog, driver=NextestDriver())

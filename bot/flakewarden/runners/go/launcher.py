@@ -1,0 +1,97 @@
+"""Stands between `go test -exec` and each package's test binary, to give it that package's orders.
+
+`go test -skip` would reach the namesakes in every package. This file runs alone, on the standard library.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+_MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+# Go cuts a pattern at each | and / that is outside brackets.
+_PIECE = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|.", re.DOTALL)
+
+
+def main(orders_file: Path, binary: str, *arguments: str) -> int:
+    orders = json.loads(orders_file.read_bytes())
+    os.environ["GOFLAGS"] = orders["goflags"]  # a test may run go itself
+    flags = list(arguments)
+    if binary.removesuffix(".exe").endswith(".test"):  # `go run` comes through here too
+        orders_file.with_name("reached").touch()
+        package = import_path(Path.cwd())
+        if orders["only"] is not None:
+            wanted = within(last_value(flags, "run"), orders["only"].get(package, []))
+            if not wanted:
+                return 0
+            flags = with_flags(flags, run="|".join(wanted), count="1")
+        elif skipped := orders["skip"].get(package):
+            # The first alternative that fits a test's name decides, so whole tests go ahead of subtests.
+            patterns = [*map(exactly, skipped), last_value(flags, "skip")]
+            patterns.sort(key=lambda pattern: "/" in pattern)
+            flags = with_flags(flags, skip="|".join(filter(None, patterns)))
+    if sys.platform != "win32":
+        os.execv(binary, [binary, *flags])  # so that go's signals reach the tests
+    return subprocess.call([binary, *flags])
+
+
+def import_path(folder: Path) -> str:
+    for root in (folder, *folder.parents):
+        manifest = root / "go.mod"
+        if manifest.is_file() and (module := _MODULE.search(manifest.read_text("utf-8", "replace"))):
+            return "/".join([module[1], *folder.relative_to(root).parts])
+    return ""
+
+
+def exactly(name: str) -> str:
+    return "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
+
+
+def within(chosen: str, names: list[str]) -> list[str]:
+    """Patterns for what the command's own `-run` chooses of these tests."""
+    patterns = []
+    for name in sorted(names, key=lambda name: name.count("/")):
+        parts = name.split("/")
+        for levels in alternatives(chosen):
+            if all(map(fits, levels, parts)):
+                patterns.append("/".join([exactly(name), *levels[len(parts) :]]))
+    return patterns
+
+
+def alternatives(pattern: str) -> list[list[str]]:
+    """Each has an expression for each level of subtests."""
+    found, depth = [[""]], 0
+    for piece in _PIECE.findall(pattern):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "|" and not depth:
+            found.append([""])
+        elif piece == "/" and not depth:
+            found[-1].append("")
+        else:
+            found[-1][-1] += piece
+    return found
+
+
+def fits(expression: str, part: str) -> bool:
+    try:
+        return re.search(expression.replace(" ", "_"), part) is not None
+    except re.error:  # of a kind that only Go reads
+        return True
+
+
+def last_value(flags: list[str], name: str) -> str:
+    prefix = f"-test.{name}="
+    return next((flag.removeprefix(prefix) for flag in reversed(flags) if flag.startswith(prefix)), "")
+
+
+def with_flags(flags: list[str], **values: str) -> list[str]:
+    """Ours go first, since a test binary reads no flag after its first plain argument."""
+    prefixes = tuple(f"-test.{name}=" for name in values)
+    kept = [flag for flag in flags if not flag.startswith(prefixes)]
+    return [*(f"-test.{name}={value}" for name, value in values.items()), *kept]
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), *sys.argv[2:]))
