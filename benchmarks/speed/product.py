@@ -6,11 +6,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import SecretStr
 
 from flakewarden.context import Warden
+from flakewarden.context.repo import Clock
 from flakewarden.model.policy import Policy
 from flakewarden.settings import Settings
 
@@ -31,13 +33,15 @@ class Site:
     token: str = ""
 
     @contextmanager
-    def warden(self, policy: Policy | None = None) -> Iterator[Warden]:
+    def warden(
+        self, policy: Policy | None = None, clock: Clock = lambda: datetime.now(UTC)
+    ) -> Iterator[Warden]:
         settings = Settings.model_construct(
             database_url=SecretStr(self.database_url),
             api_url=self.api_url,
             token=SecretStr(self.token) if self.token else None,
         )
-        with closing(Warden(settings, policy or Policy())) as warden:
+        with closing(Warden(settings, policy or Policy(), clock=clock)) as warden:
             yield warden
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
 from flakewarden.collect.pulled import Pulled
@@ -90,22 +90,29 @@ class Synced:
         return replace(later, pulled=pulled, reconciled=reconciled, published=published)
 
 
+def _no_progress(done: int, total: int) -> None:
+    pass
+
+
 def sync_in_turns(
     warden: Warden,
     names: Sequence[str],
     *,
-    dry_run: bool,
-    showing_progress: Callable[[str], AbstractContextManager[OnProgress]],
+    dry_run: bool = False,
+    showing_progress: Callable[[str], AbstractContextManager[OnProgress]] = lambda name: nullcontext(
+        _no_progress
+    ),
 ) -> list[Synced]:
     """Each gets an equal share of the requests. Then those that ran short share what the others left."""
     stored = {name: Repositories(warden.database).find(name) for name in names}
     # If the requests do not reach to every list, the stalest go first.
     read_at = {name: (row and row.issues_read_at) or LONG_AGO for name, row in stored.items()}
-    listed_at = {name: (row and row.runs_listed_at) or LONG_AGO for name, row in stored.items()}
+    listed_at = {name: row and row.runs_listed_at for name, row in stored.items()}
 
     def take_turns(order: Sequence[str]) -> Iterator[tuple[str, Synced]]:
         for done, name in enumerate(order, start=1):
-            turn = Turn(waiting=len(order) - done, rested=warden.clock() - listed_at[name])
+            last = listed_at[name]
+            turn = Turn(waiting=len(order) - done, rested=warden.clock() - last if last else None)
             with showing_progress(name) as on_progress:
                 yield name, sync(warden, name, dry_run=dry_run, turn=turn, on_progress=on_progress)
 
@@ -122,7 +129,7 @@ def sync(
     *,
     dry_run: bool = False,
     turn: Turn = _ALONE,
-    on_progress: OnProgress = lambda done, total: None,
+    on_progress: OnProgress = _no_progress,
 ) -> Synced:
     """Never raises, so that one repository cannot stop another."""
     synced = Synced(name, dry_run)

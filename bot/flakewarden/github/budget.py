@@ -35,7 +35,7 @@ class Turn(NamedTuple):
     """One repository's turn to read."""
 
     waiting: int = 0  # how many others have yet to have theirs
-    rested: timedelta = timedelta()  # since its last sync
+    rested: timedelta | None = timedelta()  # since its last sync, if it has had one
 
 
 class _Reserve(NamedTuple):
@@ -52,9 +52,9 @@ _RESERVES = {
     Priority.ISSUES: _Reserve(20),
     Priority.COMMENTS: _Reserve(50),
     Priority.RED: _Reserve(100, for_later=0.2),
-    Priority.HOUSEKEEPING: _Reserve(100, for_later=0.5, after_a_rest=0.9),
-    Priority.SAMPLE: _Reserve(100, for_later=0.55, after_a_rest=0.85),
-    Priority.GREEN: _Reserve(100, for_later=0.7, after_a_rest=0.75),
+    Priority.HOUSEKEEPING: _Reserve(100, for_later=0.5, after_a_rest=0.85),
+    Priority.SAMPLE: _Reserve(100, for_later=0.55, after_a_rest=0.75),
+    Priority.GREEN: _Reserve(100, for_later=0.7, after_a_rest=0.6),
 }
 
 
@@ -111,8 +111,8 @@ class Budget:
         self._waiting, self._turn = turn.waiting, None
         if not (window := self.allowance.window):
             return
-        # Squared, or many short rests would add up to a long one.
-        rest = min(abs(turn.rested) / HOUR, 1) ** 2
+        # Squared, or many short rests would add up to a long one. A first sync cannot tell what will follow.
+        rest = 0.5 if turn.rested is None else min(abs(turn.rested) / HOUR, 1) ** 2
         floors = {}
         for priority in (priority for priority in _RESERVES if priority >= Priority.RED):
             on_pace = window.remaining - self._floor(priority, window)

@@ -59,6 +59,8 @@ class Remote:
 
     def login(self) -> str:
         """The user whom the token stands for."""
+        if self.api.auth.token.startswith("ghs_"):  # an installation's, which GitHub would only refuse
+            return ACTIONS_BOT
         try:
             return self.api.get("/user").as_(_USER).login
         except GitHubError as error:

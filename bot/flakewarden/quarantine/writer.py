@@ -22,13 +22,19 @@ from flakewarden.quarantine.owners import OwnerFinder
 from flakewarden.rules.verdicts import Action, Kind
 
 _RESEND_FOR = timedelta(days=1)
+_CAN_WAIT = {
+    Kind.ANSWER: Priority.COMMENTS,
+    Kind.NOTICE: Priority.COMMENTS,
+    Kind.REMIND: Priority.COMMENTS,
+    Kind.UPDATE: Priority.HOUSEKEEPING,
+}
 
 
 class Fate(StrEnum):
     DONE = "done"
     PLANNED = "planned"  # a dry run
     DROPPED = "dropped"  # an issue changed meanwhile; the next sync decides again
-    WAITING = "waiting"  # bookkeeping, for which no request can be spared
+    WAITING = "waiting"  # it changes no test's state, and no request can be spared
     FAILED = "failed"
 
 
@@ -52,10 +58,9 @@ def apply(
     outdated = creates and issue_cache.has_news(repo, raws)
     applied, finder = [], OwnerFinder(repo)
     blocked: FlakewardenError | None = None
-    # Bookkeeping goes last, so that a rate limit falls on it and not on a change of state.
-    for action in sorted(actions, key=lambda action: action.kind is Kind.UPDATE):
+    for action in sorted(actions, key=_priority):
         raw = raws.get(action.after.number)
-        if action.kind is Kind.UPDATE and not repo.remote.api.budget.spare(Priority.HOUSEKEEPING):
+        if (priority := _priority(action)) > Priority.ISSUES and not repo.remote.api.budget.spare(priority):
             applied.append(Applied(action, Fate.WAITING, raw))
             continue
         result = Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, str(blocked or ""))
@@ -77,6 +82,10 @@ def apply(
                 result = replace(result, fate=Fate.FAILED, error=str(error))
         applied.append(result)
     return applied
+
+
+def _priority(action: Action) -> Priority:
+    return min(_CAN_WAIT.get(change.kind, Priority.ISSUES) for change in action.changes)
 
 
 def _resend_comments(repo: ConnectedRepo) -> None:

@@ -69,3 +69,8 @@ def share_of(run_id: int) -> int:
 def reconcile_soon(queue: Queue, repository: str) -> None:
     """The delay lets a burst of events become one task."""
     queue.put(Task(TaskKind.RECONCILE, repository), delay=0.5)
+
+
+def consider_soon(queue: Queue, repository: str) -> None:
+    """For results that came with no request, and as a rule call for none."""
+    queue.put(Task(TaskKind.CONSIDER, repository), delay=0.5)

@@ -24,6 +24,10 @@ _VERBS = {
     Kind.ANSWER: ("answer", "Answered"),
     Kind.UPDATE: ("update", "Updated"),
 }
+_CAUSES = {
+    Fate.DROPPED: "An issue changed meanwhile, so the next sync decides again.",
+    Fate.WAITING: "Requests are short, so a later sync does it.",
+}
 
 
 def as_text(applied: Applied) -> str:
@@ -34,11 +38,7 @@ def as_text(applied: Applied) -> str:
     subject = counted(len(tests), "test") if issue.group else str(tests[0]) if tests else ""
     number = f"#{applied.issue.number}" if applied.issue else "an issue"
     starts = f" ({issue.state})" if action.kind in (Kind.OPEN, Kind.REOPEN) else ""
-    cause = (
-        "An issue changed meanwhile, so the next sync decides again."
-        if applied.fate is Fate.DROPPED
-        else applied.error
-    )
+    cause = _CAUSES.get(applied.fate, applied.error)
     reasons = list(dict.fromkeys(change.reason for change in action.changes))[:_MOST_REASONS]
     details = [*reasons, cause, applied.issue.url if applied.issue else ""]
     head = f"{lead} {number}{starts}{': ' + subject if subject else ''}"

@@ -19,7 +19,8 @@ _WATCHED = {"withheld": Status.WITHHELD, "suspects": Status.SUSPECT, "broken": S
 
 def as_text(synced: Synced) -> str:
     pulled, applied = synced.pulled or Pulled(), synced.applied
-    shown = [it for it in applied if it.action.kind is not Kind.UPDATE or it.fate is Fate.FAILED]
+    tried = [it for it in applied if it.fate is not Fate.WAITING]
+    shown = [it for it in tried if it.action.kind is not Kind.UPDATE or it.fate is Fate.FAILED]
     lines = [f"{synced.repository}{' (dry run)' if synced.dry_run else ''}: {_read(pulled)}"]
     lines += _section("Warnings", _warnings(synced))
     lines += _section("Actions", list(map(actions.as_text, shown)), most=None)
@@ -28,7 +29,7 @@ def as_text(synced: Synced) -> str:
     lines += _section("Pull requests", list(map(_told, synced.advised.told)))
     for name, status in _WATCHED.items():
         lines += _section(name.capitalize(), [f"{it.test}\n  {it.reason}" for it in _with(synced, status)])
-    if quiet := len(applied) - len(shown) - _waiting(synced):
+    if quiet := len(tried) - len(shown):
         lines.append(
             f"{'Would bring' if synced.dry_run else 'Brought'} {counted(quiet, 'issue')} up to date."
         )
@@ -82,17 +83,13 @@ def _warnings(synced: Synced) -> list[str]:
     found = list(_reading_warnings(pulled))
     for text, urls in sorted(pulled.warnings.items(), key=lambda item: -len(item[1])):
         found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
-    if waiting := _waiting(synced):
+    if waiting := sum(it.fate is Fate.WAITING for it in synced.applied):
         found.append(f"Requests are short, so a later sync brings {counted(waiting, 'issue')} up to date.")
     if synced.reran.waiting:
         found.append(f"Some re-runs wait for the next sync. {synced.reran.waiting}")
     if synced.advised.waiting:
         found.append(f"Some pull requests wait for the next sync. {synced.advised.waiting}")
     return found + (disabled.warnings(synced.reconciled.known) if synced.reconciled else [])
-
-
-def _waiting(synced: Synced) -> int:
-    return sum(it.fate is Fate.WAITING for it in synced.applied)
 
 
 def _reading_warnings(pulled: Pulled) -> Iterator[str]:

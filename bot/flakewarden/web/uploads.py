@@ -16,7 +16,7 @@ from flakewarden.db.database import StorageError
 from flakewarden.errors import FlakewardenError
 from flakewarden.reports import Source
 from flakewarden.service.daemon import Service
-from flakewarden.service.task import reconcile_soon
+from flakewarden.service.task import consider_soon
 from flakewarden.web.bodies import MIB, Bodies
 from flakewarden.web.guards import bearer
 
@@ -106,7 +106,7 @@ def _store(service: Service, name: str, path: Path, options: UploadOptions) -> R
     except FlakewardenError as error:
         raise HTTPException(400, str(error)) from None
     if ingested.stored and service.warden.credentials.are_set:
-        reconcile_soon(service.queue, repo.name)
+        consider_soon(service.queue, repo.name)
     report = ingested.report
     return Receipt(
         repository=repo.name,

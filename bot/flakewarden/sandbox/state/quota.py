@@ -21,10 +21,12 @@ class Quota:
     def __init__(self, world: World) -> None:
         self._world = world
         self._window: Window | None = None
+        self.limit = HOURLY_LIMIT
+        """Of each hour that has yet to begin."""
 
     def window(self) -> Window:
         with self._world.lock:
             now = self._world.now()
             if not self._window or self._window.resets_at <= now:
-                self._window = Window(resets_at=whole_seconds(now) + timedelta(hours=1))
+                self._window = Window(whole_seconds(now) + timedelta(hours=1), self.limit, self.limit)
             return self._window
