@@ -10,7 +10,7 @@ from flakewarden.collect.read_loop import OnProgress, pull
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
-from flakewarden.github.budget import Priority, Turn
+from flakewarden.github.budget import Budget, Priority, Turn
 from flakewarden.github.errors import BlockedError, GitHubError, OverBudgetError
 from flakewarden.model.issues import LONG_AGO
 from flakewarden.pull_requests.advise import advise
@@ -46,6 +46,7 @@ class Synced:
     pulled: Pulled | None = None
     reconciled: Reconciled | None = None
     published: bool = False
+    budget: Budget | None = None
     errors: list[FlakewardenError] = field(default_factory=list)
 
     @property
@@ -70,14 +71,16 @@ class Synced:
         failed = not self.went_well or bool(self.advised.errors or self.reran.errors)
         return max([int(failed), *(error.exit_status for error in self.errors)])
 
-    @property
-    def ran_short(self) -> bool:
-        return self.pulled is not None and self.pulled.is_short and not self.errors
+    def wants(self, turn: Turn) -> bool:
+        """Whether it ran short, and would get further in that turn."""
+        if self.errors or not (self.budget and self.pulled and self.pulled.short_of):
+            return False
+        return self.budget.is_worth_another(turn, self.pulled.short_of)
 
     def followed_by(self, later: "Synced") -> "Synced":
         """A second turn of one sync. If it failed, the first one's decision stands."""
         if not (self.pulled and self.reconciled and later.pulled and later.reconciled):
-            return self
+            return replace(self, errors=later.errors)
         done = [] if self.dry_run else [it for it in self.applied if it.fate is Fate.DONE]
         asked = [] if self.dry_run else self.reran.asked
         reconciled = replace(
@@ -109,17 +112,21 @@ def sync_in_turns(
     read_at = {name: (row and row.issues_read_at) or LONG_AGO for name, row in stored.items()}
     listed_at = {name: row and row.runs_listed_at for name, row in stored.items()}
 
-    def take_turns(order: Sequence[str]) -> Iterator[tuple[str, Synced]]:
+    def in_turn(order: Sequence[str]) -> Iterator[tuple[str, Turn]]:
         for done, name in enumerate(order, start=1):
             last = listed_at[name]
-            turn = Turn(waiting=len(order) - done, rested=warden.clock() - last if last else None)
-            with showing_progress(name) as on_progress:
-                yield name, sync(warden, name, dry_run=dry_run, turn=turn, on_progress=on_progress)
+            yield name, Turn(waiting=len(order) - done, rested=warden.clock() - last if last else None)
+
+    def take(name: str, turn: Turn) -> Synced:
+        with showing_progress(name) as on_progress:
+            return sync(warden, name, dry_run=dry_run, turn=turn, on_progress=on_progress)
 
     order = sorted(names, key=read_at.__getitem__)
-    results = dict(take_turns(order))
-    for name, again in take_turns([name for name in order[:-1] if results[name].ran_short]):
-        results[name] = results[name].followed_by(again)
+    results = {name: take(name, turn) for name, turn in in_turn(order)}
+    ran_short = [name for name in order[:-1] if (pulled := results[name].pulled) and pulled.is_short]
+    for name, turn in in_turn(ran_short):
+        if results[name].wants(turn):
+            results[name] = results[name].followed_by(take(name, turn))
     return [results[name] for name in names]
 
 
@@ -137,7 +144,8 @@ def sync(
         if not repo.store.repository().issues_read_at:
             with suppress(GitHubError):  # it is met again below, and told
                 fresh_issues(repo)  # the first time, this may cost more than is kept for it
-        repo.remote.api.budget.take_turn(turn)
+        synced.budget = repo.remote.api.budget
+        synced.budget.take_turn(turn)
         with listing_runs(repo, synced):
             synced.pulled = pull(repo, repo.remote.actions, on_progress)
         if synced.pulled:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from flakewarden.github.budget import Priority
 from flakewarden.github.errors import OverBudgetError, RateLimitedError
 from flakewarden.model.jobs import Job
 
@@ -17,14 +18,19 @@ class Pulled:
     sampled: int = 0  # of `runs`, those with green jobs left out
     unread: int = 0  # wholly or in part
     stopped: str = ""
-    is_short: bool = False  # it stopped for our own budget, and not for GitHub's refusal
+    short_of: Priority | None = None  # what our own budget refused, if that is why it stopped
     ignored_artifacts: set[str] = field(default_factory=set)
     warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
     silent_jobs: list[Job] = field(default_factory=list)  # no artifact may have come from them
     known_to_report: bool = False  # some job of the window has had a report, or a log with tests
 
+    @property
+    def is_short(self) -> bool:
+        return self.short_of is not None
+
     def stop_for(self, limit: RateLimitedError) -> None:
-        self.stopped, self.is_short = str(limit), isinstance(limit, OverBudgetError)
+        self.stopped = str(limit)
+        self.short_of = Priority(limit.priority) if isinstance(limit, OverBudgetError) else None
 
     def followed_by(self, later: "Pulled") -> "Pulled":
         """A sampled run is read again, and counts once."""

@@ -121,6 +121,11 @@ class Budget:
             floors[priority] = window.remaining - spare / (turn.waiting + 1)
         self._turn = window.resets_at, floors
 
+    def is_worth_another(self, turn: Turn, priority: Priority) -> bool:
+        """Whether that turn would give more for `priority` than connecting again costs."""
+        self.take_turn(turn)
+        return self.spare(priority) > 2 * _FOR_A_LIST
+
     def take_the_rest(self) -> None:
         """For a reader with no issues to write and no sync to come. The token's owner keeps a tenth."""
         if window := self.allowance.window:
@@ -142,7 +147,7 @@ class Budget:
     def check(self, requests: int = 1) -> None:
         """Before each request, and before work that is of no use with fewer."""
         if (window := self.allowance.window) and self.spare(self._priority) < requests:
-            raise OverBudgetError(window.resets_at)
+            raise OverBudgetError(window.resets_at, self._priority)
 
     def _floor(self, priority: Priority, window: _Window) -> float:
         if self._turn and self._turn[0] == window.resets_at and priority in self._turn[1]:

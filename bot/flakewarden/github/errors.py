@@ -40,6 +40,10 @@ class OverBudgetError(RateLimitedError):
         "GitHub's rate limit is nearly used up until {:%H:%M:%S} UTC, and the rest is kept for urgent work."
     )
 
+    def __init__(self, until: datetime, priority: int) -> None:
+        super().__init__(until)
+        self.priority = priority
+
 
 class TooLargeError(GitHubError):
     """A download passes our limit."""
