@@ -11,10 +11,11 @@ from flakewarden.model.jobs import Conclusion, Job, Origin
 from flakewarden.quarantine import issue_cache
 from flakewarden.quarantine.deciding import gather
 from flakewarden.rules.lanes import LaneFinder
-from flakewarden.rules.sample import LaneName, awaited_lanes
+from flakewarden.rules.sample import AwaitedLanes, awaited_lanes
 
 LISTINGS = 2  # to open a run: its jobs and its artifacts
 _FEW = 4  # artifacts, which are not worth opening a run twice for
+_PROOFS_FIRST_IN = 4  # one run in so many
 
 
 def is_urgent(job: Job, others: Collection[Job]) -> bool:
@@ -35,7 +36,10 @@ class Sampler:
         spare = self._budget.spare(priority)
         if not spare or len(runs) < 2 or len(runs) * (LISTINGS + _FEW) <= spare:
             return runs
-        workflows, jobs = {workflow for workflow, _ in self._awaited}, self._repo.policy.jobs
+        workflows, jobs = (
+            {workflow for lanes in self._awaited for workflow, _ in lanes},
+            self._repo.policy.jobs,
+        )
 
         def rank(unread: Unread) -> tuple[bool, bool, bool]:
             run = unread.status.run
@@ -60,20 +64,29 @@ class Sampler:
         if spare <= 0:
             return set(costs)
 
-        # By lot, so that each job has its turn, and what is read does not depend on what it holds.
-        drawn = sorted(
-            costs, key=lambda job: hashlib.sha256(ascii((job.run.id, job.name, job.key)).encode()).digest()
-        )
-        awaited = [job for job in drawn if self._lane_of(job)[:2] in self._awaited]
-        others = [job for job in drawn if job not in awaited]
         left_out = set(costs)
-        for job in awaited + others[:1]:
+        for job in self._drawn(costs):
             if costs[job] <= spare:
                 spare -= costs[job]
                 left_out.remove(job)
         return left_out
 
+    def _drawn(self, jobs: Collection[Job]) -> list[Job]:
+        """The awaited ones, and one more. By lot, so that each has its turn, whatever its report holds."""
+        drawn = sorted(jobs, key=lambda job: _lot(job.run.id, job.name, job.key))
+        run, lanes = drawn[0].run, self._awaited
+        is_trunk = run.origin(self._repo.policy.jobs) is Origin.TRUNK
+        recovering = [job for job in drawn if self._lane_of(job)[:2] in lanes.by_recoveries]
+        proving = [job for job in drawn if is_trunk and self._lane_of(job)[:2] in lanes.by_proofs]
+        # Recoveries need many passes and a proof only one, but they must not crowd it out for good.
+        awaited = recovering + proving if _lot(run.id) % _PROOFS_FIRST_IN else proving + recovering
+        return [*dict.fromkeys(awaited), *[job for job in drawn if job not in awaited][:1]]
+
     @cached_property
-    def _awaited(self) -> set[LaneName]:
+    def _awaited(self) -> AwaitedLanes:
         issues = issue_cache.cached_issues(self._repo).issues
         return awaited_lanes(gather(self._repo, issues, self._repo.clock()), issues, self._repo.policy)
+
+
+def _lot(*key: object) -> int:
+    return int.from_bytes(hashlib.sha256(ascii(key).encode()).digest())

@@ -52,9 +52,9 @@ _RESERVES = {
     Priority.ISSUES: _Reserve(20),
     Priority.COMMENTS: _Reserve(50),
     Priority.RED: _Reserve(100, for_later=0.2),
-    Priority.HOUSEKEEPING: _Reserve(100, for_later=0.5, after_a_rest=0.85),
-    Priority.SAMPLE: _Reserve(100, for_later=0.55, after_a_rest=0.75),
-    Priority.GREEN: _Reserve(100, for_later=0.7, after_a_rest=0.6),
+    Priority.HOUSEKEEPING: _Reserve(130, for_later=0.6, after_a_rest=0.85),
+    Priority.SAMPLE: _Reserve(130, for_later=0.62, after_a_rest=0.75),
+    Priority.GREEN: _Reserve(130, for_later=0.75, after_a_rest=0.6),
 }
 
 
@@ -153,7 +153,9 @@ class Budget:
         if self._turn and self._turn[0] == window.resets_at and priority in self._turn[1]:
             return self._turn[1][priority]
         hour_left = min((window.resets_at - self.allowance.clock()) / HOUR, 1)
-        for_later = _RESERVES[priority].for_later * window.limit * hour_left
+        # What urgent work needs grows with the limit, as that does with the repositories, but more slowly.
+        scale = min(window.limit, (window.limit + _SMALL_LIMIT) / 2)
+        for_later = _RESERVES[priority].for_later * scale * hour_left
         return self._always_kept(priority, window) + for_later
 
     def _always_kept(self, priority: Priority, window: _Window) -> float:

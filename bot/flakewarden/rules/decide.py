@@ -8,6 +8,7 @@ from flakewarden.model.guards import KnownFlakes
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO, Issue, Memory, State
 from flakewarden.model.policy import Policy
+from flakewarden.model.wording import counted
 from flakewarden.rules import upkeep
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.evidence import Evidence
@@ -42,6 +43,8 @@ def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: dat
     free = [edit for edit in edits if not edit.issue.held]
     for edit in free:
         _catch_up(edit, review)
+    if evidence.passed_over:
+        verdicts = [replace(it, notices=(*it.notices, _gaps(evidence))) for it in verdicts]
     return Decision(_actions(free, review), tuple(sorted(verdicts, key=lambda verdict: verdict.rank)))
 
 
@@ -83,6 +86,13 @@ def _review(evidence: Evidence, edits: list[IssueEdit], policy: Policy, now: dat
 def _verdicts(issue: Issue, review: Review) -> dict[TestId, Verdict]:
     tests = [entry.test for entry in issue.entries] if issue.is_open else []
     return {test: review.of_disabled(issue, test, review.recovery(issue, test)) for test in tests}
+
+
+def _gaps(evidence: Evidence) -> str:
+    return (
+        f"Requests were short, so green jobs of {counted(len(evidence.passed_over), 'run')} are unread. "
+        "Those gaps are no passes and end no streak, but they may hide a failure that was muted or retried."
+    )
 
 
 def _catch_up(edit: IssueEdit, review: Review) -> None:

@@ -93,6 +93,8 @@ class Evidence:
     unseen_until: datetime = LONG_AGO
     # Given where there were runs that the timeline lacks, such as green ones with no reports.
     window_start: datetime | None = None
+    # When the runs ended whose green jobs went unread for lack of requests, in order. They end no streak.
+    passed_over: Sequence[datetime] = ()
 
     def history_of(self, test: TestId) -> History | None:
         """Of a test as a report names it, which may be with a scope that it does not need."""

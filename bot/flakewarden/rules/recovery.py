@@ -1,5 +1,6 @@
 """How far a disabled test has come back. A skip is never a pass, and silence is never recovery."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -124,7 +125,8 @@ class Recovery:
             }
         start = self._now - self._policy.disable.window
         overdue = [platform for platform in self.memory.platforms if self.memory.since(platform) <= start]
-        if not overdue or not self._window & self._timeline.trunk or self._evidence.unread_since:
+        has_unread = self._evidence.unread_since or self._evidence.passed_over
+        if not overdue or not self._window & self._timeline.trunk or has_unread:
             return {}
         if not (history.ran | history.skipped) & self._window:
             return {
@@ -294,7 +296,14 @@ class Recovery:
         return max(map(self.memory.since, self.memory.platforms), default=LONG_AGO)
 
     def _time_since(self, moment: datetime) -> timedelta:
-        return min(self._now, self._evidence.unread_since or self._now) - moment
+        return min(self._watched_until, self._evidence.unread_since or self._now) - moment
+
+    @cached_property
+    def _watched_until(self) -> datetime:
+        """A muted test fails in green jobs. So its time stands still at the first unread since it last ran."""
+        gaps, last_ran = self._evidence.passed_over, self._last_end(self._history.ran & self._counted)
+        first = bisect_right(gaps, last_ran)
+        return min(gaps[first], self._now) if self._muted and first < len(gaps) else self._now
 
     def _saved(self, platform: str) -> Tally:
         saved = self._kept

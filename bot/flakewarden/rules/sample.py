@@ -1,6 +1,7 @@
 """Which green jobs to read when not all can be: those whose passes a recovery or a proof waits on."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from pyroaring import BitMap
 
@@ -11,12 +12,15 @@ from flakewarden.rules.evidence import Evidence, History
 LaneName = tuple[str, str]  # its workflow and name
 
 
-def awaited_lanes(evidence: Evidence, issues: Iterable[Issue], policy: Policy) -> set[LaneName]:
-    lanes = set(_for_proofs(evidence))
-    for issue in issues:
-        for entry in issue.entries if issue.is_open else ():
-            lanes.update(_for_recovery(issue, entry, evidence, policy))
-    return lanes
+class AwaitedLanes(NamedTuple):
+    by_recoveries: set[LaneName]
+    by_proofs: set[LaneName]  # on trunk
+
+
+def awaited_lanes(evidence: Evidence, issues: Iterable[Issue], policy: Policy) -> AwaitedLanes:
+    disabled = ((issue, entry) for issue in issues if issue.is_open for entry in issue.entries)
+    recovering = {lane for issue, entry in disabled for lane in _for_recovery(issue, entry, evidence, policy)}
+    return AwaitedLanes(recovering, set(_for_proofs(evidence)))
 
 
 def _for_proofs(evidence: Evidence) -> Iterator[LaneName]:
