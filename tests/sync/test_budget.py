@@ -80,6 +80,7 @@ def test_red_jobs_and_their_reruns_come_before_newer_green_ones_which_are_read_l
     run = push(github, repo, *matrix(20, flaky={"test_slice": FAIL}))
     rerun(github, run, job("flaky", test_slice=PASS))
     push(github, repo, *matrix(20))
+    repo.open_issue("DISABLED test_unknown (suite)")
     leave(github, 130)
     first = bot.sync()
     assert first["suspects"][0]["evidence"][0]["proof"] == "re-run"
@@ -97,7 +98,7 @@ def test_the_sample_holds_the_job_that_a_recovery_waits_on_and_so_its_muted_fail
     for outcome in (PASS, PASS, RETRIED, PASS):
         push(github, repo, *matrix(20, **{LINUX: {"test_slice": outcome}}))
     github.requests.clear()
-    leave(github, 530)
+    leave(github, 600)
     bot.sync()
     assert [it.name == LINUX for it in read_jobs(github, repo)].count(True) == 4
     assert len(read_jobs(github, repo)) == 8
@@ -126,7 +127,7 @@ def test_an_unread_green_run_ends_no_streak_but_is_no_quiet_time(bot, github, re
 
 
 def test_an_unread_red_run_holds_a_recovery_back(bot, github, repo):
-    bot.policy('recover.min_streak = 2\nrecover.quiet = "1h"')
+    bot.policy('recover.min_streak = 2\nrecover.quiet = "1h"\ndisable.window = "14d"')
     flake(github, repo)
     bot.sync()
     for _ in range(2):
@@ -138,13 +139,19 @@ def test_an_unread_red_run_holds_a_recovery_back(bot, github, repo):
     assert bot.sync()["unread_runs"] == 1
     assert repo.issues[1].state == "open"
 
+    github.advance(timedelta(days=15))  # it is now too old to be read
+    bot.sync()
+    assert "0 of 2 passes in a row" in bot.why("test_slice")["reason"]
+
 
 @pytest.mark.parametrize("age", [0, 9])
 def test_adopting_or_answering_many_issues_waits_for_the_list_and_for_new_issues(bot, github, repo, age):
     bot.policy(PUBLISHING + "disable.max_share = 1")
     for number in range(40):
         repo.open_issue(f"DISABLED test_{number} (suite)", at=github.now() - timedelta(days=age))
-    flake(github, repo)
+    others = {f"test_{number}": PASS for number in range(50)}
+    for _ in range(3):
+        push(github, repo, job(tests=others, test_slice=RETRIED))
     leave(github, 100, of=100)
     first = bot.sync()
     assert len(published(repo)) == 41

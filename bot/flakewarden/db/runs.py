@@ -11,6 +11,7 @@ from flakewarden.db.advice import AdviceLog
 from flakewarden.db.database import Database
 from flakewarden.db.reruns import RerunLog
 from flakewarden.db.schema import jobs, runs, sources
+from flakewarden.model.issues import LONG_AGO
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.policy import Policy
 from flakewarden.rules import window
@@ -130,6 +131,14 @@ class Runs:
         )
         moment: datetime | None = connection.scalar(query)
         return moment
+
+    def last_unread_red(self, before: datetime) -> datetime:
+        """When the last red run ended that grew too old to be read."""
+        unread = (runs.c.unread_since.is_not(None), runs.c.read < runs.c.finished, runs.c.created_at < before)
+        is_red = (runs.c.conclusion != Conclusion.SUCCESS) | (runs.c.attempt > 1)
+        query = select(func.max(runs.c.updated_at)).where(self._own, *unread, is_red, ~runs.c.idle)
+        with self._database.reading() as connection:
+            return connection.scalar(query) or LONG_AGO
 
     def passed_over(self, connection: Connection, since: datetime) -> list[datetime]:
         """When the runs ended whose green jobs were left unread, in workflows that are known to run tests."""

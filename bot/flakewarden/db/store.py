@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -75,12 +76,15 @@ class Store:
         repository, start = self.repository(), now - policy.reach
         window_start = self.runs.window_start(policy, now)
         # What a listing that is still under way will reach is unread, and not unseen.
-        unseen_until = min(repository.listed_from or LONG_AGO, self.runs.read_from(policy, now))
+        read_from = self.runs.read_from(policy, now)
+        unseen_until = max(
+            min(repository.listed_from or LONG_AGO, read_from), self.runs.last_unread_red(read_from)
+        )
         with self._database.reading() as connection:
             unread_since = self.runs.unread_since(connection, start, now)
             if repository.listed_from and repository.listed_from > start:
                 unread_since = start  # older runs have not even been listed
-            return load_evidence(
+            evidence = load_evidence(
                 connection,
                 self._id,
                 self._catalog,
@@ -92,3 +96,4 @@ class Store:
                 unseen_until=unseen_until,
                 failing=failing,
             )
+            return replace(evidence, passed_over=self.runs.passed_over(connection, window_start))

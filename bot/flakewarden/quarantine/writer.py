@@ -22,6 +22,7 @@ from flakewarden.quarantine.owners import OwnerFinder
 from flakewarden.rules.verdicts import Action, Kind
 
 _RESEND_FOR = timedelta(days=1)
+_REQUESTS_AN_ACTION = 6  # at most, as a rule
 _CAN_WAIT = {
     Kind.ANSWER: Priority.COMMENTS,
     Kind.NOTICE: Priority.COMMENTS,
@@ -60,7 +61,8 @@ def apply(
     blocked: FlakewardenError | None = None
     for action in sorted(actions, key=_priority):
         raw = raws.get(action.after.number)
-        if (priority := _priority(action)) > Priority.ISSUES and not repo.remote.api.budget.spare(priority):
+        priority = _priority(action)
+        if priority > Priority.ISSUES and repo.remote.api.budget.spare(priority) < _REQUESTS_AN_ACTION:
             applied.append(Applied(action, Fate.WAITING, raw))
             continue
         result = Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, str(blocked or ""))

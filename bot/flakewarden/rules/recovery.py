@@ -300,7 +300,7 @@ class Recovery:
 
     @cached_property
     def _watched_until(self) -> datetime:
-        """A muted test fails in green jobs. So its time stands still at the first unread since it last ran."""
+        """A muted test fails in green jobs. So its time stops at the first unread since it last ran."""
         gaps, last_ran = self._evidence.passed_over, self._last_end(self._history.ran & self._counted)
         first = bisect_right(gaps, last_ran)
         return min(gaps[first], self._now) if self._muted and first < len(gaps) else self._now

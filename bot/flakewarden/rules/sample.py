@@ -7,6 +7,7 @@ from pyroaring import BitMap
 
 from flakewarden.model.issues import Entry, Issue
 from flakewarden.model.policy import Policy
+from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.evidence import Evidence, History
 
 LaneName = tuple[str, str]  # its workflow and name
@@ -18,7 +19,8 @@ class AwaitedLanes(NamedTuple):
 
 
 def awaited_lanes(evidence: Evidence, issues: Iterable[Issue], policy: Policy) -> AwaitedLanes:
-    disabled = ((issue, entry) for issue in issues if issue.is_open for entry in issue.entries)
+    adopted = (IssueEdit.of(issue).issue for issue in issues if issue.is_open)
+    disabled = ((issue, entry) for issue in adopted for entry in issue.entries)
     recovering = {lane for issue, entry in disabled for lane in _for_recovery(issue, entry, evidence, policy)}
     return AwaitedLanes(recovering, set(_for_proofs(evidence)))
 
