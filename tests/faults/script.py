@@ -1,4 +1,4 @@
-"""A seeded story of CI runs and people's edits. It ignores what the bot does, so it can be replayed.
+"""A seeded story of CI runs and people's edits. It ignores what the bot does, so its end is known.
 
 Each test has a part whose end is beyond doubt, whenever the bot gets round to it. Those that flake a set
 number of times then leave the suite, so that one lost or doubled report changes what is disabled.
@@ -15,6 +15,7 @@ from tests.collect.logs import failing, passing
 
 RUNS = 7
 TAIL = 2
+FLAKY = ("retried", "its_neighbour", "rerun", "blipped", "test_slice")
 CHECK_RUN = "Test Results"
 POLICY = b"""
 github.write_interval = 0
@@ -64,6 +65,20 @@ class Script:
         if number < RUNS:
             self._rng.choice([self._open, self._open, self._change, self._change, self._rename])()
             self.annotate(random.Random(self._rng.random()))
+
+    def expected(self):
+        """What is disabled at the end, with its action and platforms."""
+        by_bot = [(name, "mute", ["linux"]) for name in FLAKY]
+        by_hand = [
+            (
+                issue.title.split()[1],
+                "mute" if "muted" in issue.labels else "skip",
+                ["macos" if "Platforms: mac" in issue.body else "linux"],
+            )
+            for issue in self.manual
+            if self._repo.issues.get(issue.number) is issue and issue.state == "open"
+        ]
+        return sorted(by_bot + by_hand)
 
     def annotate(self, rng):
         """A person adds a line and a label to some issue. No decision rests on them."""

@@ -1,4 +1,4 @@
-"""One story told twice: once in peace, and once with faults, stops, races and a lost database.
+"""A story whose end is known, told with faults, stops, races and a lost database.
 
 CHAOS_SEEDS=0:1000 runs a range of seeds in place of the quick few. CHAOS_DATABASE=postgresql runs them there.
 """
@@ -195,44 +195,37 @@ class Chaos:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_faults_change_nothing_in_the_end(seed, new_sqlite, new_database, monkeypatch):
+def test_faults_change_nothing_in_the_end(seed, new_database, monkeypatch):
     with ExitStack() as stack:
-        calm, stormy = World(seed, stack, new_sqlite), World(seed, stack, new_database)
-        for step in range(RUNS + TAIL):
-            calm.script.step(step)
-            if step in (3, RUNS - 1, RUNS + TAIL - 1):
-                assert calm.sync().exit_status == 0
-
-        chaos = Chaos(seed, stormy, monkeypatch)
+        world = World(seed, stack, new_database)
+        chaos = Chaos(seed, world, monkeypatch)
         for step in range(RUNS):
-            stormy.script.step(step)
+            world.script.step(step)
             chaos.strike()
         chaos.end()
-        stormy.settle()
+        world.settle()
         for step in range(RUNS, RUNS + TAIL):
-            stormy.script.step(step)
-        stormy.settle()
-        stormy.check_published()
+            world.script.step(step)
+        world.settle()
+        world.check_published()
 
-        listed = stormy.export()
+        listed = world.export()
         assert len({test["name"] for test in listed}) == len(listed), "a test has two open issues"
-        assert json.loads(stormy.repo.file("disabled.json", "data"))["tests"] == listed
-        for issue, note in stormy.script.notes:
+        assert json.loads(world.repo.file("disabled.json", "data"))["tests"] == listed
+        for issue, note in world.script.notes:
             assert note in issue.body, "a person's text was lost"
-            assert note in issue.labels or issue.repo is not stormy.repo, "a person's label was lost"
+            assert note in issue.labels or issue.repo is not world.repo, "a person's label was lost"
 
-        ours = stormy.warden.stored(stormy.repo.full_name)
+        ours = world.warden.stored(world.repo.full_name)
         jobs = ours.store.evidence(ours.policy, [], since=LONG_AGO, now=ours.clock()).timeline.jobs
         assert CHECK_RUN not in {stored.name for stored in jobs}, "a check run was taken for a job"
         (sound,) = queries.why(ours, issue_cache.cached_issues(ours).issues, "test_sound").verdicts
         stored = Counter({rate.platform: rate.ran for rate in sound.rates})
-        if stormy.script.erases:
-            assert stored <= stormy.script.jobs, "a report counts twice"
+        if world.script.erases:
+            assert stored <= world.script.jobs, "a report counts twice"
         else:
-            assert stored == stormy.script.jobs, "a report was lost, or counts twice"
-            assert stormy.disabled() == calm.disabled()
-            by_bot = {test["name"] for test in listed if "manual" not in test["name"]}
-            assert by_bot == {"retried", "its_neighbour", "rerun", "blipped", "test_slice"}
+            assert stored == world.script.jobs, "a report was lost, or counts twice"
+            assert world.disabled() == world.script.expected()
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
