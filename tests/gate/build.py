@@ -2,6 +2,13 @@
 
 import json
 import sys
+from pathlib import Path
+
+from flakewarden.model.identity import TestId
+from flakewarden.model.results import Result
+from flakewarden.reports import Source, read_reports
+
+GUARD = {"retries": 2, "shapes": [], "uncured": []}
 
 
 def list_of(*entries):
@@ -16,3 +23,14 @@ def runner(report, status=1, path="junit.xml", beside=None):
     files = {path: report, **(beside or {})}
     script = f"for path, text in {files!r}.items(): open(path, 'w').write(text)\nraise SystemExit({status})"
     return [sys.executable, "-S", "-c", script]
+
+
+def told_to_bot(path):
+    """The passes and failures of each test that ran, as a report is read."""
+    report = read_reports([Source(Path(path), path)])
+    results = {TestId(*test): Result(passes=1) for test in report.passed} | report.results
+    return {
+        f"{test.name} ({test.suite})": (result.passes, result.failures)
+        for test, result in results.items()
+        if result.passes or result.failures
+    }
