@@ -8,7 +8,18 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import clocks, commands, deciding, growth, latency, logs, processes, reading, serving
+from benchmarks.speed import (
+    clocks,
+    commands,
+    deciding,
+    following,
+    growth,
+    latency,
+    logs,
+    processes,
+    reading,
+    serving,
+)
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.databases import Engine, PostgreSQL, SQLite
 from benchmarks.speed.figures import Figure
@@ -27,6 +38,7 @@ ON_A_DATABASE: dict[str, Callable[[Bench, Engine], Iterator[Figure]]] = {
     "list": serving.disabled_list,
     "webhook": latency.webhook_to_list,
     "requests": reading.requests,
+    "busy": following.busy,
     "workers": processes.workers,
 }
 ON_A_TEST_MACHINE = {"plugin": commands.plugin, "start": commands.start, "logs": logs.logs}

@@ -16,7 +16,7 @@ def measured(capsys, *arguments):
 
 def test_the_rows_run_and_count_what_they_say(capsys):
     """Less those that start the most processes, which would take most of the time."""
-    rows = [row for row in ROWS if row not in ("list", "webhook", "why", "plugin", "jobs", "flaky")]
+    rows = [row for row in ROWS if row not in ("list", "webhook", "why", "plugin", "jobs", "flaky", "busy")]
     figures = measured(capsys, "--database=sqlite", *rows)
     assert figures["A new run with 4 artifacts"] == "6 more"
     assert 30 < float(figures["A sync of 4 jobs"].removesuffix(" MB")) < 300

@@ -295,7 +295,7 @@ def test_a_sync_stops_short_of_the_rate_limit_and_the_next_resumes(bot, github, 
 
 def test_later_syncs_of_the_hour_leave_the_reserve_to_the_issues(bot, github, repo):
     flake(github, repo, times=10)
-    github.rate_limit = 115
+    github.rate_limit = 130
     left = [bot.sync()["unread_runs"] for _ in range(3)]
     assert 0 < left[0] == left[2] < 10
 

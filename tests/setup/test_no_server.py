@@ -85,7 +85,7 @@ def test_a_cold_start_stops_within_the_rate_limit_and_resumes_an_hour_later(bot,
     assert len(repo.issues) == 1
 
     github.advance(timedelta(hours=1))
-    github.rate_limit = 520
+    github.rate_limit = 1000
     second = bot.sync()
     assert (second["unread_runs"], second["read"]["runs"]) == (0, first["unread_runs"])
     assert len(github.downloads) == 3

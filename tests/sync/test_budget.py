@@ -98,7 +98,7 @@ def test_the_sample_holds_the_job_that_a_recovery_waits_on_and_so_its_muted_fail
     for outcome in (PASS, PASS, RETRIED, PASS):
         push(github, repo, *matrix(20, **{LINUX: {"test_slice": outcome}}))
     github.requests.clear()
-    leave(github, 600)
+    leave(github, 670)
     bot.sync()
     assert [it.name == LINUX for it in read_jobs(github, repo)].count(True) == 4
     assert len(read_jobs(github, repo)) == 8

@@ -16,6 +16,7 @@ HOUR = timedelta(hours=1)
 _SMALL_LIMIT = 1000  # Enterprise Server's may be lower still, and then all that is kept shrinks with it
 _FOR_A_LIST = 8  # what it takes to connect to a repository, read its issues and publish its list
 _FOR_OTHER_WORKFLOWS = 200  # a fifth of what a workflow's token has
+_FOR_LAST_REDS = 30  # red runs come unevenly, and in the hour's last minutes nothing else is kept for them
 _MARGIN = 0.1  # of the limit
 
 
@@ -52,9 +53,9 @@ _RESERVES = {
     Priority.ISSUES: _Reserve(20),
     Priority.COMMENTS: _Reserve(50),
     Priority.RED: _Reserve(100, for_later=0.2),
-    Priority.HOUSEKEEPING: _Reserve(130, for_later=0.6, after_a_rest=0.85),
-    Priority.SAMPLE: _Reserve(130, for_later=0.62, after_a_rest=0.75),
-    Priority.GREEN: _Reserve(130, for_later=0.75, after_a_rest=0.6),
+    Priority.HOUSEKEEPING: _Reserve(100, for_later=0.6, after_a_rest=0.85),
+    Priority.SAMPLE: _Reserve(100, for_later=0.62, after_a_rest=0.75),
+    Priority.GREEN: _Reserve(100, for_later=0.75, after_a_rest=0.6),
 }
 
 
@@ -156,7 +157,8 @@ class Budget:
         # What urgent work needs grows with the limit, as that does with the repositories, but more slowly.
         scale = min(window.limit, (window.limit + _SMALL_LIMIT) / 2)
         for_later = _RESERVES[priority].for_later * scale * hour_left
-        return self._always_kept(priority, window) + for_later
+        for_last_reds = _FOR_LAST_REDS * min(window.limit / _SMALL_LIMIT, 1) if priority > Priority.RED else 0
+        return self._always_kept(priority, window) + for_later + for_last_reds
 
     def _always_kept(self, priority: Priority, window: _Window) -> float:
         yields = self.allowance.is_shared and priority > Priority.ISSUES
