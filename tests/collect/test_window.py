@@ -21,7 +21,8 @@ def test_a_quiet_repository_is_read_further_back_unless_the_policy_sets_a_window
     assert len(repo.issues) == issues
 
 
-def test_flakes_that_github_has_forgotten_still_count_and_are_not_pruned(bot, github, repo):
+def test_flakes_that_github_has_forgotten_count_for_as_long_as_they_are_kept(bot, github, repo):
+    bot.policy('storage.keep = "180d"')
     for _ in range(3):
         push(github, repo, job(test_slice=RETRIED))
         bot.sync()

@@ -122,9 +122,9 @@ def test_the_default_window_stretches_in_a_quiet_repository(policy, expected):
 
 
 @pytest.mark.parametrize(
-    ("days", "runs", "branch"), [(15, 50, "main"), (15, 500, "fix"), (180, 1, "main")], ids=str
+    ("days", "runs", "branch"), [(15, 50, "main"), (15, 500, "fix"), (90, 1, "main")], ids=str
 )
-def test_it_stretches_no_further_than_50_commits_500_runs_or_180_days(ci, days, runs, branch):
+def test_it_stretches_no_further_than_50_commits_500_runs_or_what_is_kept(ci, days, runs, branch):
     ci.run(RETRY)
     ci.wait(days=days)
     ci.run(*[PASS] * (runs - 1), RETRY, branch=branch)

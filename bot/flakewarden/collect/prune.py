@@ -52,7 +52,5 @@ def _prune_one(warden: Warden, name: str, *, dry_run: bool) -> Pruned:
     repo = warden.stored(name)
     policy, now = repo.policy, repo.clock()
     needed = counts_from(issue_cache.cached_issues(repo).issues, policy, now)
-    before = min(
-        now - policy.storage.keep, now - policy.reach, repo.store.runs.window_start(policy, now), needed
-    )
+    before = min(now - policy.storage.keep, now - policy.reach, needed)
     return Pruned(repo.name, before, *repo.store.prune(before, dry_run=dry_run))

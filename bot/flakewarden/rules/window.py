@@ -8,9 +8,7 @@ from flakewarden.model.jobs import Origin, Run
 from flakewarden.model.policy import Policy
 
 ENOUGH_COMMITS = 50
-# These two bound what is read from GitHub and loaded for each decision.
-MOST_RUNS = 500
-LONGEST = timedelta(days=180)
+MOST_RUNS = 500  # bounds what is read from GitHub, and loaded for each decision
 LONGEST_READ = timedelta(days=90)  # by default GitHub keeps no older artifact or log
 
 
@@ -19,10 +17,10 @@ def window_start(newest_first: Iterable[Run], policy: Policy, now: datetime) -> 
     usual = now - policy.disable.window
     if "window" in policy.disable.model_fields_set:
         return usual
-    commits = set()
+    oldest_kept, commits = now - policy.storage.keep, set()
     for count, run in enumerate(islice(newest_first, MOST_RUNS), 1):
         if run.origin(policy.jobs) is Origin.TRUNK:
             commits.add(run.sha)
         if count == MOST_RUNS or len(commits) == ENOUGH_COMMITS:
-            return min(usual, max(run.created_at, now - LONGEST))
-    return now - LONGEST
+            return min(usual, max(run.created_at, oldest_kept))
+    return min(usual, oldest_kept)
