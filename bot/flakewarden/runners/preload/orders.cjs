@@ -1,0 +1,52 @@
+// What `gate` asked of this run, as it applies in this process's package.
+'use strict';
+
+const fs = require('fs');
+const path = require('path');
+const { covers } = require('./matching.cjs');
+
+const NESTED = 'nested';
+
+const folder = process.env.FLAKEWARDEN_ORDERS;
+const given = JSON.parse(fs.readFileSync(path.join(folder, 'orders.json'), 'utf8'));
+
+function relativePath(from, to) {
+  return path.relative(from, to).split(path.sep).join('/');
+}
+
+// Workers may change their folder, so they take the runner's. The project's own reports all have gate's scope.
+const cwd = process.env.FLAKEWARDEN_RUNNER_CWD || process.cwd();
+const place = given.wantsReport ? relativePath(given.cwd, cwd) : '';
+const scope = place ? path.posix.join(given.scope, place) : given.scope;
+
+// Without `wantsReport`, the project's reporter chose the suites, and they may be anything.
+function entries(list) {
+  return list.map((entry) => ({ ...entry, anySuite: !given.wantsReport && !/\.[cm]?[jt]sx?$/.test(entry.suite) }));
+}
+
+const skip = entries(given.skip);
+const only = given.only && entries(given.only);
+const muted = entries(given.muted);
+
+// False in a runner that a test started: its tests are not the project's.
+function claimProcess() {
+  const owner = process.env.FLAKEWARDEN_RUNNER_PID;
+  const isOutermost = !owner || owner === String(process.pid);
+  process.env.FLAKEWARDEN_RUNNER_PID = isOutermost ? process.pid : NESTED;
+  process.env.FLAKEWARDEN_RUNNER_CWD = cwd;
+  return isOutermost;
+}
+
+module.exports = {
+  folder,
+  cwd,
+  scope,
+  skip,
+  only,
+  wantsReport: given.wantsReport,
+  relativePath,
+  claimProcess,
+  isNested: () => process.env.FLAKEWARDEN_RUNNER_PID === NESTED,
+  isMuted: (test) => muted.some((entry) => covers(entry, test)),
+  giveUp: (reason) => fs.writeFileSync(path.join(folder, 'out-of-reach'), reason),
+};
