@@ -1,6 +1,6 @@
 """One run of the test command: its runner is given orders, and its reports are read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
@@ -42,10 +42,13 @@ class GatedRun:
 class GatedCommand(ExitStack):
     """The user's command. On exit, the files at `--reports` are those of its first run."""
 
-    def __init__(self, options: GateOptions, environ: Mapping[str, str]) -> None:
+    def __init__(
+        self, options: GateOptions, environ: Mapping[str, str], from_logs: Collection[TestId]
+    ) -> None:
         super().__init__()
         self.scope = scope_of(Path.cwd(), environ)
         self._options = options
+        self._from_logs = from_logs
         self._plain = Launch(options.command, environ)
         self._driver = _driver_for(options)
         self._first: GatedRun | None = None
@@ -76,7 +79,9 @@ class GatedCommand(ExitStack):
         patterns = self._options.reports
         before = {pattern: snapshot(pattern) for pattern in patterns}
         with TemporaryDirectory(prefix="flakewarden-", ignore_cleanup_errors=True) as folder:
-            orders = Orders(Path(folder).resolve(), self.scope, skip, only, muted, wants_report=not patterns)
+            orders = Orders(
+                Path(folder).resolve(), self.scope, skip, only, muted, not patterns, self._from_logs
+            )
             orders.reports.mkdir()
             command, out_of_reach = self._launch(orders)
             written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}

@@ -44,7 +44,8 @@ def run_gate(options: GateOptions, environ: Mapping[str, str]) -> GateVerdict:
     if options.repeat < 1:
         raise ConfigError(f"--repeat is {options.repeat}. Use a whole number, 1 or more.")
     listings, warnings = _listings(options, environ)
-    with GatedCommand(options, environ) as command:
+    from_logs = {listing.scoped for listing in listings if listing.from_log}
+    with GatedCommand(options, environ, from_logs) as command:
         job = _rerun_disabled if options.rerun_disabled else _regular
         verdict, record = job(command, listings, options)
     verdict.warnings[:0] = warnings
@@ -145,6 +146,8 @@ def _gaps(run: GatedRun) -> Iterator[str]:
 
 def _status_problems(run: GatedRun, verdict: GateVerdict) -> Iterator[str]:
     if not (status := verdict.status):
+        if run.hid_failures and not verdict.forgiven and not verdict.failed:
+            yield "The runner says that a test failed, and the reports show none."
         return
     if status not in _TEST_FAILURE_STATUSES:
         yield f"The command was killed or could not run (status {status})."

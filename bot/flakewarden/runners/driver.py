@@ -1,6 +1,6 @@
 """How `gate` makes a runner skip some tests, or run only some, with no edit to the project."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class Orders:
     only: Sequence[TestId] | None = None  # each once, with no retries or coverage. None is all of them
     muted: Sequence[TestId] = ()  # `gate` may forgive these, so their failures need not end a script
     wants_report: bool = True  # False if `gate` reads the reports that the command writes anyway
+    from_logs: Collection[TestId] = ()  # their suites may have more or fewer leading folders
 
     @property
     def reports(self) -> Path:

@@ -2,6 +2,7 @@
 
 from flakewarden.runners.jest.dialect import JestDialect
 from flakewarden.runners.jest.log import JestLog
+from flakewarden.runners.preload.driver import PreloadDriver
 from flakewarden.runners.runner import Runner
 
-RUNNER = Runner("jest", dialect=JestDialect(), log=JestLog)
+RUNNER = Runner("jest", dialect=JestDialect(), log=JestLog, driver=PreloadDriver("jest"))

@@ -2,6 +2,9 @@
 
 from flakewarden.runners.playwright.dialect import PlaywrightDialect
 from flakewarden.runners.playwright.log import PlaywrightLog
+from flakewarden.runners.preload.driver import PreloadDriver
 from flakewarden.runners.runner import Runner
 
-RUNNER = Runner("playwright", dialect=PlaywrightDialect(), log=PlaywrightLog)
+RUNNER = Runner(
+    "playwright", dialect=PlaywrightDialect(), log=PlaywrightLog, driver=PreloadDriver("playwright")
+)

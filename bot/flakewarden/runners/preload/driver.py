@@ -16,7 +16,9 @@ class PreloadDriver(Driver):
     """The preload serves all three runners, so one script may start several."""
 
     def __init__(self, program: str) -> None:
-        self._sign = re.compile(rf"(?<![\w.=-])(?:{program}|{_STARTS_SCRIPTS})(?:\.cmd|\.[cm]?js)?(?![\w./\\-])")
+        self._sign = re.compile(
+            rf"(?<![\w.=-])(?:{program}|{_STARTS_SCRIPTS})(?:\.cmd|\.[cm]?js)?(?![\w./\\-])"
+        )
 
     def recognises(self, command: Sequence[str]) -> bool:
         return self._sign.search(" ".join(command)) is not None
@@ -46,7 +48,9 @@ class PreloadDriver(Driver):
         if (refusal := orders.folder / "out-of-reach").exists():
             raise OutOfReach(refusal.read_text(encoding="utf-8"))
         if not any(orders.reports.iterdir()):
-            raise OutOfReach("no Jest, Vitest or Playwright started with its NODE_OPTIONS and FLAKEWARDEN_ORDERS")
+            raise OutOfReach(
+                "no Jest, Vitest or Playwright started with its NODE_OPTIONS and FLAKEWARDEN_ORDERS"
+            )
 
     def hid_failures(self, orders: Orders) -> bool:
         return (orders.folder / "hid-failures").exists()
