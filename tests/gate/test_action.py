@@ -1,4 +1,4 @@
-"""The last step of action.yml, run as GitHub would run it. `make gate-check` runs the one that installs."""
+"""The last step of action.yml, run as GitHub would run it."""
 
 import os
 import subprocess

@@ -61,3 +61,16 @@ def test_gate_exits_1_and_keeps_the_commands_output_out_of_its_json(flakewarden,
     assert (done.returncode, json.loads(done.stdout)["passed"]) == (1, False)
     assert "noise" in done.stderr
     assert "wrote no report" in done.stderr
+
+
+@pytest.mark.parametrize("module", [["flakewarden", "gate"], ["flakewarden.gate"]])
+def test_both_ways_to_start_gate_pass_on_all_that_follows_the_first_dashes(module, tmp_path):
+    command = ["echo", "--", "--json", "--help"]
+    done = subprocess.run(
+        [sys.executable, "-m", *module, "--reports=junit.xml", "--json", "--", *command],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert "-- --json --help\n" in done.stderr
+    assert (done.returncode, json.loads(done.stdout)["passed"]) == (1, False)

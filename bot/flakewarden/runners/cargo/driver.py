@@ -33,8 +33,8 @@ class NextestDriver(Driver):
         workspace = _workspace(words, plain.environ)
         binaries = set(_binary_ids(workspace))
         if orders.only is not None:
-            _, words = take(_narrowed(words, _any_of(orders.only, binaries)), "--retries")
-            words.append("--retries=0")
+            _, words = take(_narrowed(words, _any_of(orders.only, binaries)), "--retries", "--no-tests")
+            words += ["--retries=0", "--no-tests=pass"]
         elif orders.skip:
             words = _narrowed(words, f"not ({_any_of(orders.skip, binaries)})")
         # By default nextest stops at a failure, and a run that is cut short cannot be forgiven.
@@ -85,8 +85,7 @@ def _narrowed(words: Sequence[str], filterset: str) -> list[str]:
     apart = [part for word in words for part in (("-E", word[2:]) if re.match("-E[^=]", word) else (word,))]
     own, words = take(apart, "-E", "--filterset", "--filter-expr")
     chosen = " | ".join(f"({text})" for text in own) or "all()"
-    _, words = take(words, "--no-tests")
-    return [*words, f"--filterset=({chosen}) & ({filterset})", "--no-tests=pass"]
+    return [*words, f"--filterset=({chosen}) & ({filterset})"]
 
 
 def _asking_for_report(

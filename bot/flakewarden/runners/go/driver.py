@@ -18,6 +18,7 @@ from flakewarden.runners.project_report import collect_report, expect_report
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _OWN_EXEC = re.compile(r"""(?:^|[\s'"])--?exec[= ]""")
 _GOTESTSUM = re.compile(r"gotestsum(@\S+)?")
+_TOO_OLD = re.compile(r"go1\.1\d\b")
 _REPORT = "go-test.json"
 
 
@@ -27,8 +28,10 @@ class GoDriver(Driver):
 
     def launch(self, plain: Launch, orders: Orders) -> Launch:
         launch = plain
-        if orders.skip or orders.only is not None:
+        if orders.skip or orders.only is not None:  # not always, since -exec turns Go's test cache off
             launch = _through_launcher(launch, orders)
+        elif orders.muted:
+            _steerable_goflags(plain)  # a retry may follow
         if orders.only is not None and self.recognises(plain.command):
             launch = _cut_down(launch, orders.only)
         if _after_go_test(plain.command) and not _after_gotestsum(plain.command):
@@ -38,7 +41,7 @@ class GoDriver(Driver):
     def finish(self, orders: Orders) -> None:
         collect_report(orders)
         if (orders.folder / "orders.json").exists() and not (orders.folder / "reached").exists():
-            raise OutOfReach("go test started no test binary with the GOFLAGS that gate set")
+            raise OutOfReach("no Go test was built, or a script replaced the GOFLAGS that gate set")
 
 
 def _after_go_test(command: Sequence[str]) -> int:
@@ -52,10 +55,18 @@ def _after_gotestsum(command: Sequence[str]) -> int:
     return next((end for end, word in words if _GOTESTSUM.fullmatch(program_of(word))), 0)
 
 
-def _through_launcher(plain: Launch, orders: Orders) -> Launch:
-    goflags = _ask_go(plain, "env", "GOFLAGS").strip()  # `go env -w` may have set them
+def _steerable_goflags(plain: Launch) -> str:
+    """The flags in force, which `go env -w` may have set. Raises `OutOfReach` if ours would not work."""
+    version, _, goflags = _ask_go(plain, "env", "GOVERSION", "GOFLAGS").strip().partition("\n")
+    if _TOO_OLD.match(version):
+        raise OutOfReach(f"{version} has no -skip, which came with Go 1.20")
     if _OWN_EXEC.search(" ".join([goflags, *plain.command])):
         raise OutOfReach("go test has an -exec of its own")
+    return goflags
+
+
+def _through_launcher(plain: Launch, orders: Orders) -> Launch:
+    goflags = _steerable_goflags(plain)
     orders_file = orders.folder / "orders.json"
     only = None if orders.only is None else _by_package(orders.only)
     orders_file.write_text(json.dumps({"goflags": goflags, "skip": _by_package(orders.skip), "only": only}))
