@@ -33,7 +33,7 @@ class Load:
     runs: int = 60  # an hour
     jobs: int = 60
     runs_a_sync: int = 1
-    hours: int = 4
+    hours: int = 3
     policy: str = ""
 
 

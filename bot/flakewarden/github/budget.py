@@ -14,7 +14,9 @@ from flakewarden.github.errors import OverBudgetError
 HOUR = timedelta(hours=1)
 
 _SMALL_LIMIT = 1000  # Enterprise Server's may be lower still, and then all that is kept shrinks with it
-_FOR_A_LIST = 8  # what it takes to connect to a repository, read its issues and publish its list
+# Kept for each repository that waits: to read its issues and publish its list, and to sync it in full.
+_FOR_A_LIST, _FOR_A_SYNC = 6, 14
+_SHORTEST_TURN = 10  # a smaller share would read nothing
 _FOR_OTHER_WORKFLOWS = 200  # a fifth of what a workflow's token has
 _FOR_LAST_REDS = 30  # red runs come unevenly, and in the hour's last minutes nothing else is kept for them
 _MARGIN = 0.1  # of the limit
@@ -119,13 +121,13 @@ class Budget:
             on_pace = window.remaining - self._floor(priority, window)
             in_all = window.remaining - self._always_kept(priority, window)
             spare = max(on_pace, in_all * _RESERVES[priority].after_a_rest * rest, 0)
-            floors[priority] = window.remaining - spare / (turn.waiting + 1)
+            floors[priority] = window.remaining - max(spare / (turn.waiting + 1), min(spare, _SHORTEST_TURN))
         self._turn = window.resets_at, floors
 
     def is_worth_another(self, turn: Turn, priority: Priority) -> bool:
         """Whether that turn would give more for `priority` than connecting again costs."""
         self.take_turn(turn)
-        return self.spare(priority) > 2 * _FOR_A_LIST
+        return self.spare(priority) > _FOR_A_SYNC
 
     def take_the_rest(self) -> None:
         """For a reader with no issues to write and no sync to come. The token's owner keeps a tenth."""
@@ -163,4 +165,5 @@ class Budget:
     def _always_kept(self, priority: Priority, window: _Window) -> float:
         yields = self.allowance.is_shared and priority > Priority.ISSUES
         kept = _RESERVES[priority].always + (_FOR_OTHER_WORKFLOWS if yields else 0)
-        return kept * min(window.limit / _SMALL_LIMIT, 1) + self._waiting * _FOR_A_LIST
+        for_each = _FOR_A_SYNC if priority >= Priority.RED else _FOR_A_LIST
+        return kept * min(window.limit / _SMALL_LIMIT, 1) + self._waiting * for_each
