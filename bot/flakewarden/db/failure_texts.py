@@ -14,7 +14,7 @@ _Test = TypeVar("_Test")
 
 
 def within_text_limit(results: Mapping[_Test, Result]) -> dict[_Test, Result]:
-    """Whole texts, then headlines, then none. Counts and shapes always stay, so no decision changes."""
+    """Whole texts, then headlines, then none. Counts and shapes always stay."""
     kept, spent = dict(results), 0
     for test in sorted(results, key=lambda test: _need_of_text(results[test]), reverse=True):
         result = results[test]
