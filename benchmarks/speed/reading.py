@@ -85,8 +85,9 @@ def requests(bench: Bench, engine: Engine) -> Iterator[Figure]:
         _requests_of_a_sync(github, warden)
         # Each sync sweeps another part of the window for re-runs.
         idle = max(_requests_of_a_sync(github, warden) for _ in range(bench.scale.repeats))
-        repo.add_run([SandboxJob(f"test ({number})", artifacts=[report]) for number in range(artifacts)])
-        more = _requests_of_a_sync(github, warden) - idle
+        for _ in range(2):  # the first shows that the workflow has reports, which costs a look
+            repo.add_run([SandboxJob(f"test ({number})", artifacts=[report]) for number in range(artifacts)])
+            more = _requests_of_a_sync(github, warden) - idle
     yield Figure(
         f"An idle sync, with {bench.scale.window} runs", f"{idle} requests", "at most 10", idle <= 10
     )

@@ -39,6 +39,7 @@ class Turn(NamedTuple):
 
     waiting: int = 0  # how many others have yet to have theirs
     rested: timedelta | None = timedelta()  # since its last sync, if it has had one
+    lists_are_due: bool = True  # the others' turns will publish their lists too
 
 
 class _Reserve(NamedTuple):
@@ -111,7 +112,7 @@ class Budget:
 
     def take_turn(self, turn: Turn) -> None:
         """From now on, reading may spend only an equal share of what is there."""
-        self._waiting, self._turn = turn.waiting, None
+        self._waiting, self._turn = turn.waiting if turn.lists_are_due else 0, None
         if not (window := self.allowance.window):
             return
         # Squared, or many short rests would add up to a long one. A first sync cannot tell what will follow.

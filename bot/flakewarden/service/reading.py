@@ -33,7 +33,8 @@ def read_share(repo: ConnectedRepo, share: int, pulled: Pulled, *, is_stopping: 
         return is_stopping() or (done > 0 and time.monotonic() > deadline)
 
     budget = repo.remote.api.budget
-    budget.take_turn(Turn(waiting=repo.store.runs.others_waiting(repo.clock() - repo.policy.reach)))
+    waiting = repo.store.runs.others_waiting(repo.clock() - repo.policy.reach)
+    budget.take_turn(Turn(waiting, lists_are_due=False))
     left = read_runs(repo, repo.remote.actions, runs, pulled, should_pause=should_pause)
     # Once a turn gives nothing, the next sync is soon enough.
     had_its_turn = pulled.is_short and bool(pulled.runs) and not is_caught_up(repo)
