@@ -84,7 +84,6 @@ def test_a_real_pytest_that_its_settings_stop_early_fails_the_gate_and_the_bot_i
     verdict = gate(
         [sys.executable, "-m", "pytest", "--junitxml=junit.xml"],
         {"suite": "test_a", "name": "test_flaky"},
-        output=Path("junit.xml"),
     )
     assert verdict.forgiven
     assert "Turn off fail-fast" in verdict.problems[0]
@@ -93,7 +92,7 @@ def test_a_real_pytest_that_its_settings_stop_early_fails_the_gate_and_the_bot_i
 
 def test_missed_coverage_beside_a_forgiven_failure_fails_the_gate_but_the_run_was_whole(gate, capfd):
     line = "\x1b[31mERROR\x1b[0m: Coverage for lines (5%) does not meet global threshold (90%)"
-    verdict = gate(printing(line, runner(FLAKY_FAILS)), "flaky", output=Path("junit.xml"))
+    verdict = gate(printing(line, runner(FLAKY_FAILS)), "flaky")
     assert verdict.problems == ["The command shows that coverage is below its threshold."]
     assert capfd.readouterr().err == line
     assert not as_the_bot_reads_it().incomplete

@@ -1,12 +1,13 @@
-"""The report that `--output` names. It is all that the bot will see of the job."""
+"""Reports are all that the bot will see of a job, so `gate` writes its own, or adds to the runner's."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from flakewarden.gate.options import GateOptions
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result
-from flakewarden.reports.writing import as_junit
+from flakewarden.reports.writing import HEAD_BYTES, as_junit, is_junit, with_final_results, with_properties
 
 _VERSION = 1
 
@@ -17,6 +18,10 @@ class JobRecord:
     runners: Collection[str]  # that are known to have written them
     incomplete: str = ""  # why, as clauses
 
+    @property
+    def runner(self) -> str:
+        return ",".join(sorted(self.runners)) or "unknown"
+
 
 def write_output(record: JobRecord, options: GateOptions) -> Iterator[str]:
     """Gives problems."""
@@ -24,7 +29,7 @@ def write_output(record: JobRecord, options: GateOptions) -> Iterator[str]:
         return
     properties = {
         "version": str(_VERSION),
-        "runner": ",".join(sorted(record.runners)) or "unknown",
+        "runner": record.runner,
         "platforms": ",".join(options.all_platforms),
         "mode": "rerun-disabled" if options.rerun_disabled else "regular",
         "incomplete": record.incomplete,
@@ -35,3 +40,22 @@ def write_output(record: JobRecord, options: GateOptions) -> Iterator[str]:
         options.output.write_bytes(as_junit(record.results, properties))
     except OSError as error:
         yield f"Cannot write {options.output}: {error.strerror}."
+
+
+def add_to_reports(
+    files: Sequence[Path], record: JobRecord, scope: str, *, tried: Collection[TestId]
+) -> Iterator[str]:
+    """Only JUnit has room for more. Gives warnings."""
+    untold = {test: record.results[test] for test in tried}
+    for path in files if scope or record.incomplete or untold else ():
+        try:
+            with path.open("rb") as file:
+                if not is_junit(head := file.read(HEAD_BYTES)):
+                    continue
+                junit = with_properties(head + file.read(), {"scope": scope, "incomplete": record.incomplete})
+            path.write_bytes(with_final_results(junit, untold, record.runner))
+            untold = {}
+        except OSError as error:
+            yield f"Cannot add to {path}: {error.strerror}."
+    if untold:
+        yield "The bot will not see the tries that gate made. Add --output FILE, and upload that."

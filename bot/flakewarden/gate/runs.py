@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,7 @@ from flakewarden.gate.command import CommandRun, announce, run_command
 from flakewarden.gate.options import GateOptions
 from flakewarden.gate.report_files import preserved, snapshot, written_since
 from flakewarden.model.identity import TestId
+from flakewarden.model.provenance import Provenance, Selection
 from flakewarden.model.results import Result
 from flakewarden.reports import JobReport, Source, read_reports
 from flakewarden.runners.driver import Driver, Launch, Orders, OutOfReach
@@ -24,13 +26,14 @@ from flakewarden_shared.scopes import scope_of
 class GatedRun:
     command: CommandRun
     report: JobReport
+    fresh: JobReport  # in which what a cache replayed counts as skipped
     written: Mapping[str, Sequence[Source]]  # by pattern, of `--reports`
     out_of_reach: str  # why the runner got no orders, as a clause
     hid_failures: bool  # as the driver says
 
     def results(self) -> dict[TestId, Result]:
-        """Of every test, each with its scope."""
-        report = self.report
+        """Of every test, each with its scope. Only what really ran has passed or failed."""
+        report = self.fresh
         results = {TestId(*test): PASS for test in report.scoped(report.passed)}
         results |= {TestId(*test): SKIP for test in report.scoped(report.skipped)}
         return results | {self.scoped(test): result for test, result in report.results.items()}
@@ -76,7 +79,7 @@ class GatedCommand(ExitStack):
     def _run(
         self, *, skip: Sequence[TestId], only: Sequence[TestId] | None, muted: Sequence[TestId]
     ) -> GatedRun:
-        patterns = self._options.reports
+        patterns, began = self._options.reports, datetime.now(UTC)
         before = {pattern: snapshot(pattern) for pattern in patterns}
         with TemporaryDirectory(prefix="flakewarden-", ignore_cleanup_errors=True) as folder:
             orders = Orders(
@@ -86,10 +89,13 @@ class GatedCommand(ExitStack):
             command, out_of_reach = self._launch(orders)
             written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
             asked_for = [Source(path, "The runner's report") for path in sorted(orders.reports.iterdir())]
-            sources = chain.from_iterable(written.values()) if patterns else asked_for
-            report = read_reports(dict.fromkeys(sources), folder=self.scope)
+            sources = dict.fromkeys(chain.from_iterable(written.values()) if patterns else asked_for)
+            report = fresh = read_reports(sources, folder=self.scope)
+            if any(_has_replays(file, began) for file in report.provenances):
+                every_file = frozenset(file.digest for file in report.provenances)
+                fresh = read_reports(sources, Selection(every_file, frozenset(), began), folder=self.scope)
             hid_failures = self._driver is not None and self._driver.hid_failures(orders)
-        return GatedRun(command, report, written, out_of_reach, hid_failures)
+        return GatedRun(command, report, fresh, written, out_of_reach, hid_failures)
 
     def _launch(self, orders: Orders) -> tuple[CommandRun, str]:
         """Gives also why the runner got no orders."""
@@ -108,6 +114,10 @@ class GatedCommand(ExitStack):
         except OutOfReach as reason:
             return command, str(reason)
         return command, ""
+
+
+def _has_replays(file: Provenance, began: datetime) -> bool:
+    return file.has_cached_suites or any(date.is_well_before(began) for date in file.dates[:1])
 
 
 def _driver_for(options: GateOptions) -> Driver | None:

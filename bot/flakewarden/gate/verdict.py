@@ -11,7 +11,7 @@ from flakewarden.gate.command import CommandRun
 from flakewarden.gate.failures import sort_failures
 from flakewarden.gate.listings import Listing, ListUnavailable, load_listings, respelt
 from flakewarden.gate.options import GateOptions
-from flakewarden.gate.output import JobRecord, write_output
+from flakewarden.gate.output import JobRecord, add_to_reports, write_output
 from flakewarden.gate.repeats import Tries, repeat_listed, try_listed
 from flakewarden.gate.runs import GatedCommand, GatedRun
 from flakewarden.gate.scripts import repeats_tests, stops_in
@@ -108,7 +108,12 @@ def _regular(
 
     stops = [*report.stops, *(reason for reason in unreported if reason != LOW_COVERAGE)]
     incomplete = "; ".join(stops) or ("true" if report.incomplete else "")
-    return verdict, JobRecord(results, report.runners, incomplete)
+    record = JobRecord(results, report.runners, incomplete)
+    if options.reports and not options.output:
+        command.close()  # which puts back the first run's reports
+        files = sorted(source.path for source in report.sources)
+        verdict.warnings += add_to_reports(files, record, command.scope, tried=tries.results)
+    return verdict, record
 
 
 def _rerun_disabled(

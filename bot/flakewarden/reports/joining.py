@@ -54,8 +54,8 @@ def _join_scope(parts: Sequence[Part], report: Report) -> set[Key]:
 def _results(parts: Sequence[Part]) -> tuple[dict[Key, Result], set[Key]]:
     tests: dict[Key, Result] = {}
     restarted: set[Key] = set()
-    for batch, findings, file in parts:
-        if tests.keys().isdisjoint(batch.tests):
+    for batch, findings, file in sorted(parts, key=lambda part: part.batch.is_final):
+        if batch.is_final or tests.keys().isdisjoint(batch.tests):
             tests.update(batch.tests)
             continue
         earlier = {key: tests[key] for key in batch.tests.keys() & tests.keys()}

@@ -94,6 +94,8 @@ class _Reader(XmlReader):
             case "flakewarden.incomplete" if value not in ("", "false"):
                 reason = "the run stopped early" if value == "true" else value
                 self._findings.crash = reason[:_MAX_REASON_CHARS]
+            case "flakewarden.final":
+                suite.batch.is_final = value == "true"
             case "flakewarden.runner":
                 suite.note_runner(value)
             case "flakewarden.scope":

@@ -32,6 +32,7 @@ class Batch:
         self.repeats: dict[Key, list[Result]] = {}  # every entry of each name that has several
         self.started = ""  # as the runner wrote it, if it dates each suite
         self.may_be_rerun = False  # its runner is one that is started again on the tests that failed
+        self.is_final = False  # `gate` tried its tests again, and has counted their earlier entries in
         self.scope = ""  # of all its tests
         self._budget = budget
 

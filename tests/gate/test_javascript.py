@@ -1,0 +1,83 @@
+"""Real Jest, Vitest and Playwright, reached through scripts and with their own settings kept."""
+
+import json
+from pathlib import Path
+
+from tests.gate.projects import JEST, PLAYWRIGHT, VITEST
+from tests.reports.build import read
+
+GUARD = {"retries": 2, "shapes": [], "uncured": []}
+
+
+def entries(project):
+    return (
+        {"suite": project.suite, "name": project.flaky, "guard": GUARD},
+        {"suite": project.suite, "name": project.crashing, "action": "skip"},
+    )
+
+
+def test_in_a_workspace_each_package_is_a_scope_and_a_muted_failure_stops_none(gate, capfd):
+    Path(".git").mkdir()
+    Path("package.json").write_text(json.dumps({"workspaces": ["api", "web"]}))
+    JEST.create(Path("api"))
+    VITEST.create(Path("web"))
+    muted = {"suite": JEST.suite, "name": JEST.flaky, "scope": "api"}
+    of_another_package = {"suite": VITEST.suite, "name": VITEST.flaky, "scope": "api", "action": "skip"}
+
+    command = ["sh", "-c", "npm test -w api && npm test -w web"]
+    verdict = gate(
+        command, muted, of_another_package, reports=[], output=Path("out.xml"), environ={"SCENE": "bug"}
+    )
+
+    assert list(verdict.forgiven) == [(JEST.suite, JEST.flaky, "api")]
+    assert list(verdict.failed) == [(VITEST.suite, VITEST.flaky, "web")]
+    assert capfd.readouterr().out.count("\nthe next step ran") == 1
+    own, ours = (read(Path(name).read_text()) for name in ("web/own.xml", "out.xml"))
+    assert (
+        own.results[VITEST.suite, VITEST.flaky].shapes
+        == ours.results[VITEST.suite, VITEST.flaky, "web"].shapes
+    )
+
+
+def test_the_projects_own_report_stays_whole_and_tells_of_the_retries(gate):
+    JEST.create(Path())
+    command = ["npx", "jest", "--reporters=default", "--reporters=jest-junit"]
+    named_by_default = [entry | {"suite": entry["name"]} for entry in entries(JEST)]
+
+    assert gate(command, *named_by_default, environ={"SCENE": "flake crash"}).passed
+
+    report = read(Path("junit.xml").read_text())
+    assert (report.passed, report.skipped) == ([("cart sound",) * 2], [(JEST.crashing,) * 2])
+    assert [(result.failures, result.passes) for result in report.results.values()] == [(1, 1)]
+
+
+def test_a_step_that_fails_after_a_muted_failure_fails_the_gate(gate):
+    JEST.create(Path())
+    muted = {"suite": JEST.suite, "name": JEST.flaky}
+    verdict = gate(["sh", "-c", "npx jest || exit 3; exit 1"], muted, reports=[], environ={"SCENE": "bug"})
+    assert verdict.problems == ["The command exited with status 1, and no failed test explains it."]
+
+
+def test_vitest_that_its_settings_stop_early_or_that_fails_outside_a_test_fails_the_gate(gate):
+    VITEST.create(Path())
+    Path("vitest.config.mjs").write_text("export default { test: { globals: true, bail: 1 } };")
+    with Path(VITEST.suite).open("a") as tests:
+        tests.write("afterAll(() => { throw new Error('untidy'); });")
+
+    verdict = gate(
+        VITEST.command, {"suite": VITEST.suite, "name": VITEST.flaky}, reports=[], environ={"SCENE": "bug"}
+    )
+
+    assert list(verdict.failed) == [(VITEST.suite, VITEST.suite)]
+    assert "stopped early" in verdict.problems[0]
+
+
+def test_playwright_skips_and_retries_within_its_project(gate):
+    PLAYWRIGHT.create(Path())
+    listed = [entry | {"scope": "api"} for entry in entries(PLAYWRIGHT)]
+
+    verdict = gate(PLAYWRIGHT.command, *listed, reports=[], environ={"SCENE": "flake crash"})
+
+    assert verdict.passed
+    tried = verdict.repeated[PLAYWRIGHT.suite, PLAYWRIGHT.flaky, "api"]
+    assert (tried.failures, tried.passes) == (1, 1)

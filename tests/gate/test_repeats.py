@@ -1,0 +1,113 @@
+"""When `gate` starts the command again, and what it makes of each answer."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from flakewarden.errors import ConfigError
+from flakewarden.gate import repeats
+from tests.gate.build import runner
+from tests.reports.build import case, element, only_result, read, suite
+
+TIMEOUT = element("failure", message="TimeoutError: no reply")
+FAILS, PASSES, EMPTY = suite(case("flaky", TIMEOUT)), suite(case("flaky")), suite(case("other"))
+BREAKS = suite(case("flaky", element("failure", message="TypeError: no total")))
+GUARDED = {
+    "name": "flaky",
+    "guard": {"retries": 2, "shapes": [only_result(read(FAILS)).shape], "uncured": []},
+}
+
+_IN_TURN = """
+import os, sys
+with open("runs", "a+") as runs:
+    report = sys.argv[1 + runs.tell()]
+    runs.write(".")
+with open(os.environ["FLAKEWARDEN_ORDERS"] + "/reports/run.xml", "w") as file:
+    file.write(report)
+sys.exit("<failure" in report)
+"""
+
+
+@pytest.fixture
+def answering(gate):
+    """A stand-in for Jest gives these reports, one for each run. All of them must be asked for."""
+
+    def run(reports, *entries, **options):
+        command = [sys.executable, "-S", "-c", _IN_TURN, *reports]
+        verdict = gate(command, *entries, runner="jest", reports=[], **options)
+        assert len(Path("runs").read_text()) == len(reports)
+        return verdict
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("reports", "objection"),
+    [
+        ([PASSES], None),
+        ([FAILS, FAILS, PASSES], None),
+        ([BREAKS, PASSES], None),
+        ([FAILS, FAILS, FAILS], "failed every try"),
+        ([BREAKS, EMPTY], "never flaked"),
+        ([BREAKS, suite(case("flaky", "<skipped/>"))], "never flaked"),
+    ],
+    ids=["no failure", "the last try", "a new shape", "every try", "it ran nothing", "it was skipped"],
+)
+def test_only_a_pass_ends_the_retries_well(answering, reports, objection):
+    verdict = answering(reports, GUARDED)
+    assert verdict.passed is (objection is None)
+    assert all(objection in reason for reason in verdict.failed.values())
+
+
+def test_a_retry_that_ran_nothing_is_said_and_the_known_shape_is_forgiven(answering):
+    verdict = answering([FAILS, EMPTY], GUARDED, output=Path("out.xml"))
+    assert (verdict.passed, verdict.warnings) == (
+        True,
+        ["Cannot run flaky (s) again: the runner left it out."],
+    )
+    assert only_result(read(Path("out.xml").read_text())).passes == 0
+
+
+def test_when_time_is_up_one_retry_is_made_and_counts_for_all(answering, monkeypatch):
+    monkeypatch.setattr(repeats, "MAX_SECONDS", -1)
+    assert not answering([FAILS, FAILS], GUARDED).passed
+
+
+@pytest.mark.parametrize("last", [PASSES, FAILS], ids=["mended", "not mended"])
+def test_a_test_that_the_pull_request_fixes_is_not_skipped_and_must_pass_every_repeat(answering, last):
+    Path("event.json").write_text(json.dumps({"pull_request": {"title": "Fixes #12", "body": ""}}))
+    entry, environ = {"name": "flaky", "action": "skip"}, {"GITHUB_EVENT_PATH": "event.json"}
+    verdict = answering([PASSES, PASSES, last], entry, repeat=3, environ=environ)
+    assert (verdict.passed, verdict.skipped) == (last == PASSES, {})
+
+
+def test_a_test_that_crashes_when_repeated_costs_the_others_no_turn(answering):
+    died = element("properties", element("property", name="flakewarden.incomplete", value="true"))
+    crash, sound = suite(died, case("flaky", TIMEOUT)), suite(case("sound"))
+    answering(
+        [crash, crash, sound, sound], "flaky", "sound", rerun_disabled=True, repeat=2, output=Path("out.xml")
+    )
+    report = read(Path("out.xml").read_text())
+    assert {test.name: (it.failures, it.passes) for test, it in report.results.items()} == {
+        "flaky": (1, 0),
+        "sound": (0, 2),
+    }
+    assert (report.rerun_disabled, report.incomplete) == (True, False)
+
+
+def test_a_runner_out_of_reach_is_said_and_its_failures_are_forgiven(gate):
+    verdict = gate(runner(FAILS), GUARDED | {"action": "skip"}, runner="jest")
+    assert (verdict.passed, verdict.skipped, verdict.repeated) == (True, {}, {})
+    assert verdict.warnings[0].startswith("Cannot reach the runner")
+
+
+def test_a_rerun_disabled_job_that_cannot_reach_the_runner_fails(gate):
+    assert not gate(runner(PASSES, status=0), "flaky", runner="jest", rerun_disabled=True).passed
+
+
+@pytest.mark.parametrize("options", [{"reports": []}, {"rerun_disabled": True}, {"runner": "jets"}])
+def test_a_runner_that_is_needed_and_not_known_is_refused(gate, options):
+    with pytest.raises(ConfigError, match="jest, "):
+        gate(runner(PASSES), **options)
