@@ -97,3 +97,28 @@ PLAYWRIGHT = Project(
     "[api] cart › total",
     "[api] cart › upload",
 )
+GO = Project(
+    "go",
+    ["go", "test", "-count=1", "-vet=off", "./..."],
+    {
+        "go.mod": "module shop.test/cart\n\ngo 1.20\n",
+        "cart_test.go": """
+            package cart
+            import ("os"; "strings"; "testing")
+            func in(scene string) bool { return strings.Contains(os.Getenv("SCENE"), scene) }
+            func TestCart(t *testing.T) {
+                t.Run("total (net)", func(t *testing.T) {
+                    _, untried := os.Stat("tried")
+                    os.WriteFile("tried", nil, 0o600)
+                    if in("bug") { t.Fatal("the price is missing") }
+                    if in("flake") && untried != nil { t.Fatal("got 503, want 200") }
+                })
+                t.Run("sound", func(t *testing.T) {})
+            }
+            func TestUpload(t *testing.T) { if in("crash") { panic("connection reset") } }
+        """,
+    },
+    "shop.test/cart",
+    "TestCart/total_(net)",
+    "TestUpload",
+)

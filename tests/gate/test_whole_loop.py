@@ -12,7 +12,7 @@ from flakewarden.gate.options import GateOptions
 from flakewarden.gate.verdict import run_gate
 from flakewarden.sandbox import SandboxArtifact, SandboxJob
 from tests.ci import LINUX, RERUN_LINUX, push, rerun
-from tests.gate.projects import JEST, VITEST
+from tests.gate.projects import GO, JEST, VITEST
 
 POLICY = """
 disable = { min_flakes = 1, retries = 1, max_share = 1 }
@@ -20,7 +20,7 @@ recover = { min_passes = 4, min_jobs = 2, min_streak = 2, quiet = "1m" }
 """
 
 
-@pytest.mark.parametrize("project", [JEST, VITEST], ids=lambda project: project.runner)
+@pytest.mark.parametrize("project", [JEST, VITEST, GO], ids=lambda project: project.runner)
 def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(project, bot, github, repo, tmp_path):
     project.create(checkout := tmp_path / "checkout")
     bot.policy(POLICY)
@@ -41,7 +41,8 @@ def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(project, b
         return SandboxJob(name, "success" if verdict.passed else "failure", artifacts=[report])
 
     def names(tests):
-        return [test.name for test in tests]
+        """Without Go's parents, which share the fate of their subtests."""
+        return [test.name for test in tests if not project.flaky.startswith(f"{test.name}/")]
 
     # Each fails once, and passes when its job is re-run.
     green, flaked, crashed = ci(""), ci("flake"), ci("crash")
