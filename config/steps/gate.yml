@@ -1,11 +1,10 @@
-- run: pipx install "git+$SOURCE"
-  shell: bash
-  env:
-    SOURCE: __SOURCE__
-- run: flakewarden gate --reports junit.xml -- YOUR_TEST_COMMAND
-  env:
-    FLAKEWARDEN_LIST: __LIST__
-    FLAKEWARDEN_LIST_TOKEN: ${{ github.token }}
+- uses: __ACTION__
+  with:
+    command: YOUR_TEST_COMMAND
+    list: __LIST__
+    token: ${{ github.token }}
+    reports: report.xml
+    output: junit.xml
 - uses: actions/upload-artifact@v7
   if: ${{ !cancelled() }}
   with:

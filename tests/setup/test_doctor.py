@@ -272,7 +272,9 @@ def test_one_retry_in_the_stored_history_shows_that_retries_are_visible(bot, git
         ("skipped", [], ""),
         ("muted", [job(test_slice=FAIL), job(test_slice=PASS)], "problem: Although disabled"),
         ("muted", [replace(job(test_slice=FAIL), conclusion="success")], ""),
-        ("muted", [job(test_slice=FAIL, test_other=FAIL)], ""),
+        ("muted", [job(test_slice=FAIL, test_other=FAIL)], "warning: Although listed as muted"),
+        ("muted", [job(test_slice=PASS)], "warning: Although listed as muted"),
+        ("muted", [with_plugin(LINUX, "linux")], ""),
     ],
 )
 def test_a_disabled_test_that_still_runs_or_fails_its_job_is_named(
@@ -285,7 +287,7 @@ def test_a_disabled_test_that_still_runs_or_fails_its_job_is_named(
     push(github, repo, job(test_slice=FAIL), branch="fix")
     found = troubles(bot).get("disabled", "")
     assert found.startswith(expected)
-    assert bool(found) == bool(expected)
+    assert ("pass_env" in found and "-p pytest_flakewarden" in found) == bool(expected)
 
 
 @pytest.mark.parametrize("token", [True, False])

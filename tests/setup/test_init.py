@@ -45,6 +45,7 @@ def test_it_writes_three_files_and_prints_the_steps_for_the_test_job(bot, github
     assert all(f"wrote {path}" in out for path in (POLICY, SYNC, RERUN))
     assert "flakewarden-data/disabled.json" in out
     assert "if: ${{ !cancelled() }}" in out
+    assert out.index("flakewarden scan") < out.index("CI needs no change") < out.index("FLAKEWARDEN_LIST")
     assert not github.requests
 
 
@@ -64,59 +65,20 @@ def test_from_a_subfolder_it_writes_at_the_root(bot, checkout):
     assert (checkout / SYNC).exists()
 
 
-def test_it_follows_the_workflows_that_run_for_new_code_and_reruns_on_their_systems(bot, checkout):
+def test_with_no_test_job_in_sight_it_follows_the_workflows_that_run_for_new_code(bot, checkout):
     files = {
         "a.yml": 'name: "C++ *" # native\non: [push]\njobs: {test: {runs-on: windows-2025}}',
-        "b.yaml": "on:\n  pull_request:\njobs: {test: {runs-on: ubuntu-latest}}",
+        "b.yaml": "on:\n  pull_request:\njobs: {test: {uses: acme/ci/.github/workflows/go.yml@v1}}",
         "c.yml": "name: Stale\non: schedule\njobs: {close: {runs-on: macos-latest}}",
         "d.yml": "name: flakewarden\non: push",
-        "e.yml": "on: [",
+        "e.yml": "name: Broken\non: [",
     }
     for name, text in files.items():
         (checkout / ".github/workflows" / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert "Mend .github/workflows/e.yml" in bot("init").out
-    rerun = load(checkout / RERUN)
-    assert followed(checkout) == [r"C\+\+ \*", ".github/workflows/b.yaml", rerun["name"]]
-    assert rerun["jobs"]["rerun-disabled"]["strategy"]["matrix"]["os"] == ["ubuntu-latest", "windows-latest"]
-
-
-@pytest.mark.parametrize(
-    ("workflows", "systems"),
-    [
-        (
-            [
-                "on: push\njobs:\n  test:\n    strategy: {matrix: {os: [ubuntu, windows]}}\n"
-                "    runs-on: ${{ matrix.os }}-latest\n    steps: [{run: python -m pytest}]\n"
-                "  wheels: {runs-on: macos-15, steps: [{run: make wheels}]}"
-            ],
-            ["ubuntu", "windows"],
-        ),
-        (
-            [
-                "on: push\njobs: {test: {uses: ./.github/workflows/1.yml, with: {os: macos-15}}}",
-                "on: workflow_call\njobs: {test: {runs-on: windows-2025, steps: [{run: tox}]}}",
-            ],
-            ["macos", "windows"],
-        ),
-        (
-            [
-                "on: push\njobs: {a: {runs-on: macos-15, steps: &steps [{run: pytest}]},"
-                " b: {runs-on: windows-2025, steps: *steps}}"
-            ],
-            ["macos", "windows"],
-        ),
-        (
-            ["on: [push, [odd]]\njobs: {a: text, b: {steps: [text, {run: [odd]}]}}", "on: push\njobs: []"],
-            ["ubuntu"],
-        ),
-    ],
-    ids=["a matrix", "a reusable workflow", "an anchor", "wrong shapes"],
-)
-def test_disabled_tests_are_rerun_on_the_systems_that_run_pytest(bot, checkout, workflows, systems):
-    write_workflows(checkout, *workflows)
-    bot("init")
-    matrix = load(checkout / RERUN)["jobs"]["rerun-disabled"]["strategy"]["matrix"]
-    assert matrix["os"] == [f"{system}-latest" for system in systems]
+    out = bot("init").out
+    assert "Mend .github/workflows/e.yml, which cannot be read (line 2: " in out
+    assert "were not read: acme/ci/.github/workflows/go.yml." in out
+    assert followed(checkout) == [r"C\+\+ \*", ".github/workflows/b.yaml", load(checkout / RERUN)["name"]]
 
 
 def test_a_workflow_for_tags_alone_or_for_calls_is_not_followed(bot, checkout):
@@ -130,28 +92,11 @@ def test_a_workflow_for_tags_alone_or_for_calls_is_not_followed(bot, checkout):
     assert followed(checkout) == ["Both"]
 
 
-@pytest.mark.parametrize(
-    ("file", "command", "steps"),
-    [
-        ("requirements-docs.txt", "go test ./...", "flakewarden gate"),
-        ("pyproject.toml", "npm ci\nnpm run test", "flakewarden gate"),
-        ("README.md", "./mvnw -f backend verify", "flakewarden gate"),
-        ("Gemfile", "make check", "flakewarden gate"),
-        ("package.json", "npm test\nuv run pytest api", "pytest --reruns"),
-        ("setup.py", "make check", "pytest --reruns"),
-    ],
-)
-def test_the_runner_is_told_from_commands_before_files(bot, checkout, file, command, steps):
-    (checkout / file).touch()
-    write_workflows(checkout, json.dumps({"on": "push", "jobs": {"test": {"steps": [{"run": command}]}}}))
-    assert steps in bot("init").out
-
-
 def test_a_project_in_another_language_gets_gate_and_no_rerun_workflow(bot, checkout):
     (checkout / "go.mod").touch()
     made = bot("init", "--json", "--workflow", "Go: tests").json
     assert made["written"] == [POLICY, SYNC]
-    assert "flakewarden gate" in made["steps"]
+    assert "command: YOUR_TEST_COMMAND" in made["steps"]
     assert followed(checkout) == ["Go: tests"]
 
 

@@ -2,7 +2,6 @@
 
 from enum import StrEnum
 from pathlib import Path
-from textwrap import indent
 from typing import Annotated
 
 import typer
@@ -34,10 +33,10 @@ def init(
         typer.Option(
             "--workflow",
             metavar="NAME",
-            help="Sync when this workflow ends. May be repeated. Default: all that run for new code.",
+            help="Sync when this workflow ends. May be repeated. Default: those that test new code.",
         ),
     ] = None,
-    runner: Annotated[Runner | None, typer.Option(help="Default: told from the workflows and files.")] = None,
+    runner: Annotated[Runner | None, typer.Option(help="Fit only such test jobs. Default: all.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the policy and the workflows to run with no server. No file is overwritten.
@@ -47,22 +46,14 @@ def init(
     from dataclasses import asdict
 
     from flakewarden.setup import scaffold
+    from flakewarden.views.scaffold import as_text
 
     pytest = None if runner is None else runner is Runner.PYTEST
     made = scaffold.init(folder, source=source, workflows=workflows or (), pytest=pytest)
     if as_json:
         print_json(asdict(made) | {"root": str(made.root)})
         return
-    say(f"In {made.root}:")
-    for line in [*(f"wrote {it}" for it in made.written), *(f"kept {it}, which exists" for it in made.kept)]:
-        say(f"  {line}")
-    say(f"\nRun the tests in your test job with these steps:\n\n{indent(made.steps, ' ' * 6)}\nThen:")
-    last = [
-        "Push all this to the default branch.",
-        "When CI has ended, run `flakewarden doctor --repo OWNER/NAME`.",
-    ]
-    for number, step in enumerate([*made.to_do, *last], start=1):
-        say(f"  {number}. {step}")
+    say(as_text(made))
 
 
 @app.command()

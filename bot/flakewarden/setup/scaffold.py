@@ -2,23 +2,28 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.model.policy_file import REPOSITORY_POLICY, parse_policy
 from flakewarden.packaged import packaged
 from flakewarden.quarantine.publish import FILE
-from flakewarden.setup.project import WORKFLOWS, Project, read_project
-from flakewarden.setup.source import git_url
+from flakewarden.setup.fit.documents import dump
+from flakewarden.setup.fit.jobs import TestJob
+from flakewarden.setup.fit.rerun import RerunJobs
+from flakewarden.setup.fit.wiring import Addresses, Advice, advise
+from flakewarden.setup.fit.workflows import WORKFLOWS
+from flakewarden.setup.project import Project, read_project
+from flakewarden.setup.source import action_at, git_url
 
 SYNC_WORKFLOW = f"{WORKFLOWS}/flakewarden.yml"
 RERUN_WORKFLOW = f"{WORKFLOWS}/rerun-disabled.yml"
 
 _SYNC_NAME, _RERUN_NAME = "flakewarden", "Rerun disabled tests"
 _BRANCH = "flakewarden-data"
-_YOUR_URL = "YOUR_FLAKEWARDEN_URL"
+_YOUR_URL, _YOUR_ACTION = "YOUR_FLAKEWARDEN_URL", "YOUR_ORG/flakewarden@COMMIT"
 
 
 @dataclass(frozen=True)
@@ -26,49 +31,67 @@ class Scaffold:
     root: Path
     written: list[str]
     kept: list[str]
-    steps: str  # for the user's test job, as YAML
-    to_do: list[str]
+    followed: list[str]  # the workflows that wake a sync
+    to_do: list[str]  # before the bot works
+    jobs: list[Advice]
+    steps: str  # for all the test jobs, as YAML
+    rerun_notes: list[str]
 
 
 def init(folder: Path, *, source: str | None, workflows: Sequence[str], pytest: bool | None) -> Scaffold:
     if not folder.is_dir():
         raise ConfigError(f"{folder} is not a folder. Name your repository's checkout.")
     project, source = read_project(folder), git_url(source)
-    pytest = project.uses_pytest if pytest is None else pytest
     followed = _followed(project, workflows)
     branch = _published_branch(project.root)
+    addresses = Addresses(
+        source=source or "${{ vars.FLAKEWARDEN_SOURCE }}",
+        action=action_at(source) or _YOUR_ACTION,
+        disabled_list="https://raw.githubusercontent.com/${{ github.repository }}/"
+        + f"{branch or _BRANCH}/{FILE}",
+    )
+    test_jobs = _test_jobs(project, workflows, pytest)
+    rerun = RerunJobs(project.workflows, addresses)
+    for job in test_jobs:
+        rerun.add(job)
     values = {
-        "SOURCE": source or "${{ vars.FLAKEWARDEN_SOURCE }}",
-        "LIST": "https://raw.githubusercontent.com/${{ github.repository }}/" + f"{branch or _BRANCH}/{FILE}",
-        "WORKFLOWS": _yaml([*map(_literal, followed or ["CI"]), *([_RERUN_NAME] if pytest else [])]),
-        "RUNNERS": _yaml(project.runners),
-        "PROJECT": project.pip_arguments,
+        "SOURCE": addresses.source,
+        "ACTION": addresses.action,
+        "LIST": addresses.disabled_list,
+        "WORKFLOWS": _yaml([*map(_literal, followed or ["CI"]), *([_RERUN_NAME] if rerun.jobs else [])]),
+        "JOBS": dump({"jobs": rerun.jobs}).rstrip("\n"),
     }
-    paths = [REPOSITORY_POLICY, SYNC_WORKFLOW, *([RERUN_WORKFLOW] if pytest else [])]
+    paths = [REPOSITORY_POLICY, SYNC_WORKFLOW, *([RERUN_WORKFLOW] if rerun.jobs else [])]
     written = [it for it in paths if _create(project.root / it, _fill(it.removeprefix(".github/"), values))]
+
+    # A fork's pull request is given no variables, so a test job that read one would fail for it.
+    for_test_jobs = replace(addresses, source=source or _YOUR_URL)
+    advice = [advise(job, project.root, for_test_jobs) for job in test_jobs]
+    advice = list({(it.path, it.job, it.steps): it for it in advice}.values()) or [_example(values)]
+    steps = "".join(it.steps for it in advice)
 
     to_do = {
         "Set the repository variable FLAKEWARDEN_SOURCE to the git URL of your copy of flakewarden, "
         f"such as https://github.com/acme/flakewarden@COMMIT, and write it in place of {_YOUR_URL}.": (
             not source
         ),
-        "Write your own command in place of YOUR_TEST_COMMAND, and its report's path in place of junit.xml. "
-        "flakewarden's docs/runners.md has both for each runner.": not pytest,
+        f"Write your copy of flakewarden on GitHub in place of {_YOUR_ACTION}, wherever that stands.": (
+            _YOUR_ACTION in steps
+        ),
         f'Add branch = "{_BRANCH}" under [publish] in {REPOSITORY_POLICY}.': not branch,
         f'Name your test workflows in {SYNC_WORKFLOW}. None was found, so it follows "CI".': (
             SYNC_WORKFLOW in written and not followed
         ),
-        f"Mend {', '.join(project.unreadable)}, which cannot be read as a workflow.": project.unreadable,
-        f"Make {RERUN_WORKFLOW} install your project as your test job does.": RERUN_WORKFLOW in written,
     }
-    # A fork's pull request is given no variables, so a test job that read one would fail for it.
-    steps = _fill(f"steps/{'pytest' if pytest else 'gate'}.yml", values | {"SOURCE": source or _YOUR_URL})
     return Scaffold(
         project.root,
         written,
         [path for path in paths if path not in written],
+        followed,
+        [*(text for text, needed in to_do.items() if needed), *_unread(project)],
+        advice,
         steps,
-        [text for text, needed in to_do.items() if needed],
+        _rerun_notes(rerun, test_jobs) if RERUN_WORKFLOW in written or not rerun.jobs else [],
     )
 
 
@@ -78,8 +101,47 @@ def _followed(project: Project, asked: Sequence[str]) -> list[str]:
             f'--workflow cannot be empty or "{_SYNC_NAME}", which would start itself for ever. '
             "Name a workflow that runs tests."
         )
-    names = asked or [name for name in project.workflows if name.lower() != _SYNC_NAME]
-    return [name for name in dict.fromkeys(names) if name != _RERUN_NAME]
+    with_tests = [name for name, _ in project.test_jobs]
+    names = asked or with_tests or [workflow.name for workflow in project.workflows.found]
+    return [name for name in dict.fromkeys(names) if name != _RERUN_NAME and name.lower() != _SYNC_NAME]
+
+
+def _test_jobs(project: Project, workflows: Sequence[str], pytest: bool | None) -> list[TestJob]:
+    jobs = [job for name, job in project.test_jobs if name in workflows or not workflows]
+    if pytest is not None:
+        jobs = [job for job in jobs if ("pytest" in job.runners) == pytest]
+    if not jobs and (project.looks_like_python if pytest is None else pytest):
+        return [project.guessed_pytest_job()]
+    return jobs
+
+
+def _example(values: dict[str, str]) -> Advice:
+    note = (
+        "Write your own command in place of YOUR_TEST_COMMAND, and its report's path in place of report.xml. "
+        "flakewarden's docs/runners.md has both for each runner."
+    )
+    return Advice("", "test", [], "", [], _fill("steps/gate.yml", values), [note])
+
+
+def _unread(project: Project) -> Iterator[str]:
+    for path, reason in project.workflows.unreadable.items():
+        yield f"Mend {path}, which cannot be read ({reason})."
+    if foreign := ", ".join(dict.fromkeys(project.workflows.foreign)):
+        yield (
+            f"Workflows in other repositories were not read: {foreign}. "
+            f"If one runs tests, name its caller in {SYNC_WORKFLOW}."
+        )
+
+
+def _rerun_notes(rerun: RerunJobs, test_jobs: list[TestJob]) -> list[str]:
+    notes = [f"Left out of {RERUN_WORKFLOW}, from the job {what}." for what in rerun.left_out]
+    if not rerun.jobs:
+        return [*notes, f"No job can repeat disabled tests yet, so there is no {RERUN_WORKFLOW}."]
+    if not test_jobs[0].job.path:
+        return [f"Make {RERUN_WORKFLOW} install your project as your test job does."]
+    if any({"tox", "docker"} & set(found.through) for job in test_jobs for found in job.tests):
+        notes.append("Under tox or in a container, it runs every test until you pass on the variables below.")
+    return [f"Read {RERUN_WORKFLOW}: it runs each night, with the matrix of each job that it copies.", *notes]
 
 
 def _published_branch(root: Path) -> str | None:

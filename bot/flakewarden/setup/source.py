@@ -23,3 +23,9 @@ def git_url(asked: str | None) -> str | None:
             "Write one such as https://github.com/acme/flakewarden@COMMIT."
         )
     return url
+
+
+def action_at(url: str | None) -> str | None:
+    """What `uses` takes. That must be on GitHub, and name a commit, tag or branch."""
+    found = re.fullmatch(r"\w+://(?:git@)?github\.com/([^/]+/[^/@]+?)(?:\.git)?/?(@.+)", url or "")
+    return found[1] + found[2] if found else None

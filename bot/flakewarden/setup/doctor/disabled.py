@@ -16,6 +16,8 @@ _CHECK = "disabled"
 _GRACE = timedelta(minutes=15)  # for a change to be published, and to pass through caches
 _CURE = (
     "Give the job the list: FLAKEWARDEN_LIST with the pytest plugin, or `flakewarden gate`. "
+    "Under tox add `pass_env = FLAKEWARDEN_*`, and with PYTEST_DISABLE_PLUGIN_AUTOLOAD add "
+    "`-p pytest_flakewarden`: `flakewarden init` prints all that the job needs. "
     "If it has that, look in its log for why the list was not fetched."
 )
 
@@ -26,6 +28,7 @@ class _Ran:
     position: int  # of the job
     state: State
     failed: bool  # and was not muted
+    muted: bool
 
 
 def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterator[Finding]:
@@ -42,6 +45,12 @@ def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterat
         alone = job.reading is not None and job.reading.failed <= len(failures[it.position])
         return it.failed and job.conclusion is Conclusion.FAILURE and alone
 
+    def shows_no_list(it: _Ran) -> bool:
+        """The plugin and `gate --output` name their platforms in the report. A forgiven failure shows too."""
+        job = jobs[it.position]
+        is_forgiven = it.failed and job.conclusion is Conclusion.SUCCESS
+        return job.reading is not None and not job.reading.platforms and not (it.muted or is_forgiven)
+
     def finding(found: list[_Ran], level: Level, what: str) -> Finding:
         tests, names = some(str(it.test) for it in found), some(jobs[it.position].name for it in found)
         return Finding(_CHECK, level, what.format(tests, names), _CURE, jobs[found[0].position].url)
@@ -49,8 +58,11 @@ def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterat
     if red := list(filter(is_to_blame, ran)):
         yield finding(red, Level.PROBLEM, "Although disabled, {} still failed {}.")
     elif running := [it for it in ran if it.state is State.SKIPPED]:
-        what = "Although listed as skipped, {} still ran in {}. That is right only under `gate`."
+        what = "Although listed as skipped, {} still ran in {}. That is right only where `gate` cannot skip."
         yield finding(running, Level.WARNING, what)
+    elif unmuted := list(filter(shows_no_list, ran)):
+        what = "Although listed as muted, {} ran in {} with no sign of the plugin or `gate`."
+        yield finding(unmuted, Level.WARNING, what)
     else:
         yield Finding(_CHECK, Level.OK, "No recent job on trunk went against the list.")
 
@@ -75,4 +87,4 @@ def _ran(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterato
                 position = max(bound & history.never_passed & timeline.in_lane(latest), default=latest)
                 result = history.results.get(position)
                 failed = result is not None and result.fails_job
-                yield _Ran(test, position, issue.state, failed)
+                yield _Ran(test, position, issue.state, failed, muted=result is not None and result.muted)

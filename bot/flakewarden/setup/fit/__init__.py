@@ -1,0 +1,1 @@
+"""How `init` fits a repository: find its test jobs, and write the steps that each one needs."""
