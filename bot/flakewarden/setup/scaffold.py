@@ -88,7 +88,7 @@ def init(folder: Path, *, source: str | None, workflows: Sequence[str], pytest: 
         written,
         [path for path in paths if path not in written],
         followed,
-        [*(text for text, needed in to_do.items() if needed), *_unread(project)],
+        [*_unread(project), *(text for text, needed in to_do.items() if needed)],
         advice,
         steps,
         _rerun_notes(rerun, test_jobs) if RERUN_WORKFLOW in written or not rerun.jobs else [],
