@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.gate.projects import JEST, PLAYWRIGHT, VITEST
 from tests.reports.build import read
 
@@ -81,3 +83,30 @@ def test_playwright_skips_and_retries_within_its_project(gate):
     assert verdict.passed
     tried = verdict.repeated[PLAYWRIGHT.suite, PLAYWRIGHT.flaky, "api"]
     assert (tried.failures, tried.passes) == (1, 1)
+
+
+@pytest.mark.parametrize("project", [JEST, VITEST, PLAYWRIGHT], ids=lambda project: project.runner)
+def test_a_rerun_disabled_job_passes_when_the_listed_tests_are_all_elsewhere(gate, project):
+    project.create(Path())
+    Path("own.xml").write_text("of an earlier run")
+    flags = ["run", "--reporter", "junit", "--outputFile=own.xml"] if project is VITEST else []
+    command = ["npx", project.runner, *flags, *(["test"] if project is PLAYWRIGHT else [])]
+
+    verdict = gate(command, {"suite": "tests.test_io", "name": "test_big"}, reports=[], rerun_disabled=True)
+
+    assert (verdict.passed, verdict.repeated) == (True, {})
+    assert Path("own.xml").read_text() == "of an earlier run"
+
+
+def test_a_crash_that_jest_gets_over_does_not_fail_the_gate(gate):
+    JEST.create(Path())
+    Path(JEST.suite).write_text("test('sound', () => {});")
+    Path("exit.test.js").write_text("""const fs = require('fs');
+        test('exits once', () => {
+            if (fs.existsSync('tried')) return;
+            fs.writeFileSync('tried', '');
+            process.exit(1);
+        });""")
+    assert gate(
+        ["npx", "jest", "--workerIdleMemoryLimit=4GB"], reports=[]
+    ).passed  # the limit forces a worker

@@ -107,7 +107,7 @@ def _regular(
     verdict.problems += _status_problems(run, verdict)
 
     stops = [*report.stops, *(reason for reason in unreported if reason != LOW_COVERAGE)]
-    incomplete = "; ".join(stops) or ("true" if report.incomplete else "")
+    incomplete = "; ".join(dict.fromkeys(stops)) or ("true" if report.incomplete else "")
     record = JobRecord(results, report.runners, incomplete)
     if options.reports and not options.output:
         command.close()  # which puts back the first run's reports

@@ -18,17 +18,21 @@ function steeredConfig(jestConfig) {
   async function readConfigs(...options) {
     const read = await jestConfig.readConfigs(...options);
     if (!orders.claimProcess()) return read;
+    new report.RunReport('jest').finish([], ''); // with no file to run, Jest starts no reporter
     if (read.configs.some((config) => config.testRunner.includes('jest-jasmine2'))) {
       orders.giveUp('Jest is set to use jasmine2, and only jest-circus can skip tests');
     }
-    return { ...read, globalConfig: steeredGlobally(read.globalConfig), configs: read.configs.map(steeredProject) };
+    return {
+      ...read,
+      globalConfig: steeredGlobally(read.globalConfig),
+      configs: read.configs.map(steeredProject),
+    };
   }
   return Object.assign(Object.create(null), jestConfig, { readConfigs, __esModule: true });
 }
 
 function steeredGlobally(config) {
-  // A retry must not replace the files that the project's reporters wrote.
-  const isQuiet = orders.only && orders.wantsReport;
+  const { isQuiet } = orders;
   const reporters = [...((!isQuiet && config.reporters) || DEFAULT_REPORTERS), [__filename, {}]];
   const ofFewTests = { bail: 0, collectCoverage: false, passWithNoTests: true, shard: undefined };
   const quiet = { json: false, outputFile: undefined, testResultsProcessor: undefined };
@@ -83,7 +87,8 @@ class Reporter {
   onRunComplete(_, results) {
     const files = results.testResults;
     const unrun = results.numTotalTestSuites - files.length;
-    if (unrun > 0) report.withdrawBlame();
+    // Jest ends its workers when it bails out, and gives a file whose worker died another go.
+    if (unrun > 0 || !files.some((file) => file.testExecError)) report.withdrawBlame();
     this.report.finish(files.flatMap(testsOf), unrun > 0 ? `${unrun} test files did not run` : '');
   }
 }
@@ -91,12 +96,18 @@ class Reporter {
 function testsOf({ testFilePath, testResults, testExecError, failureMessage }) {
   const tests = testResults.map((result) => ({
     ...identify(testFilePath, [...result.ancestorTitles, result.title]),
-    attempts: [...Array(Math.max((result.invocations || 1) - 1, 0)).fill('failed'), ATTEMPTS[result.status] || 'skipped'],
+    attempts: [
+      ...Array(Math.max((result.invocations || 1) - 1, 0)).fill('failed'),
+      ATTEMPTS[result.status] || 'skipped',
+    ],
     failures: [...(result.retryReasons || []), result.failureMessages.join('\n')].filter(Boolean),
   }));
   if (!testExecError) return tests;
   const { suite } = identify(testFilePath, []);
-  return [...tests, report.outsideTests(suite, 'Test suite failed to run', failureMessage || testExecError.message)];
+  return [
+    ...tests,
+    report.outsideTests(suite, 'Test suite failed to run', failureMessage || testExecError.message),
+  ];
 }
 
 module.exports = Object.assign(Reporter, { steeredConfig, steeredCircus });

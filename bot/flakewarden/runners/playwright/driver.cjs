@@ -3,6 +3,7 @@
 
 const fs = require('fs');
 const path = require('path');
+const { takeFlag } = require('../preload/flags.cjs');
 const { coversScope } = require('../preload/matching.cjs');
 const orders = require('../preload/orders.cjs');
 const report = require('../preload/report.cjs');
@@ -11,7 +12,9 @@ const BETWEEN = ' › ';
 const FIRST_WITH_TEST_LISTS = 56;
 
 function scopeOf(project) {
-  return project && orders.scope && orders.scope !== '.' ? `${orders.scope}:${project}` : project || orders.scope;
+  return project && orders.scope && orders.scope !== '.'
+    ? `${orders.scope}:${project}`
+    : project || orders.scope;
 }
 
 function steerCommandLine() {
@@ -23,24 +26,28 @@ function steerCommandLine() {
     orders.giveUp(`Playwright is ${version}, and choosing tests takes 1.${FIRST_WITH_TEST_LISTS}`);
   } else if (orders.only) {
     takeFlag('--shard');
-    // A retry must not replace the traces and reports of the run.
-    const elsewhere = [`--output=${path.join(orders.folder, 'output')}`, ...(orders.wantsReport ? ['--reporter=list'] : [])];
-    process.argv.push(`--test-list=${testList(orders.only)}`, '--retries=0', '--max-failures=0', ...elsewhere);
+    // Playwright empties its output folder, which holds the first run's traces.
+    const elsewhere = [
+      `--output=${path.join(orders.folder, 'output')}`,
+      ...(orders.isQuiet ? ['--reporter=list'] : []),
+    ];
+    process.argv.push(
+      `--test-list=${testList(orders.only)}`,
+      '--retries=0',
+      '--max-failures=0',
+      ...elsewhere,
+    );
   } else if (orders.skip.length) {
     process.argv.push(`--test-list-invert=${testList(orders.skip, takeFlag('--test-list-invert'))}`);
   }
 }
 
-// Removes it from the command line, and gives its value.
-function takeFlag(flag) {
-  const index = process.argv.findIndex((word) => word === flag || word.startsWith(`${flag}=`));
-  if (index < 0) return '';
-  return process.argv[index] === flag ? process.argv.splice(index, 2)[1] : process.argv.splice(index, 1)[0].slice(flag.length + 1);
-}
-
 function testList(entries, ownList) {
   const file = path.join(orders.folder, `tests-${process.pid}.txt`);
-  fs.writeFileSync(file, [ownList ? fs.readFileSync(ownList, 'utf8') : '', ...entries.flatMap(linesFor)].join('\n'));
+  fs.writeFileSync(
+    file,
+    [ownList ? fs.readFileSync(ownList, 'utf8') : '', ...entries.flatMap(linesFor)].join('\n'),
+  );
   return file;
 }
 
@@ -76,7 +83,10 @@ class Reporter {
     const tests = this.suite ? this.suite.allTests() : [];
     const unrun = tests.filter((test) => test.expectedStatus !== 'skipped' && test.outcome() === 'skipped');
     const stopped = ['passed', 'failed'].includes(status) ? '' : 'the run stopped early';
-    this.report.finish([...tests.map(testOf), ...this.errors], unrun.length ? `${unrun[0].title} never ran` : stopped);
+    this.report.finish(
+      [...tests.map(testOf), ...this.errors],
+      unrun.length ? `${unrun[0].title} never ran` : stopped,
+    );
   }
 }
 
@@ -93,7 +103,9 @@ function testOf(test) {
     name: `${project ? `[${project}] ` : ''}${titles.join(BETWEEN)}`,
     scope: scopeOf(project),
     attempts: test.results.length ? test.results.map(outcomeOf) : ['skipped'],
-    failures: failed.map(({ errors }) => errors.map(describe).join('\n\n') || 'Expected to fail, but passed.'),
+    failures: failed.map(
+      ({ errors }) => errors.map(describe).join('\n\n') || 'Expected to fail, but passed.',
+    ),
   };
 }
 

@@ -21,7 +21,10 @@ const scope = place ? path.posix.join(given.scope, place) : given.scope;
 
 // Without `wantsReport`, the project's reporter chose the suites, and they may be anything.
 function entries(list) {
-  return list.map((entry) => ({ ...entry, anySuite: !given.wantsReport && !/\.[cm]?[jt]sx?$/.test(entry.suite) }));
+  return list.map((entry) => ({
+    ...entry,
+    anySuite: !given.wantsReport && !/\.[cm]?[jt]sx?$/.test(entry.suite),
+  }));
 }
 
 const skip = entries(given.skip);
@@ -43,7 +46,7 @@ module.exports = {
   scope,
   skip,
   only,
-  wantsReport: given.wantsReport,
+  isQuiet: Boolean(only) && given.wantsReport, // the project's reporters would replace the first run's files
   relativePath,
   claimProcess,
   isNested: () => process.env.FLAKEWARDEN_RUNNER_PID === NESTED,

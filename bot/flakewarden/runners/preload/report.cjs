@@ -53,7 +53,7 @@ function testEnded() {
   fs.rmSync(blameFile(), { force: true });
 }
 
-// For a runner that ended its workers on purpose.
+// For a run in which no worker's death was a crash that mattered.
 function withdrawBlame() {
   const blaming = fs.readdirSync(reports).filter((name) => name.startsWith(blamePrefix()));
   blaming.forEach((name) => fs.rmSync(path.join(reports, name), { force: true }));
@@ -63,7 +63,14 @@ const blamePrefix = () => `running-${process.env.FLAKEWARDEN_RUNNER_PID}-`;
 const blameFile = () => path.join(reports, `${blamePrefix()}${process.pid}.xml`);
 
 function outsideTests(suite, name, failure) {
-  return { suite, name, scope: orders.scope, attempts: ['failed'], failures: [failure], doubt: 'pseudo-test' };
+  return {
+    suite,
+    name,
+    scope: orders.scope,
+    attempts: ['failed'],
+    failures: [failure],
+    doubt: 'pseudo-test',
+  };
 }
 
 function write(file, runner, tests, incomplete) {
@@ -82,7 +89,9 @@ function testcase({ suite, name, attempts, failures, doubt, crashed }) {
 
 function properties(values) {
   const known = Object.entries(values).filter(([, value]) => value);
-  const elements = known.map(([name, value]) => `<property name="flakewarden.${name}" value="${escaped(value)}"/>`);
+  const elements = known.map(
+    ([name, value]) => `<property name="flakewarden.${name}" value="${escaped(value)}"/>`,
+  );
   return `<properties>${elements.join('')}</properties>`;
 }
 

@@ -5,6 +5,7 @@ const fs = require('fs');
 const { createRequire } = require('module');
 const path = require('path');
 const { pathToFileURL } = require('url');
+const { takeFlag } = require('../preload/flags.cjs');
 const matching = require('../preload/matching.cjs');
 const orders = require('../preload/orders.cjs');
 const report = require('../preload/report.cjs');
@@ -15,10 +16,16 @@ const isReporterFlag = (word) => /^--reporter(=|$)/.test(word);
 function steerCommandLine() {
   if (['list', 'bench', 'init'].includes(process.argv[2]) || !orders.claimProcess()) return;
   const flags = [`--reporter=${path.join(__dirname, 'reporter.mjs')}`];
-  if (orders.only) flags.push('--coverage.enabled=false');
-  const words = process.argv.filter((word) => !(orders.only && /^--coverage(\.enabled)?(=|$)/.test(word)));
-  words.splice(words.includes('--') ? words.indexOf('--') : words.length, 0, ...flags);
-  process.argv = words;
+  if (orders.only) {
+    process.argv = process.argv.filter((word) => !/^--coverage(\.enabled)?(=|$)/.test(word));
+    flags.push('--coverage.enabled=false');
+  }
+  if (orders.isQuiet) {
+    while (takeFlag('--reporter'));
+    flags.push('--reporter=default');
+  }
+  const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
+  process.argv.splice(end, 0, ...flags);
 }
 
 class Reporter {
@@ -26,6 +33,7 @@ class Reporter {
     this.vitest = vitest;
     this.report = new report.RunReport('vitest');
     if (orders.only) runFewFiles(vitest.config);
+    vitest.config.coverage.reportOnFailure = true; // or a forgiven failure would switch its thresholds off
     for (const project of vitest.projects) addSetupFile(project.config, vitest.config.root);
     await restoreReporters(vitest, this);
   }
@@ -40,9 +48,13 @@ class Reporter {
     const files = state.getFiles().filter((file) => isWanted(file.filepath, config.root));
     const tests = files.flatMap((file) => testsIn(file, orders.relativePath(config.root, file.filepath), []));
     const errors = state.getUnhandledErrors().map(describe);
-    const unhandled = errors.map((text) => report.outsideTests('vitest unhandled errors', text.split('\n')[0], text));
+    const unhandled = errors.map((text) =>
+      report.outsideTests('vitest unhandled errors', text.split('\n')[0], text),
+    );
     const unended = [...files.filter((file) => !hasEnded(file)), ...tests.filter((test) => test.neverEnded)];
-    const stopped = this.vitest.isCancelling ? 'the run stopped early' : unended.length && `${unended[0].name} never ended`;
+    const stopped = this.vitest.isCancelling
+      ? 'the run stopped early'
+      : unended.length && `${unended[0].name} never ended`;
     if (this.vitest.isCancelling) report.withdrawBlame();
     this.report.finish([...tests.filter((test) => !test.neverEnded), ...unhandled], stopped || '');
   }
@@ -65,7 +77,12 @@ function runFewFiles(config) {
 // Under a DOM or in a browser, Vite serves only files within the project. A browser also has no `require`.
 function addSetupFile(config, root) {
   const file = path.join(config.root, 'node_modules', '.flakewarden', `setup-${process.pid}.mjs`);
-  const given = { skip: orders.skip, only: orders.only, scope: orders.scope, root: root.split(path.sep).join('/') };
+  const given = {
+    skip: orders.skip,
+    only: orders.only,
+    scope: orders.scope,
+    root: root.split(path.sep).join('/'),
+  };
   const inBrowser = config.browser && config.browser.enabled;
   const blame = `import blame from ${JSON.stringify(pathToFileURL(require.resolve('../preload/report.cjs')))};`;
   const source = [
@@ -82,11 +99,12 @@ function addSetupFile(config, root) {
 
 // Any reporter on the command line, and so ours, takes the place of those in the configuration.
 async function restoreReporters(vitest, ours) {
-  const isQuiet = orders.only && orders.wantsReport; // a retry must not replace the files that they wrote
-  if (process.argv.filter(isReporterFlag).length > 1 && !isQuiet) return;
-  const configured = isQuiet ? ['default'] : [(vitest.vite || vitest.server).config.test.reporters || []].flat();
+  if (process.argv.filter(isReporterFlag).length > 1) return;
+  const configured = [(vitest.vite || vitest.server).config.test.reporters || []].flat();
   const usual = process.env.GITHUB_ACTIONS === 'true' ? ['default', 'github-actions'] : ['default'];
-  const restored = await Promise.all((configured.length ? configured : usual).map((it) => reporterFor(it, vitest)));
+  const restored = await Promise.all(
+    (configured.length ? configured : usual).map((reference) => reporterFor(reference, vitest)),
+  );
   vitest.reporters = [...restored, ours];
   await Promise.all(restored.map((reporter) => reporter.onInit && reporter.onInit(vitest)));
 }
@@ -104,7 +122,10 @@ async function reporterFor(reference, vitest) {
 }
 
 function hasEnded(task) {
-  return ['skip', 'todo'].includes(task.mode) || ['pass', 'fail', 'skip', 'todo'].includes((task.result || {}).state);
+  return (
+    ['skip', 'todo'].includes(task.mode) ||
+    ['pass', 'fail', 'skip', 'todo'].includes((task.result || {}).state)
+  );
 }
 
 // Named as in Vitest's own JUnit report.
@@ -134,7 +155,9 @@ function testOf(task, suite, name) {
 
 function describe(error) {
   const frames = (error.stack || '').split('\n').filter((line) => /^\s+at /.test(line));
-  return [`${error.name || 'Error'}: ${error.message}`, error.diff, frames.join('\n')].filter(Boolean).join('\n\n');
+  return [`${error.name || 'Error'}: ${error.message}`, error.diff, frames.join('\n')]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 module.exports = { steerCommandLine, Reporter };

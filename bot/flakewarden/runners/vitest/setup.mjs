@@ -1,5 +1,5 @@
 // The end of a setup file. driver.cjs puts `orders`, `blame` and the functions of matching.cjs before it.
-import { beforeEach } from 'vitest';
+import { afterAll, beforeEach } from 'vitest';
 
 function titlesOf(task) {
   const isFile = !task || 'filepath' in task || !task.id;
@@ -12,8 +12,14 @@ function suiteOf(file) {
   return [...from.slice(shared).map(() => '..'), ...to.slice(shared)].join('/');
 }
 
+if (blame) afterAll(() => blame.testEnded()); // a test that skips itself may not get to `onFinished`
+
 beforeEach(({ task, skip }) => {
-  const test = { suite: suiteOf(task.file.filepath), name: titlesOf(task).join(' > ').trim(), scope: orders.scope };
+  const test = {
+    suite: suiteOf(task.file.filepath),
+    name: titlesOf(task).join(' > ').trim(),
+    scope: orders.scope,
+  };
   if (isLeftOut(orders, test)) skip();
   if (!blame || task.concurrent) return;
   blame.testBegan('vitest', test);
