@@ -8,16 +8,24 @@ import pytest
 
 from flakewarden.reports import Source, read_reports
 
-FOLDER = Path(__file__).parents[3] / "shared" / "reports"
-if not FOLDER.is_dir():
+FOLDERS = [Path(__file__).parents[3] / "shared" / name for name in ("reports", "formats")]
+if not all(map(Path.is_dir, FOLDERS)):
     pytest.skip("the collection of real reports is not beside this checkout", allow_module_level=True)
-EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+EXPECTED = {
+    folder / name: expected
+    for folder in FOLDERS
+    for name, expected in json.loads((folder / "expected.json").read_text()).items()
+}
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_a_real_report_is_read_as_labelled(name):
-    expected = EXPECTED[name]
-    report = read_reports([Source(FOLDER / name, name)])
+@pytest.mark.parametrize("path", EXPECTED, ids=lambda path: path.name)
+def test_a_real_report_is_read_as_labelled(path):
+    expected, name = EXPECTED[path], path.name
+    report = read_reports([Source(path, name)])
+    if "or_names" in expected:
+        assert expected["or_names"] in report.warnings[0]
+        assert "For JUnit XML, use" in report.warnings[0]
+        return
     counts = Counter(result.outcome.value for result in report.results.values())
     counts.update(passed=len(report.passed), skipped=len(report.skipped))
 

@@ -93,7 +93,12 @@ class GatedCommand(ExitStack):
             report = fresh = read_reports(sources, folder=self.scope)
             if any(_has_replays(file, began) for file in report.provenances):
                 every_file = frozenset(file.digest for file in report.provenances)
-                fresh = read_reports(sources, Selection(every_file, frozenset(), began), folder=self.scope)
+                fresh = read_reports(
+                    sources,
+                    Selection(every_file, frozenset(), began),
+                    folder=self.scope,
+                    succeeded=not command.status,
+                )
             hid_failures = self._driver is not None and self._driver.hid_failures(orders)
         return GatedRun(command, report, fresh, written, out_of_reach, hid_failures)
 

@@ -1,4 +1,4 @@
-"""The files in folders and zips. Nothing is ever unpacked to a path that an archive chose."""
+"""The files in folders and archives. Nothing is ever unpacked to a path that an archive chose."""
 
 import errno
 import os
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO
 
-from flakewarden.reports import limits
+from flakewarden.reports import limits, packed
 from flakewarden.reports.limits import MIB, Budget, OverBudget, Unreadable
 
 _HEAD_BYTES = 64 * 1024
@@ -91,10 +91,40 @@ class Walker:
     def _path(self, path: Path, name: str, *, named: bool) -> None:
         with path.open("rb") as stream:
             file = File(name, os.fstat(stream.fileno()).st_size, stream.read(_HEAD_BYTES), stream, named)
-            if _is_archive(file):
+            if _is_zip(file):
                 self._zip(stream, name, depth=1)
             else:
-                self._visit(file)
+                self._open(file, depth=0)
+
+    def _open(self, file: File, depth: int) -> None:
+        """`depth` counts the archives around the file."""
+        if _is_zip(file):
+            unpack = self._inner_zip
+        elif packed.is_gzip(file.head) and _may_be_opened(file, ".gz", ".tgz"):
+            unpack = self._gzip
+        elif packed.is_tar(file.head) and _may_be_opened(file, ".tar", ".tgz"):
+            unpack = self._tar
+        else:
+            self._visit(file)
+            return
+        if depth >= limits.MAX_ZIP_DEPTH:
+            raise Unreadable(
+                f"passes the limit of {limits.MAX_ZIP_DEPTH} zips, tars and gzips inside one another"
+            )
+        unpack(file, depth + 1)
+
+    def _gzip(self, file: File, depth: int) -> None:
+        stream = packed.gunzipped(file.chunks(), self._budget)
+        name = file.name.removesuffix(".gz")
+        self._open(File(name, 0, stream.read(_HEAD_BYTES), stream, file.named), depth)
+
+    def _tar(self, file: File, depth: int) -> None:
+        for path, size, stream in packed.tar_members(file.chunks(), self._budget):
+            name, head = f"{file.name}/{path}", stream.read(_HEAD_BYTES)
+            with self._guard(name):
+                self._open(File(name, size, head, stream, named=False), depth)
+            if self._stopped:
+                return
 
     def _zip(self, stream: IO[bytes], name: str, depth: int) -> None:
         _check_index_size(stream)
@@ -119,15 +149,9 @@ class Walker:
             stream = archive.open(entry)
             head = stream.read(_HEAD_BYTES)
         with stream:
-            file = File(name, entry.file_size, head, stream, named=False)
-            if _is_archive(file):
-                self._inner_zip(file, depth + 1)
-            else:
-                self._visit(file)
+            self._open(File(name, entry.file_size, head, stream, named=False), depth)
 
     def _inner_zip(self, file: File, depth: int) -> None:
-        if depth > limits.MAX_ZIP_DEPTH:
-            raise Unreadable(f"passes the limit of {limits.MAX_ZIP_DEPTH} zips inside one another")
         self._budget.spend_bytes(file.size)
         # A zip is read by seeking, and each seek back in a packed stream would unpack it again.
         with _scratch_file() as copy:
@@ -146,11 +170,13 @@ def _scratch_file() -> IO[bytes]:
         raise _NoScratchError(*error.args) from error
 
 
-def _is_archive(file: File) -> bool:
-    """Jars, wheels and documents are zips too, but hold no report of this job."""
-    return file.head.startswith(_ZIP_STARTS) and (
-        file.named or PurePath(file.name).suffix.lower() in ("", ".zip")
-    )
+def _is_zip(file: File) -> bool:
+    return file.head.startswith(_ZIP_STARTS) and _may_be_opened(file, ".zip")
+
+
+def _may_be_opened(file: File, *suffixes: str) -> bool:
+    """Jars, wheels, crates and documents are archives too, but hold no report of this job."""
+    return file.named or PurePath(file.name).suffix.lower() in ("", *suffixes)
 
 
 def _check_index_size(stream: IO[bytes]) -> None:

@@ -10,11 +10,15 @@ from flakewarden.model.logs import JobLog
 from flakewarden.model.provenance import Provenance, Selection
 from flakewarden.model.results import Report
 from flakewarden.reports import logs
+from flakewarden.reports.attempts import fold_attempts
 from flakewarden.reports.files import File, Source, Walker
-from flakewarden.reports.formats import FORMATS, Reader, reader_for
+from flakewarden.reports.foreign import ForeignFormat, foreign_format
+from flakewarden.reports.formats import FORMATS, READERS, Reader, reader_for
 from flakewarden.reports.joining import Part, join
 from flakewarden.reports.limits import Budget, Unreadable
+from flakewarden.reports.retries import lateness
 from flakewarden.reports.selection import provenance_of, tested_at, without_replays
+from flakewarden.reports.twins import drop_twins
 from flakewarden.runners.entries import Findings, Key
 from flakewarden.runners.registry import runner_with
 from flakewarden.runners.text import storable
@@ -39,13 +43,18 @@ class JobReport(Report):
 
 
 def read_reports(
-    sources: Iterable[Source], selection: Selection | None = None, *, folder: str = ""
+    sources: Iterable[Source],
+    selection: Selection | None = None,
+    *,
+    folder: str = "",
+    succeeded: bool = False,
 ) -> JobReport:
     """Read the files, folders and zips of one job. Bad content never raises: it becomes a warning.
 
-    `folder` is the scope in which they were made, if that is known.
+    `folder` is the scope in which they were made, if that is known. `succeeded` says that their runner
+    is known to have exited with 0.
     """
-    job = _Job(folder)
+    job = _Job(folder, succeeded=succeeded)
     walker = Walker(job.budget, job.read, job.refuse)
     for source in sources:
         job.source = source
@@ -57,14 +66,17 @@ def read_reports(
 class _ReportFile:
     name: str
     findings: Findings
+    reader: Reader | None = None
     log: JobLog = field(default_factory=JobLog)
 
 
 class _Job:
     source: Source  # the one that is being walked
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, *, succeeded: bool) -> None:
         self._folder = folder
+        self._succeeded = succeeded
+        self._foreign: list[tuple[str, Unreadable]] = []
         self.budget = Budget()
         self._report = JobReport()
         self._files: dict[bytes, _ReportFile] = {}  # by digest, so that a copy counts once
@@ -76,24 +88,35 @@ class _Job:
             self._read_log(file)
         elif reader := reader_for(file):
             self._report.sources.add(self.source)
-            self._read_into(
-                self._files, _ReportFile(file.name, Findings(self.budget, folder=self._folder)), file, reader
-            )
+            findings = Findings(self.budget, folder=self._folder, succeeded=self._succeeded)
+            self._read_into(self._files, _ReportFile(file.name, findings, reader), file, reader)
+        elif foreign := foreign_format(file):
+            self._read_foreign(file, foreign)
         elif file.named and logs.is_text(file):
             self._read_log(file)
         elif file.named:
             self._warn(f"{file.name} is not a test report ({FORMATS}), and is not text.")
 
+    def _read_foreign(self, file: File, foreign: ForeignFormat) -> None:
+        if foreign.may_be_log and file.named and self._holds_log(file):
+            return
+        if foreign.stands_alone:
+            raise foreign.refusal()
+        self._foreign.append((file.name, foreign.refusal()))
+
     def _read_log(self, file: File) -> None:
         if self._files and not file.named:
             return
+        if not self._holds_log(file) and file.named:
+            self._warn(f"{file.name} is not a test report ({FORMATS}), or the log of a known test runner.")
+
+    def _holds_log(self, file: File) -> bool:
         logs.check_size(file)
         found = _ReportFile(file.name, Findings(self.budget))
         self._read_into(self._logs, found, file, partial(logs.read, log=found.log))
         if found.log.runs:
             self._log_sources.add(self.source)
-        elif file.named:
-            self._warn(f"{file.name} is not a test report ({FORMATS}), or the log of a known test runner.")
+        return bool(found.log.runs)
 
     def _read_into(
         self, kept: dict[bytes, _ReportFile], found: _ReportFile, file: File, read: Reader
@@ -143,6 +166,9 @@ class _Job:
 
     def finish(self, selection: Selection | None) -> JobReport:
         self._fall_back_on_logs()
+        if not self._files:  # beside a report, they are taken for the same run again
+            for name, reason in self._foreign:
+                self.refuse(name, reason)
         report = self._report
         report.digest = hashlib.sha256(b"".join(sorted(self._files))).digest()
         if selection:
@@ -151,7 +177,12 @@ class _Job:
             provenance_of(digest, file.name, file.findings) for digest, file in self._files.items()
         ]
         report.tested_at = tested_at(file.findings for file in self._files.values())
-        files = sorted(self._files.values(), key=lambda file: (file.findings.started, file.name))
+        files = sorted(
+            self._files.values(), key=lambda file: (file.findings.started, lateness(file.name), file.name)
+        )
+        fold_attempts({file.name: file.findings for file in files})
+        by_format = ([file.findings for file in files if file.reader is reader] for reader in READERS)
+        drop_twins(list(filter(None, by_format)))
         report.files = len(files)
         for file in files:
             report.platforms |= file.findings.platforms

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.results import Report, Result, add_up
 from flakewarden.reports.doubts import mark_doubts
-from flakewarden.reports.retries import is_known_rerun, looks_like_rerun
+from flakewarden.reports.retries import is_called_retry, is_known_rerun, looks_like_rerun
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
 
 
@@ -60,10 +60,13 @@ def _results(parts: Sequence[Part]) -> tuple[dict[Key, Result], set[Key]]:
             continue
         earlier = {key: tests[key] for key in batch.tests.keys() & tests.keys()}
         rerun = looks_like_rerun(batch, earlier)
-        if rerun and findings.by_pytest:
-            restarted.update(earlier)
+        if rerun and (findings.by_pytest or not batch.may_be_rerun):
             first = next(part for part in parts if next(iter(batch.tests)) in part.batch.tests)
-            rerun = is_known_rerun(batch, file, first.batch, first.file)
+            if findings.by_pytest:
+                restarted.update(earlier)
+                rerun = is_known_rerun(batch, file, first.batch, first.file)
+            else:
+                rerun = is_called_retry(file, first.file)
         tests.update(batch.tests)
         for key, result in earlier.items():
             one_test = findings.rerun_disabled or (rerun and result.failures > 0)

@@ -160,7 +160,7 @@ class _Reader(XmlReader):
             self._attributes = self._case = self._skip = None
         name = attributes.get("name")
         key = (attributes.get("classname", "").strip() or suite.name, name.strip() if name else "")
-        has_status = "status" in attributes or "result" in attributes
+        has_status = "status" in attributes or "result" in attributes or "flaky" in attributes
         if case or (has_status and has_telling_status(attributes)) or (skip and not is_plain_skip(skip)):
             case = case or JUnitCase(attributes)
             case.skip = skip

@@ -24,6 +24,7 @@ LONG_NAME_BYTES = 4096
 MAX_LONG_NAME_BYTES = 8 * MIB
 MAX_TEXT_CHARS = 16 * MIB  # of failures; later ones keep only their start
 SHORT_TEXT_CHARS = 200
+MAX_SCOPE_CHARS = 1000
 MAX_DATE_CHARS = 100
 
 # Each part ends at a comma or an opening bracket that is outside any string.

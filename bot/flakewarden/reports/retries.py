@@ -7,6 +7,7 @@ from flakewarden.model.results import Result
 from flakewarden.runners.entries import Batch, Key
 
 _AGAIN = re.compile(r"re-?(?:run|try|tries|tried)|attempt|again|failed|failures|(?<![a-z])lf(?![a-z])")
+_RETRY = re.compile(r"(?<![a-z])re-?(?:run|try)(?![a-z])|(?:last|only)[-_]?fail")
 _SERIAL = re.compile(r"[-_.]?\d+(?=(?:\.\w+)?$)")
 
 
@@ -17,8 +18,7 @@ def looks_like_rerun(batch: Batch, earlier: Mapping[Key, Result]) -> bool:
     """
     first = next(iter(batch.tests), ("", ""))
     return (
-        batch.may_be_rerun
-        and first in earlier
+        first in earlier
         and earlier[first].failures > 0
         and not any(result.passes for result in earlier.values())
         and (_resumes(batch) or all(key in earlier or "/" in key[1] for key in batch.tests))  # a Go subtest
@@ -29,9 +29,19 @@ def is_known_rerun(batch: Batch, file: str, first: Batch, first_file: str) -> bo
     """pytest's names are relative to a folder, so another package's run may look just like a rerun."""
     if batch.scope or _resumes(batch):
         return True
-    is_called_one = len(_AGAIN.findall(file.lower())) > len(_AGAIN.findall(first_file.lower()))
+    is_called_one = lateness(file) > lateness(first_file)
     is_next_in_series = _SERIAL.sub("", file) == _SERIAL.sub("", first_file)
     return is_called_one or (is_next_in_series and len(batch.tests) < len(first.tests))
+
+
+def is_called_retry(file: str, first_file: str) -> bool:
+    """As `junit-rerun.xml` is beside `junit.xml`, whatever the runner."""
+    return len(_RETRY.findall(file.lower())) > len(_RETRY.findall(first_file.lower()))
+
+
+def lateness(file: str) -> int:
+    """Orders the files that bear one date."""
+    return len(_AGAIN.findall(file.lower()))
 
 
 def _resumes(batch: Batch) -> bool:

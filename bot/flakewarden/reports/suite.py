@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
+from flakewarden.reports.limits import MAX_SCOPE_CHARS
 from flakewarden.reports.testcase import JUnitCase
 from flakewarden.runners.dialect import Dialect, Signs
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings, Key
@@ -11,7 +12,6 @@ from flakewarden_shared.scopes import nested
 
 _MAX_CHILDREN_NOTED = 4
 _MAX_PROPERTIES_NOTED = 1000
-_MAX_SCOPE_CHARS = 1000
 
 
 class Suite:
@@ -78,7 +78,7 @@ class Suite:
         batch, findings = self.batch, self._findings
         self._signs.whole = whole
         batch.doubts = dialect = dialect_of(self._signs)
-        batch.scope = nested(self.folder, dialect.project(self._signs))[:_MAX_SCOPE_CHARS]
+        batch.scope = nested(self.folder, dialect.project(self._signs))[:MAX_SCOPE_CHARS]
         dialect.settle(batch, self._signs, findings)
         batch.settle(one_test=findings.rerun_disabled)
         if self._recorded.tests:

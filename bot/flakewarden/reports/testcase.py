@@ -38,7 +38,12 @@ def is_telling(tag: str, attributes: dict[str, str]) -> bool:
 
 def has_telling_status(attributes: dict[str, str]) -> bool:
     states = _states(attributes)
-    return not (states.isdisjoint(_FAILED) and states.isdisjoint(_SKIPPED))
+    return not (states.isdisjoint(_FAILED) and states.isdisjoint(_SKIPPED)) or _is_called_flaky(attributes)
+
+
+def _is_called_flaky(attributes: dict[str, str]) -> bool:
+    """As Firebase Test Lab and Flank mark a test that passed in the end. Its `failure`s are the tries."""
+    return attributes.get("flaky", "").lower() == "true" or "flaky" in _states(attributes)
 
 
 def _states(attributes: dict[str, str]) -> set[str]:
@@ -113,6 +118,8 @@ class JUnitCase:
         invocations = _count(self._properties.get("invocations")) or 1
         if self.skip is not None and self.skip.get("type") == "todo":
             return 0, 0, 1  # node --test runs these, and expects them to fail
+        if _is_called_flaky(self._attributes) and self.skip is None and states.isdisjoint(_FAILED):
+            return 1, max(1, final + retries), 0
         if final or (states & _FAILED and not retries):
             return 0, max(1 + retries, invocations), 0
         if self.skip is not None or states & _SKIPPED:

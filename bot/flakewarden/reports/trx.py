@@ -12,7 +12,7 @@ from flakewarden.runners import dotnet
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
 from flakewarden.runners.text import ClippedText, failure
 
-_RESULT_TAGS = ("UnitTestResult", "TestResultAggregation")
+_RESULT_TAGS = ("UnitTestResult", "TestResultAggregation", "WebTestResult")
 _DEFAULT_OUTCOME = "Error"  # by the schema
 _RUN_ERRORS = ("Error", "Failed", "Aborted", "Timeout")
 _PASSED = ("Passed", "PassedButRunAborted", "Warning", "Completed")

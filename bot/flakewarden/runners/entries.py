@@ -40,10 +40,23 @@ class Batch:
         self._budget.spend_entry(key)
         if entry is not PASS and entry is not SKIP:
             entry = self._budget.afford(entry)
+        self.put(key, entry)
+
+    def put(self, key: Key, entry: Result) -> None:
+        """An entry that has been paid for."""
         if key in self.tests:
             self.repeats.setdefault(key, [self.tests[key]]).append(entry)
         else:
             self.tests[key] = entry
+
+    def take_entries(self) -> list[tuple[Key, Result]]:
+        """Empties the batch, for a dialect that puts them back under other names."""
+        entries = [
+            (key, entry) for key, first in self.tests.items() for entry in self.repeats.get(key, [first])
+        ]
+        self.tests.clear()
+        self.repeats.clear()
+        return entries
 
     def settle(self, *, one_test: bool) -> None:
         """Give each name that still repeats a single result."""
@@ -61,6 +74,8 @@ class Findings:
     started: str = ""  # as the runner wrote it
     folder: str = ""  # where it was made, unless it says so itself
     crash: str = ""  # a sign that the run stopped early, as a clause
+    succeeded: bool = False  # its runner is known to have exited with 0
+    has_junit_copies: bool = False  # its runner writes each test into several JUnit reports too
     by_pytest: bool = False
     unretried: set[Key] = field(default_factory=set)  # as in JobReport
     cached_suites: set[str] = field(default_factory=set)  # the runner says that it only replayed them

@@ -9,7 +9,9 @@ from flakewarden.runners.locator import Locator, Sighting
 _CLASS = re.compile(r"([a-z]\w*\.)+[A-Z][\w$]*")
 _METHOD = re.compile(r"(\w+)([(\[{].*)?", re.DOTALL)
 _PSEUDO_NAME = re.compile(
-    r"initializationError|executionError|classMethod|failed to execute tests|\(It is not a test.*", re.DOTALL
+    r"initializationError|executionError|classMethod|failed to execute tests|\(It is not a test.*"
+    r"|@(?:Before|After)[A-Z]\w+ .*",
+    re.DOTALL,
 )
 
 

@@ -9,6 +9,7 @@ from flakewarden.model.identity import TestId
 REPEATS = 50
 
 _FRAME = re.compile(r'\.(py|go|java|kt|scala|groovy|[cm]?[jt]sx?|rb|rs|cs|php|swift)(?::|", )(?:line )?\d')
+_CHECKOUT = re.compile(r"/github/workspace/|(?:[A-Z]:/a|.{0,200}?/(?:_?work|__w))/([^/]+)/\1/")
 _EXTENSION = re.compile(r"\.(\w+)$")
 
 
@@ -48,6 +49,13 @@ def paths_in_checkout(stated: str, repo_name: str) -> list[str]:
     # Actions checks out into …/name/name/, and some harnesses report from inside their test folder.
     path = stated.replace("\\", "/").rpartition(f"/{repo_name}/{repo_name}/")[2].removeprefix("./")
     return [path, f"test/{path}", f"tests/{path}"] if _EXTENSION.search(path) else []
+
+
+def from_checkout(path: str, folder: str = "") -> str:
+    """A path on a machine of GitHub Actions, from `folder` of the repository. Any other stays whole."""
+    path = path.replace("\\", "/")
+    checkout = _CHECKOUT.match(path)
+    return path[checkout.end() :].removeprefix(f"{folder}/") if checkout else path
 
 
 def shell_loop(command: list[str]) -> str:

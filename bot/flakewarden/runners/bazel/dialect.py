@@ -3,7 +3,9 @@
 from flakewarden.model.identity import TestId
 from flakewarden.runners.dialect import Dialect
 
+TARGET_FAILED = "exited with error code"
+
 
 class BazelDialect(Dialect):
     def is_pseudo_test(self, test: TestId, message: str) -> bool:
-        return message.startswith("exited with error code")
+        return message.startswith(TARGET_FAILED)

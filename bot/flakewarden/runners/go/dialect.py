@@ -19,6 +19,7 @@ _IMPORT_PATH = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)+/")
 _PANIC = re.compile(r"\n(panic|fatal error): ")
 _LOGGED_LINE = re.compile(r"^\s*\S+\.go:\d+:(?: |$)", re.MULTILINE)  # t.Error and t.Log write alike
 _STOPPED_PARENT = "subtest may have called FailNow on a parent test"
+_PANIC_OUTSIDE_TESTS = "Failure"  # as go-junit-report calls it
 _PSEUDO_NAMES = (WHOLE_PACKAGE, "[build failed]", "[setup failed]", "[no tests]")
 
 
@@ -32,7 +33,7 @@ class GoDialect(Dialect):
         # go-junit-report does not sign its work, but only Go has import paths, or `TestA` beside `TestA/b`.
         tests = signs.tests
         for _, name in tests:
-            if not _TEST_NAME.match(name):
+            if not _TEST_NAME.match(name) and name != _PANIC_OUTSIDE_TESTS:
                 return False
         return any(
             _IMPORT_PATH.match(suite) or ("/" in name and (suite, name.partition("/")[0]) in tests)
@@ -40,13 +41,17 @@ class GoDialect(Dialect):
         )
 
     def settle(self, batch: Batch, signs: Signs, findings: Findings) -> None:
+        if (signs.titles[-1], _PANIC_OUTSIDE_TESTS) in batch.tests:
+            findings.crash = f"{signs.titles[-1]} panicked"
         if _VERSION_PROPERTY in signs.properties:
             settle_attempts(batch, findings)
         else:
             _settle_crashes(batch, findings)
 
     def is_pseudo_test(self, test: TestId, message: str) -> bool:
-        return test.name in _PSEUDO_NAMES
+        return test.name in _PSEUDO_NAMES or (
+            test.name == _PANIC_OUTSIDE_TESTS and message.startswith("Runtime error")
+        )
 
     def parents_of(self, test: TestId) -> list[TestId]:
         return enclosing(test, "/") if _TEST_NAME.match(test.name) else []

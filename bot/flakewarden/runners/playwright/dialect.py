@@ -7,7 +7,7 @@ from flakewarden.runners import javascript
 from flakewarden.runners.alarms import Alarm
 from flakewarden.runners.dialect import Dialect, Signs
 
-_BETWEEN_TITLES = " \u203a "
+BETWEEN_TITLES = " \u203a "
 
 
 class PlaywrightDialect(Dialect):
@@ -23,7 +23,7 @@ class PlaywrightDialect(Dialect):
         if not javascript.is_script(signs.attributes.get("name", "")):
             return False
         has_its_layout = "id" in signs.root_attributes and "hostname" in signs.attributes
-        return has_its_layout or any(_BETWEEN_TITLES in key[1] for key in signs.tests)
+        return has_its_layout or any(BETWEEN_TITLES in key[1] for key in signs.tests)
 
     def project(self, signs: Signs) -> str:
         # Other runners put the machine's name there, and write no `id`.
