@@ -81,7 +81,7 @@ def test_playwright_skips_and_retries_within_its_project(gate):
     verdict = gate(PLAYWRIGHT.command, *listed, reports=[], environ={"SCENE": "flake crash"})
 
     assert verdict.passed
-    tried = verdict.repeated[PLAYWRIGHT.suite, PLAYWRIGHT.flaky, "api"]
+    tried = verdict.repeated[PLAYWRIGHT.suite, PLAYWRIGHT.flaky]
     assert (tried.failures, tried.passes) == (1, 1)
 
 

@@ -14,6 +14,7 @@ from tests.reports.build import case, element, only_result, read, suite
 TIMEOUT = element("failure", message="TimeoutError: no reply")
 FAILS, PASSES, EMPTY = suite(case("flaky", TIMEOUT)), suite(case("flaky")), suite(case("other"))
 BREAKS = suite(case("flaky", element("failure", message="TypeError: no total")))
+DIED = element("properties", element("property", name="flakewarden.incomplete", value="true"))
 GUARDED = {
     "name": "flaky",
     "guard": {"retries": 2, "shapes": [only_result(read(FAILS)).shape], "uncured": []},
@@ -70,6 +71,16 @@ def test_a_retry_that_ran_nothing_is_said_and_the_known_shape_is_forgiven(answer
     assert only_result(read(Path("out.xml").read_text())).passes == 0
 
 
+def test_a_retry_that_died_before_it_told_of_the_test_fails_the_gate(answering):
+    assert "cut short" in answering([FAILS, suite(DIED)], GUARDED).problems[0]
+
+
+def test_with_no_report_there_is_no_output_to_keep_the_bot_from_the_log(gate):
+    Path("out.xml").write_text(PASSES)
+    assert not gate(runner("", path="other"), output=Path("out.xml")).passed
+    assert not Path("out.xml").exists()
+
+
 def test_when_time_is_up_one_retry_is_made_and_counts_for_all(answering, monkeypatch):
     monkeypatch.setattr(repeats, "MAX_SECONDS", -1)
     assert not answering([FAILS, FAILS], GUARDED).passed
@@ -84,8 +95,7 @@ def test_a_test_that_the_pull_request_fixes_is_not_skipped_and_must_pass_every_r
 
 
 def test_a_test_that_crashes_when_repeated_costs_the_others_no_turn(answering):
-    died = element("properties", element("property", name="flakewarden.incomplete", value="true"))
-    crash, sound = suite(died, case("flaky", TIMEOUT)), suite(case("sound"))
+    crash, sound = suite(DIED, case("flaky", TIMEOUT)), suite(case("sound"))
     answering(
         [crash, crash, sound, sound], "flaky", "sound", rerun_disabled=True, repeat=2, output=Path("out.xml")
     )

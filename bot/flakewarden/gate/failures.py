@@ -1,13 +1,15 @@
-"""Which failures the list forgives."""
+"""Which tests failed, and which of those the list forgives."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from flakewarden.gate.command import CommandRun
 from flakewarden.gate.listings import Listing, listings_by_test
+from flakewarden.gate.scripts import repeats_tests
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Result
-from flakewarden.reports import parents_of
+from flakewarden.reports import JobReport, parents_of
 from flakewarden.runners.registry import UNKNOWN_DIALECT
 from flakewarden_shared.guard import Guard
 
@@ -16,6 +18,24 @@ from flakewarden_shared.guard import Guard
 class SortedFailures:
     forgiven: dict[TestId, str] = field(default_factory=dict)  # each with its issue's link
     failed: dict[TestId, str] = field(default_factory=dict)  # each with why it is not forgiven
+
+
+def failures_in(report: JobReport, run: CommandRun) -> dict[TestId, Result]:
+    """The runner has already let off a test that passed on a retry, and so has our plugin a muted one."""
+    # A second environment can look like `--last-failed`, so a failed command gets no credit for one.
+    unretried = report.unretried | (report.restarted if run.status else set())
+    retried = set() if run.status else report.restarted
+    repeated = bool(run.status) and any(map(repeats_tests, run.scripts))
+    failures = {
+        test: result
+        for test, result in report.results.items()
+        if result.doubt is Doubt.PSEUDO_TEST
+        or (result.fails_job and not (result.passes and test[:2] in retried))
+        or (result.has_unmuted_failure and (repeated or test[:2] in unretried))
+    }
+    if run.status and report.may_fail_on_flakes and not failures:
+        return {test: result for test, result in report.results.items() if result.has_unmuted_failure}
+    return failures
 
 
 def sort_failures(

@@ -23,11 +23,22 @@ class JobRecord:
         return ",".join(sorted(self.runners)) or "unknown"
 
 
-def write_output(record: JobRecord, options: GateOptions) -> Iterator[str]:
-    """Gives problems."""
+def write_output(record: JobRecord | None, options: GateOptions) -> Iterator[str]:
+    """Gives problems. With no record there is no report, so that the bot reads the job's log."""
     if options.output is None:
         return
-    properties = {
+    try:
+        if record is None:
+            options.output.unlink(missing_ok=True)
+        else:
+            options.output.parent.mkdir(parents=True, exist_ok=True)
+            options.output.write_bytes(as_junit(record.results, _properties(record, options)))
+    except OSError as error:
+        yield f"Cannot write {options.output}: {error.strerror}."
+
+
+def _properties(record: JobRecord, options: GateOptions) -> dict[str, str]:
+    return {
         "version": str(_VERSION),
         "runner": record.runner,
         "platforms": ",".join(options.all_platforms),
@@ -35,11 +46,6 @@ def write_output(record: JobRecord, options: GateOptions) -> Iterator[str]:
         "incomplete": record.incomplete,
         "job_id": str(options.job_id or ""),
     }
-    try:
-        options.output.parent.mkdir(parents=True, exist_ok=True)
-        options.output.write_bytes(as_junit(record.results, properties))
-    except OSError as error:
-        yield f"Cannot write {options.output}: {error.strerror}."
 
 
 def add_to_reports(

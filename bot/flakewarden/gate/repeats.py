@@ -22,6 +22,7 @@ class Tries:
 
     results: dict[TestId, Result] = field(default_factory=dict)  # with the earlier attempts
     unreached: list[TestId] = field(default_factory=list)  # a try did not run them
+    problems: list[str] = field(default_factory=list)
 
     def add(self, test: TestId, result: Result) -> None:
         earlier = [self.results[test]] if test in self.results else []
@@ -32,7 +33,6 @@ class Tries:
 class Repeats(Tries):
     listings: dict[TestId, Listing] = field(default_factory=dict)  # one that covers each test
     runners: set[str] = field(default_factory=set)
-    problems: list[str] = field(default_factory=list)
 
 
 def try_listed(
@@ -43,6 +43,9 @@ def try_listed(
     repeat: int,
 ) -> Tries:
     """Retry the failures that have a guard until they pass, and repeat fixed tests until they fail."""
+    if run.out_of_reach:
+        return Tries()
+    failures = {run.scoped(test): result for test, result in failures.items()}
     fixes = [listing for listing in listings if listing.being_fixed]
     ran = {test: result for test, result in run.results().items() if _ran(result)} if fixes else {}
     fixed = listings_by_test(fixes, list(ran), command.scope)
@@ -73,13 +76,14 @@ def _try_again(
         pending = [test for test in pending if not is_settled(test, tries.results[test])]
         if not pending or (number > 2 and time.monotonic() > deadline):
             break
-        results = command.run_only(
-            pending, f"try {number} of {counted(len(pending), 'listed test')}"
-        ).results()
+        run = command.run_only(pending, f"try {number} of {counted(len(pending), 'listed test')}")
+        results = run.results()
         ran = {test: results[test] for test in pending if test in results and _ran(results[test])}
         for test, result in ran.items():
             tries.add(test, result)
         tries.unreached += (test for test in pending if test not in ran)
+        if run.report.incomplete and len(ran) < len(pending):
+            tries.problems.append(f"Try {number} was cut short, perhaps by a crash in a listed test.")
         pending = list(ran)
     return tries
 

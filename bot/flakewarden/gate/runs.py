@@ -41,6 +41,10 @@ class GatedRun:
     def scoped(self, test: TestId) -> TestId:
         return test.within(test.scope or self.report.scope)
 
+    def unscoped(self, test: TestId) -> TestId:
+        """As the report has it: with no scope, if all its tests share one."""
+        return test.within("") if test.scope == self.report.scope else test
+
 
 class GatedCommand(ExitStack):
     """The user's command. On exit, the files at `--reports` are those of its first run."""

@@ -3,26 +3,19 @@
 Whatever might hide a real failure keeps the gate shut.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from flakewarden.errors import ConfigError
-from flakewarden.gate.command import CommandRun
-from flakewarden.gate.failures import sort_failures
+from flakewarden.gate.failures import failures_in, sort_failures
 from flakewarden.gate.listings import Listing, ListUnavailable, load_listings, respelt
 from flakewarden.gate.options import GateOptions
 from flakewarden.gate.output import JobRecord, add_to_reports, write_output
-from flakewarden.gate.repeats import Tries, repeat_listed, try_listed
-from flakewarden.gate.runs import GatedCommand, GatedRun
-from flakewarden.gate.scripts import repeats_tests, stops_in
+from flakewarden.gate.problems import problems_of, why_incomplete
+from flakewarden.gate.repeats import repeat_listed, try_listed
+from flakewarden.gate.runs import GatedCommand
 from flakewarden.model.identity import TestId
-from flakewarden.model.results import Doubt, Result
-from flakewarden.reports import JobReport
-from flakewarden.runners.alarms import LOW_COVERAGE
-
-# From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.
-_TEST_FAILURE_STATUSES = range(1, 124)
-_PYTEST_FAILURE_STATUS = 1  # its others mean that it was interrupted or broke down
+from flakewarden.model.results import Result
 
 
 @dataclass
@@ -69,51 +62,40 @@ def _listings(options: GateOptions, environ: Mapping[str, str]) -> tuple[list[Li
 
 def _regular(
     command: GatedCommand, listings: Sequence[Listing], options: GateOptions
-) -> tuple[GateVerdict, JobRecord]:
+) -> tuple[GateVerdict, JobRecord | None]:
     being_fixed = {listing.test for listing in listings if listing.being_fixed}
     disabled = [listing for listing in listings if listing.test not in being_fixed]
     skips = {listing.scoped: listing.url for listing in disabled if listing.skips}
     skip = command.within_reach(list(skips))
     run = command.run(skip=skip, muted=[listing.scoped for listing in disabled])
-    report, status = run.report, run.command.status
 
-    listings = [respelt(listing, report) for listing in listings]
-    failures = _failures(report, run.command)
-    unreported = _unreported(run.command, len(failures))
-    failed_at_first = {run.scoped(test): result for test, result in failures.items()}
-    tries = (
-        Tries() if run.out_of_reach else try_listed(command, run, failed_at_first, listings, options.repeat)
-    )
+    listings = [respelt(listing, run.report) for listing in listings]
+    failures = failures_in(run.report, run.command)
+    tries = try_listed(command, run, failures, listings, options.repeat)
+    tried = {run.unscoped(test): result for test, result in tries.results.items()}
+    retried = tried.keys() - map(run.unscoped, tries.unreached)
+    still_failed = failures | {test: result for test, result in tried.items() if result.failures}
+    found = sort_failures(still_failed, listings, run.report.scope or command.scope, retried)
 
-    results = run.results() | tries.results
-    own_name = {test: test if test.scope != report.scope else test.within("") for test in tries.results}
-    failures |= {own_name[test]: result for test, result in tries.results.items() if result.failures}
-    retried = {own_name[test] for test in tries.results if test not in tries.unreached}
-    found = sort_failures(failures, listings, report.scope or command.scope, retried)
-    for test in map(run.scoped, found.forgiven):
-        results[test] = replace(results[test], muted=True)
-
-    verdict = GateVerdict(status, found.forgiven, found.failed, warnings=list(report.warnings))
-    verdict.repeated = tries.results
+    verdict = GateVerdict(run.command.status, found.forgiven, found.failed, repeated=tried)
+    verdict.problems += [*problems_of(run, found, len(failures)), *tries.problems]
+    verdict.warnings += run.report.warnings
+    verdict.warnings += (f"Cannot run {test} again: the runner left it out." for test in tries.unreached)
     if not run.out_of_reach:
         verdict.skipped = {test: skips[test] for test in skip}
     elif options.runner or not options.reports or (command.has_driver and (skip or found.forgiven)):
         verdict.warnings.append(
             f"Cannot reach the runner: {run.out_of_reach}. No test is skipped or retried."
         )
-    verdict.warnings += (f"Cannot run {test} again: the runner left it out." for test in tries.unreached)
-    verdict.problems += _gaps(run)
-    verdict.problems += (f"The command shows that {reason}." for reason in unreported)
-    verdict.problems += _status_problems(run, verdict)
 
-    stops = [*report.stops, *(reason for reason in unreported if reason != LOW_COVERAGE)]
-    incomplete = "; ".join(dict.fromkeys(stops)) or ("true" if report.incomplete else "")
-    record = JobRecord(results, report.runners, incomplete)
+    results = run.results() | tries.results
+    results |= {test: replace(results[test], muted=True) for test in map(run.scoped, found.forgiven)}
+    record = JobRecord(results, run.report.runners, why_incomplete(run, len(failures)))
     if options.reports and not options.output:
         command.close()  # which puts back the first run's reports
-        files = sorted(source.path for source in report.sources)
+        files = sorted(source.path for source in run.report.sources)
         verdict.warnings += add_to_reports(files, record, command.scope, tried=tries.results)
-    return verdict, record
+    return verdict, record if run.report.files else None
 
 
 def _rerun_disabled(
@@ -133,59 +115,3 @@ def _rerun_disabled(
     if not options.output:
         verdict.warnings.append("No --output was given, so the bot will not see these repeats.")
     return verdict, JobRecord(results, repeats.runners)
-
-
-def _gaps(run: GatedRun) -> Iterator[str]:
-    report, written, failed = run.report, run.written, bool(run.command.status)
-    if not written and not report.files:
-        yield "The runner gave no report. If the command writes one, name it with --reports."
-    missing = [] if report.files else list(written)
-    if failed and len(written) > 1:  # in `a && b`, a forgiven failure in `a` keeps `b` from running
-        missing = [it for it, sources in written.items() if report.sources.isdisjoint(sources)]
-    if places := ", ".join(missing):
-        yield f"The command wrote no report at {places}. Files from before it started do not count."
-    if report.files and report.incomplete:
-        reason = f": {report.stops[0]}" if report.stops else ""
-        yield f"The reports do not cover the whole run, so a failure may be missing{reason}."
-
-
-def _status_problems(run: GatedRun, verdict: GateVerdict) -> Iterator[str]:
-    if not (status := verdict.status):
-        if run.hid_failures and not verdict.forgiven and not verdict.failed:
-            yield "The runner says that a test failed, and the reports show none."
-        return
-    if status not in _TEST_FAILURE_STATUSES:
-        yield f"The command was killed or could not run (status {status})."
-    elif not verdict.failed and (run.hid_failures or not verdict.forgiven):
-        yield f"The command exited with status {status}, and no failed test explains it."
-    elif run.report.by_pytest and status != _PYTEST_FAILURE_STATUS:
-        yield (
-            f"From pytest, status {status} means that the run stopped early. "
-            "If it comes from a wrapper such as make, put the gate inside that."
-        )
-
-
-def _failures(report: JobReport, run: CommandRun) -> dict[TestId, Result]:
-    """The runner has already let off a test that passed on a retry, and so has our plugin a muted one."""
-    # A second environment can look like `--last-failed`, so a failed command gets no credit for one.
-    unretried = report.unretried | (report.restarted if run.status else set())
-    retried = set() if run.status else report.restarted
-    repeated = bool(run.status) and any(map(repeats_tests, run.scripts))
-    failures = {
-        test: result
-        for test, result in report.results.items()
-        if result.doubt is Doubt.PSEUDO_TEST
-        or (result.fails_job and not (result.passes and test[:2] in retried))
-        or (result.has_unmuted_failure and (repeated or test[:2] in unretried))
-    }
-    if run.status and report.may_fail_on_flakes and not failures:
-        return {test: result for test, result in report.results.items() if result.has_unmuted_failure}
-    return failures
-
-
-def _unreported(run: CommandRun, failures: int) -> list[str]:
-    """What else went wrong, by the command's own account, as clauses."""
-    if not run.status and not failures:
-        return []
-    stops = (stop for script in run.scripts for stop in stops_in(script, failures=failures))
-    return run.alarms or (list(dict.fromkeys(stops)) if failures and run.status else [])
