@@ -12,8 +12,13 @@ from itertools import dropwhile
 from flakewarden_shared.traces import Trace, read_trace
 
 _MAX_LINE = 300
+_MAX_HEADING = 500
+_BARE_GO_PLACE = re.compile(r"\s*[\w.-]+\.go:\d+:\s*")
 # Runners' own lines, which come before what the test said.
 _PREAMBLE = re.compile(r"\s*($|Failed$|=== |--- FAIL|Traceback \(most|\w*\s*Trace:)")
+# These say only where a test failed, or which: Rust's, Playwright's and Jest's.
+_HEADING = re.compile(r"\s*(?:thread '.*panicked at .*:$|(?:\d+\) |\[.*\] \u203a )*\S+:\d+:\d+ |● )")
+_TESTIFY_ERROR = re.compile(r"\s*Error: {2,}\t(.*)")
 _VARYING = re.compile(
     r"(?:[A-Za-z]:)?[\w.~:@%+-]*[/\\][^\s'\"),\]]*"  # a path or a URL
     r"|[\w-]+\.\w{1,5}:\d+"  # a file and a line
@@ -70,7 +75,16 @@ def headline(message: str) -> str:
     lines = message.splitlines()
     if lines and lines[0].startswith("Traceback (most"):
         lines = [line for line in lines if not line.startswith(" ")]
-    return next((line.strip()[:_MAX_LINE] for line in lines if not _PREAMBLE.match(line)), "")
+    told = (line for line in lines if not _PREAMBLE.match(line))
+    first = next(told, "")
+    if _HEADING.match(first[:_MAX_HEADING]):
+        first = next((line for line in told if not _HEADING.match(line[:_MAX_HEADING])), first)
+    elif _BARE_GO_PLACE.fullmatch(first):  # testify's, or that of a message that starts on a new line
+        rest = list(told)
+        first = next(
+            (found[1] for found in map(_TESTIFY_ERROR.match, rest) if found), rest[0] if rest else first
+        )
+    return first.strip()[:_MAX_LINE]
 
 
 def shape(message: str) -> str:

@@ -135,3 +135,32 @@ def test_a_muted_test_that_fails_every_time_is_called_broken_once(bot, github, r
         push(github, repo, job(test_slice=FAIL))
     assert ["now broken" in comment.body for comment in repo.issues[1].comments] == [True]
     assert "now broken" in repo.issues[1].body
+
+
+def test_go_and_rust_tests_show_their_owners_even_in_an_issue_opened_by_hand(bot, github, repo):
+    repo.put_file("crates/cart/src/sums.rs", "")
+    repo.put_file("CODEOWNERS", "* @all\n/crates/cart/ @rust\n/web/ @gophers\n")
+    package = f"github.com/{repo.name}/v2/web"
+    repo.open_issue(f"DISABLED TestA ({package})", "Platforms: linux")
+    panic = "thread 'a' panicked at crates/cart/src/sums.rs:3:5:\nno stock"
+    for _ in range(3):
+        push(github, repo, failing_with({("cart", "sums::tests::t0"): panic}))
+    bot.sync()
+    assert "Owner: `@gophers`." in repo.issues[1].body
+    assert "Owner: `@rust`." in repo.issues[2].body
+    assert "| `no stock` |" in repo.issues[2].body
+    assert "cargo test -p cart --lib -- --exact sums::tests::t0" in repo.issues[2].body
+
+
+def test_each_test_of_a_group_shows_its_own_owner(bot, github, repo):
+    repo.put_file("CODEOWNERS", "".join(f"tests/test_{area}.py @{area}\n" for area in "abc"))
+    for area in "abc":
+        repo.put_file(f"tests/test_{area}.py", "")
+    tests = {(f"tests.test_{area}", f"test_{area}{n}"): refused(n) for area in "abc" for n in range(3)}
+    for _ in range(3):
+        push(github, repo, failing_with(tests))
+    bot.sync()
+    [issue] = repo.issues.values()
+    rows = [line for line in issue.body.splitlines() if "Owner:" in line]
+    assert len(rows) == 9
+    assert all(f"(tests.test_{row[-3]})" in row for row in rows)

@@ -66,6 +66,14 @@ def test_a_file_that_fails_with_no_failed_test_is_a_pseudo_test():
     assert only_result(read(js_report(js_test("a", "skipped"), status="failed"))).doubt is Doubt.PSEUDO_TEST
 
 
+@pytest.mark.parametrize(("failed_groups", "entries"), [(2, 1), (3, 2)])
+def test_vitests_count_of_failed_groups_gives_away_a_hook_beside_a_failed_test(failed_groups, entries):
+    report = js_report(js_test("a", "failed"), status="failed").replace(
+        "{", f'{{"numFailedTestSuites": {failed_groups},', 1
+    )
+    assert len(read(report).results) == entries
+
+
 def test_each_playwright_project_has_its_own_test():
     report = read(playwright(firefox="flaky", webkit="expected"))
     assert report.passed == [("a.spec.ts", "cart \u203a adds", "webkit")]

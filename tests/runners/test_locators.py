@@ -60,7 +60,7 @@ def test_there_is_no_command_when_the_runner_or_the_file_is_in_doubt(suite, name
             "TestA/app.js",
             "a_test.go:3: no",
             "go test x.io/a/shop/web -run",
-            "web/package_test.go",
+            "web/a_test.go",
         ),
         ("x.io/a/shop.go", "Example_b", "", "go test x.io/a/shop.go -run", "a/shop.go/package_test.go"),
         (
@@ -85,3 +85,27 @@ def test_the_command_and_the_source_are_of_the_same_runner(suite, name, failure,
     seen = sighting_of(identity.TestId(suite, name), FixHints(latest_failure=failure))
     assert command(suite, name, latest_failure=failure).startswith(start)
     assert locator_of(seen).source_paths(seen, "shop")[0] == path
+
+
+@pytest.mark.parametrize(
+    ("runner", "suite", "name", "expected"),
+    [
+        ("jest", "a.test.js", "cart (a)", r"npx jest --runTestsByPath a.test.js -t '^cart \(a\)$'"),
+        ("vitest", "a.test.js", "cart > adds", "npx vitest run a.test.js -t '^ ?cart( >)? adds$'"),
+        ("mocha", "cart", "adds", "npx mocha --grep '^cart adds$'"),
+        ("cargo", "shop::api", "cart::adds", "cargo test -p shop --test api -- --exact cart::adds"),
+        ("go", "shop", "TestA", "go test shop -run '^TestA$'"),
+    ],
+)
+def test_the_stored_runner_gives_the_command_and_the_scope_its_folder(runner, suite, name, expected):
+    assert command(suite, name, runner=runner).startswith(expected)
+    assert command(suite, name, runner=runner, scope="my web").startswith("cd 'my web' && ")
+
+
+@pytest.mark.parametrize(
+    ("scope", "start"), [("firefox", "npx playwright"), ("web:firefox", "cd web && npx")]
+)
+def test_playwrights_project_is_no_folder(scope, start):
+    found = command("a.spec.ts", "[firefox] adds", runner="playwright", scope=scope)
+    assert found.startswith(start)
+    assert r"--grep ' adds( @\S+)*$' --project=firefox" in found

@@ -235,6 +235,7 @@ results = Table(
     Column("crashed", Boolean, nullable=False, server_default=false()),
     Column("shape", AnyText, nullable=False, server_default=""),
     Column("later_shapes", Strings, nullable=False, server_default="[]"),
+    Column("runner", AnyText, nullable=False, server_default=""),
     UniqueConstraint("job_id", "test"),
 )
 

@@ -68,7 +68,10 @@ def section(action: Action, policy: Policy, dashboard: Callable[[TestId], str]) 
     parts = [f"> [!WARNING]\n> {prose(problem)}" for problem in issue.problems[:_MAX_ROWS]]
     if verdicts:
         worst = verdicts[0]
-        parts += _group_status(verdicts, dashboard) if issue.group else _status(worst, dashboard(worst.test))
+        if issue.group:
+            parts += _group_status(issue, verdicts, dashboard)
+        else:
+            parts += filter(None, [*_status(worst, dashboard(worst.test)), _owners(issue, worst.test)])
         parts += _evidence(worst, action.fix_hints[worst.test], named=issue.group)
         parts += [*_how_to_repeat(worst.test, action.fix_hints[worst.test]), _how_to_enable(issue, policy)]
     return "\n\n".join(parts)
@@ -122,12 +125,20 @@ def _status(verdict: Verdict, page: str) -> Iterator[str]:
     yield from (f"> [!WARNING]\n> {prose(notice)}" for notice in verdict.notices)
 
 
-def _group_status(verdicts: Sequence[Verdict], dashboard: Callable[[TestId], str]) -> Iterator[str]:
+def _owners(issue: Issue, test: TestId) -> str:
+    """As code, which notifies nobody."""
+    owners = dict(issue.marker.test_owners).get(str(test))
+    return f"Owner: {', '.join(code(name, 100) for name in owners)}." if owners else ""
+
+
+def _group_status(
+    issue: Issue, verdicts: Sequence[Verdict], dashboard: Callable[[TestId], str]
+) -> Iterator[str]:
     rows = []
     for verdict in verdicts:
         name = link(code(str(verdict.test), 150), dashboard(verdict.test))
         status = " ".join(filter(None, (verdict.reason, *verdict.notices, verdict.forgiveness)))
-        rows.append(f"- {name}: {prose(status, 700)}")
+        rows.append(f"- {name}: {prose(status, 700)} {_owners(issue, verdict.test)}".rstrip())
     yield "\n".join(["### Status", "", *_capped(rows)])
 
 

@@ -1,5 +1,7 @@
 """The command that an issue gives to repeat its test."""
 
+import shlex
+
 from flakewarden.issues import untrusted
 from flakewarden.model.identity import TestId
 from flakewarden.rules.verdicts import FixHints
@@ -12,7 +14,10 @@ _MAX_COMMAND = 1000
 def repeat_command(test: TestId, fix_hints: FixHints) -> str:
     """Nothing, where the runner is unknown or the name could not be shown exactly."""
     seen = sighting_of(test, fix_hints)
-    command = locator_of(seen).repeat_command(seen)
+    locator = locator_of(seen)
+    command = locator.repeat_command(seen)
+    if command and (folder := locator.folder_of(seen)):
+        command = f"cd {shlex.quote(folder)} && {command}"
     shown = untrusted.block(command)
     return (
         command if len(command) <= _MAX_COMMAND and f"\n{command}\n" in shown and "\n" not in command else ""
@@ -20,4 +25,5 @@ def repeat_command(test: TestId, fix_hints: FixHints) -> str:
 
 
 def sighting_of(test: TestId, fix_hints: FixHints) -> Sighting:
-    return Sighting(test, fix_hints.file, fix_hints.node_id, fix_hints.latest_failure)
+    scoped = TestId(test.suite, test.name, test.scope or fix_hints.scope)
+    return Sighting(scoped, fix_hints.file, fix_hints.node_id, fix_hints.latest_failure, fix_hints.runner)

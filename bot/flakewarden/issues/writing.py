@@ -1,7 +1,8 @@
 """From an action to the title, body and labels that its issue should have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from flakewarden.errors import FlakewardenError
 from flakewarden.issues import marker, messages, names, untrusted
@@ -25,10 +26,18 @@ class Text:
     comment: str
 
 
-def owned(action: Action, owners: Sequence[str]) -> Action:
+def owned(action: Action, owners: Mapping[TestId, Sequence[str]]) -> Action:
     """With `owners` in the marker: "@user" and "@org/team" are people, and the rest labels."""
-    names = dict.fromkeys((*action.after.marker.owners, *owners))
-    return replace(action, after=action.after.marked(owners=tuple(names)[:_MOST_OWNERS]))
+    before = action.after.marker
+    names = dict.fromkeys(chain(before.owners, *owners.values()))
+    by_test = dict(before.test_owners) | {
+        str(test): tuple(own[:_MOST_OWNERS]) for test, own in owners.items()
+    }
+    listed = (str(entry.test) for entry in action.after.entries)
+    test_owners = tuple((test, by_test[test]) for test in listed if by_test.get(test))
+    return replace(
+        action, after=action.after.marked(owners=tuple(names)[:_MOST_OWNERS], test_owners=test_owners)
+    )
 
 
 def write_issue(
@@ -89,7 +98,7 @@ def _fitted(action: Action, body: Body, section: str) -> str:
     for shown, hidden in (
         (section, full),
         ("", full),
-        ("", replace(full, memories=bare)),
+        ("", replace(full, memories=bare, test_owners=())),
     ):
         text = str(body.with_section("\n\n".join(filter(None, (BEGIN, shown, marker.write(hidden))))))
         if len(text.encode("utf-16-le", errors="replace")) // 2 <= MAX_BODY:

@@ -158,6 +158,7 @@ class Marker:
     answered: bool = False  # it has our comment on what it disables
     follows: int | None = None  # a locked issue for the same test
     owners: tuple[str, ...] = ()  # when it was opened
+    test_owners: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the same, by each test's name
     cause: str = ""  # a digest of the failure that a group's members share
     open_since: datetime | None = None  # as far as the bot has seen
     reminded: bool = False

@@ -42,6 +42,7 @@ class Result:
     node_id: str = ""
     shape: str = ""  # the `shape_id` of the first failure; empty if it is unknown
     later_shapes: tuple[str, ...] = ()  # of its other failures in the job, where they differ
+    runner: str = field(default="", compare=False)  # by name, if it failed and its report tells
 
     @property
     def shapes(self) -> tuple[str, ...]:
@@ -93,6 +94,7 @@ def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
         crashed=any(entry.crashed for entry in entries),
         message=next((entry.message for entry in entries if entry.message), ""),
         file=next((entry.file for entry in entries if entry.file), ""),
+        runner=next((entry.runner for entry in entries if entry.runner), ""),
         node_id=next((entry.node_id for entry in entries if entry.node_id), ""),
     )
     # Retry plugins leave no text for earlier tries, and that must not hide the shape of the last.

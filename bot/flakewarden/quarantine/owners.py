@@ -15,41 +15,42 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED
 from flakewarden.rules.verdicts import FixHints
 from flakewarden.runners.registry import locator_of
-from flakewarden_shared.matching import SCOPE_JOINT
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # in GitHub's order
 _OWNER_LINE = re.compile(r"^#\s*Owner\(s\):\s*\[(.*)\]", re.MULTILINE)
-_MOST_FILES = 10  # looked up for one group
+_MOST_FILES = 25  # looked up for one group
 
 
 class OwnerFinder:
-    """For one batch of writes. It reads each file once, and only when an issue opens."""
+    """For one batch of writes. It reads each file once, and only when a test is new to an issue."""
 
     def __init__(self, repo: ConnectedRepo) -> None:
         self._repo = repo
         self._text = cache(self._read)
 
-    def of(self, tests: Mapping[TestId, FixHints]) -> list[str]:
+    def of(self, tests: Mapping[TestId, FixHints]) -> dict[TestId, list[str]]:
         """People, each with an "@", and labels."""
-        places = dict.fromkeys(tuple(self._guesses(test, hints)) for test, hints in tests.items())
-        owners = []
-        for guesses in list(places)[:_MOST_FILES]:
-            path = next(
-                (path for path in guesses if path.endswith(".go") or self._text(path) is not None), None
-            )
-            if path is None:
-                continue
-            owners += [name for kind, name in self._codeowners.of(path) if kind != "EMAIL"]
-            if path.endswith(".py") and (line := _OWNER_LINE.search(self._text(path) or "")):
-                owners += [label for _, label in re.findall(r"""(["'])(.+?)\1""", line[1])]
+        guesses = {test: tuple(self._guesses(test, hints)) for test, hints in tests.items()}
+        places = list(dict.fromkeys(guesses.values()))[:_MOST_FILES]
+        owners = {place: self._owners_at(place) for place in places}
+        return {test: owners.get(place, []) for test, place in guesses.items()}
+
+    def _owners_at(self, guesses: tuple[str, ...]) -> list[str]:
+        path = next((path for path in guesses if path.endswith(".go") or self._text(path) is not None), None)
+        if path is None:
+            return []
+        owners = [name for kind, name in self._codeowners.of(path) if kind != "EMAIL"]
+        if path.endswith(".py") and (line := _OWNER_LINE.search(self._text(path) or "")):
+            owners += [label for _, label in re.findall(r"""(["'])(.+?)\1""", line[1])]
         # A test's file cannot give its issue a meaning.
         return [name for name in owners if name.lower() not in (SKIPPED, MUTED, HOLD)]
 
     def _guesses(self, test: TestId, hints: FixHints) -> Iterator[str]:
         """Where in the repository the test may be, likeliest first."""
         seen = sighting_of(test, hints)
-        paths = locator_of(seen).source_paths(seen, self._repo.name.partition("/")[2])
-        if folder := test.scope.partition(SCOPE_JOINT)[0]:  # Go's paths are whole already
+        locator = locator_of(seen)
+        paths = locator.source_paths(seen, self._repo.name.partition("/")[2])
+        if folder := locator.folder_of(seen):  # Go's paths are whole already
             paths = [*(f"{folder}/{path}" for path in paths if not path.endswith(".go")), *paths]
         # The path comes from a report and goes into a URL.
         yield from (path for path in paths if len(path) < 500 and not {"", ".", ".."} & set(path.split("/")))

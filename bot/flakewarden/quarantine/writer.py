@@ -116,7 +116,9 @@ def _text(repo: ConnectedRepo, action: Action, raw: RawIssue | None, finder: Own
     arrivals = (
         change.test for change in action.changes if change.kind in (Kind.OPEN, Kind.REOPEN, Kind.JOIN)
     )
-    owners = finder.of({test: action.fix_hints[test] for test in arrivals if test})
+    known = action.before.marker.memories if action.before else {}
+    by_hand = (test for test in action.fix_hints if action.after.is_open and test not in known)
+    owners = finder.of({test: action.fix_hints[test] for test in (*arrivals, *by_hand) if test})
     return write_issue(owned(action, owners), raw, repo.policy, dashboard)
 
 

@@ -7,7 +7,7 @@ from itertools import starmap
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Doubt, Report
 from flakewarden.runners.entries import Batch, Key
-from flakewarden.runners.registry import UNKNOWN_DIALECT
+from flakewarden.runners.registry import UNKNOWN_DIALECT, runner_with
 
 
 def parents_of(test: TestId) -> list[TestId]:
@@ -16,7 +16,7 @@ def parents_of(test: TestId) -> list[TestId]:
 
 
 def mark_doubts(report: Report, batches: Iterable[Batch]) -> None:
-    """Each failure is read in the dialect of the batches that hold it."""
+    """Each failure is read in the dialect of the batches that hold it, and is told their runner."""
     results = report.results
     failed: set[Key] = {test for test, result in results.items() if result.failures}
     pseudo_tests: set[TestId] = set()
@@ -25,7 +25,9 @@ def mark_doubts(report: Report, batches: Iterable[Batch]) -> None:
         doubts, failed_here = batch.doubts, batch.tests.keys() & failed
         if not failed_here:
             continue
+        runner = "" if doubts is UNKNOWN_DIALECT else runner_with(doubts)
         for test in starmap(TestId, failed_here):
+            results[test] = replace(results[test], runner=results[test].runner or runner)
             if not test.name or doubts.is_pseudo_test(test, batch.tests[test].message):
                 pseudo_tests.add(test)
             parents.update(doubts.parents_of(test))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flakewarden.model.results import Doubt, Result, add_up
 from flakewarden.reports.jsonstream import JsonStream, Record, date_of, list_in, text_in, text_of
-from flakewarden.reports.limits import Budget, Unreadable
+from flakewarden.reports.limits import MAX_XML_DEPTH, Budget, Unreadable
 from flakewarden.runners import jest, vitest
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
 from flakewarden.runners.locator import from_checkout
@@ -19,6 +19,9 @@ _FORMAT = re.compile(
 _ONLY_JEST_WRITES = ("numRuntimeErrorTestSuites", "openHandles", "wasInterrupted")
 _SKIPPED = ("pending", "skipped", "todo", "disabled")
 _MAX_TRIES = 1000
+_UNTOLD_HOOK = Result(
+    failures=1, doubt=Doubt.PSEUDO_TEST, message="A hook failed. Vitest's JSON does not say which."
+)
 
 
 def recognises(head: str) -> bool:
@@ -27,11 +30,19 @@ def recognises(head: str) -> bool:
 
 def read(texts: Iterator[str], findings: Findings) -> None:
     document, by_jest = JsonStream(texts), False
+    unexplained = 0  # of the files and groups that failed
     for field in document.fields():
         by_jest |= field in _ONLY_JEST_WRITES
         if field == "testResults":
             for _ in document.items():
-                _TestFile(findings, by_jest=by_jest).read(document)
+                file = _TestFile(findings, by_jest=by_jest)
+                file.read(document)
+                unexplained -= len(file.failed_groups)
+            if unexplained > 0 and not by_jest:
+                findings.new_batch(vitest.RUNNER.dialect).add(("", ""), _UNTOLD_HOOK)
+                findings.batches[-1].scope = findings.folder
+        elif field == "numFailedTestSuites":
+            unexplained = count if isinstance(count := document.value(), int) else 0
         elif field == "coverageMap" and findings.batches:
             return  # it follows the tests, and may be huge
         elif field == "startTime":
@@ -45,6 +56,7 @@ class _TestFile:
         self._findings = findings
         self._by_jest = by_jest
         self._about: Record = {}
+        self.failed_groups: set[int] = set()  # hashes of their titles; the file is one too
         self._tests: list[tuple[str, Result]] = []  # they come before their file's name
 
     def read(self, document: JsonStream) -> None:
@@ -68,6 +80,9 @@ class _TestFile:
             self._findings.crash = f"{name} never ran"
         budget, result = self._findings.budget, self._result(test)
         budget.spend_entry((name,))
+        if result.fails_job:
+            depths = range(min(len(titles), MAX_XML_DEPTH))
+            self.failed_groups.update(hash(tuple(titles[:depth])) for depth in depths)
         self._tests.append((name, budget.afford(result) if result.failures else result))
 
     def _result(self, test: Record) -> Result:
@@ -101,6 +116,7 @@ class _TestFile:
         has_own_error = "Test suite failed to run" in message if self._by_jest else bool(message)
         explained = any(result.fails_job for _, result in self._tests)
         if self._about.get("status") == "failed" and (has_own_error or not explained):
+            self.failed_groups.add(hash(()))
             outside_tests = replace(failure("", message), doubt=Doubt.PSEUDO_TEST)
             self._tests.append((path, self._findings.budget.afford(outside_tests)))
         for name, result in self._tests:

@@ -15,7 +15,8 @@ _ENOUGH_REPEATS = 20
 
 def find_fix_hints(listed: TestId, review: Review) -> FixHints:
     timeline = review.evidence.timeline
-    covered = [review.failures_of[test] for test in review.covered_by(listed)]
+    tests = review.covered_by(listed)
+    covered = [review.failures_of[test] for test in tests]
     history = History.of_all([failures.history for failures in covered])
     results = [history.results[position] for position in history.failed & review.window]
     messages = [result.message for result in results if headline(result.message)]
@@ -29,6 +30,8 @@ def find_fix_hints(listed: TestId, review: Review) -> FixHints:
         passes_alone=_passes_alone(history, review),
         file=next((result.file for result in reversed(results) if result.file), ""),
         node_id=next((result.node_id for result in reversed(results) if result.node_id), ""),
+        runner=next((result.runner for result in reversed(results) if result.runner), ""),
+        scope=next((test.scope for test in tests if test.scope), ""),
         latest_failure=messages[-1] if messages else "",
     )
 

@@ -79,6 +79,8 @@ class FixHints:
     file: str = ""
     node_id: str = ""
     latest_failure: str = ""  # in full
+    runner: str = ""
+    scope: str = ""  # one in which it failed: an issue need not name any
 
 
 class Kind(StrEnum):

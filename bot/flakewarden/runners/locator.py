@@ -1,10 +1,11 @@
-"""Where a test's source is, and how to repeat it. Its runner is not stored, so it is told from the test."""
+"""Where a test's source is, and how to repeat it."""
 
 import re
 import shlex
 from dataclasses import dataclass
 
 from flakewarden.model.identity import TestId
+from flakewarden_shared.matching import SCOPE_JOINT
 
 REPEATS = 50
 
@@ -21,6 +22,13 @@ class Sighting:
     file: str = ""
     node_id: str = ""
     failure: str = ""  # with its trace
+    runner: str = ""  # by name, if its report told
+
+    @property
+    def folder(self) -> str:
+        """The part of its scope that may be a folder of the repository. Bazel's targets are none."""
+        folder = self.test.scope.partition(SCOPE_JOINT)[0]
+        return "" if folder == "." or folder.startswith(("/", "@", "-")) else folder
 
     def may_be_in(self, *extensions: str) -> bool:
         """False if its file, or else every frame of its trace, is in another language."""
@@ -40,8 +48,12 @@ class Locator:
         suite = seen.test.suite
         return paths_in_checkout(seen.file or (suite if "/" in suite else ""), repo_name)
 
+    def folder_of(self, seen: Sighting) -> str:
+        """Where in the repository its runner was started, unless that is the top."""
+        return seen.folder
+
     def repeat_command(self, seen: Sighting) -> str:
-        """A shell command that repeats the test until it fails, or nothing."""
+        """A shell command for that folder, which repeats the test until it fails, or nothing."""
         return ""
 
 

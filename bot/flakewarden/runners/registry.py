@@ -78,4 +78,5 @@ def runner_with(dialect: Doubts) -> str:
 
 
 def locator_of(seen: Sighting) -> Locator:
-    return next((runner.locator for runner in RUNNERS if runner.locator.recognises(seen)), Locator())
+    named_first = sorted(RUNNERS, key=lambda runner: runner.name != seen.runner)
+    return next((runner.locator for runner in named_first if runner.locator.recognises(seen)), Locator())

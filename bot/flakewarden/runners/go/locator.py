@@ -9,22 +9,31 @@ from flakewarden.runners.locator import REPEATS, Locator, Sighting
 _NAME = re.compile(r"(Test|Fuzz|Example)(?![a-z])\w*(/\S*)?")
 # A dot in the last part would make it a file, but for a module such as github.com/nats-io/nats.go.
 _PACKAGE = re.compile(r"\w[\w-]*(\.[\w-]+)+(/[\w.~-]+)+|\w[\w-]*(/[\w.~-]+)*/[\w~-]+")
+_TEST_FILE = re.compile(r"(?<![\w.-])([\w.-]+_test\.go):\d")
+_MAJOR_VERSION = re.compile(r"^v\d+/")  # of the module: it is in the import path alone
 
 
 class GoLocator(Locator):
     def recognises(self, seen: Sighting) -> bool:
         suite, name = seen.test.suite, seen.test.name
         return bool(
-            suite != name and _NAME.fullmatch(name) and _PACKAGE.fullmatch(suite) and seen.may_be_in("go")
+            suite != name
+            and _NAME.fullmatch(name)
+            and (seen.runner == "go" or _PACKAGE.fullmatch(suite))
+            and not suite.startswith("-")
+            and seen.may_be_in("go")
         )
 
     def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
-        """A package is a folder, so one made-up file stands in for whichever has the test."""
+        """A package is a folder. If the failure names no file in it, a made-up one stands in."""
         package = f"{seen.test.suite}/"
-        folder = package.partition(f"/{repo_name}/")[2] or package.partition("/")[2]
-        return [f"{folder}package_test.go"]
+        _, in_repository, folder = package.partition(f"/{repo_name}/")
+        if not in_repository:
+            folder = package.partition("/")[2]
+        file = _TEST_FILE.search(seen.failure)
+        return [_MAJOR_VERSION.sub("", folder) + (file[1] if file else "package_test.go")]
 
     def repeat_command(self, seen: Sighting) -> str:
-        package, name = seen.test
+        package, name = seen.test.suite, seen.test.name
         pattern = "/".join(f"^{re.escape(part)}$" for part in name.split("/"))
         return shlex.join(["go", "test", package, "-run", pattern, f"-count={REPEATS}", "-failfast"])

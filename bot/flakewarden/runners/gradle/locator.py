@@ -6,7 +6,7 @@ from flakewarden.runners.locator import Sighting, shell_loop
 
 class GradleLocator(jvm.JvmLocator):
     def recognises(self, seen: Sighting) -> bool:
-        return "org.gradle." in seen.failure and super().recognises(seen)
+        return (seen.runner == "gradle" or "org.gradle." in seen.failure) and super().recognises(seen)
 
     def repeat_command(self, seen: Sighting) -> str:
         if not (method := jvm.method_of(seen.test)):
