@@ -92,7 +92,7 @@ def test_a_run_that_its_reports_cannot_vouch_for_fails(gate, command, problem):
     ("name", "content", "passed"),
     [
         ("nunit.xml", '<test-run result="Failed"/>', False),
-        ("xunit.xml", "<assemblies/>", False),
+        ("xunit.xml", "<assemblies><assembly>", False),
         ("ctrf.json", "", False),
         ("go.jsonl", "\n", False),
         ("coverage.xml", "<coverage/>", True),

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -94,15 +95,11 @@ class GatedCommand(ExitStack):
             written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
             asked_for = [Source(path, "The runner's report") for path in sorted(orders.reports.iterdir())]
             sources = dict.fromkeys(chain.from_iterable(written.values()) if patterns else asked_for)
-            report = fresh = read_reports(sources, folder=self.scope)
+            read = partial(read_reports, sources, folder=self.scope, succeeded=not command.status)
+            report = fresh = read()
             if any(_has_replays(file, began) for file in report.provenances):
                 every_file = frozenset(file.digest for file in report.provenances)
-                fresh = read_reports(
-                    sources,
-                    Selection(every_file, frozenset(), began),
-                    folder=self.scope,
-                    succeeded=not command.status,
-                )
+                fresh = read(Selection(every_file, frozenset(), began))
             hid_failures = self._driver is not None and self._driver.hid_failures(orders)
         return GatedRun(command, report, fresh, written, out_of_reach, hid_failures)
 

@@ -28,6 +28,8 @@ class _Reader(ElementReader):
             self._batch.add((element["fullname"], ""), element.as_failure(Doubt.PSEUDO_TEST))
         elif element.tag == "test-run":
             self._findings.started = element["start-time"][: limits.MAX_DATE_CHARS]
+            if element["result"] == "Failed" and not self._batch.tests:
+                self._findings.crash = "the run failed with no test in it"
 
 
 def _failed_after_or_without_tests(suite: Element) -> bool:
