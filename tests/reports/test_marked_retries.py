@@ -15,8 +15,8 @@ TARGET_FAILED = suite(case("a", '<error message="exited with error code 1"/>'))
         {"t/test_attempts/attempt_1.xml": FAILED, "t/test.xml": PASSED},
         {"t/test_attempts/attempt_1.xml": TARGET_FAILED, "t/test.xml": PASSED},
         {
-            "1.xml": suite(case("a", FAILURE), case("b"), name="rspec"),
-            "2.xml": suite(case("a"), name="rspec"),
+            "rspec.xml": suite(case("a", FAILURE), case("b"), name="rspec"),
+            "rspec-2.xml": suite(case("a"), name="rspec"),
         },
         {"junit.xml": FAILED, "junit-rerun.xml": suite(case("a"))},
         {"flank.xml": suite(case("a", FAILURE, flaky="true"), case("b"))},

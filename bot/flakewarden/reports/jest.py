@@ -38,17 +38,17 @@ def read(texts: Iterator[str], findings: Findings) -> None:
                 file = _TestFile(findings, by_jest=by_jest)
                 file.read(document)
                 unexplained -= len(file.failed_groups)
-            if unexplained > 0 and not by_jest:
-                findings.new_batch(vitest.RUNNER.dialect).add(("", ""), _UNTOLD_HOOK)
-                findings.batches[-1].scope = findings.folder
         elif field == "numFailedTestSuites":
-            unexplained = count if isinstance(count := document.value(), int) else 0
+            unexplained += count if isinstance(count := document.value(), int) else 0
         elif field == "coverageMap" and findings.batches:
-            return  # it follows the tests, and may be huge
+            break  # it follows the tests, and may be huge
         elif field == "startTime":
             findings.started = date_of(document.value())
         elif document.value() is True and field == "wasInterrupted":
             findings.crash = "Jest was interrupted"
+    if unexplained > 0 and not by_jest:
+        findings.new_batch(vitest.RUNNER.dialect).add(("", ""), _UNTOLD_HOOK)
+        findings.batches[-1].scope = findings.folder
 
 
 class _TestFile:

@@ -16,7 +16,7 @@ from flakewarden.reports.foreign import ForeignFormat, foreign_format
 from flakewarden.reports.formats import FORMATS, READERS, Reader, reader_for
 from flakewarden.reports.joining import Part, join
 from flakewarden.reports.limits import Budget, Unreadable
-from flakewarden.reports.retries import lateness
+from flakewarden.reports.retries import series_order
 from flakewarden.reports.selection import provenance_of, tested_at, without_replays
 from flakewarden.reports.twins import drop_twins
 from flakewarden.runners.entries import Findings, Key
@@ -178,7 +178,7 @@ class _Job:
         ]
         report.tested_at = tested_at(file.findings for file in self._files.values())
         files = sorted(
-            self._files.values(), key=lambda file: (file.findings.started, lateness(file.name), file.name)
+            self._files.values(), key=lambda file: (file.findings.started, series_order(file.name))
         )
         fold_attempts({file.name: file.findings for file in files})
         by_format = ([file.findings for file in files if file.reader is reader] for reader in READERS)

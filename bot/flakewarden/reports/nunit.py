@@ -1,6 +1,7 @@
 """The XML of NUnit 2 and 3."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from flakewarden.model.results import Doubt, Result
 from flakewarden.reports import limits
@@ -28,6 +29,12 @@ class _Reader(ElementReader):
             self._batch.add((element["fullname"], ""), element.as_failure(Doubt.PSEUDO_TEST))
         elif element.tag == "test-run":
             self._findings.started = element["start-time"][: limits.MAX_DATE_CHARS]
+            if element["result"] == "Failed" and not self._has_failure():
+                self._findings.crash = "the run failed with no failed test"
+
+    def _has_failure(self) -> bool:
+        entries = chain(self._batch.tests.values(), *self._batch.repeats.values())
+        return any(entry.failures for entry in entries)
             if element["result"] == "Failed" and not self._batch.tests:
                 self._findings.crash = "the run failed with no test in it"
 

@@ -60,10 +60,14 @@ class _Reader:
             raise Unreadable(f"passes the limit of {limits.MAX_XML_DEPTH} suites inside one another")
         document = self._document
         for _ in document.items():
-            titles = [*outer_titles, ""]
+            titles = list(outer_titles)
             for field in document.fields():
                 if field == "title":
-                    titles[-1] = text_of(document.value())
+                    titles = [*outer_titles, text_of(document.value())]
+                elif field in ("suites", "specs") and titles == outer_titles:
+                    raise Unreadable(
+                        "has a suite whose title does not come first. Upload it as it was written"
+                    )
                 elif field == "suites":
                     self._read_suites(titles)
                 elif field == "specs":

@@ -29,7 +29,7 @@ def is_known_rerun(batch: Batch, file: str, first: Batch, first_file: str) -> bo
     """pytest's names are relative to a folder, so another package's run may look just like a rerun."""
     if batch.scope or _resumes(batch):
         return True
-    is_called_one = lateness(file) > lateness(first_file)
+    is_called_one = _lateness(file) > _lateness(first_file)
     is_next_in_series = _SERIAL.sub("", file) == _SERIAL.sub("", first_file)
     return is_called_one or (is_next_in_series and len(batch.tests) < len(first.tests))
 
@@ -39,8 +39,12 @@ def is_called_retry(file: str, first_file: str) -> bool:
     return len(_RETRY.findall(file.lower())) > len(_RETRY.findall(first_file.lower()))
 
 
-def lateness(file: str) -> int:
-    """Orders the files that bear one date."""
+def series_order(file: str) -> tuple[int, str, str]:
+    """For files that bear one date: `rspec.xml`, then `rspec-2.xml`, then `rspec-retry.xml`."""
+    return _lateness(file), file.rpartition(".")[0] or file, file
+
+
+def _lateness(file: str) -> int:
     return len(_AGAIN.findall(file.lower()))
 
 

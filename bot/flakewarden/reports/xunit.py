@@ -26,3 +26,5 @@ class _Reader(ElementReader):
             self._batch.add((element["name"], element["type"]), element.as_failure(Doubt.PSEUDO_TEST))
         elif element.tag == "assembly" and not self._findings.started:
             self._findings.started = f"{element['run-date']} {element['run-time']}"[: limits.MAX_DATE_CHARS]
+        elif element.tag == "assemblies" and not (self._findings.started or self._batch.tests):
+            self._findings.crash = "no assembly ran to its end"
