@@ -35,8 +35,6 @@ class _Reader(ElementReader):
     def _has_failure(self) -> bool:
         entries = chain(self._batch.tests.values(), *self._batch.repeats.values())
         return any(entry.failures for entry in entries)
-            if element["result"] == "Failed" and not self._batch.tests:
-                self._findings.crash = "the run failed with no test in it"
 
 
 def _failed_after_or_without_tests(suite: Element) -> bool:
