@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from datetime import timedelta
 
 import pytest
 
@@ -65,23 +64,15 @@ def test_a_name_that_fits_two_tests_is_neither(bot, github, repo):
     assert not repo.issues
 
 
-def test_cut_lines_make_a_guard_that_learns_or_lapses(bot, github, repo):
+def test_cut_lines_make_a_guard_that_forgives_nothing_until_it_learns_a_shape(bot, github, repo):
     flake_in_logs(github, repo, traces=False)
     bot.sync()
-    assert entry(bot)["guard"] == {"retries": 4, "shapes": ["*"], "uncured": []}
+    assert entry(bot)["guard"] == {"retries": 4, "shapes": [], "uncured": []}
 
-    github.advance(timedelta(days=15))
-    bot.sync()
-    assert entry(bot)["guard"]["shapes"] == []
-
-
-def test_the_first_shape_takes_the_place_of_the_unknown_one(bot, github, repo):
-    flake_in_logs(github, repo, traces=False)
-    bot.sync()
     flake_in_logs(github, repo, times=1)
     bot.sync()
     (shape,) = entry(bot)["guard"]["shapes"]
-    assert shape != "*"
+    assert shape
 
 
 def test_real_pytest_logs_mute_a_test_for_the_plugin_and_gate(bot, github, repo, monkeypatch):

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from flakewarden.model.results import Result
 from flakewarden.model.wording import counted
-from flakewarden_shared.guard import ANY_SHAPE, Guard
+from flakewarden_shared.guard import Guard
 
 MAX_SHAPES = 10  # so that the marker of the largest group fits in its issue
 
@@ -40,9 +40,6 @@ def is_caught(result: Result, guard: Guard | None) -> bool:
 def describe_guard(guard: Guard | None) -> str:
     if guard is None:
         return "It has no guard: every failure is forgiven, even a real bug's."
-    if ANY_SHAPE in guard.shapes:
-        unknown = "No log has shown how it flakes, so for now a failure that is not retried is forgiven."
-        return f"{describe_guard(Guard(guard.retries))} {unknown}" if guard.retries else unknown
     if not guard.retries:
         return f"Guarded: a failure fails the job{_unless(guard.shapes)}."
     return (

@@ -15,7 +15,6 @@ from flakewarden.rules.evidence import History
 from flakewarden.rules.flakes import Failures, Flake, Proof
 from flakewarden.rules.review import Review
 from flakewarden.rules.timeline import Timeline
-from flakewarden_shared.guard import ANY_SHAPE
 
 # One blip may be a breakage that was reverted, and one branch's flake may be its own bug.
 _WITNESSES = 2
@@ -52,13 +51,14 @@ def _learnt(listed: TestId, memory: Memory, review: Review) -> KnownFlakes | Non
             return None
 
     cures = dict(known.cures if known else {})
-    knew_no_shape = cures.pop(ANY_SHAPE, None) is not None
+    # Once there is a guard, a blip is just what a bug that it caught looks like.
+    # But one that cut log lines left with no shape has yet to be made.
+    takes_blips = known is None or (memory.from_log and not cures)
     for failures in covered:
-        # Once there is a guard, a blip is just what a bug that it caught looks like.
         flakes = [
             flake
             for flake in failures.flakes
-            if flake.position in jobs and (known is None or knew_no_shape or flake.proof is not Proof.BLIP)
+            if flake.position in jobs and (takes_blips or flake.proof is not Proof.BLIP)
         ]
         trunk = _trunk_for(failures.history, timeline)
         for shape, alike in _by_shape(flakes).items():
@@ -67,25 +67,23 @@ def _learnt(listed: TestId, memory: Memory, review: Review) -> KnownFlakes | Non
                 cures[shape] = max(seen, cures.get(shape, seen))
         if retries and _worst_rate(failures.history, jobs, cures, timeline) ** retries > _BAD_LUCK:
             cures = dict.fromkeys(cures, Cure.FAILS)
-    if not cures and (knew_no_shape or (known is None and _has_cut_flakes(covered))):
-        # With no shape, it would fail the test's own flakes wherever nothing retries them.
-        disabled_at = min(map(memory.since, memory.platforms), default=memory.first_flake)
-        if review.now - disabled_at < review.policy.disable.window:
-            cures = {ANY_SHAPE: Cure.WORKS}
     return KnownFlakes(retries, _most_needed(cures, covered))
-
-
-def _has_cut_flakes(covered: Sequence[Failures]) -> bool:
-    flakes = (flake for failures in covered for flake in failures.flakes)
-    return any(not flake.job.has_report and not flake.result.shape for flake in flakes)
 
 
 def _by_shape(flakes: Sequence[Flake]) -> dict[str, list[Flake]]:
     by_shape = defaultdict(list)
     for flake in flakes:
-        for shape in filter(None, flake.result.shapes):
+        for shape in _shapes_of(flake):
             by_shape[shape].append(flake)
     return by_shape
+
+
+def _shapes_of(flake: Flake) -> Sequence[str]:
+    """Having no text is a way to fail, unless it was a log or a retry that dropped the text."""
+    shapes = flake.result.shapes
+    if not any(shapes) and flake.job.has_report and flake.proof is Proof.RERUN:
+        return shapes
+    return list(filter(None, shapes))
 
 
 def _trunk_for(history: History, timeline: Timeline) -> BitMap:
