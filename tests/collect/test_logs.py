@@ -181,3 +181,12 @@ def test_green_runs_that_were_not_opened_make_old_flakes_stale(bot, github, repo
     bot.sync()
     assert not repo.issues
     assert bot.why("test_slice")["flakes"] == 2
+
+
+def test_green_runs_that_were_not_opened_count_in_the_gap_between_two_failures(bot, github, repo):
+    for greens in (20, 3, 0):
+        flake_in_logs(github, repo, times=1)
+        for _ in range(greens):
+            push(github, repo, passing())
+    bot.sync()
+    assert "0 of 84 passes in a row" in bot.why("test_slice")["reason"]

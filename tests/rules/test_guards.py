@@ -91,6 +91,14 @@ def test_a_passing_rerun_mends_the_guard_for_good(branch):
     assert guard(ci) == UNCURED
 
 
+def test_a_flake_whose_report_has_no_text_is_learnt_from_a_rerun_and_not_from_a_retry():
+    ci = flaky(*[retried("")] * 3)
+    assert not guard(ci).forgives("", retried=False)
+    fail_then_pass(ci, failed(""))
+    assert guard(ci).forgives("", retried=True)
+    assert not guard(ci).forgives(BUG, retried=True)
+
+
 def test_a_rerun_of_a_job_that_made_no_retries_says_nothing_of_them():
     ci = flaky()
     fail_then_pass(ci, failed(tries=1))
@@ -229,6 +237,16 @@ def test_repeats_close_a_muted_test_only_if_its_flake_shows_in_them(alone, expec
         ci.wait(days=1)
         ci.sync()
     assert ci.issues[1].state is expected
+
+
+def test_repeats_in_a_job_in_which_it_never_flaked_close_nothing():
+    ci = flaky()
+    ci.run(Result(passes=45, failures=5, shape=TIMEOUT), on=RERUN_LINUX)
+    for _ in range(4):
+        ci.wait(days=1)
+        ci.run(REPEATS, on="rerun-disabled worker (linux)")
+        ci.sync()
+    assert ci.issues[1].state is State.MUTED
 
 
 def test_a_flake_that_is_rare_alone_needs_more_repeats():

@@ -473,3 +473,20 @@ def test_unrelated_causes_and_one_tests_parameters_make_no_group(name, message, 
     }
     ci.run(flakes, flakes, flakes)
     assert ci.sync() == [Kind.OPEN] * issues
+
+
+@pytest.mark.parametrize(
+    ("there", "expected"), [({}, State.CLOSED), (SKIP, State.MUTED), (LOST, State.MUTED)], ids=str
+)
+def test_a_job_whose_reports_no_longer_name_the_test_yields_to_the_others(there, expected):
+    ci, moved_to = Repo(), "slow tests (linux)"
+    ci.run(RETRY, RETRY, RETRY)
+    assert state(ci) is State.MUTED
+    for _ in range(35):
+        ci.matrix({LINUX: there, moved_to: PASS})
+    ci.wait(days=10)
+    assert state(ci) is State.MUTED
+    for _ in range(35):
+        ci.matrix({LINUX: there, moved_to: PASS})
+    ci.wait(days=5)
+    assert state(ci) is expected

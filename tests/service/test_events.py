@@ -10,6 +10,7 @@ from flakewarden.service import reading
 from flakewarden.service.daemon import Service
 from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
 from tests.collect.bugs import trip_a_bug_on
+from tests.collect.logs import flake_in_logs, passing
 from tests.service.running import eventually, in_threads
 
 
@@ -189,3 +190,16 @@ def test_a_dry_run_writes_nothing_even_beside_a_real_worker(bot, github, repo, p
     with bot.warden() as warden, Service(warden).working(), in_threads(bot, dry_run=True):
         assert "Would open an issue" in caplog.text
     assert not github.writes
+
+
+def test_the_green_logs_that_a_recovery_waits_on_are_read(bot, github, repo, installation):
+    bot.policy('recover.min_streak = 4\nrecover.quiet = "1m"')
+    flake_in_logs(github, repo)
+    with in_threads(bot) as client:
+        client.settle()
+        assert repo.issues[1].state == "open"
+        github.advance(timedelta(minutes=5))
+        for _ in range(4):
+            client.deliver(webhooks.workflow_run(installation, push(github, repo, passing())))
+        client.settle()
+    assert repo.issues[1].state == "closed"

@@ -48,7 +48,7 @@ class Progress:
     streak: Tally = field(default_factory=Tally)
     trunk: Mapping[str, Tally] = field(default_factory=dict)  # by platform
     runs_on_trunk: bool = False
-    fails_alone: bool = False  # it has failed in a rerun-disabled job, so passes there tell something
+    fails_alone_in: tuple[FlakedJob, ...] = ()  # rerun-disabled jobs, whose passes so tell something
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Memory:
             trunk={name: tally for name, tally in self.progress.trunk.items() if not touched(name)},
             as_of=self.progress.as_of if state is self.state else at,
             runs_on_trunk=self.progress.runs_on_trunk,
-            fails_alone=self.progress.fails_alone and not wider,
+            fails_alone_in=() if wider else self.progress.fails_alone_in,
         )
         return replace(
             self, state=state, platforms=platforms, changed=changed, progress=progress, recovered=False

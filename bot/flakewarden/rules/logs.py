@@ -1,12 +1,16 @@
 """What logs add to the histories of tests, besides the results that they name."""
 
-from collections import defaultdict
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Origin
 from flakewarden.model.logs import JobLog, shows_pass
+from flakewarden.model.policy import JobsPolicy
 from flakewarden.rules.evidence import History
 from flakewarden.rules.namesakes import move
 from flakewarden.rules.timeline import Timeline
@@ -48,6 +52,26 @@ def join_log_names(histories: dict[TestId, History], logged: BitMap) -> None:
             history = histories.pop(test)
             known = histories.setdefault(TestId(suites.pop(), test.name, test.scope), History())
             move(history.reported, history, known)
+
+
+def longest_unread_stretch(failures: BitMap, passes: BitMap, timeline: Timeline, policy: JobsPolicy) -> int:
+    """The most passes between two failures, had every green log of their jobs on trunk been read."""
+    names = {
+        timeline.lanes[at][:2] for at in failures & timeline.unreported if not timeline.jobs[at].has_report
+    }
+    if not names:
+        return 0
+    unread = BitMap.union(*(timeline.named(*name) for name in names)) & timeline.unreported_green
+    opened = passes | (unread & timeline.trunk)
+    jobs_in = Counter(workflow for workflow, _ in names)
+    on_trunk = (run for run in timeline.unopened if run.origin(policy) is not Origin.BRANCH)
+    unopened = sorted(run.created_at for run in on_trunk for _ in range(jobs_in[run.workflow]))
+    unopened_before = {at: bisect(unopened, timeline.jobs[at].run.created_at) for at in failures}
+    stretches = (
+        opened.range_cardinality(first, second) + unopened_before[second] - unopened_before[first]
+        for first, second in pairwise(failures)
+    )
+    return max([0, *stretches])
 
 
 def is_named_by_logs(history: History, timeline: Timeline) -> bool:

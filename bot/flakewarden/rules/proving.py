@@ -21,10 +21,10 @@ def flaked_jobs(
 
 
 class ProvingJobs:
-    """The jobs in which a test flaked. One that has not been seen yields to the others on its platform."""
+    """The jobs in which a test flaked. One that no longer runs it yields to the others on its platform."""
 
     def __init__(self, flaked_in: Iterable[FlakedJob], timeline: Timeline, seen: BitMap) -> None:
-        """`seen` is the window's jobs on trunk, or on branches for a test that trunk never runs."""
+        """`seen` is the window's jobs that may hold the test: on trunk, unless trunk never runs it."""
         self._timeline = timeline
         self._flaked = {job: timeline.named(*job) & timeline.regular for job in flaked_in}
         self._seen = seen

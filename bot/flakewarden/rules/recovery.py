@@ -10,12 +10,13 @@ from itertools import groupby, pairwise
 from pyroaring import BitMap
 
 from flakewarden.model.guards import is_caught
-from flakewarden.model.issues import LONG_AGO, Memory, Progress, State, Tally
+from flakewarden.model.issues import LONG_AGO, FlakedJob, Memory, Progress, State, Tally
 from flakewarden.model.platforms import EVERYWHERE, platform_name, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.wording import counted, span
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.flakes import BROKEN_AFTER, broken_jobs
+from flakewarden.rules.logs import longest_unread_stretch
 from flakewarden.rules.lost_reports import silent_jobs
 from flakewarden.rules.proving import ProvingJobs
 from flakewarden.rules.timeline import longest_stretch
@@ -110,7 +111,7 @@ class Recovery:
             streak=streak,
             trunk=trunk,
             runs_on_trunk=self._runs_on_trunk,
-            fails_alone=self._fails_alone,
+            fails_alone_in=self._fails_alone_in,
         )
 
     @cached_property
@@ -212,7 +213,8 @@ class Recovery:
     @cached_property
     def _proving(self) -> ProvingJobs:
         recent = self._timeline.started_since(self._now - self._policy.disable.window)
-        return ProvingJobs(self.memory.flaked_in, self._timeline, seen=recent & self._lead)
+        may_hold_it = self._history.reported | self._timeline.unreported
+        return ProvingJobs(self.memory.flaked_in, self._timeline, seen=recent & self._lead & may_hold_it)
 
     @cached_property
     def _runs_on_trunk(self) -> bool:
@@ -259,19 +261,23 @@ class Recovery:
         return BitMap.union(BitMap(), *self._jobs.values())
 
     @cached_property
-    def _fails_alone(self) -> bool:
-        """Whether its flake, and not just a breakage, has shown in a rerun-disabled job while muted."""
-        known = self.memory.known_flakes
-        alone = self._failures - self._timeline.regular
-        results = (self._history.results[job] for job in alone)
-        shown = any(it.passes or not known or not it.shape or it.shape in known.cures for it in results)
-        return self._muted and (self.memory.progress.fails_alone or shown)
+    def _fails_alone_in(self) -> tuple[FlakedJob, ...]:
+        """The rerun-disabled jobs in which its flake, and not just a breakage, has shown while muted."""
+        if not self._muted:
+            return ()
+        known, jobs = self.memory.known_flakes, set(self.memory.progress.fails_alone_in)
+        for position in self._failures - self._timeline.regular:
+            result, lane = self._history.results[position], self._timeline.lanes[position]
+            if result.passes or not known or not result.shape or result.shape in known.cures:
+                jobs.add(FlakedJob(lane.workflow, lane.name))
+        return tuple(sorted(jobs))
 
-    @property
+    @cached_property
     def _telling(self) -> BitMap:
         """The jobs in which a pass shows that its flake is gone. One that depends on order passes alone."""
         timeline = self._timeline
-        return timeline.regular | timeline.trunk if self._fails_alone else timeline.regular
+        repeating = (timeline.named(*job) & timeline.trunk for job in self._fails_alone_in)
+        return BitMap.union(timeline.regular, *repeating)
 
     @cached_property
     def _failures(self) -> BitMap:
@@ -335,6 +341,7 @@ class Recovery:
         failures = self._history.failed & jobs & self._telling
         passes = self._passes & jobs & self._telling
         yield longest_stretch(passes, between=failures)
+        yield longest_unread_stretch(failures, passes, timeline, self._policy.jobs)
         # A rerun-disabled job gives many passes, so a gap that holds one is longer than its count of jobs.
         ranks = {failures.rank(job) for job in passes - timeline.regular}
         for rank in ranks - {0, len(failures)}:
