@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from flakewarden.reports import Source, read_reports
+from flakewarden_shared.failures import shape_id
 
 LOGS = Path(__file__).parents[1] / "reports" / "logs"
 
@@ -62,3 +63,36 @@ def test_nextest_shows_retries_and_its_tests_output_is_no_run():
 
 def test_unittest_joins_subtests():
     assert outcomes("unittest.log") == ({"test_rates (test_u.Cart)": "failed"}, True)
+
+
+def failures_in(tmp_path, text):
+    (tmp_path / "job.log").write_text(text, encoding="utf-8")
+    results = read_reports([Source(tmp_path / "job.log", "job.log")]).results
+    return {test.name: result for test, result in results.items() if result.failures}
+
+
+def test_a_result_line_that_a_go_test_logged_is_no_failure(tmp_path):
+    log = """\
+--- FAIL: TestTool (0.00s)
+    tool_test.go:9: it printed --- FAIL: TestGhost (0.00s)
+FAIL
+FAIL\texample.com/shop\t0.002s
+"""
+    assert list(failures_in(tmp_path, log)) == ["TestTool"]
+
+
+def test_nextests_aborts_and_timeouts_have_the_shapes_of_its_report(tmp_path):
+    log = """\
+    Starting 2 tests across 1 binary
+     SIGABRT [   0.004s] shop aborts
+  stdout ───
+    running 1 test
+    (test aborted with signal 6: SIGABRT)
+     TIMEOUT [   1.002s] shop hangs
+  stdout ───
+    running 1 test
+    (test timed out)
+     Summary [   1.003s] 2 tests run: 0 passed, 1 failed, 1 timed out, 0 skipped
+"""
+    shapes = {name: result.shape for name, result in failures_in(tmp_path, log).items()}
+    assert shapes == {"aborts": shape_id("process aborted with signal 6 (SIGABRT)"), "hangs": ""}

@@ -47,7 +47,7 @@ class PackageOutput:
         name = result[2]
         if self.is_verbose:
             return name in self.running
-        is_indented = result.string[: result.start()].isspace()
+        is_indented = result.string[0].isspace()
         return result[1] == "FAIL" and (
             name.partition("/")[0] in self.failed if "/" in name else not is_indented
         )
