@@ -1,6 +1,7 @@
 import os
 import re
-from contextlib import nullcontext
+import sqlite3
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from datetime import timedelta
 
@@ -215,3 +216,16 @@ def test_failures_between_green_jobs_are_not_broken_though_their_logs_show_no_pa
     for _ in range(3):
         push(github, repo, failing())
     assert [test["status"] for test in scan(bot)["tests"]] == ["broken"]
+
+
+def test_the_cache_drops_old_runs_and_a_longer_scan_reads_them_again(bot, github, repo, tmp_path):
+    bot.set(FLAKEWARDEN_DATABASE_URL=None, XDG_CACHE_HOME=tmp_path)
+    recover(github, repo, failing())
+    assert scan(bot)["lost"]["jobs"] == 1
+    github.advance(timedelta(days=100))
+    scan(bot)
+    (cache,) = tmp_path.glob("flakewarden/*.db")
+    with closing(sqlite3.connect(cache)) as database:
+        assert database.execute("SELECT count(*) FROM runs").fetchone() == (0,)
+    scan(bot, "--days", 120)
+    assert sum(path.endswith("/jobs") for path in opened(github)) == 2

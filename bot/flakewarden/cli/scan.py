@@ -39,6 +39,8 @@ def scan(
     (name,) = as_set.repositories.named([access.repository_in(repository, as_set.settings)])
     warden = as_set.with_settings(access.with_fallbacks(as_set.settings))
     with closing(warden), progress_bar(f"Opening {name}") as on_progress:
+        if access.is_cached(as_set.settings):
+            access.prune_cache(warden, timedelta(days=days))
         found = survey(warden, name, timedelta(days=days), on_progress)
     if as_json:
         print_json(view.as_json(found))

@@ -55,7 +55,7 @@ def with_fallbacks(settings: Settings) -> Settings:
     fallbacks = {}
     if not (settings.token or settings.app_id):
         fallbacks["token"] = SecretStr(_token_of_gh(_host(settings)))
-    if "database_url" not in settings.model_fields_set:
+    if is_cached(settings):
         fallbacks["database_url"] = SecretStr(f"sqlite:///{_cache_file(settings)}")
     return settings.model_copy(update=fallbacks)
 
@@ -67,6 +67,20 @@ def opened(warden: Warden, name: str, window: timedelta) -> Iterator[tuple[Store
         row = warden.storage.repositories.ensure(remote.info.full_name, remote.info.id)
         repo = StoredRepo(row.name, warden.storage.store(row.id), warden.policy, warden.clock, None)
         yield over(replace(repo, policy=_policy_of(repo, remote)), window), remote.actions
+
+
+def prune_cache(warden: Warden, window: timedelta) -> None:
+    """Of every repository in it. A database that the user has named is left to `db prune`."""
+    before = warden.clock() - max(window, warden.policy.storage.keep)
+    for repository in warden.storage.repositories.all():
+        if repository.listed_from and repository.listed_from < before:
+            store = warden.storage.store(repository.id)
+            store.update(listed_from=before)  # so that a longer scan lists those runs again
+            store.prune(before, dry_run=False)
+
+
+def is_cached(settings: Settings) -> bool:
+    return "database_url" not in settings.model_fields_set
 
 
 def over(repo: StoredRepo, window: timedelta) -> StoredRepo:
