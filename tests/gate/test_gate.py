@@ -149,6 +149,14 @@ def test_a_report_from_an_earlier_run_is_ignored(gate):
     assert "wrote no report" in gate([sys.executable, "-c", "exit(1)"], "flaky").problems[0]
 
 
+def test_a_build_that_is_up_to_date_passes_and_records_nothing(gate):
+    Path("junit.xml").write_text(suite(case("sound")))
+    verdict = gate([sys.executable, "-c", "pass"], output=Path("out.xml"))
+    assert verdict.passed
+    assert "no test is known to have run" in verdict.warnings[0]
+    assert not Path("out.xml").exists()
+
+
 @pytest.mark.parametrize("reports", ["app/results", "**/results", "app/*/*.xml"])
 def test_only_what_the_command_wrote_is_read_from_a_folder_or_a_glob(gate, reports):
     Path("app/results").mkdir(parents=True)

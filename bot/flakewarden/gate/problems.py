@@ -27,6 +27,8 @@ def why_incomplete(run: GatedRun, failures: int) -> str:
 
 
 def _gaps(run: GatedRun) -> Iterator[str]:
+    if run.is_up_to_date:
+        return
     report, written, failed = run.report, run.written, bool(run.command.status)
     if not written and not report.files:
         yield "The runner gave no report. If the command writes one, name it with --reports."

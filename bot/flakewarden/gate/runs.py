@@ -31,6 +31,7 @@ class GatedRun:
     written: Mapping[str, Sequence[Source]]  # by pattern, of `--reports`
     out_of_reach: str  # why the runner got no orders, as a clause
     hid_failures: bool  # as the driver says
+    is_up_to_date: bool  # it succeeded, and left the reports of an earlier run as they were
 
     def results(self) -> dict[TestId, Result]:
         """Of every test, each with its scope. Only what really ran has passed or failed."""
@@ -101,7 +102,8 @@ class GatedCommand(ExitStack):
                 every_file = frozenset(file.digest for file in report.provenances)
                 fresh = read(Selection(every_file, frozenset(), began))
             hid_failures = self._driver is not None and self._driver.hid_failures(orders)
-        return GatedRun(command, report, fresh, written, out_of_reach, hid_failures)
+        is_up_to_date = not command.status and not sources and _hold_a_report(patterns)
+        return GatedRun(command, report, fresh, written, out_of_reach, hid_failures, is_up_to_date)
 
     def _launch(self, orders: Orders) -> tuple[CommandRun, str]:
         """Gives also why the runner got no orders."""
@@ -120,6 +122,10 @@ class GatedCommand(ExitStack):
         except OutOfReach as reason:
             return command, str(reason)
         return command, ""
+
+
+def _hold_a_report(patterns: Sequence[str]) -> bool:
+    return any(read_reports(written_since({}, pattern)).files for pattern in patterns)
 
 
 def _has_replays(file: Provenance, began: datetime) -> bool:

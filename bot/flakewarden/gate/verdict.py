@@ -80,6 +80,8 @@ def _regular(
     verdict = GateVerdict(run.command.status, found.forgiven, found.failed, repeated=tried)
     verdict.problems += [*problems_of(run, found, len(failures)), *tries.problems]
     verdict.warnings += run.report.warnings
+    if run.is_up_to_date:
+        verdict.warnings.append("The command left its reports as they were, so no test is known to have run.")
     verdict.warnings += (f"Cannot run {test} again: the runner left it out." for test in tries.unreached)
     if not run.out_of_reach:
         verdict.skipped = {test: skips[test] for test in skip}
