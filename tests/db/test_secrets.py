@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,10 @@ from sqlalchemy import MetaData, StaticPool, Table, create_engine, select, text
 from flakewarden.db import schema
 from flakewarden.db.database import Database
 from flakewarden.db.migrate import upgrade
-from flakewarden.issues.body import BEGIN
+from flakewarden.issues import marker
+from flakewarden.issues.body import BEGIN, GROUP_LINE
+from flakewarden.model.identity import TestId
+from flakewarden.model.issues import Marker, Memory, State
 from flakewarden.packaged import packaged
 from flakewarden_shared.failures import shape_id
 from flakewarden_shared.matching import Matching
@@ -59,6 +63,33 @@ def test_a_test_is_disabled_and_enabled_by_hand_under_its_real_name(bot, repo):
     assert len(bot.disabled()) == 1
     bot("enable", f"{NAME} ({SUITE})")
     assert bot.disabled() == {}
+
+
+@pytest.mark.parametrize("group", [False])
+def test_an_issue_in_which_the_last_release_cut_a_token_keeps_its_tests(bot, github, repo, group):
+    tests = [TestId(SUITE, f"test_login[xghp_{letter * 36}]") for letter in "ab"[: 1 + group]]
+    shown = [
+        f"test_login[x[token]] ({SUITE})… {sha256(ascii(tuple(test)).encode()).hexdigest()[:10]}"
+        for test in tests
+    ]
+    hidden = marker.write(Marker(dict.fromkeys(tests, Memory(State.SKIPPED, ("*",))), by_bot=True))
+    members = "\n".join([GROUP_LINE, "```", *(f"{line}:" for line in shown), "```"]) if group else ""
+    title = "DISABLED MULTIPLE logins" if group else f"DISABLED {shown[0]}"
+    repo.open_issue(title, f"{members}\n\n{BEGIN}\n{hidden}")
+    for _ in range(2):  # the first takes the token out of the marker
+        bot.sync()
+        assert set(bot.disabled()) == {test.without_secrets().name for test in tests}
+    assert "ghp_" not in repo.issues[1].body + str(marker.read(repo.issues[1].body))
+
+
+@pytest.mark.parametrize("name", ["test_{}", "test_login{}x", "a.{}.b", "token%3D{}"])
+def test_a_token_that_is_glued_to_other_text_in_a_name_is_cut(bot, github, repo, name):
+    token = "ghp_" + "a1B2" * 9
+    for _ in range(3):
+        push(github, repo, job(tests={name.format(token): RETRIED}))
+    bot.sync()
+    issue = repo.issues[1]
+    assert token not in f"{issue.title} {issue.body} {marker.read(issue.body)} {bot('export').out}"
 
 
 def store_as_released(database):

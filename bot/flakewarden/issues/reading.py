@@ -73,8 +73,8 @@ def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Iss
         if not entries:
             problems.append(f'A group needs the line "{GROUP_LINE}" and a code block with one test a line.')
     else:
-        test = known.get(subject) or typed_test(subject)
-        if " / " in subject and ".py::" not in subject and not (remembered.by_bot and subject in known):
+        test = names.meant(subject, known) or typed_test(subject)
+        if " / " in subject and ".py::" not in subject and not (remembered.by_bot and test in known.values()):
             issue = replace(issue, job=JobEntry(subject, "disabled"))
         if test.suite or not issue.job:
             issue = replace(issue, entries=(_entry(test, default, platforms),))
@@ -88,10 +88,10 @@ def read_member(
     line: str, known: Mapping[str, TestId], default: tuple[str, ...], platforms: Platforms
 ) -> Entry:
     """One line of a group: `name (suite): platform, platform`."""
-    parts = None if line in known else _MEMBER.fullmatch(line)
+    parts = None if names.meant(line, known) else _MEMBER.fullmatch(line)
     name = parts["name"] if parts else line
     spelling = split_platforms(parts["platforms"]) if parts else ()
-    return _entry(known.get(name) or typed_test(name), spelling or default, platforms)
+    return _entry(names.meant(name, known) or typed_test(name), spelling or default, platforms)
 
 
 def _after_close(remembered: Marker, at: datetime) -> Marker:
