@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
+from flakewarden.collect.fix_logs import read_fix_logs
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import OnProgress, pull
 from flakewarden.context import ConnectedRepo, Warden
@@ -15,6 +16,7 @@ from flakewarden.github.errors import BlockedError, GitHubError, OverBudgetError
 from flakewarden.model.issues import LONG_AGO
 from flakewarden.pull_requests.advise import advise
 from flakewarden.pull_requests.messenger import Advised
+from flakewarden.pull_requests.trials import pulls_with_fixes
 from flakewarden.quarantine import issue_cache, writer
 from flakewarden.quarantine.deciding import gather
 from flakewarden.quarantine.issue_cache import KnownIssues
@@ -219,6 +221,9 @@ def _publish(repo: ConnectedRepo, synced: Synced) -> None:
 def reconcile(repo: ConnectedRepo, *, dry_run: bool = False) -> Reconciled:
     with repo.store.writer_lock():
         known, now = issue_cache.refresh(repo), repo.clock()
+        with repo.remote.api.budget.spending_on(Priority.COMMENTS):
+            fixing = pulls_with_fixes(repo, known.issues)  # only the fresh issues tell of these
+            read_fix_logs(repo, fixing, known.issues)
         evidence = gather(repo, known.issues, now)
         decision = decide(evidence, known.issues, repo.policy, now)
         # What a wrong policy file meant to say may be just what would forbid an action.
@@ -227,5 +232,5 @@ def reconcile(repo: ConnectedRepo, *, dry_run: bool = False) -> Reconciled:
             applied = writer.apply(repo, decision.actions, known.raw, dry_run=hold_back)
         with repo.remote.api.budget.spending_on(Priority.COMMENTS):
             reran = rerun(repo, evidence, decision.verdicts, known.issues, dry_run=hold_back)
-            advised = Advised() if hold_back else advise(repo, evidence, decision.verdicts)
+            advised = Advised() if hold_back else advise(repo, evidence, decision.verdicts, fixing)
         return Reconciled(known, decision, applied, advised, reran)

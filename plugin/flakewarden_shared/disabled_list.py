@@ -6,6 +6,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from flakewarden_shared.fixes import Fixes
 from flakewarden_shared.guard import Guard
 from flakewarden_shared.sources import ListError, fetch
 
@@ -24,11 +25,23 @@ class ListedTest(NamedTuple):
     guard: Guard | None = None
     scope: str = ""
     from_log: bool = False  # so its suite may have more or fewer leading folders than the test's
+    fails_one_in: int = 0  # its rate when it was disabled, if that is known
+
+
+class ListedJob(NamedTuple):
+    name: str
+    issue: int | None
 
 
 class DisabledList(NamedTuple):
     repository: str
     entries: list[ListedTest]
+    names_in: Mapping[int | None, Collection[str]] = {}  # by issue, on every platform
+    disabled_jobs: Collection[ListedJob] = ()
+
+    def fixed_by(self, fixes: Fixes) -> set[tuple[int | None, str]]:
+        """The issue and name of each entry that a pull request turns on."""
+        return {(issue, name) for issue, names in self.names_in.items() for name in fixes.among(issue, names)}
 
 
 def read_list(source: str, platforms: Collection[str], environ: Mapping[str, str]) -> DisabledList:
@@ -47,18 +60,41 @@ def parse(content: bytes, platforms: Collection[str]) -> DisabledList:
         )
     here = {EVERY_PLATFORM, *(platform.lower() for platform in platforms)}
     entries = []
+    names_in: dict[int | None, set[str]] = {}
     for position, test in enumerate(document["tests"], start=1):
         if fault := _fault(test):
             raise ListError(f"entry {position} {fault}. {_CURE}")
+        entry = _entry(test)
+        names_in.setdefault(entry.issue, set()).add(entry.name)
         if any(platform.lower() in here for platform in test["platforms"]):
-            suite, name = test["suite"].strip(), test["name"].strip()
-            url = str(test.get("url") or "")
-            guard, scope = _guard(test.get("guard")), (test.get("scope") or "").strip()
-            from_log = test.get("from_log") is True
-            entries.append(
-                ListedTest(suite, name, test["action"], test.get("issue"), url, guard, scope, from_log)
-            )
-    return DisabledList(str(document.get("repository", "")), entries)
+            entries.append(entry)
+    return DisabledList(
+        str(document.get("repository", "")), entries, names_in, _disabled_jobs(document.get("jobs"))
+    )
+
+
+def _disabled_jobs(jobs: object) -> list[ListedJob]:
+    """One that cannot be read runs, and spoils no test's entry."""
+    return [
+        ListedJob(job["name"], job.get("issue"))
+        for job in (jobs if isinstance(jobs, list) else ())
+        if isinstance(job, dict) and job.get("state") == "disabled" and isinstance(job.get("name"), str)
+        if isinstance(job.get("issue"), (int, type(None)))
+    ]
+
+
+def _entry(test: Mapping[str, Any]) -> ListedTest:
+    return ListedTest(
+        suite=test["suite"].strip(),
+        name=test["name"].strip(),
+        action=test["action"],
+        issue=test.get("issue"),
+        url=str(test.get("url") or ""),
+        guard=_guard(test.get("guard")),
+        scope=(test.get("scope") or "").strip(),
+        from_log=test.get("from_log") is True,
+        fails_one_in=test.get("fails_one_in") or 0,
+    )
 
 
 def _decode(content: bytes) -> object:
@@ -82,6 +118,8 @@ def _fault(test: object) -> str | None:
         return 'has an "issue" that is not a number'
     if not isinstance(test.get("scope"), (str, type(None))):
         return 'has a "scope" that is not text'
+    if not isinstance(test.get("fails_one_in"), (int, type(None))):
+        return 'has a "fails_one_in" that is not a whole number'
     if test.get("guard") is not None and not _is_guard(test["guard"]):
         return 'has a "guard" without a number of "retries", and lists of "shapes" and "uncured"'
     return None

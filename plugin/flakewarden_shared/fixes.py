@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
-from pathlib import Path
+from collections.abc import Collection
+from typing import NamedTuple
 
 from flakewarden_shared.markdown import prose
+from flakewarden_shared.matching import stem_of
 
 _CLOSING = re.compile(
     r"""
@@ -18,30 +19,39 @@ _CLOSING = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_MAX_WORDING = 4000
 
 
-class EventError(Exception):
-    """It is not known what the pull request closes."""
+class Fixes(NamedTuple):
+    """What a pull request says that it fixes."""
+
+    issues: frozenset[int] = frozenset()
+    wording: str = ""  # its title, and the lines with a closing word
+
+    def named(self, names: Collection[str]) -> set[str]:
+        return {name for name in names if _is_named(name, self.wording)}
+
+    def among(self, issue: int | None, names: Collection[str]) -> set[str]:
+        """Of all the tests in one issue: those that it names or, if it names none, every one."""
+        return (self.named(names) or set(names)) if issue in self.issues else set()
 
 
-def fixed_issues(title: str, body: str, repository: str) -> frozenset[int]:
-    return frozenset(
+NO_FIXES = Fixes()
+
+
+def read_fixes(title: str, body: str, repository: str) -> Fixes:
+    issues = frozenset(
         int(reference["number"])
         for paragraph in (*prose(title), *prose(body))
         for reference in _CLOSING.finditer(paragraph)
         if (reference["named"] or reference["linked"] or repository).lower() == repository.lower()
     )
+    # Not the whole body, which may well say that another test still flakes.
+    wording = "\n".join([title, *filter(_CLOSING.search, body.splitlines())])
+    return Fixes(issues, wording[:_MAX_WORDING]) if issues else NO_FIXES
 
 
-def fixed_in_event(event_file: Path, repository: str) -> frozenset[int]:
-    """`event_file` is the one that GitHub Actions names in GITHUB_EVENT_PATH."""
-    try:
-        event = json.loads(event_file.read_bytes())
-    except (OSError, ValueError, RecursionError) as error:
-        raise EventError(error) from None
-    if not isinstance(event, dict):
-        raise EventError("it is not a JSON object")
-    pull_request = event.get("pull_request")
-    if not isinstance(pull_request, dict):
-        return frozenset()
-    return fixed_issues(str(pull_request.get("title") or ""), str(pull_request.get("body") or ""), repository)
+def _is_named(name: str, text: str) -> bool:
+    """In full, or by its stem with no other parameters after it."""
+    spellings = rf"{re.escape(name)}|{re.escape(stem_of(name))}(?!\[)"
+    return bool(re.search(rf"(?<!\w)(?:{spellings})(?!\w)", text))

@@ -10,7 +10,8 @@ import pytest
 from _pytest.junitxml import xml_key
 
 from flakewarden_shared.disabled_list import DisabledList, read_list
-from flakewarden_shared.fixes import EventError, fixed_in_event
+from flakewarden_shared.event import EventError, fixed_in_event
+from flakewarden_shared.fixes import NO_FIXES, Fixes
 from flakewarden_shared.matching import covers_scope
 from flakewarden_shared.scopes import scope_of
 from flakewarden_shared.sources import ListError, is_url, without_secrets
@@ -35,9 +36,9 @@ class Controller:
         self._warnings: list[str] = []
         self._scope = scope_of(config.rootpath, os.environ)
         listed = self._read_list()
-        repeat = options.repeat if options.rerun_disabled else None
         entries = [entry for entry in listed.entries if covers_scope(entry.scope, self._scope)]
-        self._plan = Plan(entries, fixed=self._read_fixed_issues(listed), repeat=repeat)
+        fixed = listed.fixed_by(self._read_fixes(listed))
+        self._plan = Plan(entries, fixed=fixed, times=options.repeat, rerun_disabled=options.rerun_disabled)
         self._check_rootdir(config)
 
     def _read_list(self) -> DisabledList:
@@ -51,7 +52,7 @@ class Controller:
                 )
         return DisabledList(repository="", entries=[])
 
-    def _read_fixed_issues(self, listed: DisabledList) -> frozenset[int]:
+    def _read_fixes(self, listed: DisabledList) -> Fixes:
         if listed.entries and (event_file := os.environ.get("GITHUB_EVENT_PATH")):
             try:
                 return fixed_in_event(Path(event_file), listed.repository)
@@ -59,7 +60,7 @@ class Controller:
                 self._warnings.append(
                     f"GITHUB_EVENT_PATH is unreadable, so `Fixes #N` has no effect: {error}."
                 )
-        return frozenset()
+        return NO_FIXES
 
     def _check_rootdir(self, config: pytest.Config) -> None:
         # pytest picks its rootdir before it knows our flags, and takes a value that exists for a test path.

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from flakewarden_shared.disabled_list import ListedTest
 from flakewarden_shared.guard import Guard
 from flakewarden_shared.matching import Matching
+from flakewarden_shared.proof import tries_to_prove
 from pytest_flakewarden.names import first_word
 
 # The first wins where several entries cover a test. To enforce is to run it as if it were not listed.
@@ -21,13 +22,21 @@ class Treatment(NamedTuple):
     action: str
     url: str
     guard: Guard | None = None
+    passes_needed: int = 0  # to prove a fix
 
 
 class Plan:
-    def __init__(self, entries: Iterable[ListedTest], *, fixed: Collection[int], repeat: int | None) -> None:
-        """`fixed` are the issues that the pull request closes. `repeat` is None in a regular job."""
-        self.repeat = repeat
-        self._fixed = fixed
+    def __init__(
+        self,
+        entries: Iterable[ListedTest],
+        *,
+        fixed: Collection[tuple[int | None, str]],
+        times: int,
+        rerun_disabled: bool,
+    ) -> None:
+        """`fixed` has the issue and name of each entry that the pull request turns on."""
+        self.repeat = times if rerun_disabled else None
+        self._fixed, self._times = fixed, times
         self._by_name: dict[str, list[ListedTest]] = {}
         for entry in entries:
             self._by_name.setdefault(entry.name, []).append(entry)
@@ -55,20 +64,22 @@ class Plan:
         return min(found, key=_precedence) if found else None
 
     def _treatment(self, entry: ListedTest) -> Treatment:
-        if entry.issue in self._fixed:
-            return Treatment("enforce", entry.url)
+        if (entry.issue, entry.name) in self._fixed:
+            needed = 0 if self.repeat else tries_to_prove(entry.fails_one_in, at_least=self._times)
+            return Treatment("enforce", entry.url, passes_needed=needed)
         if self.repeat:  # such a job is there to count failures, so it forgives them all
             return Treatment("mute", entry.url)
         return Treatment(entry.action, entry.url, entry.guard if entry.action == "mute" else None)
 
     def to_json(self) -> str:
         entries = [entry for namesakes in self._by_name.values() for entry in namesakes]
-        return json.dumps([entries, list(self._fixed), self.repeat], default=sorted)
+        return json.dumps([entries, list(self._fixed), self._times, bool(self.repeat)], default=sorted)
 
     @classmethod
     def from_json(cls, text: str) -> Plan:
-        entries, fixed, repeat = json.loads(text)
-        return cls(map(_entry_from_json, entries), fixed=set(fixed), repeat=repeat)
+        entries, fixed, times, rerun_disabled = json.loads(text)
+        listed = map(_entry_from_json, entries)
+        return cls(listed, fixed=set(map(tuple, fixed)), times=times, rerun_disabled=rerun_disabled)
 
 
 def _precedence(treatment: Treatment) -> tuple[int, bool]:

@@ -1,9 +1,9 @@
-"""Retries a muted test that has a guard, and fails it after all if the guard objects."""
+"""Tries a test several times in place. A muted one is retried, and fails after all if its guard objects."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
 
 import pytest
 from _pytest import runner
@@ -18,29 +18,46 @@ MAX_SECONDS = 300
 
 
 class Trial:
-    """The tries at one test. Their failures are muted as they come, since subtests are logged at once."""
+    """The tries at one test. Only the last is logged."""
 
-    def __init__(self, item: pytest.Item, guard: Guard) -> None:
+    def __init__(self, item: pytest.Item) -> None:
         self.record = item.stash[RECORD]
-        self.failures = item.stash[MUTED_FAILURES] = []
         self.untouched = fresh_copy(item)
         self.tries = 0
         self.is_over = False
+
+    @property
+    def session_is_ending(self) -> bool:
+        session = self.untouched.session
+        return bool(session.shouldfail or session.shouldstop)
+
+    def ends_with(self, outcome: str) -> bool:
+        """Whether the try under way is the last, if that is its outcome."""
+        raise NotImplementedError
+
+    def enforce(self, reports: list[pytest.TestReport]) -> None:
+        """May change the last try's reports, if it was no pass."""
+
+
+class GuardedTrial(Trial):
+    """Its failures are muted as they come, since subtests are logged at once."""
+
+    def __init__(self, item: pytest.Item, guard: Guard) -> None:
+        self.failures = item.stash[MUTED_FAILURES] = []  # first, so that the copies share it
+        super().__init__(item)
         self._guard = guard
         self._deadline = time.monotonic() + MAX_SECONDS
 
     def ends_with(self, outcome: str) -> bool:
-        """Whether the try under way is the last, if that is its outcome."""
         if outcome == "passed" or (outcome == "skipped" and not self.failures):
             return True
-        session = self.untouched.session
-        if self.record.real_failure or session.shouldfail or session.shouldstop:
+        if self.record.real_failure or self.session_is_ending:
             return True
         out_of_time = self.tries > 1 and time.monotonic() > self._deadline
         return out_of_time or self.tries > self._guard.retries
 
     def enforce(self, reports: list[pytest.TestReport]) -> None:
-        """Given the last try's reports, none of them a pass, fail one for the first failure not forgiven."""
+        """Fail one of them for the first failure not forgiven."""
         for failure in self.failures:
             shape = shape_of(failure)
             # Also when time ran out. Or a bug that makes a flaky test hang would be forgiven for being slow.
@@ -60,8 +77,9 @@ def _fail(reports: list[pytest.TestReport], failure: pytest.TestReport, reason: 
 
 
 class Retrier:
-    def __init__(self, guards: Mapping[pytest.Item, Guard], recorder: AttemptRecorder) -> None:
-        self._guards = guards
+    def __init__(self, trials: Mapping[pytest.Item, Callable[[], Trial]], recorder: AttemptRecorder) -> None:
+        """`trials` begins the trial of each test that gets one."""
+        self._trials = trials
         self._recorder = recorder
 
     # Outermost, so that what other plugins put around a test, such as a time limit, goes around each try.
@@ -69,9 +87,9 @@ class Retrier:
     def pytest_retry_on_copies(
         self, item: pytest.Item, nextitem: pytest.Item | None
     ) -> Generator[None, object, object]:
-        if item not in self._guards:
+        if item not in self._trials:
             return (yield)
-        trial = item.stash[_TRIAL] = Trial(item, self._guards[item])
+        trial = item.stash[_TRIAL] = self._trials[item]()
         trial.untouched.stash[_TRIAL] = trial
         result = yield
         while trial.tries and not trial.is_over:

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import pytest
 
-from flakewarden_shared.guard import Guard
+from flakewarden_shared import proof
 from pytest_flakewarden.attempts import AttemptRecorder
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.plan import Plan
 from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater
+from pytest_flakewarden.proving import Proof
 from pytest_flakewarden.record import RECORD, RunRecord
-from pytest_flakewarden.retries import Retrier
+from pytest_flakewarden.retries import GuardedTrial, Retrier, Trial
 
 
 class Selection:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._guards: dict[pytest.Item, Guard] = {}
+        self._trials: dict[pytest.Item, Callable[[], Trial]] = {}
 
     # Last, so that a plugin which splits tests into shards sees the same tests in either kind of job.
     @pytest.hookimpl(trylast=True)
@@ -26,13 +30,18 @@ class Selection:
             item: suite_and_name(item.nodeid, prefix) for item in items if self._plan.may_cover(item.name)
         }
         self._plan.respell(names.values())
+        to_prove = {}
         for item, name in names.items():
             if treatment := self._plan.treatment(*name):
                 item.stash[RECORD] = RunRecord(item.nodeid, treatment.action, treatment.url)
                 if treatment.guard:
-                    self._guards[item] = treatment.guard
+                    self._trials[item] = partial(GuardedTrial, item, treatment.guard)
+                if treatment.passes_needed:
+                    to_prove[item] = treatment.passes_needed
                 if treatment.action == "skip":
                     item.add_marker(pytest.mark.skip(reason=f"disabled by flakewarden: {treatment.url}"))
+        for item, times in to_prove.items():
+            self._trials[item] = partial(Proof, item, times=times, seconds=proof.MAX_SECONDS / len(to_prove))
         if self._plan.repeat:
             config.hook.pytest_deselected(items=[item for item in items if RECORD not in item.stash])
             items[:] = [item for item in items if RECORD in item.stash]
@@ -47,5 +56,5 @@ class Selection:
             plugins.register(Repeater(self._plan.repeat))
         elif hasattr(session.config.option, "reruns"):
             plugins.register(MutedWithoutRetries())
-        if self._guards:  # last, so that it is asked first
-            plugins.register(Retrier(self._guards, recorder))
+        if self._trials:  # last, so that it is asked first
+            plugins.register(Retrier(self._trials, recorder))

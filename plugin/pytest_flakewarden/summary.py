@@ -30,6 +30,8 @@ def summarize(records: list[RunRecord], *, repeat: int | None, verbose: bool) ->
             yield f"  {test.node_id}{_result(test)}  {test.url}".rstrip()
         if len(shown) < len(tests):
             yield f"  and {len(tests) - len(shown)} more (-v lists them)"
+        if action == "enforce" and any(test.real_failure for test in tests):
+            yield 'To fix only some tests of a group, name them beside the issue: "Fixes #12 for test_read".'
 
 
 def _result(test: RunRecord) -> str:

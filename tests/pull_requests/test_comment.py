@@ -223,8 +223,8 @@ def test_the_tests_that_a_pull_request_turns_on_get_their_result(bot, github, re
     assert list(found) == [NEW, TURNED_ON]
     assert [row.rpartition("): ")[2] for row in found[TURNED_ON].splitlines()] == [
         "**failed** in 1 of 1 job",
-        "passed in 1 job",
-        "**did not run** where it is disabled",
+        "passed in 1 job. Its rate of failure there is not known, so that proves little.",
+        "**nothing was proved**. Where it is disabled, it was skipped or is not known to have run.",
     ]
 
 

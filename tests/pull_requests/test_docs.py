@@ -1,17 +1,14 @@
 """What the manual shows is what happens."""
 
-import os
+import json
 import re
-import shutil
-import subprocess
-import textwrap
+import shlex
 from pathlib import Path
 
 import pytest
 
 from flakewarden.sandbox import SandboxJob
 from tests.ci import FAIL, PASS, SUITE, WINDOWS, job, push
-from tests.needs import need
 from tests.pull_requests.build import covers, said
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -41,19 +38,16 @@ def test_the_manuals_names_cover_the_jobs_that_it_says():
 
 
 @pytest.fixture
-def plan(tmp_path):
-    """Runs the manual's step as Actions does, with this list, and gives its outputs."""
-    need(all(map(shutil.which, ("bash", "curl", "jq"))), "The workflow's step needs bash, curl and jq.")
-    script = textwrap.dedent(re.search(r"run: \|\n(.*?)\n\n", JOBS, re.DOTALL)[1])
+def plan(bot, tmp_path):
+    """Runs the manual's command with this list, and gives its outputs."""
+    arguments = shlex.split(re.search(r'run: flakewarden (plan-jobs .*) >> "\$GITHUB_OUTPUT"', JOBS)[1])
 
     def run(published):
-        file, output = tmp_path / "disabled.json", tmp_path / "output"
-        output.write_text("")
+        file = tmp_path / "disabled.json"
         if published is not None:
             file.write_bytes(published)
-        variables = {"LIST": file.as_uri(), "GITHUB_WORKFLOW": "CI", "GITHUB_OUTPUT": str(output)}
-        subprocess.run(["bash", "-e", "-c", script], env=os.environ | variables, check=True)
-        return output.read_text().split()
+        bot.set(FLAKEWARDEN_LIST=file, GITHUB_WORKFLOW="CI")
+        return bot(*arguments).out.split()
 
     return run
 
@@ -69,6 +63,11 @@ def test_the_manuals_workflow_skips_disabled_jobs_and_no_others(bot, repo, plan)
     others = ("UNSTABLE CI / docs", "DISABLED Nightly / docs", "DISABLED CI / test (ubuntu)")
     assert after(*others, "DISABLED CI / test (windows-latest)") == ["docs=true", 'test=["ubuntu-latest"]']
     assert after("DISABLED ci / docs (pull_request)", "DISABLED CI / test") == ["docs=false", "test=[]"]
+
+    event = bot.folder / "event.json"
+    event.write_text(json.dumps({"pull_request": {"title": "Fixes #5"}}))
+    bot.set(GITHUB_EVENT_PATH=event)
+    assert after() == ["docs=true", "test=[]"]
 
 
 @pytest.mark.parametrize("published", [None, b"<html>", b"{}"])

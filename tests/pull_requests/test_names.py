@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from flakewarden_shared.fixes import fixed_issues
+from flakewarden_shared.fixes import read_fixes
 from tests.pull_requests.build import covers
 
 TITLES = Path(__file__).parents[3] / "shared" / "pytorch" / "job-list-titles.json"
@@ -42,4 +42,4 @@ def test_each_of_pytorchs_unstable_titles_covers_its_own_shards_and_no_other_tit
 
 def test_only_closing_words_for_this_repositorys_issues_count():
     text = "Fixes #1, closes acme/gadgets#2, resolves https://github.com/Acme/Widgets/issues/3. See #4."
-    assert fixed_issues("", text, "acme/widgets") == {1, 3}
+    assert read_fixes("", text, "acme/widgets").issues == {1, 3}

@@ -10,6 +10,7 @@ from flakewarden.model.reruns import Rerun
 from flakewarden.model.results import Doubt, Result
 from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.reruns import decide_rerun
+from flakewarden_shared.fixes import Fixes
 from tests.rules.builders import FAIL, LINUX, PASS, RETRY, START, TEST, WINDOWS, Repo
 
 MINUTE = timedelta(minutes=1)
@@ -66,7 +67,7 @@ def test_a_disabled_test_is_rerun_only_where_it_is_disabled():
     repo.open("linux")
     assert ruling(repo, BRANCH).rerun
     assert refusal(repo, BRANCH, red(name=WINDOWS))
-    assert "fixes #1" in refusal(repo, BRANCH, fixes=[1])
+    assert "fixes #1" in refusal(repo, BRANCH, fixes=Fixes(frozenset([1])))
 
 
 def test_one_unexplained_test_or_job_is_enough_to_say_no(flaky):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from flakewarden.cli import demo, disabling, evidence, reports, scan, service, setup, storage, syncing
+from flakewarden.cli import demo, disabling, evidence, jobs, reports, scan, service, setup, storage, syncing
 from flakewarden.cli.output import say
 from flakewarden.errors import exit_on_error
 
@@ -23,6 +23,7 @@ app.command()(disabling.export)
 app.command()(evidence.flaky)
 app.command()(evidence.why)
 app.command(cls=reports.Unparsed)(reports.gate)
+app.command("plan-jobs")(jobs.plan_jobs)
 app.command()(reports.inspect)
 app.command()(storage.ingest)
 app.add_typer(setup.app)

@@ -8,6 +8,7 @@ from sqlalchemy import Row, delete, select
 from flakewarden.db.database import Database
 from flakewarden.db.schema import advice
 from flakewarden.model.pull_requests import PullRequest
+from flakewarden_shared.fixes import Fixes
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class AdviceLog:
         values |= {
             "number": pull and pull.number,
             "base": pull and pull.base,
-            "fixes": pull and tuple(map(str, sorted(pull.fixes))),
+            "fixes": pull and tuple(map(str, sorted(pull.fixes.issues))),
+            "wording": pull and pull.fixes.wording,
         }
         insert = self._database.insert(advice).values(repository_id=self._repository_id, head=head, **values)
         with self._database.writing() as connection:
@@ -50,5 +52,6 @@ class AdviceLog:
 
 
 def _advice(row: Row[Any]) -> Advice:
-    pull = PullRequest(row.number, row.base, frozenset(map(int, row.fixes))) if row.number else None
+    fixes = Fixes(frozenset(map(int, row.fixes or ())), row.wording or "")
+    pull = PullRequest(row.number, row.base, fixes) if row.number else None
     return Advice(pull, row.newest, row.digest, row.passed, row.commented)

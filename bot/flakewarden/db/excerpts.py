@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from heapq import nlargest
 from itertools import accumulate, islice
 from typing import Any
 
@@ -25,6 +26,7 @@ from flakewarden_shared.matching import Matching
 MAX_FAILURES = 10_000  # of one report; with more, it counts as cut
 MAX_FAILURE_BYTES = 2**20  # of all a job's reports, likewise
 _MAX_NAME = 1000
+_MAX_REPEATED = 200  # tests of one report
 LOG_SOURCE = "log "  # then the job's id
 
 
@@ -50,6 +52,7 @@ class Excerpts:
                 "incomplete": report.incomplete or len(kept) < len(failures),
                 "passed": BitMap(numbers),
                 "failures": f"[{','.join(kept)}]",
+                "repeats": json.dumps(_repeats(report)),
             }
             connection.execute(self._database.insert(excerpts).on_conflict_do_nothing(), row)
 
@@ -93,6 +96,16 @@ def _brief(result: Result) -> Result:
     return replace(result, message=headline(result.message), file="", node_id="")
 
 
+def _repeats(report: Report) -> list[list[Any]]:
+    """The tests that passed most often, as those do that a pull request proves."""
+    clean = ((result.passes, test) for test, result in report.results.items() if not result.failures)
+    return [
+        [*(part[:_MAX_NAME] for part in test.without_secrets()[:2]), passes]
+        for passes, test in nlargest(_MAX_REPEATED, clean)
+        if passes > 1
+    ]
+
+
 def _bytes_stored(connection: Connection, job: Mapping[str, Any]) -> int:
     key = {name: job[name] for name in ("repository_id", "run_id", "digest")}
     query = select(func.sum(func.length(excerpts.c.failures))).select_from(excerpts).filter_by(**key)
@@ -129,4 +142,5 @@ def _excerpt(run: Run, rows: list[Row[Any]], wanted: Mapping[int, TestId]) -> Ex
         job_of(rows[0], run, reading if reports else None),
         {test: add_up(results, one_test=False) for test, results in entries.items()},
         {test for number, test in wanted.items() if any(number in row.passed for row in reports)},
+        {TestId(*test): passes for row in reports for *test, passes in json.loads(row.repeats or "[]")},
     )

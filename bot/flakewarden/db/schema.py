@@ -253,6 +253,7 @@ excerpts = Table(
     Column("incomplete", Boolean),
     Column("passed", Numbers),
     Column("failures", AnyText),  # JSON, with the tests' names: a stranger's tests get no number
+    Column("repeats", AnyText),  # JSON: the tests that passed several times
     _belongs_to_run(),
 )
 
@@ -278,6 +279,7 @@ advice = Table(
     Column("number", Integer),  # NULL: no pull request is known
     Column("base", AnyText),
     Column("fixes", Strings),
+    Column("wording", AnyText),
     Column("newest", Integer, nullable=False),  # the highest open issue or pull request at the time
     Column("digest", AnyText, nullable=False),
     Column("passed", Boolean, nullable=False),
@@ -301,6 +303,17 @@ issues = Table(
     Column("updated_at", Moment, nullable=False),
     Column("closed_at", Moment),
     Column("reopened", Boolean, nullable=False, server_default=false()),
+)
+
+# The open and merged pull requests that close one of `issues`.
+fixing_pulls = Table(
+    "fixing_pulls",
+    metadata,
+    _repository_key(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("fixes", Strings, nullable=False),
+    Column("wording", AnyText, nullable=False),
+    Column("merged_at", Moment),
 )
 
 # Each issue's comment on its last change of state, until GitHub has confirmed it.

@@ -11,7 +11,8 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.results import Report
 from flakewarden.reports import parents_of
 from flakewarden_shared.disabled_list import read_list
-from flakewarden_shared.fixes import EventError, fixed_in_event
+from flakewarden_shared.event import EventError, fixed_in_event
+from flakewarden_shared.fixes import NO_FIXES, Fixes
 from flakewarden_shared.guard import Guard
 from flakewarden_shared.matching import Matching, covers_scope
 from flakewarden_shared.sources import ListError, without_secrets
@@ -30,6 +31,7 @@ class Listing:
     scope: str
     from_log: bool
     skips: bool  # where the runner can be reached. Elsewhere it is muted
+    fails_one_in: int
 
     @property
     def scoped(self) -> TestId:
@@ -42,16 +44,17 @@ def load_listings(location: str, platforms: Collection[str], environ: Mapping[st
         listed = read_list(location, platforms, environ)
     except ListError as error:
         raise ListUnavailable(f"The list {without_secrets(location)} is not used: {error}.") from error
-    fixed = _issues_being_fixed(environ, listed.repository)
+    fixed = listed.fixed_by(_fixes(environ, listed.repository))
     return [
         Listing(
             TestId(entry.suite, entry.name),
             entry.url,
-            entry.issue in fixed,
+            (entry.issue, entry.name) in fixed,
             entry.guard,
             entry.scope,
             entry.from_log,
             skips=entry.action == "skip",
+            fails_one_in=entry.fails_one_in,
         )
         for entry in listed.entries
     ]
@@ -83,9 +86,9 @@ def listings_by_test(
     return by_test
 
 
-def _issues_being_fixed(environ: Mapping[str, str], repository: str) -> frozenset[int]:
+def _fixes(environ: Mapping[str, str], repository: str) -> Fixes:
     if not (path := environ.get("GITHUB_EVENT_PATH")) or not Path(path).exists():
-        return frozenset()  # a container often inherits the variable without the file
+        return NO_FIXES  # a container often inherits the variable without the file
     try:
         return fixed_in_event(Path(path), repository)
     except EventError as error:

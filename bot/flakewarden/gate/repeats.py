@@ -11,9 +11,7 @@ from flakewarden.gate.runs import GatedCommand, GatedRun
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result, add_up
 from flakewarden.model.wording import counted
-
-# After this long no further try begins. The first is always made.
-MAX_SECONDS = 300
+from flakewarden_shared.proof import MAX_SECONDS, tries_to_prove
 
 
 @dataclass
@@ -58,7 +56,8 @@ def try_listed(
 
     def is_settled(test: TestId, result: Result) -> bool:
         if test in fixed:
-            return bool(result.failures) or result.passes >= repeat
+            rarest = max(listing.fails_one_in for listing in fixed[test])
+            return bool(result.failures) or result.passes >= tries_to_prove(rarest, at_least=repeat)
         return bool(result.passes) or result.failures >= tries_allowed[test]
 
     first = {test: failures[test] for test in tries_allowed} | {test: ran[test] for test in fixed}
@@ -68,7 +67,7 @@ def try_listed(
 def _try_again(
     command: GatedCommand, first: Mapping[TestId, Result], is_settled: Callable[[TestId, Result], bool]
 ) -> Tries:
-    """Run these tests until each is settled, or time is up."""
+    """Run these tests until each is settled, or time is up. One try is always made."""
     tries = Tries(dict(first))
     deadline = time.monotonic() + MAX_SECONDS
     pending = list(first)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import Api
 from flakewarden.model.pull_requests import PullRequest
-from flakewarden_shared.fixes import fixed_issues
+from flakewarden_shared.fixes import read_fixes
 
 
 class _Side(BaseModel):
@@ -46,5 +46,5 @@ class Pulls:
         return list(map(self._listed, reply.as_(_PULLS)))
 
     def _listed(self, it: _Pull) -> Listed:
-        fixes = fixed_issues(it.title, it.body or "", self._repository)
+        fixes = read_fixes(it.title, it.body or "", self._repository)
         return Listed(PullRequest(it.number, it.base.ref, fixes), it.head.label or "", it.head.sha, it.locked)

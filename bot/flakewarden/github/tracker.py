@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github.api import Api, stamp
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError
-from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED, RawIssue, without_secrets
+from flakewarden.model.pull_requests import FixingPull
+from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED, RawIssue, RawPull, without_secrets
+from flakewarden_shared.fixes import read_fixes
 
 ACTIONS_BOT = "github-actions[bot]"
 _COLOURS = {SKIPPED: "d93f0b", MUTED: "fbca04", HOLD: "5319e7"}
@@ -28,6 +29,10 @@ class _Label(BaseModel):
     name: str = ""
 
 
+class _Pull(BaseModel):
+    merged_at: datetime | None = None
+
+
 class _Issue(BaseModel):
     number: int
     html_url: str
@@ -42,10 +47,10 @@ class _Issue(BaseModel):
     created_at: datetime
     updated_at: datetime
     closed_at: datetime | None = None
-    pull_request: dict[str, Any] | None = None
+    pull_request: _Pull | None = None
 
     def raw(self) -> RawIssue:
-        return RawIssue(
+        issue = RawIssue(
             self.number,
             self.html_url,
             # Anyone can title a pull request DISABLED. Without its title it is only a number.
@@ -60,6 +65,15 @@ class _Issue(BaseModel):
             self.closed_at,
             reopened=self.state_reason == "reopened",
         )
+        if self.pull_request is None:
+            return issue
+        return RawPull(**vars(issue), fixing=self._fixing(self.pull_request.merged_at))
+
+    def _fixing(self, merged_at: datetime | None) -> FixingPull | None:
+        repository = "/".join(self.html_url.split("/")[-4:-2])
+        fixes = read_fixes(self.title, self.body or "", repository)
+        is_alive = self.state == "open" or merged_at
+        return FixingPull(self.number, fixes, merged_at) if fixes.issues and is_alive else None
 
 
 class _Event(BaseModel):

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from flakewarden.issues.list_format import Format
-from flakewarden.model.issues import Issue, State
+from flakewarden.model.issues import Issue, Memory, State
 from flakewarden.model.platforms import Platforms
 from flakewarden_shared.guard import Guard
 
@@ -32,6 +32,7 @@ def disabled_list(
                 "issue": issue.number,
                 "url": issue.url,
                 **({"from_log": True} if issue.is_from_log(entry.test) else {}),
+                **_rate_field(issue.marker.memories.get(entry.test)),
                 **_guard_field(issue.guard(entry.test)),
             }
             for issue in open_issues
@@ -48,6 +49,10 @@ def disabled_list(
 
 def guard_json(guard: Guard) -> dict[str, Any]:
     return {"retries": guard.retries, "shapes": sorted(guard.shapes), "uncured": sorted(guard.uncured)}
+
+
+def _rate_field(memory: Memory | None) -> dict[str, int]:
+    return {"fails_one_in": memory.fails_one_in} if memory and memory.fails_one_in else {}
 
 
 def _guard_field(guard: Guard | None) -> dict[str, Any]:

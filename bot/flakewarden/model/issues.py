@@ -3,17 +3,20 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from flakewarden.model.guards import KnownFlakes
 from flakewarden.model.identity import TestId
 from flakewarden.model.platforms import EVERYWHERE, covers
+from flakewarden.model.pull_requests import FixingPull
+from flakewarden_shared.fixes import Fixes
 from flakewarden_shared.guard import Guard
 from flakewarden_shared.matching import Matching
 
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+_CLOSES_WITHIN = timedelta(minutes=10)  # of a merge; GitHub does it in the background
 
 
 class State(StrEnum):
@@ -70,6 +73,7 @@ class Memory:
     flaked_in: tuple[FlakedJob, ...] = ()
     scope: str = ""  # of a test that had no namesake when it was disabled, so that its issue shows none
     from_log: bool = False  # no report had named it when it was disabled
+    fails_one_in: int = 0  # tries, when its rate was first known
 
     @property
     def is_guardable(self) -> bool:
@@ -182,6 +186,7 @@ class Issue:
     by_person: bool = False
     own: bool = False  # the bot wrote it, and not a person whose token the bot shares
     problems: tuple[str, ...] = ()
+    fixing_pulls: tuple[FixingPull, ...] = ()
 
     @property
     def is_open(self) -> bool:
@@ -213,6 +218,15 @@ class Issue:
 
     def entry(self, test: TestId) -> Entry | None:
         return next((entry for entry in self.entries if entry.test == test), None)
+
+    def fixed_by(self, fixes: Fixes) -> list[Entry]:
+        names = fixes.among(self.number, [entry.test.name for entry in self.entries])
+        return [entry for entry in self.entries if entry.test.name in names]
+
+    def merged_fix(self, closed_at: datetime) -> FixingPull | None:
+        """The pull request whose merge closed it at that time."""
+        merged = {abs(closed_at - pull.merged_at): pull for pull in self.fixing_pulls if pull.merged_at}
+        return merged[min(merged)] if merged and min(merged) <= _CLOSES_WITHIN else None
 
     def memory(self, test: TestId) -> Memory:
         return self.marker.memories[test]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from flakewarden.model.pull_requests import FixingPull
 from flakewarden_shared.redaction import cut_secrets
 
 SKIPPED = "skipped"
@@ -50,3 +51,10 @@ class RawIssue:
     @property
     def _said(self) -> object:
         return self.title, self.body, set(self.labels), self.is_open, self.locked
+
+
+@dataclass(frozen=True)
+class RawPull(RawIssue):
+    """A pull request, which GitHub lists among the issues."""
+
+    fixing: FixingPull | None = None

@@ -54,12 +54,14 @@ class _Branch:
     confirmed: Blame | None = None  # `blame`, with the runs that only GitHub knows of
 
 
-def advise(repo: ConnectedRepo, evidence: Evidence, verdicts: Iterable[Verdict]) -> Advised:
+def advise(
+    repo: ConnectedRepo, evidence: Evidence, verdicts: Iterable[Verdict], fixing: Iterable[Listed]
+) -> Advised:
     """The caller holds the writer's lock. What fails here stops nothing else, and is tried again."""
     advised, rules = Advised(), repo.policy.pull_requests
     if rules.comment or rules.check:
         try:
-            _Adviser(repo, evidence, verdicts, advised).tend_all()
+            _Adviser(repo, evidence, verdicts, advised).tend_all(fixing)
         except FlakewardenError as error:
             advised.errors.append(f"Pull requests were not told. {error}")
     return advised
@@ -86,7 +88,9 @@ class _Adviser:
         self._checking = self._rules.check and self._messenger.may_check
         self._newest = self._state.open_numbers.max() if self._state.open_numbers else 0
 
-    def tend_all(self) -> None:
+    def tend_all(self, fixing: Iterable[Listed]) -> None:
+        """`fixing` are the pull requests that get a comment even if nothing fails."""
+        known = {(listed.head.lower(), listed.sha): listed.pull for listed in fixing}
         if self._rules.check and not self._checking:
             self._advised.errors.append(_NEEDS_AN_APP)
         records = self._log.all()
@@ -100,7 +104,8 @@ class _Adviser:
             record = records.get(tip.label)
             if is_watched(tip, record, self._state, self._repo.clock()):
                 # With nothing on record, the database may have been lost since a comment was written.
-                self._tend(tip, record or Advice(commented=tip.has_a_past))
+                record = record or Advice(commented=tip.has_a_past)
+                self._tend(tip, replace(record, pull=known.get((tip.label.lower(), tip.sha), record.pull)))
 
     def _tend(self, tip: BranchTip, record: Advice) -> None:
         excerpts, blame = self._blame(tip, record.pull)
@@ -177,7 +182,7 @@ class _Adviser:
     def _errands(self, branch: _Branch) -> list[Errand]:
         """The writes that it may need."""
         errands = [Errand.CHECK] if self._checking else []
-        has_something_to_say = branch.has_failures or branch.record.commented
+        has_something_to_say = branch.has_failures or branch.blame.is_news or branch.record.commented
         if self._rules.comment and has_something_to_say and not branch.tip.in_merge_queue:
             errands.append(Errand.COMMENT)
         return errands

@@ -17,15 +17,17 @@ from flakewarden.model.results import Doubt, Result
 from flakewarden.pull_requests.hidden import kept_from_running
 from flakewarden.pull_requests.job_names import covers_job
 from flakewarden.pull_requests.tips import BranchTip, series
-from flakewarden.pull_requests.trunk import Trunk
+from flakewarden.pull_requests.trials import Trial, Trials
+from flakewarden.pull_requests.trunk import Trunk, TrunkRecord
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.job_flakes import JobFlake, JobFlakes
-from flakewarden.rules.logs import is_named_by_logs
+from flakewarden.rules.report_names import ReportNames
 from flakewarden.rules.steps import failed_besides_tests, skipped_after_failure
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden_shared.failures import shape
 
 _Listed = Mapping[TestId, list[tuple[Issue, Entry]]]
+_Fixed = Collection[tuple[int, TestId]]  # by issue
 
 
 class Group(Enum):
@@ -70,17 +72,7 @@ class Failure:
     on_trunk: Job | None = None
     step: str = ""
     job_flake: JobFlake | None = None
-
-
-@dataclass(frozen=True)
-class Trial:
-    """How a test that `Fixes #N` turned on did, in jobs on the platforms where it is disabled."""
-
-    test: TestId
-    issue: Issue
-    passed: int
-    failed: int  # on any try, in any attempt
-    from_log: bool = False  # then a job may have passed it without a word
+    trunk_record: TrunkRecord | None = None
 
 
 @dataclass(frozen=True)
@@ -113,7 +105,8 @@ class Blame:
     def is_news(self) -> bool:
         """A muted test that is broken on trunk is not: it would put a comment on every pull request."""
         told = any(it.group is not Group.MUTED or not it.on_trunk for it in self.failures)
-        return told or bool(self.reruns) or any(trial.failed for trial in self.trials)
+        tried = any(trial.failed or not self.pending for trial in self.trials)
+        return told or tried or bool(self.reruns)
 
 
 class Blamer:
@@ -129,26 +122,31 @@ class Blamer:
     ) -> None:
         self._job_flakes = JobFlakes(evidence.timeline, now - policy.disable.window)
         self._trunk, self._lane_of, self._policy = Trunk(evidence), evidence.timeline.lane_of, policy
-        histories = evidence.histories.items()
-        self._reported = [
-            test for test, history in histories if not is_named_by_logs(history, evidence.timeline)
-        ]
+        self._names = ReportNames(evidence, policy.tests.matching)
+        self._trials = Trials(evidence, self._names)
         self._verdicts = {verdict.test: verdict for verdict in verdicts}
         self._issues = [issue for issue in issues if issue.is_open]
         self._entries = [(issue, entry) for issue in self._issues for entry in issue.entries]
 
     def turned_on(self, pull: PullRequest) -> list[TestId]:
-        return [entry.test for issue, entry in self._entries if issue.number in pull.fixes]
+        """As logs and as reports name them."""
+        fixed = self._fixed_by(pull)
+        return [test for issue, entry in fixed for test in (entry.test, self._names.target(issue, entry))]
+
+    def _fixed_by(self, pull: PullRequest) -> list[tuple[Issue, Entry]]:
+        return [(issue, entry) for issue in self._issues for entry in issue.fixed_by(pull.fixes)]
 
     def blame(self, tip: BranchTip, pull: PullRequest, excerpts: Sequence[Excerpt]) -> Blame:
         current = _current([excerpt for excerpt in excerpts if excerpt.job.began])
-        failures = [failure for excerpt in current for failure in self._of_job(excerpt, pull)]
+        trials = [self._trials.of(issue, entry, excerpts) for issue, entry in self._fixed_by(pull)]
+        vouched_for = _vouched_for(trials, pull)
+        failures = [failure for excerpt in current for failure in self._of_job(excerpt, pull, vouched_for)]
         if not any(failure.group in _RED for failure in failures):  # else it is red as it is
             failures += self._of_skipped_jobs(excerpts, current, pull)
         if not tip.pending:  # else a run's jobs may just be unread
             unaccounted = _unaccounted(tip, [excerpt.job for excerpt in current if excerpt.job.attributed])
             failures += [Failure(Group.NEW, status, remark=Remark.NO_FAILED_JOB) for status in unaccounted]
-        return Blame(tip.sha, tip.pending, tuple(failures), tuple(self._trials(excerpts, pull)))
+        return Blame(tip.sha, tip.pending, tuple(failures), tuple(trials))
 
     def _of_skipped_jobs(
         self, every: Sequence[Excerpt], current: Sequence[Excerpt], pull: PullRequest
@@ -159,22 +157,32 @@ class Blamer:
             else:
                 yield Failure(Group.NEW, job, remark=Remark.SKIPPED_JOB)
 
-    def _of_job(self, excerpt: Excerpt, pull: PullRequest) -> Iterator[Failure]:
+    def _of_job(self, excerpt: Excerpt, pull: PullRequest, vouched_for: _Fixed) -> Iterator[Failure]:
         job, lane = excerpt.job, self._lane_of(excerpt.job)
         # Rerun-disabled jobs are there to run what fails.
-        results = {} if lane.rerun_disabled else _without_parents(self._as_reported(excerpt))
+        results = (
+            {} if lane.rerun_disabled else _without_parents(self._names.as_reported(excerpt.failures, job))
+        )
         listed, failures = self._listed(results), []
         for test, result in results.items():
-            failure = Failure(Group.NEW, job, test, result.message)
-            if fixed := [issue for issue, _ in listed.get(test, ()) if issue.number in pull.fixes]:
+            record = self._trunk.record(test, job, pull.base)
+            failure = Failure(Group.NEW, job, test, result.message, trunk_record=record)
+            if fixed := [
+                issue for issue, it in listed.get(test, ()) if (issue.number, it.test) in vouched_for
+            ]:
                 failures.append(replace(failure, remark=Remark.BEING_FIXED, issue=fixed[0]))
             elif result.doubt is Doubt.PSEUDO_TEST:
                 failures.append(replace(failure, remark=Remark.PSEUDO_TEST))
             elif not _was_let_off(result, job):
-                failures.append(self._explained(test, result, job, listed, pull.base))
+                explained = self._explained(test, result, job, listed, pull.base)
+                failures.append(replace(explained, trunk_record=record))
+        # A test that is being fixed fails its job whatever passes came before.
+        a_test_failed = bool(failures and self.turned_on(pull)) or any(
+            it.fails_job for it in results.values()
+        )
         if flake := self._job_flakes.explaining(job):
             failures.append(Failure(Group.JOB_FLAKE, job, job_flake=flake))
-        elif remark := _doubt_about(job, any(result.fails_job for result in results.values())):
+        elif remark := _doubt_about(job, a_test_failed):
             failures.append(Failure(Group.NEW, job, remark=remark))
         elif not any(failure.group is Group.NEW for failure in failures):  # else it is red as it is
             failures += _of_steps(job)
@@ -215,43 +223,29 @@ class Blamer:
 
     def _job_issue(self, job: Job, pull: PullRequest) -> Issue | None:
         issues = [it for it in self._issues if it.job and covers_job(it.job.name, job, self._policy.jobs)]
-        being_fixed = any(issue.number in pull.fixes for issue in issues)
+        being_fixed = any(issue.number in pull.fixes.issues for issue in issues)
         return issues[0] if issues and job.attributed and not being_fixed else None
-
-    def _as_reported(self, excerpt: Excerpt) -> Mapping[TestId, Result]:
-        """Its failures, under the names that reports give them."""
-        if excerpt.job.has_report:
-            return excerpt.failures
-        suite_among = self._policy.tests.matching.suite_among
-        renamed = {
-            TestId(suite_among(test, self._reported), test.name, test.scope): result
-            for test, result in excerpt.failures.items()
-        }
-        return renamed if len(renamed) == len(excerpt.failures) else excerpt.failures
 
     def _listed(self, tests: Collection[TestId]) -> _Listed:
         if not tests:
             return {}
-        matching, known = self._policy.tests.matching, [*self._reported, *tests]
-        targets = [issue.target_among(entry.test, known, matching) for issue, entry in self._entries]
-        covered = matching.covered(targets, tests)
+        targets = [self._names.target(issue, entry, tests) for issue, entry in self._entries]
+        covered = self._policy.tests.matching.covered(targets, tests)
         listed: dict[TestId, list[tuple[Issue, Entry]]] = {}
         for (issue, entry), target in zip(self._entries, targets, strict=True):
             for test in covered.get(target, ()):
                 listed.setdefault(test, []).append((issue, entry))
         return listed
 
-    def _trials(self, excerpts: Sequence[Excerpt], pull: PullRequest) -> Iterator[Trial]:
-        def has(entry: Entry, tests: Collection[TestId]) -> bool:
-            return any(self._policy.tests.matching.covers(entry.test, test) for test in tests)
 
-        for issue, entry in self._entries:
-            if issue.number in pull.fixes:
-                there = [it for it in excerpts if covers(entry.platforms, self._lane_of(it.job).platforms)]
-                failed = sum(has(entry, it.failures) for it in there)
-                passed = sum(has(entry, it.passed) and not has(entry, it.failures) for it in there)
-                from_log = issue.is_from_log(entry.test) and not any(it.job.has_report for it in there)
-                yield Trial(entry.test, issue, passed, failed, from_log)
+def _vouched_for(trials: Sequence[Trial], pull: PullRequest) -> _Fixed:
+    """The tests that have no excuse. If it names none of a group, it may mean just those that pass."""
+    with_a_pass = {trial.issue.number for trial in trials if trial.passed and not trial.failed}
+    return {
+        (trial.issue.number, trial.test)
+        for trial in trials
+        if trial.issue.number not in with_a_pass or pull.fixes.named([trial.test.name])
+    }
 
 
 def _current(excerpts: Sequence[Excerpt]) -> list[Excerpt]:

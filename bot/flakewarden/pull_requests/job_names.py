@@ -1,8 +1,9 @@
 """Which jobs a name in a `DISABLED workflow / job` or `UNSTABLE workflow / job` issue covers."""
 
 import re
+from collections.abc import Iterable
 
-from flakewarden.model.jobs import Job, Run
+from flakewarden.model.jobs import Job
 from flakewarden.model.policy import JobsPolicy
 
 # A pull request's list of checks shows the event after the name, and people copy it from there.
@@ -12,9 +13,13 @@ _VALUE = re.compile(r"[(),]")
 
 
 def covers_job(listed: str, job: Job, policy: JobsPolicy) -> bool:
+    return covers_name(listed, workflow_spellings(job.run.workflow_name, job.run.workflow), job.name, policy)
+
+
+def covers_name(listed: str, workflows: Iterable[str], job: str, policy: JobsPolicy) -> bool:
     """What a name leaves out may be anything: matrix values, a shard, the jobs of a called workflow."""
-    listed, levels = _EVENT.sub("", _plain(listed)), _LEVEL.split(_plain(job.name))
-    for workflow in _spellings(job.run):
+    listed, levels = _EVENT.sub("", _plain(listed)), _LEVEL.split(_plain(job))
+    for workflow in workflows:
         if listed.startswith(f"{workflow} / "):
             named = _LEVEL.split(listed.removeprefix(f"{workflow} / "))
             pairs = zip(named, levels, strict=False)
@@ -39,10 +44,10 @@ def _unsharded(text: str, policy: JobsPolicy) -> str:
     return _plain(policy.shard.sub("", text)).strip(" -_:")
 
 
-def _spellings(run: Run) -> set[str]:
+def workflow_spellings(shown: str, path: str) -> set[str]:
     """With `run-name`, GitHub gives each run another name, and only the file's lasts."""
-    file = run.workflow.rpartition("/")[2]
-    return {_plain(name) for name in (run.workflow_name, file, file.rpartition(".")[0]) if name}
+    file = path.rpartition("/")[2]
+    return {_plain(name) for name in (shown, file, file.rpartition(".")[0]) if name}
 
 
 def _plain(text: str) -> str:

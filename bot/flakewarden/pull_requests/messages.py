@@ -2,21 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from flakewarden.issues.untrusted import code, link
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Conclusion, Job, RunStatus
 from flakewarden.model.reruns import Rerun
 from flakewarden.model.wording import counted
-from flakewarden.pull_requests.blame import Blame, Failure, Group, Remark, Trial
+from flakewarden.pull_requests.blame import Blame, Failure, Group, Remark
+from flakewarden.pull_requests.trials import Trial
 from flakewarden.rules.job_flakes import JobFlake
+from flakewarden_shared.proof import ENOUGH_LUCK, luck_needed, tries_to_prove
 
 COMMENT_TAG = "<!-- flakewarden:pull-request -->"
 
 # GitHub takes 65,535 bytes, and there are seven lists besides that of new failures.
 _NEW_BYTES, _OTHER_BYTES, _RERUN_BYTES = 20_000, 7_000, 2_000
 _MAX_ROWS = 50
-_MAX_JOBS = 3
+_MAX_JOBS = _MAX_GROUPS = 3
 _HEADINGS = {
     Group.NEW: "New here",
     Group.JOB_FLAKE: "Failed like a job flake",
@@ -65,6 +68,7 @@ def summary(blame: Blame) -> str:
     if trials := sorted(blame.trials, key=lambda trial: not trial.failed):
         lines = (_trial(trial, pending=blame.pending) for trial in trials)
         parts.append(_section("Turned on by this pull request", lines, len(trials), _OTHER_BYTES))
+        parts += islice(_groups(trials), _MAX_GROUPS)
     if blame.reruns:
         lines = (_rerun(status, rerun) for status, rerun in blame.reruns)
         parts.append(_section("Re-run by flakewarden", lines, len(blame.reruns), _RERUN_BYTES))
@@ -111,7 +115,17 @@ def _row(alike: Sequence[Failure]) -> str:
         row += f": {notes}"
     if failure.message and failure.group in (Group.NEW, Group.MUTED):
         row += f"\n  - {code(failure.message, 200)}"
-    return row
+    return row + _trunk_record(alike)
+
+
+def _trunk_record(alike: Sequence[Failure]) -> str:
+    """In the job where it is worst. One job alone is no history."""
+    records = [(it.trunk_record, it.where) for it in alike if it.trunk_record and it.trunk_record.ran > 1]
+    if not records:
+        return ""
+    record, job = max(records, key=lambda pair: pair[0].failed)
+    there = f"of {_place(job)}" if alike[1:] else "there"
+    return f"\n  - It failed {record.failed} of the last {record.ran} trunk jobs {there}."
 
 
 def _job_flake(flake: JobFlake) -> str:
@@ -136,12 +150,46 @@ def _trial(trial: Trial, *, pending: bool) -> str:
     if trial.failed:
         result = f"**failed** in {trial.failed:,} of {counted(trial.failed + trial.passed, 'job')}"
     elif trial.passed:
-        result = f"passed in {counted(trial.passed, 'job')}"
-    elif trial.from_log and not pending:
-        result = "no failure is known; it takes a report to show that it ran"
+        times = f" {trial.passes:,} times" if trial.passes > trial.passed else ""
+        result = f"passed{times} in {counted(trial.passed, 'job')}. {_strength(trial)}"
+    elif pending:
+        result = "no result yet"
     else:
-        result = "no result yet" if pending else "**did not run** where it is disabled"
+        result = "**nothing was proved**. Where it is disabled, it was skipped or is not known to have run."
     return f"- {code(str(trial.test), 200)} ({_issue(trial.issue)}): {result}"
+
+
+def _strength(trial: Trial) -> str:
+    """How much its passes show."""
+    if not trial.fails_one_in:
+        ruled_out = _rarest_ruled_out(trial.passes)
+        shown = f"rules out only a flake of 1 try in {ruled_out} or worse" if ruled_out else "proves little"
+        return f"Its rate of failure there is not known, so that {shown}."
+    luck = luck_needed(trial.passes, trial.fails_one_in)
+    before = f"It used to fail about 1 try in {trial.fails_one_in:,}"
+    if luck <= ENOUGH_LUCK:
+        return f"{before}, so the chance of that with no fix is under {ENOUGH_LUCK:.0%}."
+    chance = f"the chance of that with no fix is {min(luck, 0.99):.0%}"
+    needed = tries_to_prove(trial.fails_one_in)
+    return f"**That is no proof yet.** {before}, so {chance}. Proof takes {needed:,} passes."
+
+
+def _rarest_ruled_out(passes: int) -> int:
+    one_in = int(1 / (1 - ENOUGH_LUCK ** (1 / passes)))
+    return one_in if one_in > 1 else 0
+
+
+def _groups(trials: Sequence[Trial]) -> Iterator[str]:
+    """What merging does to the other tests of a group."""
+    for issue in {trial.issue.number: trial.issue for trial in trials if trial.issue.group}.values():
+        own = [trial for trial in trials if trial.issue is issue]
+        if others := len(issue.entries) - len(own):
+            yield f"After the merge, {_issue(issue)} is reopened for its {counted(others, 'other test')}."
+        elif own[1:] and any(trial.failed for trial in own):
+            yield (
+                f"Merging turns on every test of {_issue(issue)}. To fix only some, name them in the title "
+                "or beside the issue's number, and push again. The others then stay disabled."
+            )
 
 
 def _place(where: Job | RunStatus) -> str:

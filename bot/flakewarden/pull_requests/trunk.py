@@ -13,6 +13,15 @@ from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.lanes import Lane
 from flakewarden_shared.failures import shape
 
+_LATEST = 20
+
+
+class TrunkRecord(NamedTuple):
+    """How a test did in the latest trunk jobs of one kind."""
+
+    failed: int  # on any try
+    ran: int
+
 
 class TrunkFailure(NamedTuple):
     job: Job
@@ -28,10 +37,7 @@ class Trunk:
         history, timeline = self._evidence.history_of(test), self._timeline
         if history is None or not job.attributed:
             return None
-        lane = timeline.lane_of(job)
-        lanes = self._lanes[branch, lane.name, lane.platforms]
-        # Pull requests often have a workflow of their own, with the jobs of trunk's.
-        jobs = lanes.get(lane) or BitMap.union(BitMap(), *lanes.values())
+        jobs = self._like(job, branch)
         # Not just where the test ran: a revert takes it away, and the change that brings it back is to blame.
         earlier = [
             position
@@ -49,6 +55,28 @@ class Trunk:
         later = history.failed - timeline.on_commit(job.run.sha)
         later.remove_range(0, results.min())
         return TrunkFailure(timeline.jobs[results.max()], _shape(history, later, jobs))
+
+    def record(self, test: TestId, job: Job, branch: str) -> TrunkRecord | None:
+        """None if it never failed there. Later runs are left out, or each would change the comment."""
+        history, timeline = self._evidence.history_of(test), self._timeline
+        if history is None or not job.attributed:
+            return None
+        ran = self._like(job, branch) & ((history.ran & timeline.usable) | timeline.unreported_green)
+        if not ran.intersect(history.failed):
+            return None
+        results = [(timeline.jobs[position].run.created_at, position in history.failed) for position in ran]
+        # Where jobs are read by log, most green runs are never opened.
+        workflows = {timeline.jobs[it].run.workflow for it in ran if not timeline.jobs[it].has_report}
+        unopened = (run for run in timeline.unopened if run.workflow in workflows and run.branch == branch)
+        results += [(run.created_at, False) for run in unopened]
+        latest = [failed for began, failed in sorted(results) if began <= job.run.created_at][-_LATEST:]
+        return TrunkRecord(sum(latest), len(latest)) if any(latest) else None
+
+    def _like(self, job: Job, branch: str) -> BitMap:
+        lane = self._timeline.lane_of(job)
+        lanes = self._lanes[branch, lane.name, lane.platforms]
+        # Pull requests often have a workflow of their own, with the jobs of trunk's.
+        return lanes.get(lane) or BitMap.union(BitMap(), *lanes.values())
 
     @cached_property
     def _lanes(self) -> defaultdict[tuple[str, str, tuple[str, ...]], dict[Lane, BitMap]]:

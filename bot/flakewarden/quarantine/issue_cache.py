@@ -1,6 +1,7 @@
 """Keeps the database's copy of the issues in step with GitHub, and reads it."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -13,7 +14,8 @@ from flakewarden.github import OVERLAP
 from flakewarden.issues.reading import former_title, is_ours, read_issue
 from flakewarden.issues.titles import read_title
 from flakewarden.model.issues import Issue
-from flakewarden.model.raw_issue import RawIssue
+from flakewarden.model.pull_requests import FixingPull
+from flakewarden.model.raw_issue import RawIssue, RawPull
 
 _RELIST_AFTER = timedelta(days=1)
 _MOST_PROBES = 20
@@ -30,11 +32,16 @@ def cached_issues(repo: StoredRepo) -> KnownIssues:
     """The issues as they were when last read whole."""
     raws, authors = repo.store.issues.all()
     own, listed = _own(repo), _listed_authors(repo)
+    fixing = defaultdict(list)
+    for pull in repo.store.issues.fixing_pulls():
+        for number in pull.fixes.issues:
+            fixing[number].append(pull)
     issues, ignored = [], []
     for _, raw in sorted(raws.items()):
         author = authors.get(raw.author)
         if raw.author.lower() in listed or (author and author.can_write):
-            issues.append(read_issue(raw, repo.policy.platforms, own=raw.author.lower() in own))
+            issue = read_issue(raw, repo.policy.platforms, own=raw.author.lower() in own)
+            issues.append(replace(issue, fixing_pulls=tuple(fixing[raw.number])))
         elif raw.is_open:
             ignored.append(raw)
     return KnownIssues(issues, ignored, raws)
@@ -63,6 +70,7 @@ def refresh(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
     logins = _to_check(repo, copy.issues.values(), changed, authors, thorough=thorough)
     writers = {login for login, author in authors.items() if author.can_write}
     checked = [Author(it, repo.remote.can_write(it, could_before=it in writers), now) for it in logins]
+    repo.store.issues.set_fixing_pulls(copy.fixing_pulls())
     repo.store.issues.save(changed, checked)
     if any(raw.author == repo.login for raw in changed):
         claim_account(repo, repo.login)
@@ -101,6 +109,14 @@ class _Copy:
     def __init__(self, repo: ConnectedRepo, cached: Mapping[int, RawIssue], open_numbers: BitMap) -> None:
         self._repo, self.issues, self.open_numbers = repo, dict(cached), open_numbers
         self._count = repo.remote.info.open_issues_count  # GitHub's, of the open ones
+        self._pulls: dict[int, FixingPull | None] = {}
+
+    def fixing_pulls(self) -> dict[int, FixingPull | None]:
+        """Of each pull request that was seen. None if it closes no issue of ours."""
+        return {
+            number: pull if pull and pull.fixes.issues & self.issues.keys() else None
+            for number, pull in self._pulls.items()
+        }
 
     def take(self, listing: Iterable[RawIssue]) -> None:
         for raw in listing:
@@ -160,6 +176,8 @@ class _Copy:
 
     def _keep(self, number: int, raw: RawIssue | None) -> None:
         (self.open_numbers.add if raw and raw.is_open else self.open_numbers.discard)(number)
+        if isinstance(raw, RawPull):
+            self._pulls[number] = raw.fixing
         old = self.issues.get(number)
         if kept := _kept(raw, old, self._repo.clock()):
             if old and kept != old and kept.is_open and kept.reopened:  # perhaps since we last looked

@@ -13,8 +13,10 @@ from flakewarden.rules import upkeep
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.fix_hints import find_fix_hints
+from flakewarden.rules.fixing import keep_the_unfixed
 from flakewarden.rules.guards import keep_guards, needs_guard
 from flakewarden.rules.opening import open_due
+from flakewarden.rules.rates import keep_rates
 from flakewarden.rules.review import Review
 from flakewarden.rules.verdicts import Action, Decision, Kind, Verdict
 
@@ -23,6 +25,8 @@ _DAY = timedelta(days=1)
 
 def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: datetime) -> Decision:
     edits = [IssueEdit.of(issue) for issue in sorted(issues, key=lambda issue: issue.number)]
+    for edit in edits:
+        keep_the_unfixed(edit, now)
     review = _review(evidence, edits, policy, now)
     verdicts = [verdict for edit in edits for verdict in _verdicts(edit.issue, review).values()]
 
@@ -39,6 +43,7 @@ def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: dat
     verdicts += [verdict for verdict in open_due(edits, review) if verdict.test not in already_decided]
     for edit in tended():
         keep_guards(edit, review)
+        keep_rates(edit, review)
 
     free = [edit for edit in edits if not edit.issue.held]
     for edit in free:

@@ -10,6 +10,7 @@ from flakewarden.model.issues import LONG_AGO, Entry, Memory, Progress, State
 from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.rules.caps import Caps
 from flakewarden.rules.edits import IssueEdit
+from flakewarden.rules.fixing import as_relapse
 from flakewarden.rules.grouping import MAX_NAME_BYTES, cause_of, fit, grouped, shared_cause
 from flakewarden.rules.logs import is_named_by_logs
 from flakewarden.rules.pasts import Past, find_pasts
@@ -55,7 +56,8 @@ def _disabled_tests(edits: Sequence[IssueEdit], review: Review) -> set[TestId]:
 
 def _verdict_on(test: TestId, past: Past | None, review: Review) -> Verdict:
     verdict = review.of_enabled(test, past.memory.since(EVERYWHERE) if past else LONG_AGO)
-    verdict = replace(verdict, issue=past.edit.issue.number) if past else verdict
+    if past:
+        verdict = replace(as_relapse(verdict, past, review), issue=past.edit.issue.number)
     if verdict.status is not Status.DUE:
         return replace(verdict, reason=verdict.reason + _UNPROVEN * bool(past and not past.memory.recovered))
     if review.policy.disable.protects(test):

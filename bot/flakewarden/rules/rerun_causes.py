@@ -1,7 +1,7 @@
 """Whether a run's jobs failed only on what a re-run is for. One job that did not is enough to say no."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -18,8 +18,10 @@ from flakewarden.model.wording import counted
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.flakes import Proof, broken_jobs
 from flakewarden.rules.job_flakes import JobFlakes, follows_failure
+from flakewarden.rules.report_names import ReportNames
 from flakewarden.rules.steps import failed_besides_tests, failed_up_to_tests, steps_up_to_failure
 from flakewarden.rules.verdicts import Status, Verdict
+from flakewarden_shared.fixes import NO_FIXES, Fixes
 from flakewarden_shared.guard import Guard
 
 FEW = 5  # tests in one job, of which nothing is known
@@ -48,7 +50,7 @@ class RerunCauses:
         self._entries = [(issue, entry) for issue in issues if issue.is_open for entry in issue.entries]
         self._window = self._timeline.started_since(evidence.window_start or now - policy.disable.window)
 
-    def judge(self, excerpts: Sequence[Excerpt], fixes: Collection[int] = ()) -> Ruling:
+    def judge(self, excerpts: Sequence[Excerpt], fixes: Fixes = NO_FIXES) -> Ruling:
         """`excerpts` are the jobs of one attempt."""
         red = [excerpt for excerpt in excerpts if excerpt.job.attributed and excerpt.job.conclusion.is_red]
         failed = [excerpt.job for excerpt in red if excerpt.job.conclusion is not Conclusion.CANCELLED]
@@ -82,8 +84,8 @@ class RerunCauses:
                     return False
         return True
 
-    def _of_job(self, excerpt: Excerpt, failed: Sequence[Job], fixes: Collection[int]) -> Ruling:
-        job, fatal = excerpt.job, _fatal(excerpt)
+    def _of_job(self, excerpt: Excerpt, failed: Sequence[Job], fixes: Fixes) -> Ruling:
+        job, fatal = excerpt.job, self._names.as_reported(_fatal(excerpt), excerpt.job)
         if self._timeline.lane_of(job).rerun_disabled:
             return Ruling(False, f"{job.name} is there to run disabled tests, which may fail.")
         if _deploys(job):
@@ -113,10 +115,10 @@ class RerunCauses:
             return Ruling(False, f"{job.name} failed like a job flake, but not on its way to run tests.")
         return Ruling(True, f'{job.name} failed like a job flake of the step "{flake.step}".')
 
-    def _of_test(self, test: TestId, result: Result, job: Job, fixes: Collection[int]) -> Ruling:
+    def _of_test(self, test: TestId, result: Result, job: Job, fixes: Fixes) -> Ruling:
         """The reason follows the test's name."""
         listed = self._listed(test)
-        if fixed := [issue.number for issue, _ in listed if issue.number in fixes]:
+        if fixed := [issue.number for issue, entry in listed if entry in issue.fixed_by(fixes)]:
             return Ruling(False, f"failed, though the pull request says that it fixes #{fixed[0]}")
         if result.doubt:
             return Ruling(False, f"failed as a {result.doubt}, which is never a flake")
@@ -139,13 +141,12 @@ class RerunCauses:
     def _job_flakes(self) -> JobFlakes:
         return JobFlakes(self._timeline, self.now - self._policy.disable.window)
 
+    @cached_property
+    def _names(self) -> ReportNames:
+        return ReportNames(self._evidence, self._policy.tests.matching)
+
     def _listed(self, test: TestId) -> list[tuple[Issue, Entry]]:
-        matching = self._policy.tests.matching
-        return [
-            (issue, entry)
-            for issue, entry in self._entries
-            if matching.covers(issue.target(entry.test), test)
-        ]
+        return [(issue, entry) for issue, entry in self._entries if self._names.covered(issue, entry, [test])]
 
     def _is_on_trunk(self, job: Job) -> bool:
         return job.run.origin(self._policy.jobs) is Origin.TRUNK

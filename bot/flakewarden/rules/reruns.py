@@ -7,6 +7,7 @@ from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.reruns import Answer, Rerun, Ruling
 from flakewarden.rules.rerun_causes import RerunCauses
+from flakewarden_shared.fixes import NO_FIXES, Fixes
 
 DAY = timedelta(days=1)
 _TRIGGERS = (Trigger.PUSH, Trigger.PULL_REQUEST, Trigger.SCHEDULE)
@@ -20,9 +21,9 @@ def decide_rerun(
     per_day: int,
     others: Iterable[Run] = (),
     asked: Collection[Rerun] = (),
-    fixes: Collection[int] = (),
+    fixes: Fixes = NO_FIXES,
 ) -> Ruling:
-    """`others` are the repository's runs, and `fixes` the issues that its pull request says it fixes."""
+    """`others` are the repository's runs, and `fixes` what its pull request says it fixes."""
     now = causes.now
     if reason := obstacle(status, others, now) or over_budget(status.run, asked, per_day, now):
         return Ruling(False, reason)

@@ -17,6 +17,7 @@ from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.reruns import DAY, decide_rerun, obstacle, over_budget
 from flakewarden.rules.verdicts import Verdict
+from flakewarden_shared.fixes import NO_FIXES, Fixes
 
 _LISTING_LAG = timedelta(hours=1)  # how far a sync's own listing may have been behind
 
@@ -85,7 +86,7 @@ class _Stage:
         self._now = now = repo.clock()
         self._per_day = repo.policy.reruns.per_day
         self._causes = RerunCauses(evidence, verdicts, issues, repo.policy, now)
-        self._open_issues = {issue.number for issue in issues if issue.is_open}
+        self._fixes_all = Fixes(frozenset(issue.number for issue in issues if issue.is_open))
         self._github, self._log = Rerunner(repo.remote.api, repo.name), repo.store.runs.reruns
         self._listed = repo.store.runs.listed(now - DAY)
         self._asked = self._log.since(now - DAY)
@@ -109,7 +110,7 @@ class _Stage:
         excerpts = first_attempt(self._repo, self._evidence, run)
         ruling = decide_rerun(status, excerpts, self._causes, per_day=self._per_day, asked=self._asked)
         # The pull request is looked up only if what it says could matter.
-        if ruling.rerun and not self._causes.judge(excerpts, fixes=self._open_issues).rerun:
+        if ruling.rerun and not self._causes.judge(excerpts, fixes=self._fixes_all).rerun:
             ruling = self._causes.judge(excerpts, fixes=self._fixes(run))
         if not ruling.rerun:
             return Considered(status, RerunFate.DECLINED, ruling.reason)
@@ -122,11 +123,12 @@ class _Stage:
             return Considered(status, RerunFate.PLANNED, ruling.reason)
         return self._ask(status, request)
 
-    def _fixes(self, run: Run) -> set[int]:
+    def _fixes(self, run: Run) -> Fixes:
         if not run.is_proposal(self._repo.policy.jobs):
-            return set()
+            return NO_FIXES
         pulls = Pulls(self._repo.remote.api, self._repo.name).newest(f"{run.owner}:{run.branch}")
-        return {number for listed in pulls for number in listed.pull.fixes}
+        issues = frozenset(number for listed in pulls for number in listed.pull.fixes.issues)
+        return Fixes(issues, "\n".join(listed.pull.fixes.wording for listed in pulls))
 
     def _obstacle_on_github(self, run: Run) -> str:
         """The database may be minutes behind, or new."""

@@ -32,6 +32,7 @@ _MARKS = {"F": "FAILED", "E": "ERROR", "s": "SKIPPED", "x": "SKIPPED"}
 _PARTS_WITH_SECTIONS = {"FAILURES": "FAILED", "ERRORS": "ERROR", "RERUNS": "RERUN"}
 _SHORT_SUMMARY = "short test summary info"
 _PLUGIN = "flakewarden"
+_MUTED, _BEING_FIXED = " muted:", " closes the issue:"  # the ends of two of its headings
 _ATTEMPTS = re.compile(r"  ([^\s:]++::.*?) \(((?:\d{1,9} )?(?:passed|failed)[^()]{0,200}+)\)(?:  \S++)?$")
 _PRETTY_RESULTS = re.compile(r"Results \([\d.]++s\):$")  # pytest-pretty's summary, with a count on each line
 _PRETTY_COUNT = re.compile(rf" ++({_COUNT})$")
@@ -51,7 +52,7 @@ class PytestLog(LogReader):
         self._ended: list[Session] = []
         self._section: Section | None = None
         self._file = ""  # whose marks of progress are being printed
-        self._in_muted_list = False
+        self._plugin_heading = ""
         self._pretty_counts: list[str] | None = None
 
     def read(self, line: str) -> None:
@@ -196,12 +197,16 @@ class PytestLog(LogReader):
             session.selected = int(shard[1])
 
     def _read_plugin(self, line: str) -> None:
-        """pytest shows a muted failure as an expected one, and only our plugin's list tells them apart."""
+        """pytest shows a muted failure as an expected one, and only our plugin's list tells them apart.
+
+        It also counts the repeats of a test that is being fixed.
+        """
         if not line.startswith(" "):
-            self._in_muted_list = line.endswith(" muted:")
-        elif self._in_muted_list and (test := _ATTEMPTS.match(line)):
+            self._plugin_heading = line
+        elif self._plugin_heading.endswith((_MUTED, _BEING_FIXED)) and (test := _ATTEMPTS.match(line)):
             tries = {word: int(n or 1) for n, word in re.findall(r"(?:(\d{1,9}) )?(passed|failed)", test[2])}
-            result = Result(tries.get("passed", 0), tries.get("failed", 0), muted=True, node_id=test[1])
+            muted = self._plugin_heading.endswith(_MUTED)
+            result = Result(tries.get("passed", 0), tries.get("failed", 0), muted=muted, node_id=test[1])
             self._open[-1].muted_tests[test[1]] = result
 
     def _give_up(self, session: Session) -> None:

@@ -64,6 +64,7 @@ def issue(issue: SandboxIssue) -> Json:
             "url": f"{issue.repo.url}/pulls/{issue.number}",
             "html_url": issue.html_url,
             **links(issue.html_url, "diff patch"),
+            "merged_at": timestamp(issue.merged_at),
         }
     return shape
 

@@ -3,7 +3,7 @@
 from ..state.issues import IssueHolder, SandboxPullRequest
 from .accounts import repository, user
 from .issues import conversation, issue_url
-from .scalars import Json, ids, links
+from .scalars import Json, ids, links, timestamp
 
 _RELATIONS = ("comments", "commits", "html", "issue", "review_comment", "review_comments", "statuses")
 
@@ -25,7 +25,7 @@ def listed_pull(pull: SandboxPullRequest) -> Json:
         **ids("PR", pull.id),
         **conversation(pull),
         "draft": False,
-        "merged_at": None,
+        "merged_at": timestamp(pull.merged_at),
         "merge_commit_sha": None,
         "auto_merge": None,
         "requested_reviewers": [],
@@ -53,7 +53,7 @@ def whole_pull(pull: SandboxPullRequest) -> Json:
     return {
         **listed_pull(pull),
         "comments": len(pull.comments),
-        "merged": False,
+        "merged": pull.merged_at is not None,
         "merged_by": None,
         "mergeable": None,
         "mergeable_state": "unknown",

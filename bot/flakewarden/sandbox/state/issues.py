@@ -136,6 +136,7 @@ class SandboxPullRequest(SandboxIssue):
     head_repo: IssueHolder = field(repr=False)
     branch: str
     commits: list[str]
+    merged_at: datetime | None = None
 
     @property
     def sha(self) -> str:
@@ -150,6 +151,13 @@ class SandboxPullRequest(SandboxIssue):
         with self.changing():
             self.commits.append(self.repo.world.next_sha())
             return self.sha
+
+    def merge(self, *, closing: Iterable[SandboxIssue] = ()) -> None:
+        """`closing` are the issues that its text closes."""
+        self.close()
+        self.merged_at = self.closed_at
+        for issue in closing:
+            issue.close()
 
 
 class IssueHolder(RepositoryProfile):

@@ -43,13 +43,16 @@ def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterat
         """`gate` leaves a failure in the report, so only a job with no other cause to fail tells."""
         job = jobs[it.position]
         alone = job.reading is not None and job.reading.failed <= len(failures[it.position])
-        return it.failed and job.conclusion is Conclusion.FAILURE and alone
+        is_left_to_reruns = policy.reruns.enabled and not job.has_report and it.state is State.MUTED
+        return it.failed and job.conclusion is Conclusion.FAILURE and alone and not is_left_to_reruns
 
     def shows_no_list(it: _Ran) -> bool:
         """The plugin and `gate --output` name their platforms in the report. A forgiven failure shows too."""
         job = jobs[it.position]
         is_forgiven = it.failed and job.conclusion is Conclusion.SUCCESS
-        return job.reading is not None and not job.reading.platforms and not (it.muted or is_forgiven)
+        # A log has no such sign to give, and a team that uploads no reports may have chosen re-runs alone.
+        is_signed = job.reading is not None and bool(job.reading.platforms)
+        return job.has_report and not (is_signed or it.muted or is_forgiven)
 
     def finding(found: list[_Ran], level: Level, what: str) -> Finding:
         tests, names = some(str(it.test) for it in found), some(jobs[it.position].name for it in found)
