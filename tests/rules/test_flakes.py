@@ -44,7 +44,7 @@ def test_a_failure_and_a_pass_within_one_job_is_a_retry(ci):
 
 def test_a_failure_with_no_proof_is_no_flake_and_the_verdict_says_why(ci):
     ci.run(PASS, FAIL)
-    assert ci.verdict().status is Status.HEALTHY
+    assert ci.verdict().status is Status.FAILING
     assert "nothing shows that the same code can pass there" in ci.verdict().reason
 
 
@@ -220,7 +220,7 @@ def test_three_trunk_failures_in_a_job_are_a_breakage_until_it_passes(ci):
 def test_failures_on_a_branch_or_in_three_different_jobs_are_no_breakage(ci):
     ci.run(FAIL, FAIL, FAIL, branch="fix")
     ci.matrix({LINUX: FAIL, WINDOWS: FAIL, MACOS: FAIL})
-    assert ci.verdict().status is Status.HEALTHY
+    assert ci.verdict().status is Status.FAILING
 
 
 def test_a_late_pass_on_an_old_commit_does_not_end_a_breakage(ci):
@@ -258,7 +258,7 @@ def test_nothing_flakes_in_a_job_where_ten_tests_and_30_percent_failed(ci, faile
 def test_an_outage_is_no_breakage(ci):
     tests = {TEST: FAIL} | {TestId("suite", f"test_{n}"): FAIL for n in range(10)}
     ci.run(tests, tests, tests, others=0)
-    assert ci.verdict().status is Status.HEALTHY
+    assert ci.verdict().status is Status.UNTESTED
 
 
 @pytest.mark.parametrize("how", [{"on": RERUN_LINUX}, {"on": "Linux, RERUN_DISABLED_tests"}])

@@ -10,8 +10,9 @@ from pyroaring import BitMap
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import State
 from flakewarden.model.jobs import Trigger
+from flakewarden.rules.failure_rates import Rate
 from flakewarden.rules.flakes import Failures
-from flakewarden.rules.verdicts import Kind, Rate, Status
+from flakewarden.rules.verdicts import Kind, Status
 from tests.rules.builders import (
     FAIL,
     LINUX,

@@ -33,6 +33,7 @@ Numbered = Iterator[tuple[int, Key]]
 MAX_REMEMBERED = 300_000  # names, beyond those of the job in hand
 _CHUNK = 5000
 _PART = 200
+_MOST_FRAGMENTS = 4
 _LONGEST_START = 200  # SQLite limits the length of a pattern
 
 
@@ -80,6 +81,13 @@ class Catalog:
         """At least the tests whose names start so."""
         alike = (tests.c.name.startswith(start[:_LONGEST_START], autoescape=True) for start in starts)
         return self._where(connection, or_(false(), *alike))
+
+    def holding(self, connection: Connection, fragments: Iterable[str]) -> Numbered:
+        """At least the tests whose suite, name or scope holds each of some lower-case ASCII fragments."""
+        columns = (tests.c.name, tests.c.suite, tests.c.scope)
+        longest = sorted(set(fragments), key=len, reverse=True)[:_MOST_FRAGMENTS]
+        held = (or_(*(column.icontains(part, autoescape=True) for column in columns)) for part in longest)
+        return self._where(connection, *held)
 
     def covered(
         self, connection: Connection, listed: Collection[TestId], matching: Matching, among: BitMap

@@ -56,6 +56,10 @@ class Store:
         with self._database.reading() as connection:
             yield from (test for _, test in self._catalog.every(connection))
 
+    def tests_holding(self, fragments: Collection[str]) -> Iterator[Key]:
+        with self._database.reading() as connection:
+            yield from (test for _, test in self._catalog.holding(connection, fragments))
+
     def count_tests(self) -> int:
         with self._database.reading() as connection:
             return self._catalog.count(connection)

@@ -11,6 +11,7 @@ from flakewarden.model.jobs import Job
 from flakewarden.model.platforms import platform_name, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.raw_issue import HOLD, MUTED
+from flakewarden.rules.failure_rates import Rate
 from flakewarden.rules.flakes import Flake, Proof
 from flakewarden.rules.verdicts import Action, Change, FixHints, Kind, Verdict
 
@@ -147,7 +148,7 @@ def _evidence(verdict: Verdict, fix_hints: FixHints, *, named: bool) -> Iterator
         return
     yield f"### Evidence{' on ' + code(str(verdict.test), 150) if named else ''}"
     rows = [
-        f"| {prose(platform_name(it.platform))} | {it.failed} | {it.ran} | {it.failed / it.ran:.1%} |"
+        f"| {prose(platform_name(it.platform))} | {it.failed} | {it.ran} | {_share(it)} |"
         for it in verdict.rates[:_MAX_ROWS]
     ]
     yield "\n".join(["| Platform | Failed in | Of jobs | Rate |", "|---|--:|--:|--:|", *rows])
@@ -157,9 +158,13 @@ def _evidence(verdict: Verdict, fix_hints: FixHints, *, named: bool) -> Iterator
             f"| {count} | {code(text, 200, in_table=True)} |"
             for text, count in fix_hints.failures[:_MAX_FAILURES]
         ]
-        yield "\n".join(["| Times | Latest failures |", "|--:|---|", *rows])
+        yield "\n".join(["| Jobs | Failure |", "|--:|---|", *rows])
     if verdict.message.strip():
         yield f"<details><summary>One in full</summary>\n\n{block(verdict.message)}\n\n</details>"
+
+
+def _share(rate: Rate) -> str:
+    return "not known: green jobs went unread" if rate.share is None else f"{rate.share:.1%}"
 
 
 def _how_to_repeat(test: TestId, fix_hints: FixHints) -> Iterator[str]:
@@ -190,6 +195,7 @@ def _flakes(flakes: Sequence[Flake]) -> list[str]:
         f"failed in {link(code(flake.job.name, 150), flake.job.url)} "
         f"on {code(flake.job.run.branch, 80)} at {code(flake.job.run.sha[:8])}, and "
         f"{link(_PROOFS[flake.proof], '' if flake.proof is Proof.RETRY else flake.passed_in.url)}"
+        + (f" ({flake.tries})" if flake.tries else "")
         for flake in reversed(flakes)
     ]
     return ["\n".join(rows)] if rows else []

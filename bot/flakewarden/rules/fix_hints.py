@@ -1,14 +1,13 @@
 """What may help a person to fix a flaky test. No decision rests on it."""
 
-from collections import Counter
-
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job
 from flakewarden.rules.evidence import History
+from flakewarden.rules.failure_kinds import failure_kinds
 from flakewarden.rules.review import Review
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import FixHints
-from flakewarden_shared.failures import headline, shape
+from flakewarden_shared.failures import headline
 
 _ENOUGH_REPEATS = 20
 
@@ -20,11 +19,11 @@ def find_fix_hints(listed: TestId, review: Review) -> FixHints:
     history = History.of_all([failures.history for failures in covered])
     results = [history.results[position] for position in history.failed & review.window]
     messages = [result.message for result in results if headline(result.message)]
-    examples = {shape(message): headline(message) for message in messages}
+    kinds = failure_kinds(history, review.window & timeline.regular, timeline)
     on_trunk = [flake.position for failures in covered for flake in failures.flakes if flake.on_trunk]
     first = min(on_trunk, key=lambda position: timeline.jobs[position].run.created_at, default=None)
     return FixHints(
-        failures=tuple((examples[key], count) for key, count in Counter(map(shape, messages)).most_common()),
+        failures=tuple((kind.headline, kind.regular) for kind in kinds),
         first_flaky=None if first is None else timeline.jobs[first],
         last_clean=None if first is None else _last_clean(first, history, timeline),
         passes_alone=_passes_alone(history, review),

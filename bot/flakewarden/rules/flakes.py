@@ -37,6 +37,12 @@ class Flake:
     passed_in: Job  # the job that proves it
     is_weak: bool = False  # a blip that may as well be a breakage that was mended
 
+    @property
+    def tries(self) -> str:
+        """Empty unless its job tried it more than once."""
+        total = self.result.failures + self.result.passes
+        return f"{self.result.failures} of {total} tries failed" if total > 1 else ""
+
 
 class Failures:
     """What the jobs in `window` prove of one test.

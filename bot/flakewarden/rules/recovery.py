@@ -177,9 +177,11 @@ class Recovery:
     def _pass_needs(self) -> Iterator[Need]:
         recover = self._policy.recover
         for platform, tally in self.progress.trunk.items():
-            text = f"{tally.passes} of {recover.min_passes} passes on {platform_name(platform)}"
+            text = _so_far(
+                tally.passes, recover.min_passes, "pass", "passes", f"on {platform_name(platform)}"
+            )
             yield Need(tally.passes, recover.min_passes, text)
-            text = f"{tally.jobs} of {counted(recover.min_jobs, 'trunk job')} there"
+            text = _so_far(tally.jobs, recover.min_jobs, "trunk job", "trunk jobs", "there")
             yield Need(tally.jobs, recover.min_jobs, text)
 
     def _streak_needs(self) -> Iterator[Need]:
@@ -187,7 +189,8 @@ class Recovery:
         wanted = recover.min_streak
         if not self._long_quiet:
             wanted = max(wanted, min(GAP_FACTOR * progress.longest_gap, recover.max_streak))
-        yield Need(progress.streak.passes, wanted, f"{progress.streak.passes} of {wanted} passes in a row")
+        streak = progress.streak.passes
+        yield Need(streak, wanted, _so_far(streak, wanted, "pass", "passes", "in a row"))
         for platform, tally in progress.trunk.items():
             if not tally.jobs:
                 yield Need(0, 1, f"no {self._a_pass} on {platform_name(platform)} yet")
@@ -355,6 +358,12 @@ class Recovery:
 
     def _last_end(self, jobs: BitMap) -> datetime:
         return self._timeline.jobs[jobs.max()].ended_at if jobs else LONG_AGO
+
+
+def _so_far(have: int, want: int, one: str, several: str, place: str) -> str:
+    if have > want:
+        return f"{counted(have, one, several)} {place} ({want} needed)"
+    return f"{have} of {counted(want, one, several)} {place}"
 
 
 def _carried_over(saved: Progress, unseen_until: datetime) -> Progress:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import groupby, islice
 
 from pyroaring import BitMap
@@ -14,14 +14,16 @@ from flakewarden.model.platforms import EVERYWHERE, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Doubt
 from flakewarden.model.wording import counted, span
+from flakewarden.rules.breakages import find_breakages, unmended_failure
 from flakewarden.rules.episodes import OUTAGE_LASTS
 from flakewarden.rules.evidence import Evidence, History
+from flakewarden.rules.failure_rates import Rates
 from flakewarden.rules.flakes import BROKEN_AFTER, Failures, Flake, Proof
 from flakewarden.rules.proofs import ENOUGH_COMEBACKS
 from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.recovery import Recovery
-from flakewarden.rules.verdicts import Rate, Status, Verdict
-from flakewarden.rules.window import window_start
+from flakewarden.rules.verdicts import Status, Verdict
+from flakewarden.rules.window import window_length, window_start
 
 # Enough to show why a test is disabled, and to find a flake on a new platform. `of_enabled` weighs them all.
 _LATEST_FAILURES = 50
@@ -46,8 +48,8 @@ class Review:
         timeline = evidence.timeline
         self.start = evidence.window_start or window_start(timeline.runs(), policy, now)
         self.window = timeline.started_since(self.start) & timeline.usable
-        stretch = now - timeline.jobs[self.window.min()].run.created_at if self.window else timedelta()
-        self.window_length = max(policy.disable.window, stretch)
+        self.window_length = window_length(timeline, self.start, policy, now)
+        self._rates = Rates(timeline, self.start)
         self._regular = self.window & timeline.regular
         self._regular_on_trunk = self._regular & timeline.trunk
         self.failures_of = {
@@ -89,15 +91,10 @@ class Review:
             if self._runs_on_trunk(failures):  # branches go on running the code from before the fix
                 jobs &= timeline.trunk
         verdict = self.weigh(test, failures.flakes_in(jobs), since)
-        if verdict.status is not Status.HEALTHY or len(jobs) < _SUSPECT_COMEBACKS:
-            return verdict
-        failed = (
-            failure for comebacks in failures.proofs.comebacks for failure in comebacks if failure in jobs
-        )
-        if (times := len({timeline.jobs[failure].run.sha for failure in failed})) < _SUSPECT_COMEBACKS:
-            return verdict
-        reason = f"It failed and passed again {times} times, but nothing proves a flake. Re-run a failure."
-        return replace(verdict, status=Status.SUSPECT, reason=reason)
+        if closed_at > self.start:
+            rates = Rates(timeline, closed_at).of(failures.history)
+            verdict = replace(verdict, rates=rates, closed_at=closed_at)
+        return self._doubted(verdict, failures, jobs) if verdict.status is Status.HEALTHY else verdict
 
     def weigh(self, test: TestId, flakes: Sequence[Flake], since: str = "") -> Verdict:
         """Whether `flakes`, all of `test`, make it due."""
@@ -111,8 +108,10 @@ class Review:
         named = self.policy.platforms.in_order(flake.platform for flake in flakes if flake.on_trunk)
 
         if job := failures.broken_in:
-            status = Status.BROKEN
+            status, breakages = Status.BROKEN, find_breakages(failures.history, self._regular, self.evidence)
             reason = f"Broken, so left on: its last {BROKEN_AFTER} trunk results in {job.name} failed."
+            reason = " ".join([reason, *(breakage.extent for breakage in breakages[:1])])
+            verdict = replace(verdict, breakages=breakages, notices=tuple(it.notice for it in breakages[1:]))
         elif not flakes:
             status, reason = Status.HEALTHY, self._no_flake(failures, since, explain=all_failures_count)
         elif verdict.score < rules.min_flakes:
@@ -135,13 +134,17 @@ class Review:
         flakes = [flake for failures in covered for flake in failures.count(failures.flakes)]
         flakes.sort(key=lambda flake: flake.position)
         hold = " The issue is on hold, so the bot leaves it as it is." if issue.held else ""
+        history, memory = self._history(test), issue.memory(test)
+        elsewhere = self._regular - self.evidence.timeline.on(memory.platforms)
+        breakages = find_breakages(history, elsewhere, self.evidence)
         return replace(
-            self._described(test, self._history(test), flakes),
+            self._described(test, history, flakes),
             status=Status.MUTED if issue.state is State.MUTED else Status.SKIPPED,
             reason=recovery.reason + hold,
-            platforms=issue.memory(test).platforms,
+            platforms=memory.platforms,
             needs=tuple(recovery.needs),
-            notices=tuple(recovery.notices.values()),
+            notices=(*(breakage.notice for breakage in breakages), *recovery.notices.values()),
+            breakages=breakages,
             guard=issue.guard(test),
             issue=issue.number or None,
         )
@@ -164,17 +167,31 @@ class Review:
 
     def _described(self, test: TestId, history: History, flakes: Sequence[Flake]) -> Verdict:
         timeline = self.evidence.timeline
-        ran, failed = history.ran & self._regular, history.failed & self._regular
-        rates = tuple(
-            Rate(platform, failed.intersection_cardinality(jobs), ran.intersection_cardinality(jobs))
-            for platform, jobs in sorted(timeline.by_platform.items())
-            if ran.intersect(jobs)
-        )
-        verdict = Verdict(test, Status.HEALTHY, "", flakes=tuple(flakes), rates=rates)
+        failed = history.failed & self._regular
+        verdict = Verdict(test, Status.HEALTHY, "", flakes=tuple(flakes), rates=self._rates.of(history))
         if not failed:
             return verdict
         message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
         return replace(verdict, last_failure=timeline.jobs[failed.max()], message=message)
+
+    def _doubted(self, verdict: Verdict, failures: Failures, jobs: BitMap) -> Verdict:
+        """A test with no flake among its failures in `jobs` may still be far from healthy."""
+        history, timeline = failures.history, self.evidence.timeline
+        if not history.ran.intersect(self._regular):
+            reason = f"No regular job has run it in the last {span(self.window_length)}, outages aside."
+            if skips := len(history.skipped & self._regular):
+                reason += f" It was skipped in {counted(skips, 'job')}."
+            return replace(verdict, status=Status.UNTESTED, reason=reason)
+        if len(jobs) >= _SUSPECT_COMEBACKS:
+            failed = (job for comebacks in failures.proofs.comebacks for job in comebacks if job in jobs)
+            if (times := len({timeline.jobs[job].run.sha for job in failed})) >= _SUSPECT_COMEBACKS:
+                reason = f"It failed and passed again {times} times, but nothing proves a flake."
+                return replace(verdict, status=Status.SUSPECT, reason=f"{reason} Re-run a failure.")
+        for among in (jobs & timeline.trunk, jobs - timeline.trunk):
+            if job := unmended_failure(history, among, timeline):
+                reason = f"It failed in {job.name} on {job.run.base}, and has not passed there since."
+                return replace(verdict, status=Status.FAILING, reason=f"{verdict.reason} {reason}")
+        return verdict
 
     def _objection(self, failures: Failures, independent: Sequence[Flake], flakes: Sequence[Flake]) -> str:
         """Why these flakes, though enough in number, do not make their test due."""

@@ -59,6 +59,7 @@ class Timeline:
         self._named: defaultdict[tuple[str, str], BitMap] = defaultdict(BitMap)
         self._on: defaultdict[str, BitMap] = defaultdict(BitMap)
         self._in_lane: defaultdict[Lane, BitMap] = defaultdict(BitMap)
+        self._on_branch: defaultdict[str, BitMap] = defaultdict(BitMap)
         self._on_commit: defaultdict[str, list[int]] = defaultdict(list)
         self._in_lane_on: defaultdict[tuple[Lane, str], list[int]] = defaultdict(list)
         self._since: dict[datetime, BitMap] = {}  # every disabled test asks about the same few moments
@@ -100,6 +101,10 @@ class Timeline:
     def named(self, workflow: str, name: str) -> BitMap:
         """One job through many runs, whatever its reports said of their platform."""
         return BitMap(self._named.get((workflow, name), ()))
+
+    def on_branch(self, base: str) -> BitMap:
+        """With the merge queue that feeds it."""
+        return self._on_branch[base]
 
     def on_commit(self, sha: str) -> BitMap:
         return BitMap(self._on_commit[sha])
@@ -152,6 +157,7 @@ class Timeline:
         if lane[:2] not in self._named:
             self.matrices[lane.workflow, matrix_of(lane.name, self._policy)].add(lane[:2])
         self._named[lane[:2]].add(position)
+        self._on_branch[job.run.base].add(position)
         self._on_commit[job.run.sha].append(position)
         if earlier := self._in_lane_on[lane, job.run.sha]:
             self.repeated.update((earlier[-1], position))

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
 from flakewarden.model.guards import describe_guard
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Job
+from flakewarden.rules.breakages import Breakage
+from flakewarden.rules.failure_rates import Rate
 from flakewarden.rules.flakes import Flake, Proof
 from flakewarden.rules.recovery import Need
 from flakewarden_shared.guard import Guard
@@ -15,21 +18,14 @@ from flakewarden_shared.guard import Guard
 
 class Status(StrEnum):
     HEALTHY = "healthy"
+    UNTESTED = "untested"  # no regular job ran it
+    FAILING = "failing"  # it has not passed since it failed, but is not yet known to be broken
     SUSPECT = "suspect"  # it looks flaky, but too little is proved
     BROKEN = "broken"
     DUE = "due"
     WITHHELD = "withheld"  # due, but a cap, a hold or `disable.never` keeps it on
     SKIPPED = "skipped"
     MUTED = "muted"
-
-
-@dataclass(frozen=True)
-class Rate:
-    """Regular jobs within the window."""
-
-    platform: str
-    failed: int
-    ran: int
 
 
 @dataclass(frozen=True)
@@ -46,6 +42,10 @@ class Verdict:
     message: str = ""
     issue: int | None = None
     guard: Guard | None = None
+    breakages: tuple[Breakage, ...] = ()  # where it runs, and is broken on trunk
+    disabled_since: datetime | None = None
+    closed_at: datetime | None = None  # of its last issue, if `rates` count from then
+    owners: tuple[str, ...] = ()
 
     @property
     def forgiveness(self) -> str:
@@ -72,7 +72,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class FixHints:
-    failures: tuple[tuple[str, int], ...] = ()  # of the latest: one example of each kind, and its count
+    failures: tuple[tuple[str, int], ...] = ()  # one example of each kind, and how many jobs had it
     first_flaky: Job | None = None
     last_clean: Job | None = None  # on the commit before
     passes_alone: bool = False

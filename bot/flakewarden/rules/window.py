@@ -6,10 +6,18 @@ from itertools import islice
 
 from flakewarden.model.jobs import Origin, Run
 from flakewarden.model.policy import Policy
+from flakewarden.rules.timeline import Timeline
 
 ENOUGH_COMMITS = 50
 MOST_RUNS = 500  # bounds what is read from GitHub, and loaded for each decision
 LONGEST_READ = timedelta(days=90)  # by default GitHub keeps no older artifact or log
+
+
+def window_length(timeline: Timeline, start: datetime, policy: Policy, now: datetime) -> timedelta:
+    """As people are told it: a window is said to stretch no further than its oldest result."""
+    jobs = timeline.started_since(start) & timeline.usable
+    stretch = now - timeline.jobs[jobs.min()].run.created_at if jobs else timedelta()
+    return max(policy.disable.window, stretch)
 
 
 def window_start(newest_first: Iterable[Run], policy: Policy, now: datetime) -> datetime:

@@ -6,7 +6,7 @@ from typing import Any
 from flakewarden.model.platforms import where
 from flakewarden.model.wording import span
 from flakewarden.quarantine.issue_cache import KnownIssues
-from flakewarden.rules.verdicts import Decision
+from flakewarden.rules.verdicts import Decision, Verdict
 
 COLUMNS = ("Issue", "Test or job", "State", "Platforms", "Age", "Progress")
 
@@ -18,12 +18,20 @@ def rows(known: KnownIssues, decision: Decision, now: datetime) -> list[tuple[st
         number, age = f"#{issue.number}", span(now - issue.disabled_since)
         state = f"{issue.state}, on hold" if issue.held else issue.state
         for entry in (entry for entry in issue.entries if entry.platforms):
-            needs = verdicts[issue.number, entry.test].needs
-            progress = next((need.text for need in needs if not need.met), "ready" if needs else "no results")
-            found.append((number, str(entry.test), state, where(entry.platforms), age, progress))
+            verdict = verdicts[issue.number, entry.test]
+            test_age = span(now - (verdict.disabled_since or issue.disabled_since))
+            found.append(
+                (number, str(entry.test), state, where(entry.platforms), test_age, _progress(verdict))
+            )
         if issue.job:
             found.append((number, issue.job.name, f"{issue.job.state} job", "", age, ""))
     return found
+
+
+def _progress(verdict: Verdict) -> str:
+    needs = verdict.needs
+    progress = next((need.text for need in needs if not need.met), "ready" if needs else "no results")
+    return "; ".join([progress, *(f"broken in {breakage.last.name}" for breakage in verdict.breakages)])
 
 
 def left_out(known: KnownIssues) -> dict[str, Any]:

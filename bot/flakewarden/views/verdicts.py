@@ -5,6 +5,7 @@ from typing import Any
 from flakewarden.issues.disabled_list import guard_json
 from flakewarden.model.platforms import platform_name
 from flakewarden.quarantine.issue_cache import KnownIssues
+from flakewarden.rules.failure_rates import Rate
 from flakewarden.rules.flakes import Flake, Proof
 from flakewarden.rules.verdicts import Decision, Verdict
 
@@ -15,7 +16,7 @@ _MOST_LINES = 12
 
 
 def row(verdict: Verdict) -> tuple[str, ...]:
-    failing = (f"{it.failed}/{it.ran} {platform_name(it.platform)}" for it in verdict.rates if it.failed)
+    failing = (_failed_in(rate) for rate in verdict.rates if rate.failed)
     return str(verdict.test), verdict.status, str(verdict.score), ", ".join(failing), verdict.reason
 
 
@@ -24,11 +25,11 @@ def as_text(verdict: Verdict, known: KnownIssues) -> str:
     lines += [f"  {notice}" for notice in (verdict.forgiveness, *verdict.notices) if notice]
     if verdict.issue:
         lines.append(f"  Issue: {known.raw[verdict.issue].url}")
+    if verdict.owners:
+        lines.append(f"  Owners: {', '.join(verdict.owners)}")
     if verdict.rates:
-        lines += ["", "  Regular jobs in the window:"]
-        lines += [
-            f"    {platform_name(it.platform)}: failed in {it.failed} of {it.ran}" for it in verdict.rates
-        ]
+        extent = "since its issue closed" if verdict.closed_at else "in the window"
+        lines += ["", f"  Regular jobs {extent}:", *map(_rate_text, verdict.rates)]
     if verdict.flakes:
         lines += ["", "  Flakes, newest first:", *map(_flake_text, reversed(verdict.flakes[-_MOST_FLAKES:]))]
     if verdict.last_failure:
@@ -45,7 +46,8 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "issue": verdict.issue,
         "platforms": verdict.platforms,
         "flakes": verdict.score,
-        "rates": [{"platform": it.platform, "failed": it.failed, "jobs": it.ran} for it in verdict.rates],
+        "rates": [_rate_json(rate) for rate in verdict.rates],
+        "owners": verdict.owners,
         "evidence": [_flake_json(flake) for flake in verdict.flakes],
         "needs": [{"have": it.have, "want": it.want, "text": it.text} for it in verdict.needs],
         "notices": verdict.notices,
@@ -58,10 +60,25 @@ def next_steps(decision: Decision) -> list[str]:
     return list(dict.fromkeys(change.kind for action in decision.actions for change in action.changes))
 
 
+def _failed_in(rate: Rate) -> str:
+    return f"{rate.failed}/{'?' if rate.share is None else rate.ran} {platform_name(rate.platform)}"
+
+
+def _rate_text(rate: Rate) -> str:
+    text = f"    {platform_name(rate.platform)}: failed in {rate.failed}"
+    return f"{text}; green jobs went unread, so no rate" if rate.share is None else f"{text} of {rate.ran}"
+
+
+def _rate_json(rate: Rate) -> dict[str, Any]:
+    unread = {"unread": rate.unread} if rate.unread else {}
+    return {"platform": rate.platform, "failed": rate.failed, "jobs": rate.ran, **unread}
+
+
 def _flake_text(flake: Flake) -> str:
     job = flake.job
     commit = f"{job.run.branch} at {job.run.sha[:8]}"
     text = f"    {job.ended_at:%Y-%m-%d %H:%M}  {flake.proof:6}  {job.name}, {commit}"
+    text += f" ({flake.tries})" if flake.tries else ""
     proof = flake.passed_in.url if flake.proof is not Proof.RETRY else ""
     links = [f"{label}: {url}" for label, url in (("failed", job.url), ("passed", proof)) if url]
     return "\n      ".join([text, *links])
@@ -71,6 +88,8 @@ def _flake_json(flake: Flake) -> dict[str, Any]:
     job = flake.job
     return {
         "proof": flake.proof,
+        "failures": flake.result.failures,
+        "passes": flake.result.passes,
         "at": job.ended_at.isoformat(),
         "job": job.name,
         "platform": flake.platform,
