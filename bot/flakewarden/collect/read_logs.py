@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
+from flakewarden.collect.strangers import disabled_passes
 from flakewarden.context import StoredRepo
 from flakewarden.db.excerpts import LOG_SOURCE
 from flakewarden.github.errors import GoneError, TooLargeError
@@ -115,7 +116,9 @@ class RunLogs:
             if report.incomplete:  # the passes of a run that is not whole show nothing
                 report.passed.clear()
             if self._run.is_proposal(self._repo.policy.jobs):
-                store.excerpts.add_report(job, report, *origins)
+                store.excerpts.add_report(
+                    job, report, next(iter(origins)), disabled_passes(self._repo, job.run, report)
+                )
             if not self._run.trusted or store.add_report(job, report, origins, log):
                 self._pulled.logs += 1
                 self._pulled.results += report.size

@@ -13,6 +13,7 @@ from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_logs import RunLogs
 from flakewarden.collect.sample import is_urgent
+from flakewarden.collect.strangers import disabled_passes
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
 from flakewarden.github.errors import (
@@ -200,7 +201,7 @@ class _RunReader:
 
     def _add(self, job: Job, report: Report, source: str, origins: dict[str, str]) -> None:
         if self._excerpts:  # before the artifacts count as read
-            self._excerpts.add_report(job, report, source)
+            self._excerpts.add_report(job, report, source, disabled_passes(self._repo, job.run, report))
         if not self._trusted or self._repo.store.jobs.add_report(job, report, origins):
             self._pulled.results += report.size
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from heapq import nlargest
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from typing import Any
 
 from pyroaring import BitMap
@@ -24,7 +24,7 @@ from flakewarden_shared.failures import headline
 from flakewarden_shared.matching import Matching
 
 MAX_FAILURES = 10_000  # of one report; with more, it counts as cut
-MAX_FAILURE_BYTES = 2**20  # of all a job's reports, likewise
+MAX_FAILURE_BYTES = 2**20  # of all a job's reports, likewise; the database counts characters
 _MAX_NAME = 1000
 _MAX_REPEATED = 200  # tests of one report
 LOG_SOURCE = "log "  # then the job's id
@@ -37,8 +37,8 @@ class Excerpts:
     def note(self, listed: Iterable[Job]) -> None:
         self._insert([job_row(self._repository_id, job) | {"source": ""} for job in listed])
 
-    def add_report(self, job: Job, report: Report, source: str) -> None:
-        """Safe to repeat. Of a stranger's passes, only those of tests that are already known are kept."""
+    def add_report(self, job: Job, report: Report, source: str, by_name: Iterable[TestId] = ()) -> None:
+        """Safe to repeat. Of a stranger's passes, only those of known tests and `by_name` are kept."""
         row, failures = job_row(self._repository_id, job), self._failures(report)
         passed = report.passed + [test for test, result in report.results.items() if result.passes]
         run = job.run
@@ -52,7 +52,7 @@ class Excerpts:
                 "incomplete": report.incomplete or len(kept) < len(failures),
                 "passed": BitMap(numbers),
                 "failures": f"[{','.join(kept)}]",
-                "repeats": json.dumps(_repeats(report)),
+                "repeats": json.dumps(_repeats(report, by_name)),
             }
             connection.execute(self._database.insert(excerpts).on_conflict_do_nothing(), row)
 
@@ -69,8 +69,8 @@ class Excerpts:
         wanted = {number: TestId(*test) for number, test in covered.items()}
         return [_excerpt(by_id[run_id], rows, wanted) for (run_id, _), rows in sorted(by_job.items())]
 
-    def _failures(self, report: Report) -> list[str]:
-        """Each in JSON, and one more than may be kept. A test has the report's scope only if it needs one."""
+    def _failures(self, report: Report) -> list[tuple[TestId, Result]]:
+        """One more than may be kept. A test has the report's scope only if it needs one."""
         failed = ((test, result) for test, result in report.results.items() if result.failures)
         results = within_text_limit(
             {test: _brief(result) for test, result in islice(failed, MAX_FAILURES + 1)}
@@ -84,7 +84,7 @@ class Excerpts:
             scope = test.scope or report.scope
             return test.within(scope) if scopes[test[:2]] - {scope} else test
 
-        return [json.dumps(_packed(named(test), result)) for test, result in results.items()]
+        return [(named(test), result) for test, result in results.items()]
 
     def _insert(self, rows: list[dict[str, Any]]) -> None:
         if rows:
@@ -96,13 +96,13 @@ def _brief(result: Result) -> Result:
     return replace(result, message=headline(result.message), file="", node_id="")
 
 
-def _repeats(report: Report) -> list[list[Any]]:
+def _repeats(report: Report, passed_once: Iterable[TestId]) -> list[list[Any]]:
     """The tests that passed most often, as those do that a pull request proves."""
     clean = ((result.passes, test) for test, result in report.results.items() if not result.failures)
+    counted = chain((pair for pair in clean if pair[0] > 1), ((1, test) for test in passed_once))
     return [
         [*(part[:_MAX_NAME] for part in test.without_secrets()[:2]), passes]
-        for passes, test in nlargest(_MAX_REPEATED, clean)
-        if passes > 1
+        for passes, test in nlargest(_MAX_REPEATED, counted)
     ]
 
 
@@ -112,16 +112,24 @@ def _bytes_stored(connection: Connection, job: Mapping[str, Any]) -> int:
     return int(connection.scalar(query) or 0)
 
 
-def _fitting(failures: list[str], room: int) -> list[str]:
-    sizes = accumulate(map(len, failures[:MAX_FAILURES]))
-    return failures[: sum(size <= room for size in sizes)]
+def _fitting(failures: list[tuple[TestId, Result]], room: int) -> list[str]:
+    """Each in JSON. Messages get only the room that the names leave."""
+    bare = [_packed(test, replace(result, message="")) for test, result in failures[:MAX_FAILURES]]
+    kept = bare[: sum(size <= room for size in accumulate(map(len, bare)))]
+    room -= sum(map(len, kept))
+    for index, failure in enumerate(failures[: len(kept)]):
+        whole = _packed(*failure)
+        if (room := room - len(whole) + len(kept[index])) < 0:
+            break
+        kept[index] = whole
+    return kept
 
 
-def _packed(test: TestId, result: Result) -> list[Any]:
+def _packed(test: TestId, result: Result) -> str:
     suite, name, *scope = (part[:_MAX_NAME] for part in test.without_secrets())
     counts = [result.passes, result.failures]
     failure = [result.muted, result.doubt, result.message, result.shapes]
-    return [suite, name, *counts, *failure, *scope]
+    return json.dumps([suite, name, *counts, *failure, *scope], ensure_ascii=False)
 
 
 def _excerpt(run: Run, rows: list[Row[Any]], wanted: Mapping[int, TestId]) -> Excerpt:

@@ -48,7 +48,9 @@ _REMARKS = {
 
 def title(blame: Blame) -> str:
     if blame.new:
-        return counted(len(_merged(blame.new)), "new failure") + (" so far" if blame.pending else "")
+        count = counted(len(_merged(blame.new)), "new failure") + (" so far" if blame.pending else "")
+        is_cut = any(failure.remark is Remark.CUT_REPORT for failure in blame.new)
+        return f"At least {count}" if is_cut else count
     if blame.to_rerun:
         return f"No new failure, but {counted(len(blame.to_rerun), 'job')} to re-run"
     if blame.pending:

@@ -16,6 +16,7 @@ from flakewarden.quarantine.deciding import decide_for, gather
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.rules.decide import decide
 from flakewarden.rules.job_flakes import JobFlake, JobFlakes
+from flakewarden.rules.report_names import ReportNames
 from flakewarden.rules.verdicts import Decision, Status, Verdict
 from flakewarden_shared.matching import covers_scope
 
@@ -100,10 +101,25 @@ def find_tests(repo: StoredRepo, issues: Sequence[Issue], text: str) -> list[Tes
 
 def one_test(repo: StoredRepo, issues: Sequence[Issue], text: str) -> TestId:
     """The test to write in an issue. It needs a suite, which a bare name gets from what is stored."""
-    asked = TestId.parse(text).without_secrets()
+    asked, found = TestId.parse(text).without_secrets(), find_tests(repo, issues, text)
+    names = ReportNames(
+        gather(repo, issues, repo.clock(), also=found, failing=False), repo.policy.tests.matching
+    )
+
+    def listed_suite(test: TestId) -> str:
+        """A log and a report may spell it differently. An issue's spelling wins, and then a report's."""
+        spelt = names.of_logged(test) if found else test
+        listing = (
+            entry.test.suite
+            for issue in sorted(issues, key=lambda issue: not issue.is_open)
+            for entry in issue.entries
+            if issue.is_from_log(entry.test) and names.covered(issue, entry, [spelt])
+        )
+        return next(listing, spelt.suite)
+
     if asked.suite and asked.name:
-        return asked
-    suites = sorted({test.suite for test in find_tests(repo, issues, text)})
+        return TestId(listed_suite(asked), asked.name, asked.scope)
+    suites = sorted(set(map(listed_suite, found)))
     if len(suites) == 1:
         return TestId(suites[0], asked.name, asked.scope)
     cause = f"is in several suites ({', '.join(suites[:5])})" if suites else "is in no stored report"
