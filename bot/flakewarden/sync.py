@@ -192,11 +192,23 @@ def containing_errors(synced: Synced, work: str) -> Iterator[None]:
 @contextmanager
 def connect(warden: Warden, synced: Synced, priority: Priority = Priority.LIST) -> Iterator[ConnectedRepo]:
     """To the repository that `synced` names, which may have another name by now."""
-    with warden.connected(synced.repository, priority) as repo:
-        if repo.name != synced.repository:
-            Repositories(warden.database).redirect(synced.repository, repo.name)
-            synced.repository = repo.name
-        yield repo
+    try:
+        with warden.connected(synced.repository, priority) as repo:
+            if repo.name != synced.repository:
+                Repositories(warden.database).redirect(synced.repository, repo.name)
+                synced.repository = repo.name
+            yield repo
+    except GitHubError as error:
+        _note_error(warden, synced.repository, error)
+        raise
+    _note_error(warden, synced.repository, next(iter(synced.errors), None))
+
+
+def _note_error(warden: Warden, name: str, error: FlakewardenError | None) -> None:
+    """For the dashboard, which may run in another process."""
+    repositories, text = Repositories(warden.database), str(error) if error else None
+    if (stored := repositories.find(name)) and stored.sync_error != text:
+        repositories.update(stored.id, sync_error=text)
 
 
 def conclude(repo: ConnectedRepo, synced: Synced) -> None:

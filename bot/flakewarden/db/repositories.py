@@ -33,6 +33,7 @@ class RepositoryRow:
     open_numbers: BitMap
     open_unlisted: int | None
     synced_at: datetime | None
+    sync_error: str | None
 
 
 class Repositories:

@@ -92,6 +92,7 @@ repositories = Table(
     Column("synced_at", Moment),
     Column("next_test", Integer, nullable=False, server_default="0"),  # the first number that was never used
     Column("edition", Integer, nullable=False, server_default="0"),  # of its `tests`; pruning raises it
+    Column("sync_error", AnyText),  # why its last sync failed, if it did
 )
 
 # As GitHub does, an old name leads to its repository until another takes it.
