@@ -221,6 +221,18 @@ def test_a_muted_test_that_takes_a_trunk_job_down_is_skipped():
     assert ci.sync() == []
 
 
+def test_a_groups_member_that_does_so_is_skipped_under_its_own_issue():
+    tests = [TestId("suite", f"test_{letter}") for letter in "abcdef"]
+    ci = flaky(*[dict.fromkeys(tests, retried())] * 3)
+    ci.run({}, on=RERUN_LINUX)
+    crash = ci.run({tests[0]: replace(failed(tries=1), crashed=True)})
+    ci.attempt(crash, {LINUX: {tests[0]: PASS}})
+    assert ci.sync() == [Kind.LEAVE, Kind.OPEN]
+    assert ci.sync() == []
+    listed = {issue.state: [entry.test for entry in issue.entries] for issue in ci.issues.values()}
+    assert listed == {State.MUTED: tests[1:], State.SKIPPED: tests[:1]}
+
+
 @pytest.mark.parametrize(
     ("alone", "expected"),
     [

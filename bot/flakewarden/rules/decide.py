@@ -36,7 +36,7 @@ def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: dat
     upkeep.drop_duplicates(tended(), now)
     upkeep.widen(tended(), [edit for edit in edits if edit.issue.is_open and edit.issue.held], review)
     for edit in tended():
-        upkeep.skip_if_crashing(edit, review)
+        edits += upkeep.skip_if_crashing(edit, review)
         upkeep.recover(edit, review)
         upkeep.remind(edit, review)
     already_decided = {verdict.test for verdict in verdicts}

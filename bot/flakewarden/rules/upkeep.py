@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from flakewarden.model.identity import TestId
-from flakewarden.model.issues import Entry, State
+from flakewarden.model.issues import Entry, Issue, State
 from flakewarden.model.platforms import EVERYWHERE, covers, where
 from flakewarden.model.wording import span
 from flakewarden.rules.edits import IssueEdit
@@ -13,6 +13,8 @@ from flakewarden.rules.flakes import Proof
 from flakewarden.rules.recovery import BROKEN
 from flakewarden.rules.review import Review
 from flakewarden.rules.verdicts import Kind, Status
+
+_CRASHED = "It took a trunk job down with it, which muting cannot prevent."
 
 
 def drop_duplicates(edits: Sequence[IssueEdit], now: datetime) -> None:
@@ -46,18 +48,36 @@ def widen(edits: Sequence[IssueEdit], held: Sequence[IssueEdit], review: Review)
                     keep_watched(edit, platforms, review)
 
 
-def skip_if_crashing(edit: IssueEdit, review: Review) -> None:
-    """`auto` chooses again when a test that it muted takes jobs down. A group keeps its state."""
-    issue = edit.issue
-    if issue.group or not issue.entries or not issue.guard(listed := issue.entries[0].test):
-        return
+def skip_if_crashing(edit: IssueEdit, review: Review) -> list[IssueEdit]:
+    """`auto` chooses again when a test that it muted takes jobs down. Gives the issues that this opens."""
+    crashing = [entry for entry in edit.issue.entries if _takes_jobs_down(edit.issue, entry.test, review)]
+    if len(crashing) < len(edit.issue.entries):
+        return [_skip_apart(edit, entry, review.now) for entry in crashing]
+    if crashing:
+        edit.move(State.SKIPPED, review.now)
+        edit.issue = edit.issue.marked(auto_skipped=True)
+    for entry in crashing:
+        edit.note(Kind.SKIP, _CRASHED, entry.test)
+    return []
+
+
+def _takes_jobs_down(issue: Issue, listed: TestId, review: Review) -> bool:
+    if not issue.guard(listed):
+        return False
     memory = issue.memory(listed)
     flakes = [flake for test in review.covered_by(listed) for flake in review.failures_of[test].flakes]
     while_muted = [flake for flake in flakes if flake.job.run.created_at >= memory.since(flake.platform)]
-    if review.auto_skips([it for it in while_muted if it.proof is Proof.RERUN], memory.platforms):
-        edit.move(State.SKIPPED, review.now)
-        edit.issue = edit.issue.marked(auto_skipped=True)
-        edit.note(Kind.SKIP, "It took a trunk job down with it, which muting cannot prevent.", listed)
+    return review.auto_skips([it for it in while_muted if it.proof is Proof.RERUN], memory.platforms)
+
+
+def _skip_apart(group: IssueEdit, entry: Entry, now: datetime) -> IssueEdit:
+    """An issue has one state, and the other members can still catch bugs."""
+    own = IssueEdit.new()
+    own.issue = own.issue.remembering(entry.test, group.issue.memory(entry.test))
+    own.disable(entry, State.SKIPPED, _CRASHED, now)
+    own.issue = own.issue.marked(opened_at=now, auto_skipped=True)
+    group.release({entry.test: f"{_CRASHED} It is skipped under an issue of its own."}, now)
+    return own
 
 
 def recover(edit: IssueEdit, review: Review) -> None:
