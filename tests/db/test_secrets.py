@@ -65,7 +65,7 @@ def test_a_test_is_disabled_and_enabled_by_hand_under_its_real_name(bot, repo):
     assert bot.disabled() == {}
 
 
-@pytest.mark.parametrize("group", [False])
+@pytest.mark.parametrize("group", [False, True])
 def test_an_issue_in_which_the_last_release_cut_a_token_keeps_its_tests(bot, github, repo, group):
     tests = [TestId(SUITE, f"test_login[xghp_{letter * 36}]") for letter in "ab"[: 1 + group]]
     shown = [

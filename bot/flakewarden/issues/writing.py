@@ -73,14 +73,16 @@ def _title(issue: Issue) -> str:
 
 def _listing(action: Action, body: Body, policy: Policy) -> Body:
     before, after = action.before, action.after
-    if not after.entries or (before and before.entries == after.entries):
+    known = {names.shown(test): test for test in after.marker.memories}
+    default = body.platforms(policy.platforms)
+    typed = {read_member(line, known, default, policy.platforms): line for line in body.members or ()}
+    # A line may have relied on a secret that the marker no longer holds.
+    reads_back = not after.group or {it.test for it in typed} == {it.test for it in after.entries}
+    if not after.entries or (before and before.entries == after.entries and reads_back):
         return body
     if not after.group:
         old, new = before.entries[0].spelling if before and before.entries else (), after.entries[0].spelling
         return body.with_platforms(new, added=new[len(old) :] if old and new[: len(old)] == old else ())
-    known = {names.shown(test): test for test in after.marker.memories}
-    default = body.platforms(policy.platforms)
-    typed = {read_member(line, known, default, policy.platforms): line for line in body.members or ()}
     return body.with_members([typed.get(entry) or _member(entry) for entry in after.entries])
 
 
