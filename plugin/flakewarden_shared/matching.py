@@ -31,6 +31,33 @@ def ends_alike(suite: str, other: str) -> bool:
     return shorter == longer or (bool(shorter) and longer.endswith((f".{shorter}", f"/{shorter}")))
 
 
+def bare_title(test: tuple[str, ...]) -> str:
+    """Without a project before it or tags after it. Playwright's log and report differ in those."""
+    return _untagged(_without_project(test))
+
+
+def may_be_logged_as(logged: tuple[str, ...], test: tuple[str, ...]) -> bool:
+    """Whether a name from a log may be that of a test in a report."""
+    if not ends_alike(logged[0], test[0]):
+        return False
+    has_its_title = _untagged(test[1]) in (logged[1], _without_project(logged))
+    return logged[1] == test[1] or (has_its_title and covers_scope("".join(logged[2:]), "".join(test[2:])))
+
+
+def _without_project(test: tuple[str, ...]) -> str:
+    project = "".join(test[2:]).rpartition(SCOPE_JOINT)[2]
+    return test[1].removeprefix(f"[{project}] ")
+
+
+def _untagged(title: str) -> str:
+    if " @" not in title:
+        return title
+    words = title.split(" ")
+    while len(words) > 1 and words[-1].startswith("@"):
+        words.pop()
+    return " ".join(words)
+
+
 def stem_of(name: str) -> str:
     """A test's name without its parameters."""
     return (name.partition("[")[0] or name) if name.endswith("]") else name
@@ -69,14 +96,17 @@ class Matching:
                         found[entry].append(test)
         return dict(found)
 
-    def suite_among(self, logged: tuple[str, ...], tests: Iterable[tuple[str, ...]]) -> str:
-        """The suite of the one test that a name from a log fits. If none does, or several, its own."""
-        fitting = {
-            test[0]
-            for test in tests
-            if ends_alike(logged[0], test[0]) and logged[1] in self.spellings(test[1])
-        }
-        return fitting.pop() if len(fitting) == 1 else logged[0]
+    def as_reported(self, logged: tuple[str, ...], tests: Iterable[tuple[str, ...]]) -> tuple[str, str]:
+        """The suite and name of the one test that a name from a log fits. Otherwise its own."""
+        fitting = set()
+        for test in tests:
+            if not ends_alike(logged[0], test[0]):
+                continue
+            if logged[1] in self.spellings(test[1]):
+                fitting.add((test[0], logged[1]))
+            elif may_be_logged_as(logged, test):
+                fitting.add((test[0], test[1]))
+        return fitting.pop() if len(fitting) == 1 else (logged[0], logged[1])
 
     def spellings(self, name: str) -> list[str]:
         """The listed names that cover a test called `name`, the closest first."""

@@ -50,7 +50,7 @@ class Plan:
         """Give each entry that a log named the suite of the one collected test that it fits."""
         for entries in self._by_name.values():
             entries[:] = [
-                entry._replace(suite=_MATCHING.suite_among(entry[:2], tests)) if entry.from_log else entry
+                entry._replace(suite=_MATCHING.as_reported(entry[:2], tests)[0]) if entry.from_log else entry
                 for entry in entries
             ]
 

@@ -101,7 +101,7 @@ def test_real_pytest_logs_mute_a_test_for_the_plugin_and_gate(bot, github, repo,
     bot(*gate, *command, "--junitxml=junit.xml")
 
 
-def test_a_fix_is_not_told_that_its_test_did_not_run_in_a_log_that_was_not_read(bot, github, repo):
+def test_a_fix_is_told_that_one_pass_in_a_log_is_no_proof(bot, github, repo):
     bot.set(GITHUB_TOKEN=github.actions_token(repo))
     bot.policy("pull_requests.check = true")
     flake_in_logs(github, repo)
@@ -110,4 +110,4 @@ def test_a_fix_is_not_told_that_its_test_did_not_run_in_a_log_that_was_not_read(
     run = push(github, repo, passing(), pull_request=pull)
     bot.sync()
     assert check(repo, run.sha).conclusion == "success"
-    assert "it takes a report to show that it ran" in str(check(repo, run.sha))
+    assert "no proof yet" in str(check(repo, run.sha))

@@ -61,11 +61,11 @@ def load_listings(location: str, platforms: Collection[str], environ: Mapping[st
 
 
 def respelt(listing: Listing, report: Report) -> Listing:
-    """If a log named it, with the suite of the one test in the report that it fits."""
+    """If a log named it, as the report spells the one test that it fits."""
     if not listing.from_log:
         return listing
-    suite = Matching().suite_among(listing.test, chain(report.passed, report.skipped, report.results))
-    return replace(listing, test=TestId(suite, listing.test.name))
+    tests = report.scoped(chain(report.passed, report.skipped, report.results))
+    return replace(listing, test=TestId(*Matching().as_reported(listing.scoped, tests)))
 
 
 def listings_by_test(

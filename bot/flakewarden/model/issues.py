@@ -239,11 +239,11 @@ class Issue:
         return self.marker.memories.get(test, Memory()).from_log
 
     def target_among(self, test: TestId, known: Iterable[TestId], matching: Matching) -> TestId:
-        """Its `target`. If a log named that, with the suite of the one test in `known` that it fits."""
+        """Its `target`. If a log named that, as reports spell the one test in `known` that it fits."""
         target = self.target(test)
         if not self.is_from_log(test):
             return target
-        return TestId(matching.suite_among(target, known), target.name, target.scope)
+        return TestId(*matching.as_reported(target, known), target.scope)
 
     def guard(self, test: TestId) -> Guard | None:
         """None unless it is muted, and by the rules: the marker may be behind a person's change of label."""

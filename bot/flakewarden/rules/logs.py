@@ -14,7 +14,7 @@ from flakewarden.model.policy import JobsPolicy
 from flakewarden.rules.evidence import History
 from flakewarden.rules.namesakes import move
 from flakewarden.rules.timeline import Timeline
-from flakewarden_shared.matching import ends_alike
+from flakewarden_shared.matching import Matching, bare_title, may_be_logged_as
 
 JobName = tuple[str, str]  # its workflow, and its own
 FailingLogs = dict[TestId, dict[JobName, JobLog]]  # the last one of each job
@@ -42,15 +42,15 @@ def add_implied_passes(
 
 
 def join_log_names(histories: dict[TestId, History], logged: BitMap) -> None:
-    """A name that only logs give is that of the one test in reports whose suite ends the same way."""
+    """A name that only logs give is that of the one test in reports that it fits."""
     in_reports = {test for test, history in histories.items() if history.reported - logged}
     for test, alike in _alike(histories).items():
         if test in in_reports:
             continue
-        suites = {other.suite for other in alike if other in in_reports}
-        if len(suites) == 1 and test.suite not in suites:
+        reported = TestId(*Matching().as_reported(test, in_reports.intersection(alike)), test.scope)
+        if reported != test:
             history = histories.pop(test)
-            known = histories.setdefault(TestId(suites.pop(), test.name, test.scope), History())
+            known = histories.setdefault(reported, History())
             move(history.reported, history, known)
 
 
@@ -90,9 +90,9 @@ def _alike(tests: Iterable[TestId]) -> dict[TestId, list[TestId]]:
     """Each test with those that may be it under another spelling, itself among them."""
     by_name = defaultdict(list)
     for test in tests:
-        by_name[test.name].append(test)
+        by_name[bare_title(test)].append(test)
     return {
-        test: [other for other in namesakes if ends_alike(test.suite, other.suite)]
+        test: [other for other in namesakes if may_be_logged_as(test, other) or may_be_logged_as(other, test)]
         for namesakes in by_name.values()
         for test in namesakes
     }

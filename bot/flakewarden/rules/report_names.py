@@ -15,7 +15,7 @@ _T = TypeVar("_T")
 
 
 class ReportNames:
-    """A name from a log stands for the one test in reports whose suite ends the same way."""
+    """A name from a log stands for the one test in reports that it fits."""
 
     def __init__(self, evidence: Evidence, matching: Matching) -> None:
         self._matching = matching
@@ -25,7 +25,7 @@ class ReportNames:
         ]
 
     def of_logged(self, test: TestId) -> TestId:
-        return TestId(self._matching.suite_among(test, self._reported), test.name, test.scope)
+        return TestId(*self._matching.as_reported(test, self._reported), test.scope)
 
     def as_reported(self, by_test: Mapping[TestId, _T], job: Job) -> Mapping[TestId, _T]:
         """What one job says of its tests, under the names that reports give them."""
