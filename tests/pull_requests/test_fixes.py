@@ -123,6 +123,7 @@ def test_a_fix_of_one_test_is_not_blamed_for_the_rest_of_its_group(bot, github, 
     assert note in said(pull)
 
 
+@pytest.mark.both_databases
 def test_merging_it_leaves_the_rest_of_the_group_disabled_as_they_were(bot, github, repo, group):
     before = bot("export").json["tests"]
     repo.open_pull_request("Mend test_a", f"Fixes #{group.number}").merge(closing=[group])

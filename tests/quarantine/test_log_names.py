@@ -54,11 +54,20 @@ def test_a_logs_failure_is_rerun_for_an_issue_from_a_report(bot, github, repo):
     assert bot.disabled() == {}
 
 
-def test_doctor_asks_no_plugin_of_a_team_that_has_only_logs_and_reruns(bot, github, repo):
-    bot.policy("reruns.enabled = true")
-    logs.flake_in_logs(github, repo)
+@pytest.mark.parametrize(
+    ("publishing", "red", "level"),
+    [
+        (True, logs.failing(), "ok"),
+        (False, job(test_slice=FAIL), "ok"),
+        (True, job(test_slice=FAIL), "problem"),
+    ],
+    ids=["logs", "reports and no list", "reports and a list"],
+)
+def test_doctor_asks_no_plugin_of_a_team_that_relies_on_reruns(bot, github, repo, publishing, red, level):
+    bot.policy("reruns.enabled = true\n" + 'publish.branch = "data"' * publishing)
+    repo.open_issue(TITLE, labels=["muted"])
     bot.sync()
     github.advance(timedelta(hours=1))
-    logs.flake_in_logs(github, repo, times=1)
+    push(github, repo, red, job(WINDOWS))
     findings = bot("doctor", "--json", status=None).json["findings"]
-    assert [finding["level"] for finding in findings if finding["check"] == "disabled"] == ["ok"]
+    assert [finding["level"] for finding in findings if finding["check"] == "disabled"] == [level]

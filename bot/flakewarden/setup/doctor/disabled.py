@@ -34,6 +34,10 @@ class _Ran:
 def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterator[Finding]:
     if not any(issue.is_open and issue.entries for issue in issues):
         return
+    if _relies_on_reruns(evidence, policy):
+        text = "The list is not published and no job shows that it reads one, so only re-runs act on it."
+        yield Finding(_CHECK, Level.OK, text)
+        return
     jobs, ran = evidence.timeline.jobs, list(_ran(evidence, policy, issues))
     failures = defaultdict(set)
     for it in (it for it in ran if it.failed):
@@ -68,6 +72,11 @@ def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterat
         yield finding(unmuted, Level.WARNING, what)
     else:
         yield Finding(_CHECK, Level.OK, "No recent job on trunk went against the list.")
+
+
+def _relies_on_reruns(evidence: Evidence, policy: Policy) -> bool:
+    is_read = any(job.reading and job.reading.platforms for job in evidence.timeline.jobs)
+    return policy.reruns.enabled and not policy.publish.branch and not is_read
 
 
 def _ran(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterator[_Ran]:
