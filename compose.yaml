@@ -1,4 +1,4 @@
-# The server, a worker and PostgreSQL. Settings come from .env: see docs/docker.md.
+# The server, a worker and PostgreSQL. Settings come from .env: see docs/server.md.
 name: flakewarden
 
 x-flakewarden: &flakewarden
