@@ -1,6 +1,7 @@
 """A job's steps, as GitHub's markers divide them, and why each one failed."""
 
 import re
+from itertools import islice
 
 from flakewarden.model.logs import FailedStep, JobLog, LoggedRun
 from flakewarden.reports.logs.streams import StepOutput
@@ -108,7 +109,11 @@ def _explain(error: str, before: str) -> str:
     if not _EXIT.match(error):
         return error[:_MAX_ERROR_CHARS]
     last_lines = before.rsplit("\n", _LINES_SEARCHED)[1:]
-    lines = [line.removeprefix("##[error]").strip()[:_MAX_ERROR_CHARS] for line in last_lines]
-    lines = [line for line in lines if line and not line.startswith("##[") and not _POINTER.search(line)]
-    complaints = [line for line in lines if _COMPLAINT.search(line)]
-    return "\n".join(complaints[-_LINES_KEPT:] or [*lines[-1:], error])
+    lines = [line.removeprefix("##[error]").strip()[:_MAX_ERROR_CHARS] for line in reversed(last_lines)]
+    complaints = filter(_is_telling, filter(_COMPLAINT.search, lines))
+    kept = [*islice(complaints, _LINES_KEPT)] or [error, *islice(filter(_is_telling, lines), 1)]
+    return "\n".join(reversed(kept))
+
+
+def _is_telling(line: str) -> bool:
+    return bool(line) and not line.startswith("##[") and not _POINTER.search(line)
