@@ -27,6 +27,7 @@ _VARYING = re.compile(
     re.IGNORECASE,
 )
 _REMEMBERED = 4096
+_RECENT = 64  # whole messages, each of which is asked about several times running
 
 _ID_DIGITS = 10
 _PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
@@ -53,6 +54,7 @@ _EXPECTED = re.compile(
     r"(.*?)(?:but was|but found|[,;] got| //|$)",
     re.IGNORECASE,
 )
+_EXPECTED_HINTS = ("expected", "want", "right", "assert ")  # it needs one, and they are far quicker to find
 _DIFF_HEADING = re.compile(r"\s*- (?:Expected|Snapshot)")
 _DIFF_OF_EXPECTED = re.compile(r"\s*- +(.*)")
 _LOCATOR = re.compile(r"\s*(?:Locator:|- waiting for) +(.*)")
@@ -70,6 +72,7 @@ _PLACE = re.compile(r"(?<![\w$-])[\w$-]+(?:\.\w+)?\.(?:java|kt|scala|groovy|go|r
 _FRAMEWORK = re.compile(r"\bat (?:\S*/)?(?:org\.(?:junit|testng|opentest4j)|junit|java|jdk)\.|node_modules")
 
 
+@lru_cache(_RECENT)
 def headline(message: str) -> str:
     """The line that says what went wrong."""
     lines = message.splitlines()
@@ -136,7 +139,8 @@ def _without_source(trace: Trace) -> list[str]:
 
 def _expected(lines: list[str]) -> str:
     """Small numbers stay, as they are likely to stand in the source."""
-    stated = next((found[1] for found in map(_EXPECTED.search, lines) if found), "")
+    may_state = any(map("\n".join(lines).lower().__contains__, _EXPECTED_HINTS))
+    stated = next((found[1] for found in map(_EXPECTED.search, lines) if found), "") if may_state else ""
     diff = list(dropwhile(lambda line: not _DIFF_HEADING.match(line), lines))[1:]
     text = stated or " ".join(found[1] for found in map(_DIFF_OF_EXPECTED.match, diff) if found)
     text += next((f" {found[1]}" for found in map(_LOCATOR.match, lines) if found), "")

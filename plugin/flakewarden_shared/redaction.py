@@ -23,7 +23,7 @@ _NAMES = r"passw(?:or)?d|secret|token|(?:api|access|account|private|secret)[_-]?
 _BARE = r"""[^\s"'\\&;,<>()\[\]{}]"""
 _ENCODED = r"[\w.~+/=%-]"
 
-# Each pattern stands under words of which it needs one. Few texts have any, and a word is far quicker to find.
+# Each pattern comes with words of which it needs one. Few texts have any, and a word is far quicker to find.
 # A pattern has one group, `secret`, which ends the match. Where a search can fail late, it is bounded.
 _PATTERNS = (
     # A key that was cut short has no last line.

@@ -36,12 +36,19 @@ _PREAMBLE = re.compile(r"\s*($|Failed$|=== |--- FAIL|\w*\s*Trace:|â— |FAIL |\[â
 
 
 def read_trace(text: str) -> Trace:
-    lines = [line[:_MAX_LINE].rstrip() for line in _COLOUR.sub("", text).splitlines()]
-    return _pytest(lines) or _python(lines) or _playwright(lines) or _go(lines) or _plain(lines)
+    text = _COLOUR.sub("", text)
+    lines = [line[:_MAX_LINE].rstrip() for line in text.splitlines()]
+    # Each style needs its sign, which is quicker to find than a look at each line.
+    for sign, read in (("E", _pytest), (_PYTHON_START, _python), ("\u203a", _playwright), (".go:", _go)):
+        if sign in text and (trace := read(lines)):
+            return trace
+    return _plain(lines)
 
 
 def _pytest(lines: list[str]) -> Trace | None:
     """Its long style marks a line with `>` and then names the file. Its short style names the file first."""
+    if not any(map(_PYTEST_ERROR.match, lines)):
+        return None
     end = next((index for index, line in enumerate(lines) if _PYTEST_OUTPUT.match(line)), len(lines))
     lines = _last_exception(lines[:end])
     error = [line[1:] for line in lines if _PYTEST_ERROR.match(line)]
@@ -109,6 +116,7 @@ def _plain(lines: list[str]) -> Trace:
     start = next((index for index, line in enumerate(lines) if not _PREAMBLE.match(line)), len(lines))
     lines = lines[start:]
     # A report's summary is often the bare message, which its trace repeats after the error's type.
-    untyped = (_TYPE.sub("", line.strip()) for line in lines)
-    typed = next((index for index, line in enumerate(untyped) if index and line == lines[0].strip()), 0)
+    summary = lines[0].strip() if lines else ""
+    repeats = (index for index, line in enumerate(lines) if index and summary in line)
+    typed = next((index for index in repeats if _TYPE.sub("", lines[index].strip()) == summary), 0)
     return Trace(lines[typed:], [])
