@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from flakewarden.model.provenance import Provenance, ReportDate, Selection
 from flakewarden.runners.entries import SKIP, Batch, Findings
@@ -50,9 +49,15 @@ def _date(text: str) -> ReportDate | None:
     if not (text := text.strip().replace(" UTC", "Z")):
         return None
     try:
-        at = datetime.fromisoformat(text) if text[:4].isdecimal() else parsedate_to_datetime(text)
+        at = datetime.fromisoformat(text) if text[:4].isdecimal() else _http_date(text)
     except (ValueError, OverflowError):
         return None
     if at.year not in _YEARS:
         return None
     return ReportDate(at.replace(tzinfo=at.tzinfo or UTC), has_zone=at.tzinfo is not None)
+
+
+def _http_date(text: str) -> datetime:
+    from email.utils import parsedate_to_datetime  # slow to load, and `gate` seldom needs it
+
+    return parsedate_to_datetime(text)
