@@ -51,7 +51,7 @@ class Strings(TypeDecorator[tuple[str, ...]]):
         return json.dumps(value or ())
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> tuple[str, ...]:
-        return tuple(json.loads(value or "[]"))
+        return tuple(json.loads(value)) if value and value != "[]" else ()
 
 
 class StringLists(TypeDecorator[tuple[tuple[str, ...], ...]]):

@@ -55,15 +55,16 @@ class Budget:
         if self._files > MAX_FILES:
             raise OverBudget(f"passes the limit of {MAX_FILES:,} files for one job")
 
-    def spend_entry(self, key: Key) -> None:
-        self._entries += 1
-        if self._entries > MAX_ENTRIES:
-            raise OverBudget(f"passes the limit of {MAX_ENTRIES:,} test entries for one job")
-        self.spend_name("".join(key))
-
     def spend_name(self, name: str) -> None:
-        """For any text that is held whole. One wide character makes all of a string's wide."""
-        size = len(name) if name.isascii() else 4 * len(name)
+        """For any other text that is held whole."""
+        self.spend_entry((name,), entries=0)
+
+    def spend_entry(self, key: Key, entries: int = 1) -> None:
+        self._entries += entries
+        if entries and self._entries > MAX_ENTRIES:
+            raise OverBudget(f"passes the limit of {MAX_ENTRIES:,} test entries for one job")
+        name = "".join(key)
+        size = len(name) if name.isascii() else 4 * len(name)  # one wide character makes them all wide
         self._names += size
         if self._names > MAX_NAME_BYTES:
             raise OverBudget(f"passes the limit of {MAX_NAME_BYTES // MIB} MiB of names for one job")

@@ -21,6 +21,7 @@ class Proofs:
         self._timeline = timeline = evidence.timeline
         self._passed = history.passed & timeline.regular
         self._trunk_passes = (self._passed & evidence.believed & timeline.trunk) - timeline.queue
+        self._pass_after: dict[int, int | None] = {}  # of the failures that have been looked at
 
     def rerun(self, position: int) -> int | None:
         """The job that passed it later on the same commit."""
@@ -53,6 +54,11 @@ class Proofs:
         return [dict(self._comebacks_in(failures[-_LATEST_FAILURES:])) for failures in series]
 
     def _between_passes(self, position: int) -> int | None:
+        if position not in self._pass_after:
+            self._pass_after[position] = self._find_pass_after(position)
+        return self._pass_after[position]
+
+    def _find_pass_after(self, position: int) -> int | None:
         if position not in self._timeline.trunk or position in self._timeline.queue:
             return None
         around = self._timeline.trunk_order.neighbours(position)
@@ -139,4 +145,5 @@ class Proofs:
     def _others_on_commit(self, position: int) -> BitMap:
         timeline = self._timeline
         jobs = timeline.on_commit(timeline.jobs[position].run.sha) & timeline.trunk & timeline.regular
-        return jobs - BitMap([position])
+        jobs.discard(position)
+        return jobs

@@ -15,7 +15,7 @@ def flaked_jobs(
     known: Iterable[FlakedJob], flakes: Iterable[Flake], timeline: Timeline
 ) -> tuple[FlakedJob, ...]:
     """`known`, and those of `flakes`. A report that may be another job's names none."""
-    lanes = (timeline.lanes[flake.position] for flake in flakes if flake.job.attributed)
+    lanes = {timeline.lanes[flake.position] for flake in flakes if flake.job.attributed}
     found = sorted({FlakedJob(lane.workflow, lane.name) for lane in lanes})
     return tuple(dict.fromkeys([*known, *found]))[:_MOST_REMEMBERED]
 

@@ -40,7 +40,10 @@ class Batch:
         self._budget.spend_entry(key)
         if entry is not PASS and entry is not SKIP:
             entry = self._budget.afford(entry)
-        self.put(key, entry)
+        if key in self.tests:
+            self.put(key, entry)
+        else:  # nearly always, and spared a call
+            self.tests[key] = entry
 
     def put(self, key: Key, entry: Result) -> None:
         """An entry that has been paid for."""
