@@ -102,9 +102,10 @@ def test_a_job_that_its_tests_do_not_explain_is_not_rerun(flaky, job):
     assert refusal(flaky, TRUNK, job)
 
 
-def test_incomplete_results_are_rerun_only_on_trunk_or_after_a_flaky_tests_crash(flaky):
+def test_a_run_that_stopped_at_a_known_flake_is_rerun(flaky):
     cut = Reading(1000, 1, incomplete=True)
-    assert "incomplete" in refusal(flaky, BRANCH, red(reading=cut))
+    assert ruling(flaky, BRANCH, red(reading=cut)).rerun
+    assert "not known to be flaky" in refusal(flaky, BRANCH, red({OTHER: FAIL}, reading=cut))
     assert ruling(flaky, TRUNK, red(reading=cut)).rerun
     assert ruling(flaky, BRANCH, red({TEST: replace(FAIL, crashed=True)}, reading=cut)).rerun
 

@@ -94,7 +94,7 @@ class RerunCauses:
             return Ruling(False, f"In {job.name}, {job.reading.failed:,} tests failed, as in an outage.")
         if not fatal:
             return self._of_job_alone(job)
-        if doubt := _doubt_about(job, fatal.values(), failed, on_trunk=self._is_on_trunk(job)):
+        if doubt := _doubt_about(job, fatal.values(), failed):
             return Ruling(False, f"{job.name} {doubt}.")
 
         rulings = {test: self._of_test(test, result, job, fixes) for test, result in fatal.items()}
@@ -182,16 +182,12 @@ def _objection(guard: Guard | None, result: Result, job: Job) -> str:
     return "" if result.failures == 1 or mends_guard else "failed every try"
 
 
-def _doubt_about(job: Job, fatal: Iterable[Result], failed: Sequence[Job], *, on_trunk: bool) -> str:
-    """Why its failed tests may not be all that went wrong."""
+def _doubt_about(job: Job, fatal: Iterable[Result], failed: Sequence[Job]) -> str:
+    """What went wrong besides its failed tests. Those left unrun do not count, as a re-run runs them."""
     if job.conclusion is Conclusion.CANCELLED and _was_cut_short(job, failed):
         return ""
-    crashed = any(result.crashed for result in fatal)
-    if job.conclusion is not Conclusion.FAILURE and not crashed:
+    if job.conclusion is not Conclusion.FAILURE and not any(result.crashed for result in fatal):
         return "was stopped before its end"
-    # Many runners stop at a failure. On trunk, one that their results left out would be re-run anyway.
-    if job.reading and job.reading.incomplete and not (crashed or on_trunk):
-        return "has incomplete results, so more tests may have failed"
     steps = failed_besides_tests(job)
     return f'also failed in the step "{steps[0].name}"' if steps else ""
 
