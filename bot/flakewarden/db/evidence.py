@@ -15,6 +15,7 @@ from flakewarden.db.job_rows import JOB_COLUMNS, stored_job
 from flakewarden.db.jobs import ONE_PASS, ONE_SKIP, RESULT_COLUMNS, result_of
 from flakewarden.db.logs import load_logs, unopened_runs
 from flakewarden.db.new_ids import with_ever_new_ids
+from flakewarden.db.parameters import wholly_failed
 from flakewarden.db.runs import run_of
 from flakewarden.db.schema import jobs, repeats, results, runs
 from flakewarden.model.identity import Key, TestId
@@ -94,7 +95,13 @@ def load_evidence(
         add_implied_passes(reported, timeline, *load_logs(connection, repository_id, span, logged, tests))
         join_log_names(reported, BitMap(logged.values()))
     return Evidence(
-        timeline, tell_apart(reported, timeline), census.test_count, unread_since, unseen_until, window_start
+        timeline,
+        tell_apart(reported, timeline),
+        census.test_count,
+        unread_since,
+        unseen_until,
+        window_start,
+        wholly_failed=wholly_failed(connection, catalog, failed_tests, census.present),
     )
 
 

@@ -24,11 +24,14 @@ class Caps:
         self._disabled = disabled
         self._opened = sum(review.now - issue.marker.opened_at < timedelta(days=1) for issue in issues)
 
+    @property
+    def tests_left(self) -> int:
+        return max(self._most_disabled - self._disabled, 0)
+
     def room_in(self, issue: Issue) -> Room:
         if not issue.is_open and self._opened >= self._most_opened:
             return Room(0, f"{counted(self._most_opened, 'issue')} a day (disable.max_issues_per_day)")
-        left = max(self._most_disabled - self._disabled, 0)
-        return Room(left, f"{counted(self._most_disabled, 'disabled test')} (disable.max_share)")
+        return Room(self.tests_left, f"{counted(self._most_disabled, 'disabled test')} (disable.max_share)")
 
     def spend(self, issue: Issue, tests: int) -> None:
         """Count tests that are about to be listed in `issue`, which that opens if need be."""

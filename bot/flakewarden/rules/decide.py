@@ -84,7 +84,8 @@ def bearing_on(tests: Iterable[TestId], issues: Sequence[Issue], policy: Policy)
 
 
 def _review(evidence: Evidence, edits: list[IssueEdit], policy: Policy, now: datetime) -> Review:
-    listed = map(policy.tests.listed_as, evidence.histories)
+    names = [*evidence.histories, *evidence.wholly_failed]
+    listed = [*map(policy.tests.listed_as, names), *evidence.wholly_failed]
     return Review(evidence, listed, policy, now, issues=[edit.issue for edit in edits])
 
 

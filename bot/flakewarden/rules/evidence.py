@@ -1,7 +1,7 @@
 """What ran: all that the rules know of tests."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -95,6 +95,8 @@ class Evidence:
     window_start: datetime | None = None
     # When the runs ended whose green jobs went unread for lack of requests, in order. They end no streak.
     passed_over: Sequence[datetime] = ()
+    # The names, without parameters, of the tests that have failed under each of theirs.
+    wholly_failed: Collection[TestId] = ()
 
     def history_of(self, test: TestId) -> History | None:
         """Of a test as a report names it, which may be with a scope that it does not need."""

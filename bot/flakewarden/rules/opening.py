@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from flakewarden.model.identity import TestId
@@ -13,6 +14,7 @@ from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.fixing import as_relapse
 from flakewarden.rules.grouping import MAX_NAME_BYTES, cause_of, fit, grouped, shared_cause
 from flakewarden.rules.logs import is_named_by_logs
+from flakewarden.rules.parameters import join_parameters, tests_of
 from flakewarden.rules.pasts import Past, find_pasts
 from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.review import Review
@@ -32,17 +34,22 @@ def open_due(edits: list[IssueEdit], review: Review) -> list[Verdict]:
     disabled, pasts = _disabled_tests(edits, review), find_pasts(edits, review)
     enabled = review.failures_of.keys() - disabled
     verdicts = {test: _verdict_on(test, pasts.get(test), review) for test in enabled}
-    due = [verdict for verdict in verdicts.values() if verdict.status is Status.DUE]
-    due.sort(key=lambda verdict: verdict.rank)
-
     own_pasts = {test: past for test, past in pasts.items() if past.is_for(test)}
     caps = Caps((edit.issue for edit in edits), len(disabled), review)
+
+    due = [verdict for verdict in verdicts.values() if verdict.status is Status.DUE]
+    due = join_parameters(due, review, with_own_issue=own_pasts, room=caps.tests_left)
+    due.sort(key=lambda verdict: verdict.rank)
+    own_pasts |= {past.listed: past for past in pasts.values() if _was_joined(past, review)}
+
     for edit, members in _openings(due, edits, own_pasts, review):
         room = caps.room_in(edit.issue)
-        for verdict in members[room.tests :]:
-            verdicts[verdict.test] = _withheld(verdict, f"the limit is {room.limit}")
-        if admitted := members[: room.tests]:
-            caps.spend(edit.issue, len(admitted))
+        totals = accumulate(len(tests_of(verdict, review)) for verdict in members)
+        within = [total for total in totals if total <= room.tests]
+        for test in (test for verdict in members[len(within) :] for test in tests_of(verdict, review)):
+            verdicts[test] = _withheld(verdicts[test], f"the limit is {room.limit}")
+        if admitted := members[: len(within)]:
+            caps.spend(edit.issue, within[-1])
             _disable(edit, admitted, own_pasts, review)
             if not edit.before:
                 edits.append(edit)
@@ -52,6 +59,10 @@ def open_due(edits: list[IssueEdit], review: Review) -> list[Verdict]:
 def _disabled_tests(edits: Sequence[IssueEdit], review: Review) -> set[TestId]:
     listed = {entry.test for edit in edits if edit.issue.is_open for entry in edit.issue.entries}
     return {test for name in listed for test in review.covered_by(name) or [name]}
+
+
+def _was_joined(past: Past, review: Review) -> bool:
+    return past.listed in review.evidence.wholly_failed and past.is_for(past.listed)
 
 
 def _verdict_on(test: TestId, past: Past | None, review: Review) -> Verdict:
@@ -125,7 +136,8 @@ def _disable(
         past = pasts.get(verdict.test)
         test = past.listed if past else policy.tests.listed_as(verdict.test)
         first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
-        start = Progress(longest_gap=review.failures_of[verdict.test].longest_gap(verdict.flakes))
+        failures = review.failures_of[tests_of(verdict, review)[0]]
+        start = Progress(longest_gap=failures.longest_gap(verdict.flakes))
         was_from_log = past is not None and past.memory.from_log  # its issue keeps the log's name
         memory = replace(
             past.memory if past else Memory(),
@@ -133,9 +145,8 @@ def _disable(
             progress=start,
             branches_only=not any(flake.on_trunk for flake in verdict.flakes),
             flaked_in=flaked_jobs((), verdict.flakes, review.evidence.timeline),
-            scope=verdict.test.scope or review.failures_of[verdict.test].history.scope,
-            from_log=was_from_log
-            or is_named_by_logs(review.failures_of[verdict.test].history, review.evidence.timeline),
+            scope=verdict.test.scope or failures.history.scope,
+            from_log=was_from_log or is_named_by_logs(failures.history, review.evidence.timeline),
         )
         # Set before it is listed, so that the issue does not take the test for one that a person named.
         edit.issue = edit.issue.remembering(test, memory)
