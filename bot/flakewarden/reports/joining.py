@@ -55,7 +55,7 @@ def _results(parts: Sequence[Part]) -> tuple[dict[Key, Result], set[Key]]:
     tests: dict[Key, Result] = {}
     restarted: set[Key] = set()
     for batch, findings, file in sorted(parts, key=lambda part: part.batch.is_final):
-        if batch.is_final or tests.keys().isdisjoint(batch.tests):
+        if batch.is_final or tests.keys().isdisjoint(batch.tests.keys()):
             tests.update(batch.tests)
             continue
         earlier = {key: tests[key] for key in batch.tests.keys() & tests.keys()}

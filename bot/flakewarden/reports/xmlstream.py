@@ -46,7 +46,7 @@ class XmlReader(ABC):
 
     def __init__(self, findings: Findings) -> None:
         self._findings = findings
-        self._parser = expat.ParserCreate("utf-8")
+        self._parser = expat.ParserCreate("utf-8", intern=None)  # sharing names costs more than it saves
         self._parser.buffer_text = True
         self._root_closed_at = -1
 
