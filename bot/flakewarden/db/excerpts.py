@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from heapq import nlargest
 from itertools import accumulate, chain, islice
 from typing import Any
@@ -15,7 +16,7 @@ from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
 from flakewarden.db.failure_texts import within_text_limit
 from flakewarden.db.job_rows import job_of, job_row
-from flakewarden.db.schema import excerpts
+from flakewarden.db.schema import excerpts, runs
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.jobs import Job, Reading, Run
 from flakewarden.model.pull_requests import Excerpt
@@ -26,6 +27,7 @@ from flakewarden_shared.matching import Matching
 MAX_FAILURES = 10_000  # of one report; with more, it counts as cut
 MAX_FAILURE_BYTES = 2**20  # of all a job's reports, likewise; the database counts characters
 _MAX_NAME = 1000
+_LONGEST_START = 200  # SQLite limits the length of a pattern
 _MAX_REPEATED = 200  # tests of one report
 LOG_SOURCE = "log "  # then the job's id
 
@@ -68,6 +70,18 @@ class Excerpts:
             covered = self._catalog.covered(connection, listed, matching, among=passed)
         wanted = {number: TestId(*test) for number, test in covered.items()}
         return [_excerpt(by_id[run_id], rows, wanted) for (run_id, _), rows in sorted(by_job.items())]
+
+    def untrusted_runs_naming(self, start: str, since: datetime) -> list[int]:
+        """At least those in which a test whose name starts so has failed."""
+        spelt = json.dumps(start[:_LONGEST_START]).removesuffix('"')
+        query = (
+            select(runs.c.id)
+            .join_from(excerpts, runs)
+            .where(runs.c.repository_id == self._repository_id, ~runs.c.trusted, runs.c.created_at >= since)
+            .where(excerpts.c.failures.contains(spelt, autoescape=True))
+        )
+        with self._database.reading() as connection:
+            return list(connection.scalars(query.distinct()))
 
     def _failures(self, report: Report) -> list[tuple[TestId, Result]]:
         """One more than may be kept. A test has the report's scope only if it needs one."""

@@ -56,6 +56,7 @@ def read_issue(raw: RawIssue, platforms: Platforms, *, own: bool = False) -> Iss
         marker=replace(remembered, memories=memories),
         held=raw.has_label(HOLD) or bool(problems),
         locked=raw.locked,
+        reopened=raw.reopened,
         by_person=not remembered.by_bot and not raw.author.endswith("[bot]"),
         own=own and (remembered.by_bot or raw.author.endswith("[bot]")),
     )

@@ -16,6 +16,7 @@ from flakewarden_shared.guard import Guard
 from flakewarden_shared.matching import Matching
 
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+_MOST_SPELLS = 10
 _CLOSES_WITHIN = timedelta(minutes=10)  # of a merge; GitHub does it in the background
 
 
@@ -31,6 +32,13 @@ class Tally(NamedTuple):
     passes: int = 0
     jobs: int = 0
     failed_at: datetime = LONG_AGO
+
+
+class Spell(NamedTuple):
+    """A time for which a test was disabled."""
+
+    start: datetime
+    end: datetime | None  # none while it lasts
 
 
 class FlakedJob(NamedTuple):
@@ -73,6 +81,8 @@ class Memory:
     flaked_in: tuple[FlakedJob, ...] = ()
     scope: str = ""  # of a test that had no namesake when it was disabled, so that its issue shows none
     from_log: bool = False  # no report had named it when it was disabled
+    disabled_at: datetime = LONG_AGO  # when this spell began; if that is not known, it began with its issue
+    spells: tuple[Spell, ...] = ()  # the latest that have ended
     fails_one_in: int = 0  # tries, when its rate was first known
 
     @property
@@ -93,8 +103,10 @@ class Memory:
         at = at.replace(microsecond=0)  # GitHub dates runs in whole seconds
         if state is State.CLOSED:
             kept = Progress(longest_gap=self.progress.longest_gap)  # in case a person reopens it
+            ended = [Spell(self.disabled_at, at)] if self.platforms else []
             return Memory(
                 changed={EVERYWHERE: at},
+                spells=(*self.spells, *ended)[-_MOST_SPELLS:],
                 closes=self.closes + 1,
                 progress=kept,
                 scope=self.scope,
@@ -118,7 +130,13 @@ class Memory:
             fails_alone_in=() if wider else self.progress.fails_alone_in,
         )
         return replace(
-            self, state=state, platforms=platforms, changed=changed, progress=progress, recovered=False
+            self,
+            state=state,
+            platforms=platforms,
+            changed=changed,
+            progress=progress,
+            recovered=False,
+            disabled_at=self.disabled_at if self.platforms else at,
         )
 
 
@@ -183,6 +201,7 @@ class Issue:
     group: bool = False
     held: bool = False
     locked: bool = False
+    reopened: bool = False
     by_person: bool = False
     own: bool = False  # the bot wrote it, and not a person whose token the bot shares
     problems: tuple[str, ...] = ()
@@ -199,6 +218,21 @@ class Issue:
     @property
     def disabled_since(self) -> datetime:
         return max(self.created_at, self.marker.opened_at)
+
+    def spells(self, test: TestId) -> list[Spell]:
+        """Oldest first. The marker must have noticed what the issue shows."""
+        memory = self.memory(test)
+        ended = [Spell(max(start, self.created_at), end) for start, end in memory.spells]
+        if memory.platforms:
+            return [*ended, Spell(max(memory.disabled_at, self.disabled_since), None)]
+        if memory.closes and not ended:  # it was let back in before a marker kept spells
+            end = memory.since(EVERYWHERE)
+            return [Spell(self.disabled_since if self.disabled_since <= end else self.created_at, end)]
+        return ended
+
+    def owners_of(self, test: TestId) -> tuple[str, ...]:
+        """A group's owners are not each member's."""
+        return dict(self.marker.test_owners).get(str(test), ()) if self.group else self.marker.owners
 
     @property
     def named(self) -> set[TestId]:
@@ -276,4 +310,6 @@ class Issue:
         # A person who names a test has weighed its older flakes on every platform.
         unknown = Memory(changed={EVERYWHERE: at.replace(microsecond=0)}, closes=int(not self.is_open))
         for test, entry in listed.items():
-            yield test, self.marker.memories.get(test, unknown).moved(self.state, entry.platforms, at)
+            memory = self.marker.memories.get(test, unknown).moved(self.state, entry.platforms, at)
+            is_from_the_start = not (self.marker.memories or self.reopened)  # `at` may be any later comment's
+            yield test, replace(memory, disabled_at=self.created_at) if is_from_the_start else memory

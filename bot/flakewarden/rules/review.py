@@ -145,6 +145,8 @@ class Review:
             needs=tuple(recovery.needs),
             notices=(*(breakage.notice for breakage in breakages), *recovery.notices.values()),
             breakages=breakages,
+            disabled_since=issue.spells(test)[-1].start if memory.platforms else None,
+            owners=issue.owners_of(test),
             guard=issue.guard(test),
             issue=issue.number or None,
         )
