@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from flakewarden.sandbox import SandboxJob
+from flakewarden.sandbox import SandboxArtifact, SandboxJob
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, flake, job, push, rerun
 from tests.collect.logs import EXIT, failing, flake_in_logs, passing, step
 from tests.pull_requests.build import FLAKY, check, said, sections
@@ -111,3 +111,40 @@ def test_a_fix_is_told_that_one_pass_in_a_log_is_no_proof(bot, github, repo):
     bot.sync()
     assert check(repo, run.sha).conclusion == "success"
     assert "no proof yet" in str(check(repo, run.sha))
+
+
+def playwright_log(title, *, fails):
+    heading = f"[chromium] \u203a e2e/cart.spec.ts:3:1 \u203a {title}"
+    failed = f"  1) {heading}\n\n    Error: no reply\n\n  1 failed\n    {heading}\n{EXIT}"
+    output = "Running 1 test using 1 worker\n" + (failed if fails else "  1 passed (1.0s)")
+    return SandboxJob(LINUX, "failure" if fails else "success", log=step("npx playwright test", output))
+
+
+def playwright_report(name, failure=""):
+    cases = f'<testcase name="{name}" classname="cart.spec.ts" time="1">{failure}</testcase>'
+    suite = f'<testsuite name="cart.spec.ts" hostname="chromium">{cases}</testsuite>'
+    return f'<testsuites id="" name="">{suite}</testsuites>'
+
+
+@pytest.mark.parametrize(
+    ("title", "reported"),
+    [("pays", "pays"), ("pays @smoke", "pays @smoke"), ("pays @smoke", "[chromium] pays @smoke")],
+)
+def test_playwrights_report_may_lack_the_project_and_keep_a_tag(bot, github, repo, title, reported):
+    bot.policy(QUICK_RECOVERY)
+    for _ in range(3):
+        run = push(github, repo, playwright_log(title, fails=True))
+        rerun(github, run, playwright_log(title, fails=False))
+    bot.sync()
+    assert entry(bot)["name"] == "[chromium] pays"
+
+    (bot.folder / "list.json").write_text(bot("export").out)
+    report = playwright_report(reported, "<failure>Error: no reply</failure>")
+    command = [sys.executable, "-c", f"open('junit.xml', 'w').write({report!r}); exit(1)"]
+    bot("gate", "--list", "list.json", "--platform", "linux", "--reports", "junit.xml", "--", *command)
+
+    uploads = [SandboxArtifact("junit-{job_id}", {"junit.xml": playwright_report(reported)})]
+    for _ in range(4):
+        push(github, repo, SandboxJob(LINUX, artifacts=uploads))
+    bot.sync()
+    assert [issue.state for issue in repo.issues.values()] == ["closed"]

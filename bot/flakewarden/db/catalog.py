@@ -70,6 +70,10 @@ class Catalog:
         found = self._among(connection, tests.c.name_hash, set(map(name_hash, names)))
         return ((number, test) for number, test in found if test[1] in names)
 
+    def tagged(self, connection: Connection) -> Numbered:
+        """At least the tests whose names end in a tag, such as `@smoke`. No index helps."""
+        return self._where(connection, tests.c.name.contains(" @"))
+
     def with_stems(self, connection: Connection, stems: Iterable[str]) -> BitMap:
         """At least the tests that have one of these names, and then parameters."""
         query, found = select(tests.c.number).where(self._own), BitMap()

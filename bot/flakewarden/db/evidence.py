@@ -1,5 +1,6 @@
 """Turns stored jobs, each with its tests, into what the rules read: tests, each with its jobs."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -28,13 +29,15 @@ from flakewarden.rules.lanes import LaneFinder
 from flakewarden.rules.logs import add_implied_passes, join_log_names
 from flakewarden.rules.namesakes import tell_apart
 from flakewarden.rules.timeline import Timeline, ending_order
-from flakewarden_shared.matching import ends_alike, stem_of
+from flakewarden.runners.javascript import is_script
+from flakewarden_shared.matching import bare_title, ends_alike, stem_of
 
 # Failure texts are most of a result's size, so only each test's latest are loaded.
 TEXTS_PER_TEST = 20
 _CHUNK = 5000
 _FEW = 200  # tests, which the database then picks out itself
 _PART = 200
+_PROJECT = re.compile(r"^\[[^\]]*\] ")  # which a log of Playwright puts before a title
 
 
 def load_evidence(
@@ -139,12 +142,18 @@ def _held(
 
 
 def _with_namesakes(connection: Connection, catalog: Catalog, tests: Iterable[Key]) -> Numbered:
-    """In any scope, and in any suite that a log may spell with more or fewer folders."""
+    """In any scope, and under any spelling that a log and a report may differ in."""
     suites = defaultdict(set)
     for test in tests:
         suites[test[1]].add(test[0])
-    for number, test in catalog.called(connection, suites):
-        if test[0] in suites[test[1]] or any(ends_alike(test[0], suite) for suite in suites[test[1]]):
+        if is_script(test[0]):
+            suites[_PROJECT.sub("", test[1])].add(test[0])
+    found = catalog.called(connection, suites)
+    if any(map(is_script, chain.from_iterable(suites.values()))):
+        found = chain(found, catalog.tagged(connection))
+    for number, test in found:
+        known = suites.get(test[1]) or suites.get(bare_title(test), set())
+        if test[0] in known or any(ends_alike(test[0], suite) for suite in known):
             yield number, test
 
 
