@@ -1,5 +1,9 @@
 """Applies flakewarden's disabled list to a pytest run, and records what the JUnit report would hide."""
 
+from __future__ import annotations
+
+import random
+
 import pytest
 
 from pytest_flakewarden import options
@@ -12,9 +16,29 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     options.declare(parser)
 
 
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    if (seed := early_config.known_args_namespace.flakewarden_seed) is not None:
+        random.seed(seed)
+
+
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    asked = config.option
+    wanted = [asked.flakewarden_repro, asked.flakewarden_replay, asked.flakewarden_repro_json]
+    if asked.flakewarden_as_given or wanted == [None, None, None]:
+        return None
+    from pytest_flakewarden.repro.interactive import reproduce
+
+    reproduce(config)
+    return pytest.ExitCode.OK
+
+
 def pytest_configure(config: pytest.Config) -> None:
     # Every pytest run on the machine comes through here, so the rest is imported only when it is wanted.
-    if hasattr(config, "workerinput"):
+    if config.option.flakewarden_as_given:  # the disabled list is left out, as the test is likely on it
+        from pytest_flakewarden.repro.probe import install
+
+        install(config)
+    elif hasattr(config, "workerinput"):
         if plan := config.workerinput.get(WORKER_INPUT_KEY):
             from pytest_flakewarden.plan import Plan
             from pytest_flakewarden.selection import Selection

@@ -65,6 +65,8 @@ class JUnitReport:
             properties["muted"] = "true"
         if record.crashed:
             properties["crashed"] = "true"
+        if record.cause:
+            properties["cause"] = record.cause
         if record.failure:
             properties["failure"] = record.failure
             properties["shapes"] = ",".join(record.shapes)

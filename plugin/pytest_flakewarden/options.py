@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 DEFAULT_REPEAT = 50
+DEFAULT_REPRO_BUDGET = 120
 
 _SYSTEMS = {"linux": "linux", "darwin": "macos", "win32": "windows", "cygwin": "windows"}
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True}
@@ -42,6 +43,20 @@ def declare(parser: pytest.Parser) -> None:
     add("rerun-disabled", "bool", "Run only the disabled tests, many times each.", action="store_true")
     add("repeat", number, f"How many times a disabled test is rerun (default {DEFAULT_REPEAT}).", metavar="N")
     add("job-id", number, "The job's id for the report: ${{ job.check_run_id }}.", metavar="ID")
+    add(
+        "repro-budget",
+        number,
+        f"How long to look for causes (default {DEFAULT_REPRO_BUDGET}).",
+        metavar="SECONDS",
+    )
+
+    # Only flags: as a variable or a key, these would take over every run.
+    flag = parser.getgroup("flakewarden-repro", "flakewarden: reproducing a flake").addoption
+    flag("--flakewarden-repro", metavar="NODEID", help="Find what makes this test fail.")
+    flag("--flakewarden-repro-json", metavar="FILE", help="Write what was found to this file.")
+    flag("--flakewarden-replay", metavar="REPORT", help="Start from the order and seeds of a failed job.")
+    flag("--flakewarden-as-given", action="store_true", help="Run just the named tests, in that order.")
+    flag("--flakewarden-seed", type=int, metavar="N", help="Seed `random` before any test is collected.")
 
 
 def read(config: pytest.Config) -> Options | None:
@@ -62,6 +77,11 @@ def read(config: pytest.Config) -> Options | None:
             "--flakewarden-rerun-disabled needs the disabled list. Add --flakewarden-list=FILE|URL."
         )
     return options
+
+
+def repro_budget(config: pytest.Config) -> int | None:
+    setting = _find(config, "repro_budget")
+    return _positive(setting) if setting else None
 
 
 def _find(config: pytest.Config, name: str) -> _Setting | None:

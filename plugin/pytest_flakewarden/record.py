@@ -27,6 +27,7 @@ class RunRecord:
     real_failure: bool = False
     objection: str = ""  # why its guard failed it, though it is muted
     crashed: bool = False  # it took its process down
+    cause: str = ""  # what a search found: a sentence, and on the next line a command
 
     @property
     def is_plain(self) -> bool:

@@ -1,0 +1,1 @@
+"""Finds what makes a test fail, by experiment. Start at `search.py`."""

@@ -1,0 +1,101 @@
+"""What a job records so that a failure can be replayed, and how that is read back from its report."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import xml.etree.ElementTree as ET
+import zlib
+from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from pytest_flakewarden.names import suite_and_name
+from pytest_flakewarden.repro.command_lines import RANDOMLY_SEED, Commands
+from pytest_flakewarden.repro.trials import Suite, Trial
+
+
+class OrderRecorder:
+    def __init__(self) -> None:
+        self._by_worker: defaultdict[str, list[str]] = defaultdict(list)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "setup" and (not report.skipped or hasattr(report, "wasxfail")):
+            self._by_worker[getattr(report, "worker_id", "main")].append(report.nodeid)
+
+    def properties(self, config: pytest.Config, failed: Collection[str]) -> dict[str, str]:
+        """For the report. None unless a test failed, if only once or while muted."""
+        if not failed:
+            return {}
+        orders = {}
+        for worker, tests in self._by_worker.items():
+            if places := [place for place, test in enumerate(tests) if test in failed]:
+                orders[worker] = tests[: places[-1] + 1]
+        packed = base64.b64encode(zlib.compress(json.dumps(orders).encode())).decode()
+        seeds = {"hash_seed": fixed_hash_seed(), "random_seed": config.getoption("randomly_seed", None)}
+        return {"order": packed} | {name: str(seed) for name, seed in seeds.items() if seed is not None}
+
+
+def fixed_hash_seed() -> int | None:
+    """Python does not tell the seed that it chose itself."""
+    seed = os.environ.get("PYTHONHASHSEED", "")
+    return int(seed) if seed.isdecimal() else None
+
+
+class Replay(NamedTuple):
+    hash_seed: int | None
+    random_seed: int | None
+    orders: list[list[str]]  # of each worker in which a test failed
+    testcases: list[tuple[str, str]]  # those that ran, which give the order where none was recorded
+    failed: list[str]
+
+    @classmethod
+    def read(cls, path: Path) -> Replay:
+        try:
+            return cls._of(ET.parse(path).getroot())
+        except (OSError, ET.ParseError, ValueError, zlib.error) as error:
+            raise pytest.UsageError(f"--flakewarden-replay: {path} is no JUnit report: {error}") from None
+
+    @classmethod
+    def _of(cls, report: ET.Element) -> Replay:
+        values = {entry.get("name"): entry.get("value") for entry in report.iter("property")}
+        packed = values.get("flakewarden.order")
+        orders = json.loads(zlib.decompress(base64.b64decode(packed))) if packed else {}
+        hash_seed, random_seed = (values.get(f"flakewarden.{kind}_seed") for kind in ("hash", "random"))
+        ran = [case for case in report.iter("testcase") if case.find("skipped[@type='pytest.skip']") is None]
+        if not ran:
+            raise ValueError("no test ran in it")
+        failing = [case for case in ran if case.find("*/*[@name='flakewarden.failure']") is not None]
+        named = [case.find("*/*[@name='flakewarden.nodeid']") for case in failing]
+        return cls(
+            hash_seed=int(hash_seed) if hash_seed else None,
+            random_seed=int(random_seed) if random_seed else None,
+            orders=list(orders.values()),
+            testcases=[(case.get("classname", ""), case.get("name", "")) for case in ran],
+            failed=[entry.get("value", "") for entry in named if entry is not None],
+        )
+
+    def preceding(self, target: str, suite: Suite) -> list[str]:
+        by_name = {suite_and_name(test): test for test in suite.tests}
+        as_listed = [by_name[name] for name in self.testcases if name in by_name]
+        order = next((order for order in [*self.orders, as_listed] if target in order), None)
+        if order is None:
+            raise pytest.UsageError(f"--flakewarden-replay: {target} did not run in that report's job.")
+        collected = set(suite.tests)
+        return [test for test in dict.fromkeys(order[: order.index(target)]) if test in collected]
+
+
+def first_seeds(config: pytest.Config, commands: Commands, replay: Replay | None = None) -> Trial:
+    """Those of the failed job, else those that the user fixed."""
+    hash_seeds = [replay.hash_seed if replay else None, fixed_hash_seed(), 0]
+    random_seeds = [replay.random_seed if replay else None, config.getoption("randomly_seed", None), 0]
+    hash_seed, random_seed = (
+        next(seed for seed in seeds if isinstance(seed, int)) for seeds in (hash_seeds, random_seeds)
+    )
+    # pytest-randomly seeds each test anew. With one seed for the run, any test that draws a number would
+    # look like a polluter.
+    return Trial(hash_seed, random_seed if commands.seed_flag == RANDOMLY_SEED else None)
