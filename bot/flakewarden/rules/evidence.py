@@ -31,13 +31,12 @@ class History:
 
     def record(self, position: int, result: Result) -> None:
         self.results[position] = result
-        for jobs, count in (
-            (self.passed, result.passes),
-            (self.failed, result.failures),
-            (self.skipped, result.skips),
-        ):
-            if count:
-                jobs.add(position)
+        if result.passes:
+            self.passed.add(position)
+        if result.failures:
+            self.failed.add(position)
+        if result.skips:
+            self.skipped.add(position)
 
     def result(self, position: int) -> Result:
         """In a job in which it ran."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from flakewarden.decoding import as_text
 from flakewarden.model.logs import JobLog, LoggedRun
@@ -45,7 +46,7 @@ def read(texts: Iterator[str], findings: Findings, log: JobLog) -> None:
 
 
 def _add_run(run: LoggedRun, findings: Findings) -> None:
-    if not all(suite.isprintable() and name.isprintable() for suite, name in run.tests):
+    if not all(map(str.isprintable, chain.from_iterable(run.tests))):
         run.tests = {(storable(suite), storable(name)): result for (suite, name), result in run.tests.items()}
     if not run.complete:
         findings.crash = f"a run of {run.runner} is not whole: {run.problem or 'it has no summary'}"
