@@ -25,6 +25,13 @@ def runner(report, status=1, path="junit.xml", beside=None):
     return [sys.executable, "-S", "-c", script]
 
 
+def guard_against_cold(warm="warm"):
+    """It knows the failures in `out.xml`, so that their tests are retried alone. They then fail anew."""
+    Path(warm).rmdir()
+    results = read_reports([Source(Path("out.xml"), "out.xml")]).results.values()
+    return GUARD | {"shapes": [shape for result in results for shape in result.shapes]}
+
+
 def told_to_bot(path):
     """The passes and failures of each test that ran, as a report is read."""
     report = read_reports([Source(Path(path), path)])

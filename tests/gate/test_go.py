@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from flakewarden.runners.go.launcher import import_path, within
-from tests.gate.build import GUARD, told_to_bot
+from tests.gate.build import GUARD, guard_against_cold, told_to_bot
 from tests.needs import need
 
 CART = """\
@@ -62,11 +62,12 @@ def go_gate(gate):
 @pytest.mark.parametrize("command", [["go", "test"], ["gotestsum", "--jsonfile", "own.json", "--"]])
 def test_tests_are_skipped_and_retried_in_their_own_package_only(go_gate, command):
     need(shutil.which(command[0]), f"{command[0]} is not installed")
+    go_gate(["go", "test", "-run", "TestAPI/cold", "./cart"])
     verdict = go_gate(
         [*command, "-skip", "TestSlow", "-coverprofile", "cover.out", "./..."],
         *SKIPS,
         STALE,
-        entry(COLD, guard=GUARD),
+        entry(COLD, guard=guard_against_cold("cart/warm")),
     )
     assert (verdict.passed, verdict.warnings) == (True, [])
     assert told_to_bot("out.xml") == {

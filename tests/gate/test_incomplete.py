@@ -110,6 +110,12 @@ def test_fail_fast_is_harmless_in_a_run_with_no_failure(gate):
     assert gate([*runner(suite(case("sound")), 0), "--bail"]).passed
 
 
+@pytest.mark.parametrize("status", [0, 1])
+def test_a_format_that_is_not_read_may_explain_a_failed_command(gate, status):
+    command = runner(FLAKY_FAILS, status, beside={"output.xml": "<robot/>"})
+    assert gate(command, "flaky", reports=["*.xml"]).passed is (status == 0)
+
+
 def test_gos_count_is_not_taken_for_a_retry(gate):
     report = go_suite(case("TestA", FAILURE), case("TestListed", FAILURE), case("TestA"))
     assert list(gate([*runner(report), "-count=2"], "TestListed").failed) == [("s", "TestA")]

@@ -74,13 +74,14 @@ def test_vitest_that_its_settings_stop_early_or_that_fails_outside_a_test_fails_
     assert "stopped early" in verdict.problems[0]
 
 
-def test_playwright_skips_and_retries_within_its_project(gate):
+def test_playwright_skips_and_retries_within_its_project_before_the_next_step(gate, capfd):
     PLAYWRIGHT.create(Path())
     listed = [entry | {"scope": "api"} for entry in entries(PLAYWRIGHT)]
 
     verdict = gate(PLAYWRIGHT.command, *listed, reports=[], environ={"SCENE": "flake crash"})
 
     assert verdict.passed
+    assert capfd.readouterr().out.count("\nthe next step ran") == 1
     tried = verdict.repeated[PLAYWRIGHT.suite, PLAYWRIGHT.flaky]
     assert (tried.failures, tried.passes) == (1, 1)
 
@@ -98,7 +99,7 @@ def test_a_rerun_disabled_job_passes_when_the_listed_tests_are_all_elsewhere(gat
     assert Path("own.xml").read_text() == "of an earlier run"
 
 
-def test_a_crash_that_jest_gets_over_does_not_fail_the_gate(gate):
+def test_a_crash_that_jest_gets_over_is_recorded_and_does_not_fail_the_gate(gate):
     JEST.create(Path())
     Path(JEST.suite).write_text("test('sound', () => {});")
     Path("exit.test.js").write_text("""const fs = require('fs');
@@ -107,6 +108,21 @@ def test_a_crash_that_jest_gets_over_does_not_fail_the_gate(gate):
             fs.writeFileSync('tried', '');
             process.exit(1);
         });""")
-    assert gate(
-        ["npx", "jest", "--workerIdleMemoryLimit=4GB"], reports=[]
-    ).passed  # the limit forces a worker
+    command = ["npx", "jest", "--workerIdleMemoryLimit=4GB"]  # the limit forces a worker
+
+    assert gate(command, reports=[], output=Path("out.xml")).passed
+
+    crash = read(Path("out.xml").read_text()).results["exit.test.js", "exits once"]
+    assert (crash.failures, crash.passes, crash.crashed) == (1, 1, True)
+
+
+def test_the_next_step_does_not_run_after_a_bug_that_only_another_test_brings_about(gate, capfd):
+    JEST.create(Path())
+    Path(JEST.suite).write_text("""let price = 1;
+        test('cart sale', () => { price = 0; });
+        test('cart total', () => expect(price).toBe(1));""")
+
+    verdict = gate(JEST.command, entries(JEST)[0] | {"guard": GUARD | {"retries": 1}}, reports=[])
+
+    assert "never flaked" in verdict.failed[JEST.suite, JEST.flaky]
+    assert "\nthe next step ran" not in capfd.readouterr().out

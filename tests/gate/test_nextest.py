@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.gate.build import GUARD, told_to_bot
+from tests.gate.build import GUARD, guard_against_cold, told_to_bot
 
 pytestmark = pytest.mark.skipif(not shutil.which("cargo-nextest"), reason="cargo-nextest is not installed")
 
@@ -39,7 +39,9 @@ def nextest_gate(gate, tmp_path):
 def test_tests_are_skipped_and_retried_and_the_projects_own_report_is_kept(nextest_gate):
     Path(".config").mkdir()
     Path(".config/nextest.toml").write_text('[profile.ci]\njunit.path = "own.xml"\n')
-    verdict = nextest_gate([*NEXTEST, "--profile", "ci"], *LISTED)
+    nextest_gate([*NEXTEST, "cold"])
+    *skipped, cold = LISTED
+    verdict = nextest_gate([*NEXTEST, "--profile", "ci"], *skipped, cold | {"guard": guard_against_cold()})
     assert (verdict.passed, verdict.warnings) == (True, [])
     assert told_to_bot("out.xml") == {
         "cart::cold (shop)": (1, 1),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.gate.build import GUARD, told_to_bot
+from tests.gate.build import GUARD, guard_against_cold, told_to_bot
 
 CART = """
 import os, pytest
@@ -32,7 +32,9 @@ def pytest_gate(gate, tmp_path):
 
 
 def test_tests_are_skipped_and_retried_and_the_projects_own_report_is_kept(pytest_gate):
-    verdict = pytest_gate([*PYTEST, "--junitxml=own.xml", "-k", "not wears"], CRASH, STALE, COLD)
+    pytest_gate([*PYTEST, "-k", "cold"], environ=QUICK)
+    cold = COLD | {"guard": guard_against_cold()}
+    verdict = pytest_gate([*PYTEST, "--junitxml=own.xml", "-k", "not wears"], CRASH, STALE, cold)
     assert (verdict.passed, verdict.warnings) == (True, [])
     assert told_to_bot("out.xml") == {
         "test_cold (test_cart)": (1, 1),

@@ -1,6 +1,8 @@
 """When `gate` starts the command again, and what it makes of each answer."""
 
 import json
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -21,10 +23,15 @@ GUARDED = {
 }
 
 _IN_TURN = """
-import os, sys
+import os, subprocess, sys
 with open("runs", "a+") as runs:
     report = sys.argv[1 + runs.tell()]
     runs.write(".")
+if report == "hang":
+    child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+    with open("child", "w") as file:
+        file.write(str(child.pid))
+    child.wait()
 with open(os.environ["FLAKEWARDEN_ORDERS"] + "/reports/run.xml", "w") as file:
     file.write(report)
 sys.exit("<failure" in report)
@@ -105,6 +112,23 @@ def test_a_test_that_crashes_when_repeated_costs_the_others_no_turn(answering):
         "sound": (0, 2),
     }
     assert (report.rerun_disabled, report.incomplete) == (True, False)
+
+
+def test_a_test_that_hangs_when_repeated_is_ended_and_costs_the_others_no_turn(answering):
+    reports = ["hang", "hang", suite(case("sound"))]
+    verdict = answering(reports, "flaky", "sound", rerun_disabled=True, repeat=1, repeat_timeout=1.5)
+    assert [test.name for test in verdict.repeated] == ["sound"]
+    assert verdict.problems == ["The command ran out of time, and did not report on flaky (s)."]
+    state = subprocess.run(
+        ["ps", "-o", "state=", Path("child").read_text()], capture_output=True, check=False
+    )
+    assert state.stdout.strip() in (b"", b"Z")
+
+
+def test_no_retry_sets_off_a_later_step_that_the_failure_held_back(gate):
+    script = f"{shlex.join([sys.executable, '-S', '-c', _IN_TURN, FAILS, PASSES])} jest && touch published"
+    assert not gate(["sh", "-c", script], GUARDED, runner="jest", reports=[]).passed
+    assert not Path("published").exists()
 
 
 def test_a_runner_out_of_reach_is_said_and_its_failures_are_forgiven(gate):

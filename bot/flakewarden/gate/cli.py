@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from flakewarden.errors import ConfigError, FlakewardenError
-from flakewarden.gate.options import DEFAULT_REPEAT, GateOptions
+from flakewarden.gate.options import DEFAULT_REPEAT, DEFAULT_REPEAT_TIMEOUT, GateOptions
 from flakewarden.gate.verdict import GateVerdict, run_gate
 from flakewarden.model.wording import counted
 from flakewarden.runners.arguments import split_at
@@ -43,6 +43,7 @@ def _read_options(arguments: Sequence[str], program: str, environ: Mapping[str, 
         output=given.output,
         rerun_disabled=given.rerun_disabled,
         repeat=given.repeat,
+        repeat_timeout=given.repeat_timeout,
         job_id=given.job_id,
         spare_stdout=given.json,
     )
@@ -86,6 +87,13 @@ def _parser(program: str, environ: Mapping[str, str]) -> ArgumentParser:
         type=int,
         default=DEFAULT_REPEAT,
         help="How many times. Default: %(default)s.",
+    )
+    add(
+        "--repeat-timeout",
+        metavar="SECONDS",
+        type=float,
+        default=DEFAULT_REPEAT_TIMEOUT,
+        help="With --rerun-disabled, end a repeat that takes longer. Default: %(default)s.",
     )
     add(
         "--job-id",

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from threading import Lock, Thread
 from typing import IO
 
 from flakewarden.errors import ConfigError
+from flakewarden.gate.processes import kill_tree
 from flakewarden.runners.driver import Launch
 from flakewarden.runners.registry import ALARMS
 
@@ -32,21 +34,33 @@ class CommandRun:
     status: int
     scripts: list[str]  # the command line, flags from the environment, and the scripts that it echoed
     alarms: list[str]  # what they mean, as clauses
+    timed_out: bool = False
 
 
 def announce(purpose: str) -> None:
     print(f"\nflakewarden: {purpose}", file=sys.stderr, flush=True)
 
 
-def run_command(launch: Launch, *, spare_stdout: bool) -> CommandRun:
-    """`spare_stdout` sends all its output to stderr."""
+def run_command(
+    launch: Launch,
+    *,
+    spare_stdout: bool,
+    timeout: float | None = None,
+    meanwhile: Callable[[list[str]], None] = lambda alarms: None,
+) -> CommandRun:
+    """`spare_stdout` sends all its output to stderr. `meanwhile` is called often, with the alarms so far."""
     command, environ = launch.command, launch.environ
     program = (
         shutil.which(command[0], path=environ.get("PATH")) or command[0]
     )  # Windows does not find npm.cmd by itself
     try:
         process = subprocess.Popen(
-            [program, *command[1:]], env=environ, bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            [program, *command[1:]],
+            env=environ,
+            cwd=launch.cwd,
+            bufsize=0,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
     except OSError as error:
         raise ConfigError(
@@ -64,17 +78,34 @@ def run_command(launch: Launch, *, spare_stdout: bool) -> CommandRun:
     for relay in relays:
         relay.start()
     try:
-        status = process.wait()
+        has_ended = _wait(process, timeout, lambda: meanwhile(_alarms_in(relays)))
     finally:
-        process.kill()  # if the wait was interrupted
+        if process.poll() is None:  # time is up, or the wait was interrupted
+            kill_tree(process)
     for relay in relays:
         relay.drain()
     echoed = [script for relay in relays for script in relay.scripts]
     return CommandRun(
-        status,
+        process.wait(),
         scripts=[" ".join(command), environ.get("GOFLAGS", ""), *echoed],
-        alarms=list(dict.fromkeys(alarm for relay in relays for alarm in relay.alarms)),
+        alarms=_alarms_in(relays),
+        timed_out=not has_ended,
     )
+
+
+def _wait(process: subprocess.Popen[bytes], timeout: float | None, meanwhile: Callable[[], None]) -> bool:
+    """Whether it ended in time."""
+    began = time.monotonic()
+    while timeout is None or time.monotonic() - began < timeout:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_TICK_SECONDS)
+            return True
+        meanwhile()
+    return False
+
+
+def _alarms_in(relays: "list[_Relay]") -> list[str]:
+    return list(dict.fromkeys(alarm for relay in relays for alarm in relay.alarms))
 
 
 def _chunks(pipe: IO[bytes]) -> Iterator[bytes]:

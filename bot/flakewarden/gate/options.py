@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 DEFAULT_REPEAT = 50
+DEFAULT_REPEAT_TIMEOUT = 300
 
 _SYSTEM = {"darwin": "macos", "win32": "windows", "cygwin": "windows"}.get(sys.platform, sys.platform)
 
@@ -20,6 +21,7 @@ class GateOptions:
     output: Path | None = None
     rerun_disabled: bool = False
     repeat: int = DEFAULT_REPEAT
+    repeat_timeout: float = DEFAULT_REPEAT_TIMEOUT  # seconds, for each run under `rerun_disabled`
     job_id: int | None = None
     spare_stdout: bool = False  # the command's output goes to stderr
 

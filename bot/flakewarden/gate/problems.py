@@ -37,6 +37,11 @@ def _gaps(run: GatedRun) -> Iterator[str]:
         missing = [it for it, sources in written.items() if report.sources.isdisjoint(sources)]
     if places := ", ".join(missing):
         yield f"The command wrote no report at {places}. Files from before it started do not count."
+    if failed and report.foreign:
+        yield (
+            f"{report.foreign[0]} is in a format that is not read, and may hold other failures. "
+            "If it only repeats another report, leave it out of --reports."
+        )
     if report.files and report.incomplete:
         reason = f": {report.stops[0]}" if report.stops else ""
         yield f"The reports do not cover the whole run, so a failure may be missing{reason}."

@@ -1,17 +1,20 @@
 """Running chosen tests again: a guard's retries, the proof of a fix, and a rerun-disabled job."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
 from flakewarden.gate.failures import was_retried
 from flakewarden.gate.listings import Listing, listings_by_test, respelt
 from flakewarden.gate.runs import GatedCommand, GatedRun
+from flakewarden.gate.scripts import has_later_step
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result, add_up
 from flakewarden.model.wording import counted
 from flakewarden_shared.proof import MAX_SECONDS, tries_to_prove
+
+_Question = Callable[[TestId, Result], bool]
 
 
 @dataclass
@@ -26,6 +29,12 @@ class Tries:
         earlier = [self.results[test]] if test in self.results else []
         self.results[test] = add_up([*earlier, result], one_test=True)
 
+    def absorb(self, other: "Tries") -> None:
+        for test, result in other.results.items():
+            self.add(test, result)
+        self.unreached += other.unreached
+        self.problems += other.problems
+
 
 @dataclass
 class Repeats(Tries):
@@ -39,33 +48,40 @@ def try_listed(
     failures: Mapping[TestId, Result],
     listings: Sequence[Listing],
     repeat: int,
+    done: Collection[TestId],
 ) -> Tries:
     """Retry the failures that have a guard until they pass, and repeat fixed tests until they fail."""
-    if run.out_of_reach:
+    # A try that passed would set off the later step, though other tests may have failed.
+    if run.out_of_reach or (run.command.status and any(map(has_later_step, run.command.scripts))):
         return Tries()
     failures = {run.scoped(test): result for test, result in failures.items()}
     fixes = [listing for listing in listings if listing.being_fixed]
     ran = {test: result for test, result in run.results().items() if _ran(result)} if fixes else {}
     fixed = listings_by_test(fixes, list(ran), command.scope)
-    tries_allowed = {}
+    guard_of = {}
     for test, covering in listings_by_test(listings, list(failures), command.scope).items():
         result, guards = failures[test], [listing.guard for listing in covering if listing.guard]
         is_guarded = len(guards) == len(covering) and test not in fixed
         if is_guarded and result.fails_job and not result.doubt and not was_retried(result, guards[0]):
-            tries_allowed[test] = guards[0].retries + 1
+            guard_of[test] = guards[0]
 
     def is_settled(test: TestId, result: Result) -> bool:
         if test in fixed:
             rarest = max(listing.fails_one_in for listing in fixed[test])
             return bool(result.failures) or result.passes >= tries_to_prove(rarest, at_least=repeat)
-        return bool(result.passes) or result.failures >= tries_allowed[test]
+        return bool(result.passes) or result.failures > guard_of[test].retries
 
-    first = {test: failures[test] for test in tries_allowed} | {test: ran[test] for test in fixed}
-    return _try_again(command, first, is_settled)
+    def needs_others(test: TestId, result: Result) -> bool:
+        """Other tests may have caused a new kind of failure, and then a pass without them proves nothing."""
+        return test in guard_of and not guard_of[test].shapes.issuperset(result.shapes)
+
+    first = {test: failures[test] for test in guard_of} | {test: ran[test] for test in fixed}
+    untried = {test: result for test, result in first.items() if test not in done}
+    return _try_again(command, untried, is_settled, needs_others)
 
 
 def _try_again(
-    command: GatedCommand, first: Mapping[TestId, Result], is_settled: Callable[[TestId, Result], bool]
+    command: GatedCommand, first: Mapping[TestId, Result], is_settled: _Question, needs_others: _Question
 ) -> Tries:
     """Run these tests until each is settled, or time is up. One try is always made."""
     tries = Tries(dict(first))
@@ -75,7 +91,11 @@ def _try_again(
         pending = [test for test in pending if not is_settled(test, tries.results[test])]
         if not pending or (number > 2 and time.monotonic() > deadline):
             break
-        run = command.run_only(pending, f"try {number} of {counted(len(pending), 'listed test')}")
+        purpose = f"try {number} of {counted(len(pending), 'listed test')}"
+        if any(needs_others(test, tries.results[test]) for test in pending):
+            run = command.run_again(None, f"{purpose}, among all the others, as a failure is of a new kind")
+        else:
+            run = command.run_again(pending, purpose)
         results = run.results()
         ran = {test: results[test] for test in pending if test in results and _ran(results[test])}
         for test, result in ran.items():
@@ -93,13 +113,13 @@ def repeat_listed(command: GatedCommand, listings: Sequence[Listing], times: int
     groups = [(tests, 1)] if tests else []
     while groups:
         group, number = groups.pop()
-        run = command.run_only(group, f"repeat {number} of {times}, of {counted(len(group), 'listed test')}")
+        run = command.run_again(group, f"repeat {number} of {times}, of {counted(len(group), 'listed test')}")
         if run.out_of_reach:
             repeats.problems.append(f"Cannot reach the runner: {run.out_of_reach}.")
             break
-        is_whole = bool(run.report.files) and not run.report.incomplete
+        is_whole = bool(run.report.files) and not _was_cut(run)
         if not is_whole and len(group) > 1:
-            # One test may take the process down every time, and the others must still get their turns.
+            # One test may hang or crash every time, and the others must still get their turns.
             half = len(group) // 2
             groups += [(group[half:], number), (group[:half], number)]
             continue
@@ -108,16 +128,17 @@ def repeat_listed(command: GatedCommand, listings: Sequence[Listing], times: int
             groups += [(group, number + 1)] if is_whole and number < times else []
         elif run.command.status:
             names = group[0] if len(group) == 1 else counted(len(group), "listed test")
-            repeats.problems.append(
-                f"The command exited with status {run.command.status}, and did not report on {names}."
+            ending = (
+                "ran out of time" if run.command.timed_out else f"exited with status {run.command.status}"
             )
+            repeats.problems.append(f"The command {ending}, and did not report on {names}.")
     return repeats
 
 
 def _count(run: GatedRun, listings: Sequence[Listing], scope: str, repeats: Repeats) -> bool:
     """Add this run's attempts, and say whether there were any. A pass before a crash is none."""
     ran = {test: result for test, result in run.results().items() if _ran(result)}
-    if run.report.incomplete:
+    if _was_cut(run):
         ran = {test: replace(result, passes=0) for test, result in ran.items() if result.failures}
     covering = listings_by_test(listings, list(ran), scope)
     for test, own in covering.items():
@@ -125,6 +146,10 @@ def _count(run: GatedRun, listings: Sequence[Listing], scope: str, repeats: Repe
         repeats.listings[test] = max(own, key=lambda listing: listing.being_fixed)
     repeats.runners |= run.report.runners
     return bool(covering)
+
+
+def _was_cut(run: GatedRun) -> bool:
+    return run.report.incomplete or run.command.timed_out
 
 
 def _ran(result: Result) -> bool:

@@ -1,8 +1,8 @@
 """One run of the test command: its runner is given orders, and its reports are read."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 from flakewarden.errors import ConfigError
 from flakewarden.gate.command import CommandRun, announce, run_command
 from flakewarden.gate.options import GateOptions
-from flakewarden.gate.report_files import preserved, snapshot, written_since
+from flakewarden.gate.report_files import Stamps, preserved, snapshot, written_since
 from flakewarden.model.identity import TestId
 from flakewarden.model.provenance import Provenance, Selection
 from flakewarden.model.results import Result
 from flakewarden.reports import JobReport, Source, read_reports
-from flakewarden.runners.driver import Driver, Launch, Orders, OutOfReach
+from flakewarden.runners.driver import Driver, Launch, Orders, OutOfReach, WaitingRunner
 from flakewarden.runners.entries import PASS, SKIP
 from flakewarden.runners.registry import DRIVERS
 from flakewarden_shared.scopes import scope_of
@@ -29,9 +29,9 @@ class GatedRun:
     report: JobReport
     fresh: JobReport  # in which what a cache replayed counts as skipped
     written: Mapping[str, Sequence[Source]]  # by pattern, of `--reports`
-    out_of_reach: str  # why the runner got no orders, as a clause
-    hid_failures: bool  # as the driver says
     is_up_to_date: bool  # it succeeded, and left the reports of an earlier run as they were
+    out_of_reach: str = ""  # why the runner got no orders, as a clause
+    hid_failures: bool = False  # as the driver says
 
     def results(self) -> dict[TestId, Result]:
         """Of every test, each with its scope. Only what really ran has passed or failed."""
@@ -48,8 +48,11 @@ class GatedRun:
         return test.within("") if test.scope == self.report.scope else test
 
 
+StatusFor = Callable[["GatedCommand", GatedRun], int]
+
+
 class GatedCommand(ExitStack):
-    """The user's command. On exit, the files at `--reports` are those of its first run."""
+    """The user's command, or one of its runners. On exit, the files at `--reports` are its first run's."""
 
     def __init__(
         self, options: GateOptions, environ: Mapping[str, str], from_logs: Collection[TestId]
@@ -60,6 +63,7 @@ class GatedCommand(ExitStack):
         self._from_logs = from_logs
         self._plain = Launch(options.command, environ)
         self._driver = _driver_for(options)
+        self._skip: Sequence[TestId] = ()
         self._first: GatedRun | None = None
         self._is_repeated = False
 
@@ -67,47 +71,85 @@ class GatedCommand(ExitStack):
     def has_driver(self) -> bool:
         return self._driver is not None
 
-    def run(self, *, skip: Sequence[TestId], muted: Sequence[TestId]) -> GatedRun:
-        self._first = self._run(skip=skip, only=None, muted=muted)
+    def run(
+        self, *, skip: Sequence[TestId], muted: Sequence[TestId], status_for: StatusFor | None
+    ) -> GatedRun:
+        """`status_for` judges each runner that can wait for it."""
+        self._skip = skip
+        self._first = self._run(only=None, muted=muted, status_for=status_for)
         return self._first
 
-    def run_only(self, tests: Sequence[TestId], purpose: str) -> GatedRun:
+    def run_again(self, only: Sequence[TestId] | None, purpose: str) -> GatedRun:
+        """With None, all the tests of the first run."""
         if self._first and self._options.reports and not self._is_repeated:
             self.enter_context(preserved(source.path for source in self._first.report.sources))
         self._is_repeated = True
         announce(purpose)
-        return self._run(skip=(), only=tests, muted=tests)
+        return self._run(only=only, muted=only or ())
 
     def within_reach(self, tests: Sequence[TestId]) -> list[TestId]:
         driver = self._driver or Driver()
         return [test for test in tests if driver.may_reach(test.scope, self.scope)]
 
     def _run(
-        self, *, skip: Sequence[TestId], only: Sequence[TestId] | None, muted: Sequence[TestId]
+        self, *, only: Sequence[TestId] | None, muted: Sequence[TestId], status_for: StatusFor | None = None
     ) -> GatedRun:
-        patterns, began = self._options.reports, datetime.now(UTC)
-        before = {pattern: snapshot(pattern) for pattern in patterns}
+        began, before = datetime.now(UTC), self._snapshots()
+        unjudged = dict(before)
+
+        def judge_waiting(alarms: list[str]) -> None:
+            for waiting in self._driver.waiting(orders) if self._driver and status_for else ():
+                assert status_for
+                command = CommandRun(waiting.status, scripts=[], alarms=alarms)
+                run = replace(self._read(command, unjudged, waiting.reports, began), written={})
+                with self._of_runner(waiting, run) as runner:
+                    status = status_for(runner, run)
+                unjudged.update(self._snapshots())
+                waiting.exit_with(status)
+
         with TemporaryDirectory(prefix="flakewarden-", ignore_cleanup_errors=True) as folder:
             orders = Orders(
-                Path(folder).resolve(), self.scope, skip, only, muted, not patterns, self._from_logs
+                Path(folder).resolve(),
+                self.scope,
+                skip=self._skip if only is None else (),
+                only=only,
+                muted=muted,
+                wants_report=not self._options.reports,
+                from_logs=self._from_logs,
+                is_judged=status_for is not None,
             )
             orders.reports.mkdir()
-            command, out_of_reach = self._launch(orders)
-            written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
-            asked_for = [Source(path, "The runner's report") for path in sorted(orders.reports.iterdir())]
-            sources = dict.fromkeys(chain.from_iterable(written.values()) if patterns else asked_for)
-            read = partial(read_reports, sources, folder=self.scope, succeeded=not command.status)
-            report = fresh = read()
-            if any(_has_replays(file, began) for file in report.provenances):
-                every_file = frozenset(file.digest for file in report.provenances)
-                fresh = read(Selection(every_file, frozenset(), began))
+            command, out_of_reach = self._launch(orders, judge_waiting)
+            run = self._read(command, before, sorted(orders.reports.iterdir()), began)
             hid_failures = self._driver is not None and self._driver.hid_failures(orders)
-        is_up_to_date = not command.status and not sources and _hold_a_report(patterns)
-        return GatedRun(command, report, fresh, written, out_of_reach, hid_failures, is_up_to_date)
+        return replace(run, out_of_reach=out_of_reach, hid_failures=hid_failures)
 
-    def _launch(self, orders: Orders) -> tuple[CommandRun, str]:
+    def _of_runner(self, waiting: WaitingRunner, run: GatedRun) -> "GatedCommand":
+        runner = GatedCommand(self._options, self._plain.environ, self._from_logs)
+        runner._plain, runner._skip, runner._first = waiting.launch, self._skip, run
+        return runner
+
+    def _snapshots(self) -> dict[str, Stamps]:
+        return {pattern: snapshot(pattern) for pattern in self._options.reports}
+
+    def _read(
+        self, command: CommandRun, before: Mapping[str, Stamps], asked_for: Sequence[Path], began: datetime
+    ) -> GatedRun:
+        """The files at `--reports` that are new, or else those that the runner was asked for."""
+        written = {pattern: written_since(stamps, pattern) for pattern, stamps in before.items()}
+        own = [Source(path, "The runner's report") for path in asked_for]
+        sources = dict.fromkeys(chain.from_iterable(written.values()) if written else own)
+        read = partial(read_reports, sources, folder=self.scope, succeeded=not command.status)
+        report = fresh = read()
+        if any(_has_replays(file, began) for file in report.provenances):
+            every_file = frozenset(file.digest for file in report.provenances)
+            fresh = read(Selection(every_file, frozenset(), began))
+        is_up_to_date = not command.status and not sources and _hold_a_report(self._options.reports)
+        return GatedRun(command, report, fresh, written, is_up_to_date)
+
+    def _launch(self, orders: Orders, meanwhile: Callable[[list[str]], None]) -> tuple[CommandRun, str]:
         """Gives also why the runner got no orders."""
-        spare_stdout = self._options.spare_stdout
+        options = self._options
         try:
             if self._driver is None:
                 raise OutOfReach("the command names none that gate can drive")
@@ -115,12 +157,13 @@ class GatedCommand(ExitStack):
         except OutOfReach as reason:
             if orders.only is not None:
                 raise ConfigError(f"Cannot run only some tests: {reason}.") from reason
-            return run_command(self._plain, spare_stdout=spare_stdout), str(reason)
-        command = run_command(launch, spare_stdout=spare_stdout)
+            return run_command(self._plain, spare_stdout=options.spare_stdout), str(reason)
+        timeout = options.repeat_timeout if options.rerun_disabled else None
+        command = run_command(launch, spare_stdout=options.spare_stdout, timeout=timeout, meanwhile=meanwhile)
         try:
             self._driver.finish(orders)
         except OutOfReach as reason:
-            return command, str(reason)
+            return command, "" if command.timed_out else str(reason)
         return command, ""
 
 

@@ -31,8 +31,13 @@ def stops_in(script: str, *, failures: int) -> Iterator[str]:
         yield f"{flag} stops the run at a failure. Take it out, so that the other tests run"
     if _GRADLE_THAT_STOPS.search(script):
         yield "Gradle stops at the first task that fails. Add --continue"
-    if _THEN_NO_RUNNER.search(script):
+    if has_later_step(script):
         yield "what follows && does not run after a failure. Put only the tests under the gate"
+
+
+def has_later_step(script: str) -> bool:
+    """Whether something other than tests runs once they pass."""
+    return _THEN_NO_RUNNER.search(script) is not None
 
 
 def repeats_tests(script: str) -> bool:

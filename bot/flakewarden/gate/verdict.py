@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from flakewarden.errors import ConfigError
-from flakewarden.gate.failures import failures_in, sort_failures
-from flakewarden.gate.listings import Listing, ListUnavailable, load_listings, respelt
+from flakewarden.gate.judging import Judge
+from flakewarden.gate.listings import Listing, ListUnavailable, load_listings
 from flakewarden.gate.options import GateOptions
 from flakewarden.gate.output import JobRecord, add_to_reports, write_output
-from flakewarden.gate.problems import problems_of, why_incomplete
-from flakewarden.gate.repeats import repeat_listed, try_listed
+from flakewarden.gate.problems import why_incomplete
+from flakewarden.gate.repeats import repeat_listed
 from flakewarden.gate.runs import GatedCommand
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result
@@ -67,18 +67,16 @@ def _regular(
     disabled = [listing for listing in listings if listing.test not in being_fixed]
     skips = {listing.scoped: listing.url for listing in disabled if listing.skips}
     skip = command.within_reach(list(skips))
-    run = command.run(skip=skip, muted=[listing.scoped for listing in disabled])
+    judge = Judge(listings, options.repeat)
+    muted = [listing.scoped for listing in disabled]
+    run = command.run(skip=skip, muted=muted, status_for=judge.status_for if listings else None)
+    judgement = judge.of_whole(command, run)
+    found, tries = judgement.found, judgement.tries
 
-    listings = [respelt(listing, run.report) for listing in listings]
-    failures = failures_in(run.report, run.command)
-    tries = try_listed(command, run, failures, listings, options.repeat)
     tried = {run.unscoped(test): result for test, result in tries.results.items()}
-    retried = tried.keys() - map(run.unscoped, tries.unreached)
-    still_failed = failures | {test: result for test, result in tried.items() if result.failures}
-    found = sort_failures(still_failed, listings, run.report.scope or command.scope, retried)
-
-    verdict = GateVerdict(run.command.status, found.forgiven, found.failed, repeated=tried)
-    verdict.problems += [*problems_of(run, found, len(failures)), *tries.problems]
+    verdict = GateVerdict(
+        run.command.status, found.forgiven, found.failed, judgement.problems, repeated=tried
+    )
     verdict.warnings += run.report.warnings
     if run.is_up_to_date:
         verdict.warnings.append("The command left its reports as they were, so no test is known to have run.")
@@ -92,7 +90,7 @@ def _regular(
 
     results = run.results() | tries.results
     results |= {test: replace(results[test], muted=True) for test in map(run.scoped, found.forgiven)}
-    record = JobRecord(results, run.report.runners, why_incomplete(run, len(failures)))
+    record = JobRecord(results, run.report.runners, why_incomplete(run, judgement.failures))
     if options.reports and not options.output:
         command.close()  # which puts back the first run's reports
         files = sorted(source.path for source in run.report.sources)

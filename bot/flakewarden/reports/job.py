@@ -38,6 +38,8 @@ class JobReport(Report):
     stops: list[str] = field(default_factory=list)  # the signs that the run stopped early, as clauses
     unretried: set[Key] = field(default_factory=set)  # they repeat, but no pass among them undoes a failure
     restarted: set[Key] = field(default_factory=set)  # pytest ran them again, perhaps as a retry
+    succeeded: bool = field(default=False, compare=False)  # as its reader was told
+    foreign: list[str] = field(default_factory=list, compare=False)  # files ignored beside a report
     provenances: list[Provenance] = field(default_factory=list, compare=False)  # of each file
     log: JobLog | None = None  # if it was read from logs; with no known runner, `files` is 0
 
@@ -78,7 +80,7 @@ class _Job:
         self._succeeded = succeeded
         self._foreign: list[tuple[str, Unreadable]] = []
         self.budget = Budget()
-        self._report = JobReport()
+        self._report = JobReport(succeeded=succeeded)
         self._files: dict[bytes, _ReportFile] = {}  # by digest, so that a copy counts once
         self._logs: dict[bytes, _ReportFile] = {}
         self._log_sources: set[Source] = set()
@@ -166,7 +168,9 @@ class _Job:
 
     def finish(self, selection: Selection | None) -> JobReport:
         self._fall_back_on_logs()
-        if not self._files:  # beside a report, they are taken for the same run again
+        if self._files:  # they most likely tell of the same run again
+            self._report.foreign = [storable(name) for name, _ in self._foreign]
+        else:
             for name, reason in self._foreign:
                 self.refuse(name, reason)
         report = self._report

@@ -1,6 +1,6 @@
 """How `gate` makes a runner skip some tests, or run only some, with no edit to the project."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,7 @@ class Launch:
     # For a runner that prints its report: the file that keeps standard output, and what to show of a line.
     stdout_file: Path | None = None
     show: Callable[[bytes], bytes] = bytes
+    cwd: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Orders:
     muted: Sequence[TestId] = ()  # `gate` may forgive these, so their failures need not end a script
     wants_report: bool = True  # False if `gate` reads the reports that the command writes anyway
     from_logs: Collection[TestId] = ()  # their suites may have more or fewer leading folders
+    is_judged: bool = False  # a runner that can is to wait, before it exits, to be told its status
 
     @property
     def reports(self) -> Path:
@@ -41,8 +43,18 @@ class Orders:
         return self.folder / "reports"
 
 
+@dataclass(frozen=True)
+class WaitingRunner:
+    """It has run its tests, and the script that started it has not gone on."""
+
+    launch: Launch  # starts it again, without the rest of the script
+    status: int  # its own
+    reports: Sequence[Path]  # among those of the orders
+    exit_with: Callable[[int], None]
+
+
 class Driver:
-    """`gate` starts the whole command again for each retry and repeat, and judges only by the reports."""
+    """`gate` starts the command, or a waiting runner, again for each try, and judges only by the reports."""
 
     name = ""  # for `--runner`, if that is not the runner's own
 
@@ -57,6 +69,10 @@ class Driver:
     def launch(self, plain: Launch, orders: Orders) -> Launch:
         """The user's command, made to follow the orders. May raise `OutOfReach`."""
         raise NotImplementedError
+
+    def waiting(self, orders: Orders) -> Iterable[WaitingRunner]:
+        """Asked again and again while the command runs. Gives each runner once."""
+        return ()
 
     def finish(self, orders: Orders) -> None:
         """Called once the command has ended. Raises `OutOfReach` if the orders never got to the runner."""

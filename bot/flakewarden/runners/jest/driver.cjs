@@ -87,9 +87,11 @@ class Reporter {
   onRunComplete(_, results) {
     const files = results.testResults;
     const unrun = results.numTotalTestSuites - files.length;
+    let tests = files.flatMap(testsOf);
     // Jest ends its workers when it bails out, and gives a file whose worker died another go.
-    if (unrun > 0 || !files.some((file) => file.testExecError)) report.withdrawBlame();
-    this.report.finish(files.flatMap(testsOf), unrun > 0 ? `${unrun} test files did not run` : '');
+    if (unrun > 0) report.withdrawBlame();
+    else if (!files.some((file) => file.testExecError)) tests = tests.map(report.withdrawBlame());
+    this.report.finish(tests, unrun > 0 ? `${unrun} test files did not run` : '');
   }
 }
 

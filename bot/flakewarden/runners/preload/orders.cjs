@@ -19,10 +19,17 @@ const cwd = process.env.FLAKEWARDEN_RUNNER_CWD || process.cwd();
 const place = given.wantsReport ? relativePath(given.cwd, cwd) : '';
 const scope = place ? path.posix.join(given.scope, place) : given.scope;
 
+const fromCheckout = `${path.posix.join(given.scope, relativePath(given.cwd, cwd))}/`;
+
 // Without `wantsReport`, the project's reporter chose the suites, and they may be anything.
+// Those from a JSON report start at the checkout.
 function entries(list) {
   return list.map((entry) => ({
     ...entry,
+    suite:
+      !given.wantsReport && entry.suite.startsWith(fromCheckout)
+        ? entry.suite.slice(fromCheckout.length)
+        : entry.suite,
     anySuite: !given.wantsReport && !/\.[cm]?[jt]sx?$/.test(entry.suite),
   }));
 }
@@ -46,6 +53,8 @@ module.exports = {
   scope,
   skip,
   only,
+  isJudged: given.isJudged,
+  gatePid: given.gatePid,
   isQuiet: Boolean(only) && given.wantsReport, // the project's reporters would replace the first run's files
   relativePath,
   claimProcess,

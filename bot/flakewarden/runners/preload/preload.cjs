@@ -10,6 +10,7 @@ const program = path.basename(process.argv[1] || '');
 
 // A daemon that the command started may outlive its orders.
 if (folder && fs.existsSync(folder)) {
+  require('./launch.cjs');
   watchForJest();
   if (/^vitest(\.mjs)?$/.test(program)) require('../vitest/driver.cjs').steerCommandLine();
   if (/playwright[^\\/]*([\\/]test)?([\\/]cli\.js)?$/.test(process.argv[1]) && process.argv[2] === 'test') {

@@ -4,6 +4,7 @@
 const fs = require('fs');
 const path = require('path');
 const { isMainThread } = require('worker_threads');
+const { noteRun } = require('./ending.cjs');
 const orders = require('./orders.cjs');
 
 const CRASH = 'The process died while this test ran.';
@@ -22,25 +23,8 @@ class RunReport {
 
   finish(tests, incomplete) {
     write(this.file, this.runner, tests, incomplete);
-    const failed = tests.filter((test) => test.attempts.includes('failed'));
-    const unmuted = failed.filter((test) => test.doubt || !orders.isMuted(test));
-    const isLetOff = (test) => test.attempts.includes('passed');
-    const hasMutedFailure = failed.some((test) => !unmuted.includes(test) && !isLetOff(test));
-    if (hasMutedFailure && unmuted.every(isLetOff) && !incomplete) exitWithZero();
+    noteRun(this.file, tests, incomplete);
   }
-}
-
-// So that a script goes on to its next step or package. `gate` judges by the report.
-function exitWithZero() {
-  const emit = process.emit;
-  process.emit = function (event, ...rest) {
-    const heard = emit.call(this, event, ...rest);
-    if (event === 'exit' && Number(process.exitCode) === 1) {
-      fs.writeFileSync(path.join(orders.folder, 'hid-failures'), '');
-      process.exitCode = 0;
-    }
-    return heard;
-  };
 }
 
 // A report that blames the test, which only a crash leaves behind. Threads die together, so none is blamed.
@@ -53,10 +37,25 @@ function testEnded() {
   fs.rmSync(blameFile(), { force: true });
 }
 
-// For a run in which no worker's death was a crash that mattered.
+// For a run that no worker's death cut short. Gives a function that adds its crash to a test that was blamed.
 function withdrawBlame() {
   const blaming = fs.readdirSync(reports).filter((name) => name.startsWith(blamePrefix()));
-  blaming.forEach((name) => fs.rmSync(path.join(reports, name), { force: true }));
+  const files = blaming.map((name) => path.join(reports, name));
+  const blamed = files.map(takeText).join('');
+  return (test) =>
+    blamed.includes(openingTag(test))
+      ? { ...test, attempts: ['failed', ...test.attempts], failures: [CRASH, ...test.failures], crashed: true }
+      : test;
+}
+
+function takeText(file) {
+  try {
+    return fs.readFileSync(file, 'utf8');
+  } catch {
+    return ''; // its test has just ended
+  } finally {
+    fs.rmSync(file, { force: true });
+  }
 }
 
 const blamePrefix = () => `running-${process.env.FLAKEWARDEN_RUNNER_PID}-`;
@@ -84,7 +83,11 @@ function write(file, runner, tests, incomplete) {
 function testcase({ suite, name, attempts, failures, doubt, crashed }) {
   const recorded = properties({ attempts: attempts.join(','), doubt, crashed });
   const texts = failures.map((text) => `<failure>${escaped(text.replace(COLOUR, ''))}</failure>`);
-  return `<testcase classname="${escaped(suite)}" name="${escaped(name)}">${recorded}${texts.join('')}</testcase>`;
+  return `${openingTag({ suite, name })}${recorded}${texts.join('')}</testcase>`;
+}
+
+function openingTag({ suite, name }) {
+  return `<testcase classname="${escaped(suite)}" name="${escaped(name)}">`;
 }
 
 function properties(values) {
