@@ -3,7 +3,7 @@
 import pytest
 
 from flakewarden.reports import Source, read_reports
-from tests.reports.build import FAILURE, attempts, case, only_result, read, suite, zipped
+from tests.reports.build import FAILURE, SKIPPED, attempts, case, only_result, read, suite, zipped
 
 FAILED, PASSED = suite(case("a", FAILURE), case("b")), suite(case("a"), case("b"))
 TARGET_FAILED = suite(case("a", '<error message="exited with error code 1"/>'))
@@ -42,6 +42,16 @@ def test_another_targets_pass_is_no_retry():
 
 def gradle(*cases):
     return suite("<properties/>", *cases, "<system-out/><system-err/>", name="s", hostname="h")
+
+
+@pytest.mark.parametrize(
+    "written",
+    [gradle, lambda *cases: suite(*cases, hostname="h", timestamp="2026-03-07T10:36:56 UTC")],
+    ids=["by gradle", "by testng"],
+)
+def test_testngs_retry_that_is_written_as_a_skip_is_no_clean_pass(written):
+    report = read(written(case("a", SKIPPED), case("a"), case("b")))
+    assert attempts(report) == {"a": (0, 0, 1), "b": (1, 0, 0)}
 
 
 def test_gradles_retry_of_one_row_is_a_flake():

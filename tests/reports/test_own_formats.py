@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from flakewarden.model.results import Doubt
-from flakewarden.reports import limits
+from flakewarden.reports import Source, limits, read_reports
 from tests.reports.build import FAILURE, SKIPPED, attempts, case, element, only_result, read, suite, zipped
 
 FILE = "/home/runner/work/shop/shop/src/cart.test.js"
@@ -72,6 +72,18 @@ def test_vitests_count_of_failed_groups_gives_away_a_hook_beside_a_failed_test(f
         "{", f'{{"numFailedTestSuites": {failed_groups},', 1
     )
     assert len(read(report).results) == entries
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_playwrights_keys_may_come_in_any_order(reverse):
+    written = playwright(firefox="flaky", webkit="expected")
+    reordered = json.loads(written, object_pairs_hook=lambda pairs: dict(sorted(pairs, reverse=reverse)))
+    assert read(json.dumps(reordered)).results == read(written).results != {}
+
+
+def test_gate_in_a_package_names_a_file_as_the_bot_does(tmp_path):
+    (tmp_path / "r").write_text(JEST)
+    assert read_reports([Source(tmp_path / "r", "r")], folder="src").results == read(JEST).results
 
 
 def test_each_playwright_project_has_its_own_test():

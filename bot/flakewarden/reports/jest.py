@@ -106,7 +106,7 @@ class _TestFile:
         return replace(told, passes=passes, failures=failures)
 
     def _close(self) -> None:
-        path = _from_project(text_in(self._about, "name"), self._findings.folder)
+        path = _from_checkout(text_in(self._about, "name"), self._findings.folder)
         runner = jest.RUNNER if self._by_jest else vitest.RUNNER
         batch = Batch(Budget(), runner.dialect)  # the job has paid for these entries already
         batch.scope = self._findings.folder
@@ -125,9 +125,9 @@ class _TestFile:
         batch.settle(one_test=False)
 
 
-def _from_project(path: str, folder: str) -> str:
-    """The report gives whole paths, and does not say where the project is."""
-    inside = from_checkout(path, folder)
+def _from_checkout(path: str, folder: str) -> str:
+    """Not from the project's folder: the report does not tell that, so only `gate` would know it."""
+    inside = from_checkout(path)
     if inside == path and path.startswith(here := f"{Path.cwd().as_posix()}/") and here != "//":
-        return path.removeprefix(here)
+        return Path(folder, path.removeprefix(here)).as_posix()
     return inside

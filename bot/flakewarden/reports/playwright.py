@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from flakewarden.model.results import Doubt, Result, add_up
 from flakewarden.reports import limits
@@ -14,7 +14,11 @@ from flakewarden.runners.playwright.dialect import BETWEEN_TITLES
 from flakewarden.runners.text import failure
 from flakewarden_shared.scopes import nested
 
-_FORMAT = re.compile(r'\s*\{\s*"config"\s*:\s*\{(?=.*?"rootDir")(?=.*?"(?:forbidOnly|projects)")', re.DOTALL)
+_FORMAT = re.compile(
+    r'\s*\{\s*"(?:config|suites|errors|stats)"'
+    r'(?:(?=.*?"rootDir")(?=.*?"(?:forbidOnly|projects)")|(?=.*?"specs")(?=.*?"expectedStatus"))',
+    re.DOTALL,
+)
 
 
 def recognises(head: str) -> bool:
@@ -25,20 +29,39 @@ def read(texts: Iterator[str], findings: Findings) -> None:
     _Reader(JsonStream(texts), findings).read()
 
 
+@dataclass
+class _Suite:
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Test:
+    suites: tuple[_Suite, ...]  # the outermost is its file
+    title: str
+    project: str
+    result: Result
+    never_ran: bool
+
+
 class _Reader:
+    """Tests are named last, as a tool that rewrites the file may put titles and settings after them."""
+
     def __init__(self, document: JsonStream, findings: Findings) -> None:
         self._document, self._findings = document, findings
         self._batches: dict[str, Batch] = {}  # by project
         self._names_projects = False
+        self._tests: list[_Test] = []
 
     def read(self) -> None:
         try:
             for field in self._document.fields():
                 if field == "suites":
-                    self._read_suites([])
+                    self._read_suites(())
                 else:
                     self._note(field, self._document.value())
         finally:
+            for test in self._tests:
+                self._name(test)
             for batch in self._batches.values():
                 batch.settle(one_test=False)
 
@@ -54,36 +77,43 @@ class _Reader:
             case "errors", [dict(error), *_]:
                 self._batch("").add(("", ""), replace(_failure(error), doubt=Doubt.PSEUDO_TEST))
 
-    def _read_suites(self, outer_titles: list[str]) -> None:
-        """The outermost suites are files."""
-        if len(outer_titles) > limits.MAX_XML_DEPTH:
+    def _read_suites(self, outer: tuple[_Suite, ...]) -> None:
+        if len(outer) > limits.MAX_XML_DEPTH:
             raise Unreadable(f"passes the limit of {limits.MAX_XML_DEPTH} suites inside one another")
         document = self._document
         for _ in document.items():
-            titles = list(outer_titles)
+            suites = (*outer, _Suite())
             for field in document.fields():
                 if field == "title":
-                    titles = [*outer_titles, text_of(document.value())]
-                elif field in ("suites", "specs") and titles == outer_titles:
-                    raise Unreadable(
-                        "has a suite whose title does not come first. Upload it as it was written"
-                    )
+                    suites[-1].title = text_of(document.value())
+                    self._findings.budget.spend_name(suites[-1].title)
                 elif field == "suites":
-                    self._read_suites(titles)
+                    self._read_suites(suites)
                 elif field == "specs":
                     for spec in document.records():
-                        self._add(spec, titles[0], titles[1:])
+                        self._add(spec, suites)
                 else:
                     document.value()
 
-    def _add(self, spec: Record, file: str, groups: list[str]) -> None:
-        title = BETWEEN_TITLES.join(filter(None, [*groups, text_in(spec, "title")])).strip()
+    def _add(self, spec: Record, suites: tuple[_Suite, ...]) -> None:
+        budget, title = self._findings.budget, text_in(spec, "title")
         for test in list_in(spec, "tests", dict):
-            project = text_in(test, "projectName")
-            name = f"[{project}] {title}" if project and self._names_projects else title
-            if test.get("status") == "skipped" and test.get("expectedStatus", "skipped") != "skipped":
-                self._findings.crash = self._findings.crash or f"{name} never ran"
-            self._batch(project).add((file, name), _result(test))
+            project, result = text_in(test, "projectName"), _result(test)
+            budget.spend_entry((project, title))
+            kept = budget.afford(result) if result.failures else result
+            never_ran = result is SKIP and test.get("expectedStatus", "skipped") != "skipped"
+            self._tests.append(_Test(suites, title, project, kept, never_ran))
+
+    def _name(self, test: _Test) -> None:
+        file, *groups = (suite.title for suite in test.suites)
+        if not file:  # the report was cut before it
+            return
+        title = BETWEEN_TITLES.join(filter(None, [*groups, test.title])).strip()
+        name = f"[{test.project}] {title}" if test.project and self._names_projects else title
+        if test.never_ran:
+            self._findings.crash = self._findings.crash or f"{name} never ran"
+        self._findings.budget.spend_name(file + name)
+        self._batch(test.project).put((file, name), test.result)
 
     def _batch(self, project: str) -> Batch:
         if project not in self._batches:

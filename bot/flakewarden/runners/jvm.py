@@ -3,7 +3,8 @@
 import re
 
 from flakewarden.model.identity import TestId
-from flakewarden.runners.dialect import Dialect
+from flakewarden.runners.dialect import Dialect, Signs
+from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
 from flakewarden.runners.locator import Locator, Sighting
 
 _CLASS = re.compile(r"([a-z]\w*\.)+[A-Z][\w$]*")
@@ -20,6 +21,16 @@ class JvmDialect(Dialect):
         # Surefire names a failed class-level hook after its class.
         is_class = test.name == test.suite and _CLASS.fullmatch(test.name)
         return bool(is_class or _PSEUDO_NAME.fullmatch(test.name))
+
+    def settle(self, batch: Batch, signs: Signs, findings: Findings) -> None:
+        """TestNG writes a try that failed and was repeated as a skip, just like a row of data that skips.
+
+        So one pass among skips proves neither a flake nor a sound test.
+        """
+        for key, series in list(batch.repeats.items()):
+            if [entry for entry in series if entry is not SKIP] == [PASS]:
+                del batch.repeats[key]
+                batch.tests[key] = SKIP
 
 
 class JvmLocator(Locator):

@@ -25,6 +25,7 @@ class GradleDialect(jvm.JvmDialect):
         return signs.is_root and "hostname" in signs.attributes and signs.children == _CHILDREN
 
     def settle(self, batch: Batch, signs: Signs, findings: Findings) -> None:
+        super().settle(batch, signs, findings)
         class_name = signs.titles[-1]
         rows = _rows_by_number(batch) if batch.repeats else Counter()
         for (suite, name), series in list(batch.repeats.items()):
