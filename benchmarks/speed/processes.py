@@ -14,9 +14,9 @@ from benchmarks.speed.figures import Figure
 from benchmarks.speed.product import REPOSITORY, Site
 from flakewarden.collect.discover import discover
 from flakewarden.collect.read_loop import pull
+from flakewarden.collect.shares import SHARES
 from flakewarden.model.wording import counted
 from flakewarden.sandbox import Sandbox, SandboxJob, SandboxRepository
-from flakewarden.service.task import SHARES
 
 _FLAT = 1.1
 _START_SECONDS = 120

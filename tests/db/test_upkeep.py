@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from flakewarden.sandbox import faults
 from tests.ci import PASS, TITLE, flake, job, push, rerun
 from tests.service.running import dump, in_threads
 
@@ -42,6 +43,16 @@ def test_pruning_spares_what_a_sync_would_read_again_and_a_late_re_run(bot, gith
     bot.sync()
     github.advance(timedelta(days=2))
     assert pruned(bot) == 1
+
+
+@pytest.mark.parametrize("is_reachable", [True, False])
+def test_a_fast_clock_prunes_nothing_that_is_needed(bot, github, repo, is_reachable):
+    flake(github, repo, times=2)
+    bot.sync()
+    bot.clock = lambda: github.now() + timedelta(days=365)
+    if not is_reachable:
+        github.fail(faults.primary_rate_limit(), times=None)
+    assert pruned(bot) == 0
 
 
 def test_pruning_keeps_what_an_open_issue_counts_on(bot, github, repo):

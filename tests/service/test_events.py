@@ -1,6 +1,7 @@
 """What the service does about each of GitHub's events, and when things go wrong."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import timedelta
 
 from apscheduler.triggers.interval import IntervalTrigger
@@ -8,6 +9,7 @@ from apscheduler.triggers.interval import IntervalTrigger
 from flakewarden.sandbox import faults, webhooks
 from flakewarden.service import reading
 from flakewarden.service.daemon import Service
+from flakewarden.sync import sync
 from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
 from tests.collect.bugs import trip_a_bug_on
 from tests.collect.logs import flake_in_logs, passing
@@ -53,6 +55,18 @@ def test_a_burst_of_events_is_answered_at_once_and_merges(bot, github, repo, ins
         client.settle()
         assert client.metric('tasks_total{kind="reconcile",outcome="done"}') == 2
         assert len(client.disabled()) == 10
+
+
+def test_a_sync_beside_the_service_downloads_nothing_again(bot, github, repo, installation):
+    with in_threads(bot) as client, bot.warden() as warden, ThreadPoolExecutor() as beside:
+        release = threading.Event()
+        downloads = github.fail(faults.before(lambda: release.wait(60)), path="^/blobs/", times=None)
+        client.deliver(webhooks.workflow_run(installation, push(github, repo, job(test_slice=FAIL))))
+        eventually(lambda: downloads.hits)
+        synced = beside.submit(sync, warden, repo.full_name)
+        wait([synced], timeout=1)
+        release.set()
+        assert (synced.result().errors, downloads.hits) == ([], 1)
 
 
 def test_a_change_to_an_issue_does_not_wait_for_downloads(bot, github, repo, installation):

@@ -46,7 +46,7 @@ def narrowed(report: JobReport, sources: Collection[Source], selection: Selectio
         and not any(date.is_well_before(selection.began) for date in file.dates)
         for file in report.provenances
     )
-    return report if is_whole else read_reports(sources, selection)
+    return report if is_whole else read_reports(sources, selection, succeeded=report.succeeded)
 
 
 def is_all_replayed(files: Sequence[Provenance], selection: Selection) -> bool:

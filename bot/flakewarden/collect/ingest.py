@@ -107,7 +107,9 @@ def _checked(upload: Upload, now: datetime) -> Upload:
 def _placed(repo: StoredRepo, upload: Upload) -> Upload:
     if upload.branch:
         return replace(upload, pull_request=upload.pull_request or is_pull_request_ref(upload.branch))
-    runs = repo.store.runs.on_commit(upload.sha, since=repo.clock() - repo.policy.reach)
+    # Runs are dated by GitHub's clock, and this machine's may be fast.
+    now = min(repo.clock(), repo.store.repository().runs_listed_at or repo.clock())
+    runs = repo.store.runs.on_commit(upload.sha, since=now - repo.policy.reach)
     if runs and all(run.origin(repo.policy.jobs) is not Origin.TRUNK for run in runs):
         proposed = [run for run in runs if run.is_proposal(repo.policy.jobs) and run.branch]
         if proposed:

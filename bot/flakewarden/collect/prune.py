@@ -3,16 +3,19 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from flakewarden.context import Warden
+from flakewarden.context import StoredRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
+from flakewarden.github.budget import Priority
 from flakewarden.model.wording import counted
 from flakewarden.quarantine import issue_cache
 from flakewarden.rules.decide import counts_from
 
 log = logging.getLogger(__name__)
+
+_RECENT = timedelta(days=1)  # a listing that is no older spares the request for GitHub's time
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,19 @@ def prune(warden: Warden, *, dry_run: bool = False) -> Iterator[Pruned | NotPrun
 
 def _prune_one(warden: Warden, name: str, *, dry_run: bool) -> Pruned:
     repo = warden.stored(name)
-    policy, now = repo.policy, repo.clock()
+    policy, now = repo.policy, _time_reached(warden, repo)
     needed = counts_from(issue_cache.cached_issues(repo).issues, policy, now)
-    before = min(now - policy.storage.keep, now - policy.reach, needed)
+    before = min(repo.clock() - policy.storage.keep, now - policy.reach, needed)
     return Pruned(repo.name, before, *repo.store.prune(before, dry_run=dry_run))
+
+
+def _time_reached(warden: Warden, repo: StoredRepo) -> datetime:
+    """The latest that GitHub vouches for, as this machine's clock may be fast. Uploads go by that clock."""
+    listed_at = repo.store.repository().runs_listed_at
+    if listed_at is None or repo.clock() - listed_at < _RECENT:
+        return min(repo.clock(), listed_at or repo.clock())
+    try:
+        with warden.credentials.remote(repo.name, Priority.GREEN):
+            return repo.clock()  # the reply has set it right
+    except FlakewardenError:
+        return min(repo.clock(), listed_at)

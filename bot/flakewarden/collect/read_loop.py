@@ -11,6 +11,7 @@ from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.put_aside import read_or_put_aside, riskiest_last
 from flakewarden.collect.read_run import GIVE_UP_AFTER, LeftOut, read_run
 from flakewarden.collect.sample import LISTINGS, Sampler
+from flakewarden.collect.shares import holding_shares, share_of
 from flakewarden.collect.skim import skim, without_reports
 from flakewarden.context import StoredRepo
 from flakewarden.db.runs import Unread
@@ -26,7 +27,9 @@ def pull(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress = lambda done
     pulled = Pulled()
     with repo.store.reader_lock():
         discover(repo, ci)
-        read_runs(repo, ci, backlog(repo), pulled, on_progress=on_progress)
+        unread = backlog(repo)
+        with holding_shares(repo, (share_of(run.status.run.id) for run in unread)):
+            read_runs(repo, ci, unread and backlog(repo), pulled, on_progress=on_progress)
         read_awaited_logs(repo, ci, pulled)
     return pulled
 

@@ -144,10 +144,12 @@ class _RunReader:
     def _read_batch(self, artifacts: list[Artifact]) -> None:
         with TemporaryDirectory(prefix="flakewarden-") as folder:
             files = {it: source for it in artifacts if (source := self._download(it, Path(folder)))}
-            report = read_reports(files.values())
+            writers = candidates(artifacts[0], self._jobs)
+            succeeded = bool(writers) and all(job.conclusion is Conclusion.SUCCESS for job in writers)
+            report = read_reports(files.values(), succeeded=succeeded)
             if len(report.job_ids) > 1 and len(files) > 1:  # they were not of one job after all
                 for artifact, source in files.items():
-                    self._store({artifact: source}, read_reports([source]))
+                    self._store({artifact: source}, read_reports([source], succeeded=succeeded))
             elif files:
                 self._store(files, report)
 

@@ -44,9 +44,9 @@ class Store:
         """Held from reading the issues to the last write, so that two writers never act on one state."""
         return self._database.lock(f"repository-{self._id}")
 
-    def reader_lock(self) -> AbstractContextManager[None]:
-        """Held by a sync while it pulls, so that a second one finds the runs read."""
-        return self._database.lock(f"reading-{self._id}")
+    def reader_lock(self, share: int | None = None) -> AbstractContextManager[None]:
+        """Held while pulling, or reading one share of the runs, so that a second reader finds them read."""
+        return self._database.lock(f"reading-{self._id}-{'all' if share is None else share}")
 
     def prune(self, before: datetime, *, dry_run: bool) -> Deleted:
         return prune_runs(self._database, self._id, before, dry_run=dry_run)

@@ -1,11 +1,12 @@
 """Turns GitHub's events into tasks. Nothing here waits for GitHub, and an event may come twice or late."""
 
+from flakewarden.collect.shares import share_of
 from flakewarden.context import Newcomer, StoredRepo, Warden
 from flakewarden.db.repositories import Repositories
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
 from flakewarden.model.jobs import RunStatus
-from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon, share_of
+from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon
 
 
 def schedule(warden: Warden, queue: Queue, event: Event) -> bool:

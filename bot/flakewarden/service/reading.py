@@ -6,9 +6,9 @@ from collections.abc import Callable
 from flakewarden.collect.backlog import backlog
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import read_runs
+from flakewarden.collect.shares import holding_shares, share_of
 from flakewarden.context import ConnectedRepo
 from flakewarden.github.budget import Priority, Turn
-from flakewarden.service.task import share_of
 
 _SLICE_SECONDS = 10  # then other repositories, and runs that have just ended, get a turn
 
@@ -26,8 +26,6 @@ def is_caught_up(repo: ConnectedRepo) -> bool:
 
 def read_share(repo: ConnectedRepo, share: int, pulled: Pulled, *, is_stopping: Callable[[], bool]) -> bool:
     """Whether the share needs another slice. Runs that have failed before go last, and earn none."""
-    deadline = time.monotonic() + _SLICE_SECONDS
-    runs = [run for run in backlog(repo) if share_of(run.status.run.id) == share]
 
     def should_pause(done: int) -> bool:
         return is_stopping() or (done > 0 and time.monotonic() > deadline)
@@ -35,7 +33,10 @@ def read_share(repo: ConnectedRepo, share: int, pulled: Pulled, *, is_stopping: 
     budget = repo.remote.api.budget
     waiting = repo.store.runs.others_waiting(repo.clock() - repo.policy.reach)
     budget.take_turn(Turn(waiting, lists_are_due=False))
-    left = read_runs(repo, repo.remote.actions, runs, pulled, should_pause=should_pause)
+    with holding_shares(repo, [share]):
+        deadline = time.monotonic() + _SLICE_SECONDS
+        runs = [run for run in backlog(repo) if share_of(run.status.run.id) == share]
+        left = read_runs(repo, repo.remote.actions, runs, pulled, should_pause=should_pause)
     # Once a turn gives nothing, the next sync is soon enough.
     had_its_turn = pulled.is_short and bool(pulled.runs) and not is_caught_up(repo)
     needs_more = had_its_turn or any(not run.failing_since for run in left)

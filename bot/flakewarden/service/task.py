@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
-# A repository's runs are dealt into shares, so that several workers read it and no two read the same run.
-SHARES = 8
-
 
 class TaskKind(StrEnum):
     SYNC_ALL = "sync_all"  # find the repositories, and sync each
@@ -59,11 +56,6 @@ class Queue(Protocol):
         """Do tasks until `stop` is called, and return when those under way have ended."""
 
     def stop(self) -> None: ...
-
-
-def share_of(run_id: int) -> int:
-    # By way of a prime, in case ids come in even steps.
-    return run_id % 1009 % SHARES
 
 
 def reconcile_soon(queue: Queue, repository: str) -> None:
