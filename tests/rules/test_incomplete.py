@@ -22,7 +22,7 @@ def test_its_passes_prove_no_recovery(reading, state):
 
 def test_a_test_that_now_and_then_crashes_its_run_is_still_found():
     ci = Repo()
-    for _ in range(6):
+    for _ in range(7):
         ci.run(PASS, PASS, PASS)
         ci.run(FAIL, reading=INCOMPLETE)
     ci.run(PASS, PASS, PASS)
