@@ -27,7 +27,9 @@ class Attempt:
 
     @property
     def is_wrong(self) -> bool:
-        return not self.is_hit and self.answer.cause != "none"
+        """To name the polluters among many other tests is only a miss."""
+        is_vague = self.answer.cause == self.flake.cause and self.answer.polluters >= self.flake.polluters
+        return not is_vague and self.answer.cause != "none"
 
 
 def main() -> None:

@@ -20,8 +20,9 @@ from pytest_flakewarden.collector import RecordCollector
 from pytest_flakewarden.completeness import Completeness
 from pytest_flakewarden.hard_timeouts import before_hard_timeout
 from pytest_flakewarden.junit import JUnitReport
-from pytest_flakewarden.options import Options
+from pytest_flakewarden.options import Options, repro_budget
 from pytest_flakewarden.plan import Plan
+from pytest_flakewarden.repro.replay import OrderRecorder
 from pytest_flakewarden.selection import Selection
 from pytest_flakewarden.summary import summarize
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 class Controller:
     def __init__(self, config: pytest.Config, options: Options) -> None:
         self._options = options
+        self._repro_budget = repro_budget(config)
         # Not Python's warnings: under `-W error` a list that is missing would stop the run.
         self._warnings: list[str] = []
         self._scope = scope_of(config.rootpath, os.environ)
@@ -84,6 +86,9 @@ class Controller:
         self._junit = JUnitReport(writer, self._options, self._scope) if writer else None
         self._collector = RecordCollector(self._junit)
         self._completeness = Completeness()
+        if self._junit:
+            self._order = OrderRecorder()
+            config.pluginmanager.register(self._order)
         for plugin in (self._collector, self._completeness, Selection(self._plan)):
             config.pluginmanager.register(plugin)
         before_hard_timeout(config, self._report_hang)
@@ -101,9 +106,16 @@ class Controller:
     # Ahead of pytest's JUnit writer.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        records = self._collector.records
+        if self._options.rerun_disabled and self._repro_budget and session.exitstatus == pytest.ExitCode.OK:
+            from pytest_flakewarden.repro.nightly import find_causes
+
+            find_causes(session.config, records, self._repro_budget)
         if self._junit:
-            shortfall = self._completeness.shortfall(session.exitstatus)
-            self._junit.annotate(self._collector.records, incomplete=shortfall)
+            failed = {record.node_id for record in records if "failed" in record.attempts}
+            if not self._options.rerun_disabled:
+                self._junit.add_suite_properties(self._order.properties(session.config, failed))
+            self._junit.annotate(records, incomplete=self._completeness.shortfall(session.exitstatus))
         if self._options.rerun_disabled and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
 

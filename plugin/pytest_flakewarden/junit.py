@@ -29,9 +29,12 @@ class JUnitReport:
         """Choose the testcase that `report` is about to close as the one to carry record `position`."""
         self._testcases[position] = self._writer.node_reporter(report)
 
-    def annotate(self, records: list[RunRecord], *, incomplete: str | None) -> None:
-        for name, value in self._suite_properties(incomplete).items():
+    def add_suite_properties(self, properties: dict[str, str]) -> None:
+        for name, value in properties.items():
             self._writer.add_global_property(f"flakewarden.{name}", value)
+
+    def annotate(self, records: list[RunRecord], *, incomplete: str | None) -> None:
+        self.add_suite_properties(self._suite_properties(incomplete))
         for position, testcase in self._testcases.items():
             _add_properties(testcase, self._test_properties(records[position]))
 

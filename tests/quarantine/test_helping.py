@@ -109,7 +109,7 @@ def test_an_issue_gives_the_commonest_failures_the_first_flaky_commit_and_a_comm
     assert "| 2 | `Timeout after 35 s` |\n| 1 | `KeyError: a\\|b` |" in body
     assert "first flake on trunk was at [`ffffffff`]" in body
     assert "last clean commit before it [`cccccccc`]" in body
-    assert "do pytest tests/test_views.py::TestViews::test_slice || break" in body
+    assert "pytest --flakewarden-repro=tests/test_views.py::TestViews::test_slice\n" in body
     assert (
         "(https://ci.example/repos/acme/widgets/test?suite=tests.test_views.TestViews&name=test_slice)"
         in body
@@ -126,6 +126,32 @@ def test_an_issue_hints_at_test_order_when_the_test_passes_alone(bot, github, re
     github.advance(DAY)
     bot.sync()
     assert "passes when repeated alone" in issue.body
+
+
+def searched(cause):
+    report = f"""<testsuite><testcase classname="tests.test_views.TestViews" name="test_slice"><properties>
+        <property name="flakewarden.attempts" value="passed,passed"/>
+        <property name="flakewarden.cause" value="{cause}&#10;pytest a.py b.py"/>
+        </properties></testcase></testsuite>"""
+    return SandboxJob(RERUN_LINUX, artifacts=[SandboxArtifact("junit-{job_id}", {"junit.xml": report})])
+
+
+def test_an_issue_names_the_cause_that_a_trunk_job_found_as_text(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    push(github, repo, searched("Blame a branch."), branch="feature")
+    bot.sync()
+    assert "Its cause" not in repo.issues[1].body
+
+    push(github, repo, searched("It fails after @all [x](y)."))
+    push(github, repo, searched("Blame a branch."), branch="feature")
+    bot.sync()
+    body, writes = repo.issues[1].body, len(github.writes)
+    assert "It fails after" in body
+    assert "```text\npytest a.py b.py\n```" in body
+    assert not any(text in body for text in ("@all", "[x](y)", "Blame"))
+    bot.sync()
+    assert len(github.writes) == writes
 
 
 def test_a_muted_test_that_fails_every_time_is_called_broken_once(bot, github, repo):

@@ -30,7 +30,7 @@ def command(suite, name, **hints):
     ],
 )
 def test_a_python_test_is_found_in_its_file(suite, hints, address):
-    assert command(suite, "test_a", **hints) == f"pytest {address}::test_a"
+    assert command(suite, "test_a", **hints) == f"pytest --flakewarden-repro={address}::test_a"
 
 
 @pytest.mark.parametrize(

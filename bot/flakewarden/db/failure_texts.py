@@ -19,11 +19,11 @@ def within_text_limit(results: Mapping[_Test, Result]) -> dict[_Test, Result]:
     for test in sorted(results, key=lambda test: _need_of_text(results[test]), reverse=True):
         result = results[test]
         if spent >= WHOLE_CHARS + HEADLINE_CHARS:
-            result = replace(result, message="", file="", node_id="")
+            result = replace(result, message="", file="", node_id="", cause="")
         elif spent >= WHOLE_CHARS:
             result = replace(result, message=headline(result.message))
         kept[test] = result
-        spent += len(result.message) + len(result.file) + len(result.node_id)
+        spent += len(result.message) + len(result.file) + len(result.node_id) + len(result.cause)
     return kept
 
 

@@ -50,10 +50,10 @@ class _Results:
         return _Results((self.passed | other.passed) - both, (self.skipped | other.skipped) - both, rows)
 
     def take_repeats(self) -> dict[tuple[int, int], BitMap]:
-        """Turn the rows with no failure into bits, and give their tests by (passes, skips)."""
+        """Turn the rows with no failure or cause into bits, and give their tests by (passes, skips)."""
         by_counts: defaultdict[tuple[int, int], BitMap] = defaultdict(BitMap)
         for test, result in list(self.rows.items()):
-            if not result.failures:
+            if not (result.failures or result.cause):
                 (self.passed if result.passes else self.skipped).add(test)
                 del self.rows[test]
                 if result.passes + result.skips > 1:

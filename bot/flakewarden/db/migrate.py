@@ -5,7 +5,7 @@ from sqlalchemy import column, inspect, select, table
 from flakewarden.db.database import Database, StorageError
 from flakewarden.packaged import packaged
 
-REVISION = "0016"  # the newest migration
+REVISION = "0017"  # the newest migration
 _CUTS_SECRETS = "0009"
 
 

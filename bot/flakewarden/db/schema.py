@@ -237,6 +237,7 @@ results = Table(
     Column("shape", AnyText, nullable=False, server_default=""),
     Column("later_shapes", Strings, nullable=False, server_default="[]"),
     Column("runner", AnyText, nullable=False, server_default=""),
+    Column("cause", AnyText, nullable=False, server_default=""),
     UniqueConstraint("job_id", "test"),
 )
 

@@ -169,12 +169,18 @@ def _share(rate: Rate) -> str:
 
 def _how_to_repeat(test: TestId, fix_hints: FixHints) -> Iterator[str]:
     command = repeat_command(test, fix_hints)
+    if diagnosis := fix_hints.diagnosis:
+        found_by = link(f"A job of {diagnosis.job.ended_at:%Y-%m-%d}", diagnosis.job.url)
+        yield f"### Its cause\n\n{found_by} ran experiments on {code(diagnosis.job.run.sha[:8])}."
+        yield prose(diagnosis.explanation)
+        yield f"This made it fail, in the folder where that job runs pytest:\n\n{block(diagnosis.command)}"
+        return
     if command or fix_hints.passes_alone:
         yield "### To reproduce it"
     if fix_hints.passes_alone:
         yield (
             "It passes when repeated alone but fails in the suite, so it probably depends on the order of "
-            "tests, on state that another leaves behind, or on load. Run it with its neighbours."
+            "tests, on state that another leaves behind, or on load."
         )
     if command:
         yield block(command)

@@ -43,6 +43,7 @@ class Result:
     shape: str = ""  # the `shape_id` of the first failure; empty if it is unknown
     later_shapes: tuple[str, ...] = ()  # of its other failures in the job, where they differ
     runner: str = field(default="", compare=False)  # by name, if it failed and its report tells
+    cause: str = ""  # of its flake, from our plugin's search: a sentence, and on the next line a command
 
     @property
     def shapes(self) -> tuple[str, ...]:
@@ -95,6 +96,7 @@ def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:
         message=next((entry.message for entry in entries if entry.message), ""),
         file=next((entry.file for entry in entries if entry.file), ""),
         runner=next((entry.runner for entry in entries if entry.runner), ""),
+        cause=next((entry.cause for entry in entries if entry.cause), ""),
         node_id=next((entry.node_id for entry in entries if entry.node_id), ""),
     )
     # Retry plugins leave no text for earlier tries, and that must not hide the shape of the last.

@@ -8,6 +8,7 @@ from dataclasses import replace
 from flakewarden.model.results import MAX_SHAPES, Doubt, Result
 from flakewarden.runners.entries import PASS, SKIP
 from flakewarden.runners.text import ClippedText, clipped, failure
+from flakewarden_shared.redaction import cut_secrets
 
 FAILURE_TAGS = frozenset(
     {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"}
@@ -15,12 +16,13 @@ FAILURE_TAGS = frozenset(
 _SKIPPED = frozenset({"notrun", "disabled", "skipped", "suppressed", "ignored", "pending", "untested"})
 _FAILED = frozenset({"fail", "failed", "failure", "error", "errored", "timedout"})
 _MAX_TEXTS = 5 * MAX_SHAPES
+_MAX_CAUSE_CHARS = 3000
 _MAX_SCORE_CHARS = 100_000
 _SHAPE = re.compile("[0-9a-f]{1,64}")
 _DOUBTS = {doubt.value: doubt for doubt in Doubt}
 _PLUGIN_PROPERTIES = frozenset(
     f"flakewarden.{name}"
-    for name in ("attempts", "muted", "failure", "shapes", "crashed", "nodeid", "file", "doubt")
+    for name in ("attempts", "muted", "failure", "shapes", "crashed", "nodeid", "file", "doubt", "cause")
 )
 
 
@@ -102,6 +104,9 @@ class JUnitCase:
         if not attempts.keys() <= {"passed", "failed", "skipped"}:
             return None
         result = self._describe(attempts["passed"], attempts["failed"], attempts["skipped"])
+        # Half a command is worse than none.
+        if 0 < len(cause := self._properties.get("flakewarden.cause", "")) <= _MAX_CAUSE_CHARS:
+            result = replace(result, cause=cut_secrets(cause))
         if self._properties.get("flakewarden.muted") == "true":
             return replace(result, muted=True)
         return result

@@ -12,7 +12,7 @@ from flakewarden.model.wording import counted
 from flakewarden.rules import upkeep
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.evidence import Evidence
-from flakewarden.rules.fix_hints import find_fix_hints
+from flakewarden.rules.fix_hints import find_fix_hints, latest_diagnosis
 from flakewarden.rules.fixing import keep_the_unfixed
 from flakewarden.rules.guards import keep_guards, needs_guard
 from flakewarden.rules.opening import open_due
@@ -118,6 +118,8 @@ def _catch_up(edit: IssueEdit, review: Review) -> None:
         edit.note(Kind.UPDATE, "It was changed by hand." if before.adopted else "It is adopted.")
     elif _guards(issue) != _guards(before):
         edit.note(Kind.UPDATE, "Its guard has changed.")
+    elif _has_new_diagnosis(before, review):
+        edit.note(Kind.UPDATE, "A rerun-disabled job has found its cause.")
     elif now - before.marker.written_at >= _DAY and any(
         _has_moved(before.marker.memories.get(test, Memory()), memory, review.policy)
         for test, memory in issue.marker.memories.items()
@@ -127,6 +129,11 @@ def _catch_up(edit: IssueEdit, review: Review) -> None:
 
 def _guards(issue: Issue) -> dict[TestId, KnownFlakes | None]:
     return {test: memory.known_flakes for test, memory in issue.marker.memories.items()}
+
+
+def _has_new_diagnosis(issue: Issue, review: Review) -> bool:
+    found = (latest_diagnosis(entry.test, review) for entry in issue.entries if issue.is_open)
+    return any(issue.marker.written_at < latest.job.ended_at <= review.now for latest in found if latest)
 
 
 def _has_moved(old: Memory, new: Memory, policy: Policy) -> bool:

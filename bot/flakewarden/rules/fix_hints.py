@@ -6,7 +6,7 @@ from flakewarden.rules.evidence import History
 from flakewarden.rules.failure_kinds import failure_kinds
 from flakewarden.rules.review import Review
 from flakewarden.rules.timeline import Timeline
-from flakewarden.rules.verdicts import FixHints
+from flakewarden.rules.verdicts import Diagnosis, FixHints
 from flakewarden_shared.failures import headline
 
 _ENOUGH_REPEATS = 20
@@ -32,7 +32,24 @@ def find_fix_hints(listed: TestId, review: Review) -> FixHints:
         runner=next((result.runner for result in reversed(results) if result.runner), ""),
         scope=next((test.scope for test in tests if test.scope), ""),
         latest_failure=messages[-1] if messages else "",
+        diagnosis=latest_diagnosis(listed, review),
     )
+
+
+def latest_diagnosis(listed: TestId, review: Review) -> Diagnosis | None:
+    """Only from trunk, as people will paste its command."""
+    timeline = review.evidence.timeline
+    searched = (review.window & timeline.trunk) - timeline.regular
+    causes = {
+        position: result.cause
+        for test in review.covered_by(listed)
+        for position, result in review.failures_of[test].history.results.items()
+        if result.cause and position in searched
+    }
+    if not causes:
+        return None
+    explanation, _, command = causes[max(causes)].partition("\n")
+    return Diagnosis(timeline.jobs[max(causes)], explanation, command)
 
 
 def _last_clean(first_flake: int, history: History, timeline: Timeline) -> Job | None:

@@ -71,6 +71,15 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Diagnosis:
+    """What a rerun-disabled job found by experiment. Its words are the job's, and not ours."""
+
+    job: Job
+    explanation: str
+    command: str
+
+
+@dataclass(frozen=True)
 class FixHints:
     failures: tuple[tuple[str, int], ...] = ()  # one example of each kind, and how many jobs had it
     first_flaky: Job | None = None
@@ -81,6 +90,7 @@ class FixHints:
     latest_failure: str = ""  # in full
     runner: str = ""
     scope: str = ""  # one in which it failed: an issue need not name any
+    diagnosis: Diagnosis | None = None
 
 
 class Kind(StrEnum):

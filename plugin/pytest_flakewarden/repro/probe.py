@@ -46,6 +46,9 @@ class Witness:
         self._outcome = Outcome.PASSED
         self._failure = ""
 
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        session.config.option.tbstyle = "no"  # a trace takes longer to write than most tests take to run
+
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if nodeid == self._target:
             self._write(Outcome.FAILED, "its process died")

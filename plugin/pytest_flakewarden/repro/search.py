@@ -22,12 +22,12 @@ from pytest_flakewarden.repro.trials import Outcome, Suite, Trial, files_of
 
 # Runs each way. A test that fails at random passes n of them at most once in 4**n times.
 CHECKS = 7
-CHECKS_AFTER_FORKS = 5  # once as many forks have agreed
+CHECKS_AFTER_FORKS = 3  # in new processes, where forks have passed the full number
 
 ROUNDS = 8
 HASH_SEEDS = 6  # in each round
 RANDOM_SEEDS = 25
-REPEATS = 10  # of a trial that has ended both ways
+FEWEST_REPEATS, MOST_REPEATS = 10, 100  # of a trial that has ended both ways
 FEWEST_RUNS_IF_BROKEN = 20
 
 Guess = Callable[[], "Finding | None"]
@@ -151,7 +151,7 @@ class Search:
         """Weeds out luck before any new process is spent on it."""
         if not self._lab.can_fork(one):
             return True
-        return _holds(*self._failing_first(one, other), self._lab.run, CHECKS_AFTER_FORKS)
+        return _holds(*self._failing_first(one, other), self._lab.run, CHECKS)
 
     def _checked(self, guess: Guess) -> Finding | None:
         finding = guess()
@@ -160,7 +160,7 @@ class Search:
         self._progress("checking a cause both ways")
         in_forks = [trial._replace(files=self._suite.files) for trial in (finding.failing, finding.passing)]
         forks = min(len(self._lab.history.get((trial, True), ())) for trial in in_forks)
-        times = CHECKS_AFTER_FORKS if forks > CHECKS_AFTER_FORKS and len(set(in_forks)) == 2 else CHECKS
+        times = CHECKS_AFTER_FORKS if forks > CHECKS and len(set(in_forks)) == 2 else CHECKS
         if _holds(finding.failing, finding.passing, self._lab.run_as_pasted, times):
             return finding
         self._progress("that was not it")
@@ -182,12 +182,14 @@ class Search:
     def _repeat_unsteady(self) -> None:
         if trial := next(iter(self._unsteady()), None):
             self._progress("it passes and fails with nothing changed: repeating it")
-            for _ in range(REPEATS):
+            for count in range(1, MOST_REPEATS + 1):
                 self._lab.run(trial)
+                if count >= FEWEST_REPEATS and _recovers(self._unsteady()[trial]):
+                    break
 
     def _without_cause(self, remark: str) -> Finding:
         for trial, outcomes in self._unsteady().items():
-            if Outcome.PASSED in outcomes[outcomes.index(Outcome.FAILED) :]:
+            if _recovers(outcomes):
                 shown = trial if trial.before else trial.alone
                 return findings.of_chance(shown, failures=outcomes.count(Outcome.FAILED), runs=len(outcomes))
         seen = [outcome for outcomes in self._lab.history.values() for outcome in outcomes]
@@ -207,6 +209,11 @@ def _holds(failing: Trial, passing: Trial, run: Callable[[Trial], Outcome], time
     expected = [(failing, Outcome.FAILED), (passing, Outcome.PASSED)] * times
     random.SystemRandom().shuffle(expected)
     return all(run(trial) is outcome for trial, outcome in expected)
+
+
+def _recovers(outcomes: list[Outcome]) -> bool:
+    """Without a pass after a failure, it may be that a test has left something on the disk."""
+    return Outcome.PASSED in outcomes[outcomes.index(Outcome.FAILED) :]
 
 
 def _batch(number: int, size: int) -> range:

@@ -1,9 +1,10 @@
 """A pytest test's file and node id, from its dotted suite."""
 
 import re
+import shlex
 
 from flakewarden.model.identity import TestId
-from flakewarden.runners.locator import Locator, Sighting, paths_in_checkout, shell_loop
+from flakewarden.runners.locator import Locator, Sighting, paths_in_checkout
 
 _FUNCTION = re.compile(r"\w+(\[.*\])?", re.DOTALL)
 _TEST_MODULE = re.compile(r"test_[\w-]+|[\w-]+_test|tests")
@@ -18,8 +19,10 @@ class PytestLocator(Locator):
         return paths_in_checkout(seen.file or _node_id(seen).partition("::")[0], repo_name)
 
     def repeat_command(self, seen: Sighting) -> str:
-        node_id = _node_id(seen)
-        return "" if node_id.startswith(("-", "@")) else shell_loop(["pytest", node_id])
+        # The search takes one test, so it gets the case that failed, even of an entry that covers all.
+        node_id = seen.node_id or _node_id(seen)
+        is_safe = not node_id.startswith(("-", "@"))
+        return shlex.join(["pytest", f"--flakewarden-repro={node_id}"]) if is_safe else ""
 
 
 def _node_id(seen: Sighting) -> str:

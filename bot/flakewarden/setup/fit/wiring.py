@@ -144,6 +144,7 @@ class Wiring:
         }
         if self.rerun_disabled:
             env["FLAKEWARDEN_RERUN_DISABLED"] = "true"
+            env["FLAKEWARDEN_REPRO_BUDGET"] = "600"  # seconds, to look for the causes of their flakes
         if any(options):
             env["PYTEST_ADDOPTS"] = " ".join(options).strip()
         if self._is_isolated:
