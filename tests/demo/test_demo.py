@@ -48,7 +48,10 @@ def test_the_demo_tells_its_story_serves_its_dashboard_and_leaves_nothing_behind
             assert {"skipped", "muted", "suspect", "broken", "unstable"} <= set(
                 re.findall(r"badge (\w+)", page)
             )
-            assert "@acme/payments" in page
+            for text in ("@acme/payments", "guarded", "Connection reset by peer"):
+                assert text in page
+            for figure in ("recovered", "red jobs saved by muting", "by re-runs"):
+                assert re.search(rf"<b>[1-9]\d*</b> {figure}", page), figure
             assert f'href="{dashboard}/repos/acme/shop/test?' in get(
                 re.search(r'href="(\S+/issues/\d+)"', page)[1]
             )

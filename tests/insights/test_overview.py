@@ -5,9 +5,6 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.insights.overview_cache import FRESH_FOR, USABLE_FOR, OverviewCache
-from flakewarden.insights.search import Search
-from flakewarden.model.identity import TestId
-from flakewarden.model.issues import Issue, State
 from tests.ci import FAIL, LINUX, PASS, RETRIED, flake, job, junit, push, rerun
 
 
@@ -90,8 +87,3 @@ def test_the_first_reader_gets_a_decision_that_was_made_beforehand(new_site, git
     overviews.warm().join()
     github.advance(timedelta(minutes=1))
     assert look(overviews).at <= github.now() - timedelta(minutes=1)
-
-
-def test_an_issues_number_is_searched_for_whole():
-    issues = [Issue(State.MUTED, (), number) for number in (1, 12)]
-    assert [Search("#1").finds(TestId("suite", "test"), issue) for issue in issues] == [True, False]

@@ -72,6 +72,7 @@ def open_site(github, database_url, *, token=TOKEN, public_url=None):
 def add_widgets(site):
     """test_slice is skipped and recovering, test_cache is a suspect, and test_math is broken."""
     github, repo = site.github, site.github.add_repository("acme/widgets")
+    repo.put_file(".github/flakewarden.toml", 'disable.action = "skip"')
     repo.put_file("CODEOWNERS", "/tests/ @acme/views\n")
     repo.put_file("tests/test_views.py", "")
     push(github, repo, job(RERUN_LINUX), event="schedule")

@@ -69,7 +69,7 @@ def test_the_first_page_lists_the_repositories(page, site):
     assert [row.split()[:2] for row in rows(page, "repositories")] == [
         ["acme/crowd", "0"],
         ["acme/empty", "0"],
-        ["acme/odd", "0"],
+        ["acme/odd", "not"],
         ["acme/widgets", "1"],
     ]
     page.get_by_role("link", name="acme/widgets").click()
@@ -111,7 +111,7 @@ def test_a_test_shows_its_rates_and_its_failures(page, site):
     page.goto(site.test("test_slice"))
     assert rows(page, "rates") == ["linux 3 of 4 75%", "windows 0 of 4 0%"]
     expect(page.locator("#failures summary")).to_have_text(
-        ["OSError: port 4002 is taken 2 times", "KeyError: 'row' 1 time"]
+        ["OSError: port 4002 is taken 2 jobs", "KeyError: 'row' 1 job"]
     )
     expect(page.locator("#hints pre")).to_contain_text("pytest tests/test_views.py::TestViews::test_slice")
     assert "from a stranger" not in page.content()
@@ -155,7 +155,7 @@ def test_paging_shows_each_test_once_and_keeps_the_search(page, site):
             page.locator("#suspects").get_by_role("link", name="Next").click()
         seen += rows(page, "suspects")
     assert [row.split()[0] for row in seen] == [f"test_{number:02}" for number in range(45)]
-    expect(page.locator("#suspects .pager a")).to_have_text(["Previous"])
+    expect(page.locator("#suspects .pager a")).to_have_text(["Previous", "1", "2"])
     expect(page.get_by_role("searchbox")).to_have_value("views")
 
 
@@ -213,6 +213,14 @@ def test_every_page_fits_a_phone_and_is_legible_in_light_and_dark(page, site):
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
             assert page.evaluate(LEAST_CONTRAST) >= 4.5, (url, scheme)
         assert len(backgrounds) == 2
+
+
+def test_the_header_of_a_phone_keeps_its_parts_apart(page, site):
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.goto(site.repository())
+    brand, leave, crumb = (page.locator(name).bounding_box() for name in (".brand", ".leave", ".crumb"))
+    assert brand["x"] + brand["width"] <= leave["x"]
+    assert brand["y"] + brand["height"] <= crumb["y"]
 
 
 def test_pages_load_nothing_from_elsewhere_and_never_ask_github(page, site):

@@ -73,7 +73,7 @@ class Excerpts:
 
     def untrusted_runs_naming(self, start: str, since: datetime) -> list[int]:
         """At least those in which a test whose name starts so has failed."""
-        spelt = json.dumps(start[:_LONGEST_START]).removesuffix('"')
+        spelt = json.dumps(start[:_LONGEST_START], ensure_ascii=False).removesuffix('"')
         query = (
             select(runs.c.id)
             .join_from(excerpts, runs)

@@ -2,13 +2,14 @@
 
 import random
 import xml.etree.ElementTree as ET
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
 from flakewarden.demo.cast import CODEOWNERS, SOUND, TROUBLES, Trouble
 from flakewarden.model.identity import TestId
-from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository
+from flakewarden.model.policy_file import REPOSITORY_POLICY
+from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository, SandboxStep
 from flakewarden_shared.failures import shape_id
 
 DAYS = 14
@@ -16,14 +17,22 @@ _SEED = 1
 _MINUTES = {"linux": 9, "windows": 17, "macos": 13, "gpu": 22}
 _REPEATS = 50
 _LOST_REPORT = (12, "macos")  # the day and the platform
+_FAILED_INSTALLS = {(2, "macos"), (5, "linux"), (8, "windows"), (9, "linux"), (11, "macos")}
+_INSTALL_LOG = (
+    "##[group]Run pip install -r requirements.txt",
+    "##[endgroup]",
+    "ERROR: Could not install packages due to an OSError: [Errno 104] Connection reset by peer",
+    "##[error]Process completed with exit code 1.",
+)
 
 
 class Fortnight:
-    def __init__(self, github: Sandbox, repository: SandboxRepository) -> None:
-        self._github, self._repository = github, repository
+    def __init__(self, github: Sandbox, repository: SandboxRepository, sync: Callable[[], object]) -> None:
+        self._github, self._repository, self._sync = github, repository, sync
         self._luck = random.Random(_SEED)
         self._day = 0
         self._listed: dict[TestId, Mapping[str, Any]] = {}
+        repository.put_file(REPOSITORY_POLICY, "reruns.enabled = true\n")
         repository.put_file("CODEOWNERS", CODEOWNERS)
         for trouble in TROUBLES:
             repository.put_file(trouble.file, "# Invented for the demo.\n")
@@ -36,7 +45,7 @@ class Fortnight:
         pushes = self._luck.randint(3, 6)
         for number in range(pushes):
             self._github.advance((end - self._github.now()) / (pushes - number) - timedelta(hours=1))
-            self._push(lose_report=number == 0)
+            self._push(is_first=number == 0)
         self._day += 1
 
     def _nightly(self) -> None:
@@ -47,17 +56,25 @@ class Fortnight:
             jobs.append(_job("rerun-disabled", platform, cases))
         self._repository.add_run(jobs, event="schedule", workflow="Nightly", sha=self._last_commit())
 
-    def _push(self, *, lose_report: bool) -> None:
+    def _push(self, *, is_first: bool) -> None:
         jobs = {platform: self._tests(platform) for platform in _MINUTES}
-        day, platform = _LOST_REPORT
-        if lose_report and self._day == day:
-            jobs[platform] = SandboxJob(jobs[platform].name, "failure")
+        for platform in _MINUTES if is_first else ():
+            if (self._day, platform) == _LOST_REPORT:
+                jobs[platform] = SandboxJob(jobs[platform].name, "failure")
+            elif (self._day, platform) in _FAILED_INSTALLS:
+                jobs[platform] = self._failed_install(jobs[platform].name)
         run = self._repository.add_run(list(jobs.values()))
         self._github.advance(timedelta(minutes=30))
-        # Someone presses "Re-run failed jobs".
         if again := [self._tests(platform) for platform, job in jobs.items() if job.conclusion == "failure"]:
+            self._sync()  # the bot asks for a re-run if it knows the cause; if not, a person does
+            self._github.advance(timedelta(minutes=1))
             run.rerun(again)
         self._github.advance(timedelta(minutes=30))
+
+    def _failed_install(self, name: str) -> SandboxJob:
+        steps = [SandboxStep("Install dependencies", "failure"), SandboxStep("Run tests", "skipped")]
+        log = "".join(f"{self._github.now():%Y-%m-%dT%H:%M:%S}.0000000Z {line}\n" for line in _INSTALL_LOG)
+        return SandboxJob(name, "failure", steps=steps, log=log, duration=timedelta(minutes=3))
 
     def _tests(self, platform: str) -> SandboxJob:
         cases = [self._regular_case(trouble, platform) for trouble in TROUBLES]

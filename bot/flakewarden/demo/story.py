@@ -49,7 +49,7 @@ class Story:
             "Invented, to fill the dashboard: more tests, on four platforms, whose reports come from dice.\n"
             "The same sync reads them each day, and every issue and verdict is its own.",
         )
-        fortnight = Fortnight(self._github, self._repository)
+        fortnight = Fortnight(self._github, self._repository, self._sync)
         for day in range(DAYS):
             fortnight.play_day(self._disabled())
             self._synced = self._sync()

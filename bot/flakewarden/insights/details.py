@@ -1,35 +1,22 @@
 """All that is known of one test."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
 
 from pyroaring import BitMap
 
 from flakewarden.context import StoredRepo
+from flakewarden.insights.forks import failures_in_forks
 from flakewarden.insights.overview import Overview
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Job
 from flakewarden.rules.evidence import History
+from flakewarden.rules.failure_kinds import FailureKind, failure_kinds
 from flakewarden.rules.fix_hints import find_fix_hints
 from flakewarden.rules.review import Review
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import FixHints, Status, Verdict
-from flakewarden_shared.failures import headline, shape
-
-
-@dataclass(frozen=True)
-class FailureKind:
-    """One way in which the test has failed, give or take numbers and paths."""
-
-    text: str  # of the latest
-    job: Job
-    times: int
-
-    @property
-    def headline(self) -> str:
-        return headline(self.text) or self.text.partition("\n")[0]
 
 
 @dataclass(frozen=True)
@@ -43,16 +30,22 @@ class TestDetails:
     timeline: Timeline
     window: BitMap  # the jobs within it, but for strangers'
     window_length: timedelta
+    in_forks: list[Job]  # in which it failed, oldest first
 
     @property
     def failures(self) -> list[FailureKind]:
-        """The commonest first, among the latest few whose texts are loaded."""
-        alike = defaultdict(list)
-        for position in self.history.failed & self.window & self.timeline.usable:
-            if text := self.history.results[position].message.strip():
-                alike[shape(text)].append((text, self.timeline.jobs[position]))
-        found = [FailureKind(*seen[-1], len(seen)) for seen in alike.values()]
-        return sorted(found, key=lambda it: (it.times, it.job.ended_at), reverse=True)
+        return failure_kinds(self.history, self.window & self.timeline.usable, self.timeline)
+
+    @property
+    def in_outages(self) -> list[Job]:
+        return self._failed_among(self.window - self.timeline.usable)
+
+    @property
+    def on_branches(self) -> list[Job]:
+        return self._failed_among((self.window & self.timeline.usable) - self.timeline.trunk)
+
+    def _failed_among(self, jobs: BitMap) -> list[Job]:
+        return [self.timeline.jobs[position] for position in self.history.failed & jobs]
 
 
 def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetails | None:
@@ -101,4 +94,5 @@ def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetail
         evidence.timeline,
         evidence.timeline.started_since(review.start),
         review.window_length,
+        failures_in_forks(repo, covered or [test], review.start),
     )

@@ -1,13 +1,16 @@
-"""What re-runs have cost pull requests from forks. Their logs prove nothing, and are never quoted."""
+"""What pull requests from forks have met. Their logs prove nothing, and are never quoted."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from flakewarden.context import StoredRepo
 from flakewarden.insights.overview import Overview
-from flakewarden.model.jobs import Run
+from flakewarden.model.identity import TestId
+from flakewarden.model.jobs import Job, Run
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.rules.job_flakes import recoveries
+from flakewarden_shared.matching import stem_of
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,19 @@ class ForkCost:
     jobs: int  # that failed, and passed when re-run
     minutes: float
     known: int  # those of them that failed only on flakes that our own runs have proved
+
+
+def failures_in_forks(repo: StoredRepo, tests: Collection[TestId], since: datetime) -> list[Job]:
+    """The untrusted jobs in which any of `tests`, which share a stem, failed. Oldest first."""
+    excerpts, matching = repo.store.jobs.excerpts, repo.policy.tests.matching
+    run_ids = excerpts.untrusted_runs_naming(stem_of(min(tests).name), since)
+    runs = [status.run for status in repo.store.runs.among(run_ids)]
+    failed = [
+        excerpt.job
+        for excerpt in excerpts.of(runs, (), matching)
+        if any(matching.covers(test, other) for other in excerpt.failures for test in tests)
+    ]
+    return sorted(failed, key=lambda job: job.ended_at)
 
 
 def fork_cost(repo: StoredRepo, overview: Overview, runs: Iterable[Run]) -> ForkCost:

@@ -1,4 +1,4 @@
-"""What flakes have cost, day by day."""
+"""What flakes have cost and the bot has saved, day by day."""
 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
@@ -14,8 +14,6 @@ from flakewarden.rules.flakes import Failures
 from flakewarden.rules.job_flakes import JobFlakes, follows_failure
 from flakewarden.rules.verdicts import Verdict
 
-MOST_DAYS = 60
-
 
 @dataclass
 class Day:
@@ -25,6 +23,9 @@ class Day:
     lost: int = 0  # red through flakes alone
     minutes: float = 0  # that the lost jobs took
     unexplained: int = 0  # red, and passed when re-run, with no flake proved
+    untimed: int = 0  # lost, and uploaded with no duration
+    muted: int = 0  # green thanks to a mute
+    reran: int = 0  # red, and passed in the bot's re-run
 
 
 def losses(
@@ -33,7 +34,9 @@ def losses(
     job_flakes: JobFlakes,
     start: datetime,
     now: datetime,
-    most_days: int,
+    *,
+    muted: Iterable[Job],
+    reran: Iterable[Job],
 ) -> list[Day]:
     """The regular jobs that have results or failed, by the day in UTC on which they ended."""
     timeline = evidence.timeline
@@ -41,8 +44,8 @@ def losses(
     unproved = {verdict.test for verdict in verdicts if verdict.has_only_blips}
     failed, flaked_only = _failing_jobs(evidence, window & timeline.usable, unproved)
     with_job_flake = {proof.failed for flake in job_flakes.worst for proof in flake.proofs}
-    first = max(_day(start), _day(now) - timedelta(days=most_days - 1))
-    dates = (first + timedelta(days=offset) for offset in range((_day(now) - first).days + 1))
+    first = day_of(start)
+    dates = (first + timedelta(days=offset) for offset in range((day_of(now) - first).days + 1))
     days = {it: Day(it) for it in dates}
 
     def is_red(position: int, job: Job) -> bool:
@@ -60,7 +63,7 @@ def losses(
 
     for position in window & timeline.regular:
         job = timeline.jobs[position]
-        if not (day := days.get(_day(min(job.ended_at, now)))):
+        if not (day := days.get(day_of(min(job.ended_at, now)))):
             continue
         if not is_red(position, job):
             day.jobs += job.reading is not None
@@ -70,8 +73,15 @@ def losses(
         if is_lost(position, job):
             day.lost += 1
             day.minutes += job.minutes
+            day.untimed += not job.minutes
         elif job in job_flakes.recoveries:
             day.unexplained += 1
+    for job in muted:
+        if day := days.get(day_of(min(job.ended_at, now))):
+            day.muted += 1
+    for job in reran:
+        if day := days.get(day_of(min(job.ended_at, now))):
+            day.reran += 1
     return list(days.values())
 
 
@@ -93,5 +103,5 @@ def _failing_jobs(evidence: Evidence, window: BitMap, unproved: Container[TestId
     return failed, failed - unexplained
 
 
-def _day(moment: datetime) -> date:
+def day_of(moment: datetime) -> date:
     return moment.astimezone(UTC).date()

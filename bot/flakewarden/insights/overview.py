@@ -1,12 +1,14 @@
 """A repository at a glance."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from flakewarden.context import StoredRepo
 from flakewarden.db.intake import Intake
 from flakewarden.insights.health import Health, health
-from flakewarden.insights.losses import MOST_DAYS, Day, losses
+from flakewarden.insights.losses import Day, losses
+from flakewarden.insights.savings import saved_by_muting, saved_by_reruns
+from flakewarden.insights.spells import TestSpell, spells_in
 from flakewarden.model.issues import Issue
 from flakewarden.quarantine import issue_cache
 from flakewarden.quarantine.deciding import gather
@@ -15,12 +17,17 @@ from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.job_flakes import JobFlakes
 from flakewarden.rules.recovery import Need
 from flakewarden.rules.verdicts import Status, Verdict
+from flakewarden.rules.window import window_length
 
 
 @dataclass(frozen=True)
 class Disabled:
     issue: Issue
     verdict: Verdict
+
+    @property
+    def since(self) -> datetime:
+        return self.verdict.disabled_since or self.issue.disabled_since
 
     @property
     def next_need(self) -> Need | None:
@@ -30,11 +37,13 @@ class Disabled:
 @dataclass(frozen=True)
 class Overview:
     at: datetime
+    window: timedelta
     issues: dict[int, Issue]
     evidence: Evidence
     verdicts: tuple[Verdict, ...]
     job_flakes: JobFlakes
     days: list[Day]
+    spells: list[TestSpell]
     health: Health
     stale: bool = False  # a newer one is on its way
 
@@ -46,7 +55,7 @@ class Overview:
             for it in self._with(Status.SKIPPED, Status.MUTED)
             if it.issue and it.platforms
         ]
-        return sorted(found, key=lambda it: (it.issue.disabled_since, it.verdict.test))
+        return sorted(found, key=lambda it: (it.since, it.verdict.test))
 
     @property
     def suspects(self) -> list[Verdict]:
@@ -54,7 +63,16 @@ class Overview:
 
     @property
     def broken(self) -> list[Verdict]:
-        return self._with(Status.BROKEN)
+        """With disabled tests that are broken where they still run."""
+        return [verdict for verdict in self.verdicts if verdict.breakages or verdict.status is Status.BROKEN]
+
+    @property
+    def failing(self) -> list[Verdict]:
+        """Those whose last failure was on trunk. A branch's is its author's business."""
+        jobs = self.evidence.timeline.jobs
+        on_trunk = {jobs[position].run.id for position in self.evidence.timeline.trunk}
+        failing = self._with(Status.FAILING)
+        return [it for it in failing if it.last_failure and it.last_failure.run.id in on_trunk]
 
     @property
     def job_issues(self) -> list[Issue]:
@@ -64,17 +82,22 @@ class Overview:
         return [verdict for verdict in self.verdicts if verdict.status in statuses]
 
 
-def overview_of(repo: StoredRepo, intake: Intake, *, most_days: int = MOST_DAYS) -> Overview:
+def overview_of(repo: StoredRepo, intake: Intake) -> Overview:
     known, policy, now = issue_cache.cached_issues(repo), repo.policy, repo.clock()
-    evidence, start = gather(repo, known.issues, now), now - policy.disable.window
+    evidence = gather(repo, known.issues, now)
+    window = window_length(evidence.timeline, evidence.window_start or now, policy, now)
+    start = now - window
     verdicts = decide(evidence, known.issues, policy, now).verdicts
     job_flakes = JobFlakes(evidence.timeline, start)
+    muted, reran = saved_by_muting(evidence, start), saved_by_reruns(repo, job_flakes, start)
     return Overview(
         now,
+        window,
         {issue.number: issue for issue in known.issues},
         evidence,
         verdicts,
         job_flakes,
-        losses(evidence, verdicts, job_flakes, start, now, most_days),
+        losses(evidence, verdicts, job_flakes, start, now, muted=muted, reran=reran),
+        spells_in(known.issues),
         health(evidence, known, start, len(repo.store.runs.unread(start)), intake.problems(start)),
     )

@@ -37,7 +37,7 @@ class OverviewCache:
 
     def __init__(self, warden: Warden, *, quick_seconds: float = 0.5) -> None:
         self._warden, self._quick_seconds = warden, quick_seconds
-        self._slots: dict[int, _Slot] = {}
+        self._slots: dict[tuple[int, timedelta], _Slot] = {}
 
     def overview(self, repo: StoredRepo) -> Overview:
         slot = self._slot_of(repo)
@@ -49,6 +49,12 @@ class OverviewCache:
                 threading.Thread(target=_renew_aside, args=(slot, repo), daemon=True).start()
             return replace(kept.overview, stale=True)
         return _renew(slot, repo)
+
+    def of_all_kept(self, repo: StoredRepo) -> Overview:
+        """With a window as long as results are kept. It is for its days: its verdicts are not the bot's."""
+        policy = repo.policy
+        disable = policy.disable.model_copy(update={"window": max(policy.storage.keep, policy.reach)})
+        return self.overview(replace(repo, policy=policy.model_copy(update={"disable": disable})))
 
     def warm(self) -> threading.Thread:
         """Renew every overview in the background, so that no first reader waits."""
@@ -64,7 +70,8 @@ class OverviewCache:
 
     def _slot_of(self, repo: StoredRepo) -> _Slot:
         repository_id = repo.store.repository().id
-        return self._slots.setdefault(repository_id, _Slot(Intake(self._warden.database, repository_id)))
+        key = repository_id, repo.policy.disable.window
+        return self._slots.setdefault(key, _Slot(Intake(self._warden.database, repository_id)))
 
 
 def _renew(slot: _Slot, repo: StoredRepo) -> Overview:

@@ -89,7 +89,7 @@ def survey(warden: Warden, name: str, window: timedelta, on_progress: OnProgress
 
 
 def _of_stored(repo: StoredRepo, intake: Intake, progress: Progress) -> Survey:
-    overview = overview_of(repo, intake, most_days=repo.policy.reach.days + 1)
+    overview = overview_of(repo, intake)
     start = overview.at - repo.policy.reach
     runs = list(repo.store.runs.listed(start))
     re_run_forks = [status.run for status in runs if worth(status) is Worth.FORKS_RE_RUN]

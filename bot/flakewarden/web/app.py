@@ -51,6 +51,7 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
         reference.routes(app, viewer),
     ):
         app.include_router(router)
+    app.state.has_api = True  # the demo's dashboard has none to link to
     if token or loopback:
         overviews = mount_dashboard(app, warden, token=token)
         service.repeat(overviews.warm, every=WARM_EVERY)

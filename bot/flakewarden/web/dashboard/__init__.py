@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fastapi import FastAPI, Request, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from flakewarden.context import Warden
 from flakewarden.errors import FlakewardenError
@@ -31,7 +32,22 @@ def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> Overv
         app.add_route(f"/static/{name}", asset, include_in_schema=False)
     if access:
         app.include_router(login.routes(access))
+    app.router.default = _not_found(otherwise=app.router.default)
     return overviews
+
+
+def _not_found(*, otherwise: ASGIApp) -> ASGIApp:
+    """A browser gets a page, and a program its JSON."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        reply = otherwise
+        if scope["type"] == "http" and "text/html" in (request := Request(scope)).headers.get("accept", ""):
+            reply = refusal(
+                request, 404, "Not found", "There is no page at this address. Check its spelling."
+            )
+        await reply(scope, receive, send)
+
+    return answer
 
 
 def _guarded(view: View, access: SignIn | None) -> View:

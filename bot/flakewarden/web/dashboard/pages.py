@@ -12,10 +12,12 @@ from flakewarden.insights import grid
 from flakewarden.insights.details import details_of
 from flakewarden.insights.overview import Overview
 from flakewarden.insights.overview_cache import OverviewCache
-from flakewarden.insights.search import Search
+from flakewarden.insights.period import period_of
+from flakewarden.insights.search import MOST_FOUND, Search
 from flakewarden.issues.repeat import repeat_command
 from flakewarden.model.identity import TestId
 from flakewarden.quarantine import issue_cache
+from flakewarden.web.dashboard.dates import dates_of
 from flakewarden.web.dashboard.paging import page_of
 from flakewarden.web.dashboard.rendering import redirect, refusal, render
 
@@ -41,11 +43,19 @@ class Pages:
 
     def repository(self, request: Request) -> Response:
         repo = self._repo(request)
-        overview, search = self._overviews.overview(repo), Search(request.query_params.get("q", ""))
+        overview = self._overviews.overview(repo)
+        search = Search(request.query_params.get("q", ""), repo.policy.platforms)
+        # The window begins in the middle of a day, so whole days begin with the next.
+        usual, today = overview.days[min(1, len(overview.days) - 1)].date, overview.days[-1].date
+        dates = dates_of(request, usual, today)
+        covering = overview if dates.first >= usual else self._overviews.of_all_kept(repo)
+        period = period_of(covering, dates.first, dates.last)
         lists: dict[str, Sequence[object]] = {
             "disabled": [it for it in overview.disabled if search.finds(it.verdict.test, it.issue)],
-            "suspects": [it for it in overview.suspects if search.finds(it.test)],
-            "broken": [it for it in overview.broken if search.finds(it.test)],
+            "suspects": [it for it in overview.suspects if search.finds_failing(it)],
+            "broken": [it for it in overview.broken if search.finds_failing(it)],
+            "failing": [it for it in overview.failing if search.finds_failing(it)],
+            "recovered": [] if search.text else period.recoveries,
             "jobs": [
                 it for it in overview.job_issues if it.job and search.finds(TestId("", it.job.name), it)
             ],
@@ -59,7 +69,9 @@ class Pages:
         }
         values = {
             "search": search,
-            "synced_at": repo.store.repository().synced_at,
+            "most_found": MOST_FOUND,
+            "period": period,
+            "date_problem": dates.problem,
             "test_count": repo.store.count_tests(),
         }
         pages = {key: page_of(request, key, items, ROWS) for key, items in lists.items()}
@@ -99,10 +111,18 @@ class Pages:
             raise NotFoundError(f"Nothing is stored for {name}. Check the name, or wait for its first sync.")
         return self._warden.stored(name)
 
-    def _count_disabled(self, repository: RepositoryRow) -> int:
+    def _count_disabled(self, repository: RepositoryRow) -> int | None:
+        if not repository.issues_read_at:
+            return None
         issues = issue_cache.cached_issues(self._warden.stored(repository.name)).issues
         return sum(bool(entry.platforms) for issue in issues if issue.is_open for entry in issue.entries)
 
 
 def _about(repo: StoredRepo, overview: Overview) -> dict[str, object]:
-    return {"repository": repo.name, "policy": repo.policy, "now": repo.clock(), "overview": overview}
+    return {
+        "repository": repo.name,
+        "policy": repo.policy,
+        "now": repo.clock(),
+        "overview": overview,
+        "stored": repo.store.repository(),
+    }

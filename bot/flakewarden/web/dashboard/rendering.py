@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
@@ -13,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from flakewarden.insights.grid import Sign
+from flakewarden.insights.period import whole_period
 from flakewarden.issues import links, untrusted
 from flakewarden.model import platforms, wording
 from flakewarden.model.identity import TestId
@@ -39,6 +41,12 @@ def _printable(value: object) -> object:
     return value
 
 
+def _shortened(name: str, limit: int) -> str:
+    """Cut in the middle, as names that are alike differ at the end."""
+    name, half = str(_printable(name)), limit // 2
+    return name if len(name) <= limit else f"{name[: half - 1]}…{name[-half:]}"
+
+
 _templates = Environment(
     loader=PackageLoader(_PACKAGE),
     autoescape=True,
@@ -55,6 +63,7 @@ _templates.filters |= {
     "headline": headline,
     "number": "{:,.0f}".format,
     "platform_name": platforms.platform_name,
+    "shortened": _shortened,
     "span": wording.span,
     "where": platforms.where,
 }
@@ -63,6 +72,8 @@ _templates.globals |= {
     "Sign": Sign,
     "TestId": TestId,
     "links": links,
+    "timedelta": timedelta,
+    "whole_period": whole_period,
     "version": hashlib.sha256(b"".join(_CONTENT.values())).hexdigest()[:8],
 }
 
@@ -73,7 +84,12 @@ def render(request: Request, template: str, values: Mapping[str, Any], status: i
         query = {**request.query_params, **changes}
         return f"?{urlencode({key: value for key, value in query.items() if value is not None})}"
 
-    common = {"root": _root(request), "here": here, "signed_in": getattr(request.state, "signed_in", False)}
+    common = {
+        "root": _root(request),
+        "here": here,
+        "signed_in": getattr(request.state, "signed_in", False),
+        "has_api": getattr(request.app.state, "has_api", False),
+    }
     return HTMLResponse(_templates.get_template(template).render(common | dict(values)), status, _HEADERS)
 
 
