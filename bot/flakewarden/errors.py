@@ -27,6 +27,8 @@ def exit_on_error() -> Iterator[None]:
     except FlakewardenError as error:
         fail(str(error))
         sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(130)  # as a shell gives
     except OSError as error:
         fail(f"A file cannot be read or written: {error}. Check its permissions, and the free space there.")
         sys.exit(1)

@@ -6,7 +6,7 @@ import sys
 import pytest
 import typer
 
-from flakewarden.cli import app
+from flakewarden.cli.commands import app
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, TITLE, flake, job, junit, push
 
 NODE_ID = "tests/test_views.py::TestViews::test_slice"
@@ -25,7 +25,8 @@ def test_every_commands_help_has_an_example(bot):
 
 def test_help_imports_nothing_heavy():
     script = (
-        "import sys, flakewarden.cli; print({'sqlalchemy', 'github', 'rich', 'fastapi'} & set(sys.modules))"
+        "import sys, flakewarden.cli.commands\n"
+        "print({'sqlalchemy', 'github', 'rich', 'fastapi'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 

@@ -1,54 +1,10 @@
-"""The command line. Commands import what they use as they run, so `--help` and `gate` start at once."""
+"""The command line."""
 
 import atexit
 import gc
-from typing import Annotated
+import sys
 
-import typer
-
-from flakewarden.cli import demo, disabling, evidence, jobs, reports, scan, service, setup, storage, syncing
-from flakewarden.cli.output import say
 from flakewarden.errors import exit_on_error
-
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
-)
-app.command()(scan.scan)
-app.command()(demo.demo)
-app.command()(syncing.sync)
-app.command()(disabling.disable)
-app.command()(disabling.enable)
-app.command("list")(disabling.list_disabled)
-app.command()(disabling.export)
-app.command()(evidence.flaky)
-app.command()(evidence.why)
-app.command(cls=reports.Unparsed)(reports.gate)
-app.command("plan-jobs")(jobs.plan_jobs)
-app.command()(reports.inspect)
-app.command()(storage.ingest)
-app.add_typer(setup.app)
-app.add_typer(service.app)
-app.add_typer(storage.db, name="db")
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        say(f"flakewarden {version('flakewarden')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Keep CI green without losing tests: find flaky ones, disable them, and let them back in once fixed.
-
-    Example: flakewarden scan acme/widgets
-    """
 
 
 def main() -> None:
@@ -56,4 +12,12 @@ def main() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     with exit_on_error():
+        # Every test job starts `gate`, which has its own parser and need not wait for the other commands.
+        if sys.argv[1:2] == ["gate"]:
+            from flakewarden.gate.cli import gate
+
+            gate(sys.argv[2:], program="flakewarden gate")
+            sys.exit(0)
+        from flakewarden.cli.commands import app
+
         app(prog_name="flakewarden")
