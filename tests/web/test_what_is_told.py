@@ -58,7 +58,7 @@ def test_a_muted_test_is_said_to_be_broken_where_it_still_runs(new_site, github,
 def test_only_a_test_that_passes_is_called_healthy(new_site, github, repo):
     for on_trunk in (PASS, FAIL, FAIL):
         push(github, repo, job(test_trunk=on_trunk, test_branch=PASS, test_skipped=SKIP))
-    push(github, repo, job(test_branch=FAIL, test_mended=FAIL, test_trunk=PASS), branch="feature")
+    push(github, repo, job(test_branch=FAIL, test_mended=FAIL, test_trunk=FAIL), branch="feature")
     push(github, repo, job(test_branch=FAIL, test_mended=PASS), branch="feature")
     push(github, repo, job(test_branch=PASS))
     new_site.sync(repo)
@@ -66,6 +66,8 @@ def test_only_a_test_that_passes_is_called_healthy(new_site, github, repo):
     for name, status in statuses.items():
         assert why(new_site, f"test_{name}").partition("\n")[0].endswith(status)
         assert f"badge {status}" in shown(new_site, new_site.test(f"test_{name}"))
+    page = shown(new_site, new_site.repository())
+    assert ("test_trunk" in page, "test_branch" in page) == (True, False)
     assert "2 jobs on 1 other branch" in shown(new_site, new_site.test("test_branch"))
 
 

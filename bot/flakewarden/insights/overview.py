@@ -12,6 +12,7 @@ from flakewarden.insights.spells import TestSpell, spells_in
 from flakewarden.model.issues import Issue
 from flakewarden.quarantine import issue_cache
 from flakewarden.quarantine.deciding import gather
+from flakewarden.rules.breakages import unmended_failure
 from flakewarden.rules.decide import decide
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.job_flakes import JobFlakes
@@ -68,11 +69,12 @@ class Overview:
 
     @property
     def failing(self) -> list[Verdict]:
-        """Those whose last failure was on trunk. A branch's is its author's business."""
-        jobs = self.evidence.timeline.jobs
-        on_trunk = {jobs[position].run.id for position in self.evidence.timeline.trunk}
+        """On trunk. A branch's failures are its author's business."""
+        timeline, histories = self.evidence.timeline, self.evidence.histories
+        trunk = timeline.started_since(self.at - self.window) & timeline.trunk
+        jobs = trunk & timeline.regular & timeline.usable
         failing = self._with(Status.FAILING)
-        return [it for it in failing if it.last_failure and it.last_failure.run.id in on_trunk]
+        return [verdict for verdict in failing if unmended_failure(histories[verdict.test], jobs, timeline)]
 
     @property
     def job_issues(self) -> list[Issue]:

@@ -22,7 +22,7 @@ class TestSpell:
 
 
 def spells_in(issues: Iterable[Issue]) -> list[TestSpell]:
-    by_test = defaultdict(list)
+    by_test: defaultdict[TestId, list[TestSpell]] = defaultdict(list)
     for shown in issues:
         issue = shown.noticing(shown.changed_at)
         for test in issue.named:
