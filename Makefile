@@ -44,6 +44,7 @@ gate-check: .venv/.tools
 bench: .venv/.tools
 	$(BIN)/python -m benchmarks.decisions $(DECISIONS)
 	$(BIN)/python -m benchmarks.speed $(SPEED)
+	$(BIN)/python -m benchmarks.repro
 
 clean:
 	rm -rf .venv dist .*_cache .hypothesis

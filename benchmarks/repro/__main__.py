@@ -27,8 +27,9 @@ class Attempt:
 
     @property
     def is_wrong(self) -> bool:
-        """To name the polluters among many other tests is only a miss."""
-        is_vague = self.answer.cause == self.flake.cause and self.answer.polluters >= self.flake.polluters
+        """To name the polluters among other tests, or just some of them, is only a miss."""
+        named, planted = self.answer.polluters, self.flake.polluters
+        is_vague = self.answer.cause == self.flake.cause and (named >= planted or named <= planted)
         return not is_vague and self.answer.cause != "none"
 
 

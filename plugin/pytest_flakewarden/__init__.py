@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 
 import pytest
@@ -10,6 +11,8 @@ from pytest_flakewarden import options
 
 # Where an xdist worker finds the plan that its controller made.
 WORKER_INPUT_KEY = "flakewarden"
+# The variables as they were before any test or conftest.py could change them.
+FIRST_ENVIRON = pytest.StashKey[dict[str, str]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -17,6 +20,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    early_config.stash[FIRST_ENVIRON] = dict(os.environ)
     if (seed := early_config.known_args_namespace.flakewarden_seed) is not None:
         random.seed(seed)
 

@@ -22,6 +22,14 @@ SOURCE = """
     def test_polluter(litter): left.add(litter)
     def test_cleaner(): left.clear()
 """
+# What it leaves in the job's own process must not reach the trials.
+UNTIDY_VICTIM = """
+    import os
+
+    def test_victim():
+        assert os.environ.setdefault("OWNER", str(os.getpid())) == str(os.getpid())
+        assert "LITTER" not in os.environ
+"""
 VICTIM = "test_it.py::test_victim"
 POLLUTERS = ["test_it.py::test_polluter[it's]", "test_it.py::test_polluter[1]"]
 
@@ -49,7 +57,7 @@ def test_a_failed_job_is_replayed_down_to_its_polluters_and_a_command_that_fails
 
 
 def test_a_rerun_disabled_job_reports_the_cause_of_a_test_that_passes_alone(project):
-    project.write("test_it.py", "import os\ndef test_victim(): assert 'LITTER' not in os.environ")
+    project.write("test_it.py", UNTIDY_VICTIM)
     project.write("test_b.py", "import os\ndef test_polluter(): os.environ['LITTER'] = '1'")
     flags = ["--flakewarden-rerun-disabled", "--flakewarden-repeat=2", "--flakewarden-repro-budget=900"]
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import pytest
 
+from pytest_flakewarden import FIRST_ENVIRON
 from pytest_flakewarden.repro.trials import Trial
 
 OWN_SEED = "--flakewarden-seed"
@@ -28,12 +29,14 @@ class Commands(NamedTuple):
     seed_flag: str
     root: Path
     folder: Path  # where they are run
+    environ: dict[str, str]
 
     @classmethod
     def like(cls, config: pytest.Config) -> Commands:
         seed_flag = RANDOMLY_SEED if config.getoption("randomly_reset_seed", False) else OWN_SEED
         folder = config.invocation_params.dir
-        return cls(_program(), _options(config), config.args, seed_flag, config.rootpath, folder)
+        environ = config.stash.get(FIRST_ENVIRON, dict(os.environ))
+        return cls(_program(), _options(config), config.args, seed_flag, config.rootpath, folder, environ)
 
     @property
     def portable(self) -> Commands:

@@ -168,7 +168,7 @@ class Lab:
             process = subprocess.Popen(
                 command,
                 cwd=self._commands.folder,
-                env=os.environ | variables,
+                env=self._commands.environ | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
