@@ -21,6 +21,8 @@ inputs:
     description: With `true`, only the disabled tests run, many times each.
   repeat:
     description: How many times.
+  repeat-timeout:
+    description: The seconds after which one of those repeats is ended.
   working-directory:
     description: Where the command runs. Paths in the other inputs start there.
     default: .
@@ -68,6 +70,7 @@ runs:
         GATE_OUTPUT: ${{ inputs.output }}
         GATE_RERUN_DISABLED: ${{ inputs.rerun-disabled }}
         GATE_REPEAT: ${{ inputs.repeat }}
+        GATE_REPEAT_TIMEOUT: ${{ inputs.repeat-timeout }}
         GATE_JOB_ID: ${{ job.check_run_id }}
       run: |
         export -n "${!GATE_@}"
@@ -80,6 +83,7 @@ runs:
         option platform "$GATE_PLATFORM"
         option output "$GATE_OUTPUT"
         option repeat "$GATE_REPEAT"
+        option repeat-timeout "$GATE_REPEAT_TIMEOUT"
         option job-id "$GATE_JOB_ID"
         while read -r path; do option reports "$path"; done <<<"$GATE_REPORTS"
         case $GATE_RERUN_DISABLED in

@@ -125,9 +125,12 @@ def test_a_test_that_hangs_when_repeated_is_ended_and_costs_the_others_no_turn(a
     assert state.stdout.strip() in (b"", b"Z")
 
 
-def test_no_retry_sets_off_a_later_step_that_the_failure_held_back(gate):
-    script = f"{shlex.join([sys.executable, '-S', '-c', _IN_TURN, FAILS, PASSES])} jest && touch published"
-    assert not gate(["sh", "-c", script], GUARDED, runner="jest", reports=[]).passed
+@pytest.mark.parametrize(
+    ("then", "first"), [(" && ", FAILS), ("\n", suite(case("flaky", TIMEOUT), case("bug", TIMEOUT)))]
+)
+def test_no_retry_sets_off_a_later_step_that_the_failure_held_back(gate, then, first):
+    script = f"{shlex.join([sys.executable, '-S', '-c', _IN_TURN, first, PASSES])} jest{then}touch published"
+    assert not gate(["sh", "-ec", script], GUARDED, runner="jest", reports=[]).passed
     assert not Path("published").exists()
 
 

@@ -10,7 +10,7 @@ from flakewarden.gate.listings import Listing, listings_by_test, respelt
 from flakewarden.gate.runs import GatedCommand, GatedRun
 from flakewarden.gate.scripts import has_later_step
 from flakewarden.model.identity import TestId
-from flakewarden.model.results import Result, add_up
+from flakewarden.model.results import Doubt, Result, add_up
 from flakewarden.model.wording import counted
 from flakewarden_shared.proof import MAX_SECONDS, tries_to_prove
 
@@ -51,15 +51,17 @@ def try_listed(
     done: Collection[TestId],
 ) -> Tries:
     """Retry the failures that have a guard until they pass, and repeat fixed tests until they fail."""
-    # A try that passed would set off the later step, though other tests may have failed.
-    if run.out_of_reach or (run.command.status and any(map(has_later_step, run.command.scripts))):
+    if run.out_of_reach:
         return Tries()
     failures = {run.scoped(test): result for test, result in failures.items()}
     fixes = [listing for listing in listings if listing.being_fixed]
     ran = {test: result for test, result in run.results().items() if _ran(result)} if fixes else {}
     fixed = listings_by_test(fixes, list(ran), command.scope)
+    listed = listings_by_test(listings, list(failures), command.scope)
+    if _would_set_off_more(run, [result for test, result in failures.items() if test not in listed]):
+        return Tries()
     guard_of = {}
-    for test, covering in listings_by_test(listings, list(failures), command.scope).items():
+    for test, covering in listed.items():
         result, guards = failures[test], [listing.guard for listing in covering if listing.guard]
         is_guarded = len(guards) == len(covering) and test not in fixed
         if is_guarded and result.fails_job and not result.doubt and not was_retried(result, guards[0]):
@@ -78,6 +80,14 @@ def try_listed(
     first = {test: failures[test] for test in guard_of} | {test: ran[test] for test in fixed}
     untried = {test: result for test, result in first.items() if test not in done}
     return _try_again(command, untried, is_settled, needs_others)
+
+
+def _would_set_off_more(run: GatedRun, unlisted: Sequence[Result]) -> bool:
+    """Whether a try that passed would start a script's later steps, although the gate is sure to fail."""
+    scripts = run.command.scripts if run.command.status else []
+    has_lines = any("\n" in script.strip() for script in scripts)
+    has_bug = any(result.doubt is not Doubt.PARENT for result in unlisted)
+    return any(map(has_later_step, scripts)) or (has_lines and has_bug)
 
 
 def _try_again(

@@ -95,18 +95,6 @@ class GatedCommand(ExitStack):
         self, *, only: Sequence[TestId] | None, muted: Sequence[TestId], status_for: StatusFor | None = None
     ) -> GatedRun:
         began, before = datetime.now(UTC), self._snapshots()
-        unjudged = dict(before)
-
-        def judge_waiting(alarms: list[str]) -> None:
-            for waiting in self._driver.waiting(orders) if self._driver and status_for else ():
-                assert status_for
-                command = CommandRun(waiting.status, scripts=[], alarms=alarms)
-                run = replace(self._read(command, unjudged, waiting.reports, began), written={})
-                with self._of_runner(waiting, run) as runner:
-                    status = status_for(runner, run)
-                unjudged.update(self._snapshots())
-                waiting.exit_with(status)
-
         with TemporaryDirectory(prefix="flakewarden-", ignore_cleanup_errors=True) as folder:
             orders = Orders(
                 Path(folder).resolve(),
@@ -119,10 +107,31 @@ class GatedCommand(ExitStack):
                 is_judged=status_for is not None,
             )
             orders.reports.mkdir()
-            command, out_of_reach = self._launch(orders, judge_waiting)
+            meanwhile = partial(self._judge_waiting, status_for, orders, dict(before), began)
+            command, out_of_reach = self._launch(orders, meanwhile)
             run = self._read(command, before, sorted(orders.reports.iterdir()), began)
             hid_failures = self._driver is not None and self._driver.hid_failures(orders)
         return replace(run, out_of_reach=out_of_reach, hid_failures=hid_failures)
+
+    def _judge_waiting(
+        self,
+        status_for: StatusFor | None,
+        orders: Orders,
+        judged: dict[str, Stamps],
+        began: datetime,
+        alarms: list[str],
+    ) -> None:
+        """Each runner answers for the files that are newer than `judged`, which then moves on."""
+        if not (self._driver and status_for):
+            return
+        for waiting in self._driver.waiting(orders):
+            command = CommandRun(waiting.status, scripts=[], alarms=alarms)
+            # It need not have written to every one of `--reports`.
+            run = replace(self._read(command, judged, waiting.reports, began), written={})
+            with self._of_runner(waiting, run) as runner:
+                status = status_for(runner, run)
+            judged.update(self._snapshots())
+            waiting.exit_with(status)
 
     def _of_runner(self, waiting: WaitingRunner, run: GatedRun) -> "GatedCommand":
         runner = GatedCommand(self._options, self._plain.environ, self._from_logs)
