@@ -60,7 +60,7 @@ class Catalog:
         return connection.execute(select(func.count()).where(self._own)).scalar_one()
 
     def every(self, connection: Connection) -> Numbered:
-        return self._where(connection)
+        return self._scan(connection)
 
     def numbered(self, connection: Connection, numbers: Iterable[int]) -> Numbered:
         return self._among(connection, tests.c.number, numbers)
@@ -72,7 +72,7 @@ class Catalog:
 
     def tagged(self, connection: Connection) -> Numbered:
         """At least the tests whose names end in a tag, such as `@smoke`. No index helps."""
-        return self._where(connection, tests.c.name.contains(" @"))
+        return self._scan(connection, tests.c.name.contains(" @"))
 
     def with_stems(self, connection: Connection, stems: Iterable[str]) -> BitMap:
         """At least the tests that have one of these names, and then parameters."""
@@ -84,14 +84,14 @@ class Catalog:
     def starting_with(self, connection: Connection, starts: Iterable[str]) -> Numbered:
         """At least the tests whose names start so."""
         alike = (tests.c.name.startswith(start[:_LONGEST_START], autoescape=True) for start in starts)
-        return self._where(connection, or_(false(), *alike))
+        return self._scan(connection, or_(false(), *alike))
 
     def holding(self, connection: Connection, fragments: Iterable[str]) -> Numbered:
         """At least the tests whose suite, name or scope holds each of some lower-case ASCII fragments."""
         columns = (tests.c.name, tests.c.suite, tests.c.scope)
         longest = sorted(set(fragments), key=len, reverse=True)[:_MOST_FRAGMENTS]
         held = (or_(*(column.icontains(part, autoescape=True) for column in columns)) for part in longest)
-        return self._where(connection, *held)
+        return self._scan(connection, *held)
 
     def covered(
         self, connection: Connection, listed: Collection[TestId], matching: Matching, among: BitMap
@@ -194,6 +194,10 @@ class Catalog:
     def _among(self, connection: Connection, column: Column[Any], values: Iterable[int]) -> Numbered:
         for condition in _in_chunks(column, values):
             yield from self._where(connection, condition)
+
+    def _scan(self, connection: Connection, *conditions: ColumnElement[bool]) -> Numbered:
+        """By number, as the rows are stored. SQLite would go by the index of hashes, and jump about."""
+        return self._where(connection, tests.c.number >= 0, *conditions)
 
     def _where(self, connection: Connection, *conditions: ColumnElement[bool]) -> Numbered:
         columns = (tests.c.number, tests.c.suite, tests.c.name, tests.c.scope)
