@@ -22,8 +22,8 @@ from flakewarden.quarantine.deciding import gather
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.quarantine.publish import publish
 from flakewarden.quarantine.queries import fresh_issues
-from flakewarden.quarantine.reruns.stage import Reran, rerun
 from flakewarden.quarantine.writer import Applied, Fate
+from flakewarden.reruns.stage import Reran, rerun
 from flakewarden.rules.decide import decide
 from flakewarden.rules.verdicts import Decision
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.ci import FAIL, PASS, SUITE, TITLE, WINDOWS, job, push
 from tests.collect import logs
-from tests.quarantine.reruns.build import was_rerun
+from tests.reruns.build import was_rerun
 
 DEEPER = "api/tests/test_views.py"
 

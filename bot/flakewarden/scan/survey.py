@@ -11,7 +11,7 @@ from flakewarden.insights.overview import Overview, overview_of
 from flakewarden.model.jobs import RunStatus
 from flakewarden.model.reruns import Rerun
 from flakewarden.quarantine.queries import worst
-from flakewarden.quarantine.reruns.hindsight import would_have_rerun
+from flakewarden.reruns.hindsight import would_have_rerun
 from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden.scan import access

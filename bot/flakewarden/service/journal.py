@@ -7,8 +7,8 @@ from logging import ERROR, INFO, WARNING
 from prometheus_client import CollectorRegistry, Counter, Gauge, disable_created_metrics
 
 from flakewarden.model.wording import counted
-from flakewarden.quarantine.reruns.stage import Considered, RerunFate
 from flakewarden.quarantine.writer import Fate
+from flakewarden.reruns.stage import Considered, RerunFate
 from flakewarden.rules.verdicts import Kind
 from flakewarden.service.task import Task
 from flakewarden.sync import Synced

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flakewarden.quarantine.reruns.stage import Considered, RerunFate
+from flakewarden.reruns.stage import Considered, RerunFate
 
 _VERBS = {
     RerunFate.STARTED: "Re-ran",

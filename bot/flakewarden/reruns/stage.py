@@ -12,7 +12,7 @@ from flakewarden.github.reruns import NotRerunnableError, Rerunner
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.reruns import Answer, Rerun
-from flakewarden.quarantine.reruns.red_runs import first_attempt
+from flakewarden.reruns.red_runs import first_attempt
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.reruns import DAY, decide_rerun, obstacle, over_budget

@@ -3,7 +3,7 @@ from datetime import timedelta
 from flakewarden.sandbox import webhooks
 from tests.ci import FAIL, PASS, flake, job, push, rerun
 from tests.pull_requests.build import check, said, sections
-from tests.quarantine.reruns.build import requests_to_rerun
+from tests.reruns.build import requests_to_rerun
 from tests.service.running import eventually, in_threads
 
 RED = job(test_slice=FAIL)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from flakewarden.context import StoredRepo
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.reruns import Rerun
-from flakewarden.quarantine.reruns.red_runs import first_attempt
+from flakewarden.reruns.red_runs import first_attempt
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.reruns import obstacle, over_budget

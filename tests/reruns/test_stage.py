@@ -9,7 +9,7 @@ from flakewarden.sandbox.state.apps import AMPLE_PERMISSIONS
 from flakewarden.sync import sync
 from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
 from tests.collect import logs
-from tests.quarantine.reruns.build import requests_to_rerun, was_rerun, why_not
+from tests.reruns.build import requests_to_rerun, was_rerun, why_not
 
 RED = job(test_slice=FAIL)
 ASKING = {"method": "POST", "path": "/rerun-failed-jobs$"}
