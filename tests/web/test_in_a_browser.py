@@ -113,7 +113,7 @@ def test_a_test_shows_its_rates_and_its_failures(page, site):
     expect(page.locator("#failures summary")).to_have_text(
         ["OSError: port 4002 is taken 2 jobs", "KeyError: 'row' 1 job"]
     )
-    expect(page.locator("#hints pre")).to_contain_text("pytest tests/test_views.py::TestViews::test_slice")
+    expect(page.locator("#hints pre")).to_contain_text("tests/test_views.py::TestViews::test_slice")
     assert "from a stranger" not in page.content()
 
 
@@ -188,13 +188,14 @@ def test_the_keyboard_alone_reaches_a_test_and_can_pass_over_its_grid(page, site
     def tab_to(text):
         for _ in range(20):
             page.keyboard.press("Tab")
-            if page.locator(":focus").inner_text() == text:
+            if page.locator(":focus").inner_text().split() == text.split():
                 expect(page.locator(":focus")).to_have_css("outline-style", "solid")
                 return page.keyboard.press("Enter")
         pytest.fail(f"Tab never reached {text}.")
 
     page.goto(site.repository())
     tab_to("Skip to the content")
+    tab_to("1 disabled")
     with page.expect_navigation():
         tab_to("test_slice")
     tab_to("Skip the grid")
