@@ -126,3 +126,17 @@ def test_the_next_step_does_not_run_after_a_bug_that_only_another_test_brings_ab
 
     assert "never flaked" in verdict.failed[JEST.suite, JEST.flaky]
     assert "\nthe next step ran" not in capfd.readouterr().out
+
+
+def test_in_a_package_the_names_from_a_json_report_are_skipped_and_retried(gate, monkeypatch):
+    Path(".git").mkdir()
+    JEST.create(Path("api"))
+    monkeypatch.chdir("api")
+    listed = [entry | {"suite": f"api/{JEST.suite}"} for entry in entries(JEST)]
+    command = ["node_modules/.bin/jest", "--json", "--outputFile=own.json"]
+    options = {"reports": ["own.json"], "disabled_list": "../disabled.json", "runner": "jest"}
+
+    verdict = gate(command, *listed, environ={"SCENE": "flake crash"}, **options)
+
+    assert verdict.passed
+    assert [(tried.failures, tried.passes) for tried in verdict.repeated.values()] == [(1, 1)]
