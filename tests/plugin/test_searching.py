@@ -13,6 +13,12 @@ TESTS = tuple(f"{file}.py::{number}" for file in "abc" for number in range(10))
 TARGET = "b.py::5"
 
 
+@pytest.fixture(autouse=True)
+def seeded_shuffles(monkeypatch):
+    shuffler = random.Random(0)
+    monkeypatch.setattr(random, "SystemRandom", lambda: shuffler)
+
+
 class ImaginedLab(Lab):
     def __init__(self, fails, *, forks=True, fails_in_forks=None, most_runs=10_000):
         super().__init__(None, TARGET, 0)
@@ -81,7 +87,9 @@ def test_the_cause_is_named_with_a_trial_that_fails(fails, cause, polluters, for
 @pytest.mark.parametrize("rate", [0.1, 0.5, 0.9])
 def test_luck_is_not_blamed_on_an_order_or_a_seed(rate):
     chance = random.Random(1)
-    assert {search(lambda trial: chance.random() < rate).cause for _ in range(100)} == {"intermittent"}
+    causes = [search(lambda trial: chance.random() < rate).cause for _ in range(100)]
+    assert set(causes) <= {"intermittent", "none"}
+    assert causes.count("none") <= 2
 
 
 @pytest.mark.parametrize("pattern", ["F.", ".F", "..F", "FF..", "FFFFFFFF........"])
@@ -97,6 +105,19 @@ def test_a_test_that_draws_random_numbers_is_not_blamed_on_its_neighbours():
         return (chance if trial.random_seed is None else random.Random(trial.random_seed)).random() < 0.4
 
     assert {search(fails).cause for _ in range(100)} == {"random-seed"}
+
+
+@pytest.mark.parametrize("needs_it", [True, False])
+def test_what_stays_on_the_disk_is_not_taken_for_luck(needs_it):
+    disk = set()
+
+    def fails(trial):
+        disk.update(trial.before)
+        return ("a.py::3" in disk) != needs_it
+
+    finding = search(fails)
+    assert finding.cause == "none"
+    assert "left a file" in finding.explanation
 
 
 def test_what_happens_only_in_forks_is_not_believed():

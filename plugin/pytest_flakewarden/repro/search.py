@@ -184,12 +184,12 @@ class Search:
             self._progress("it passes and fails with nothing changed: repeating it")
             for count in range(1, MOST_REPEATS + 1):
                 self._lab.run(trial)
-                if count >= FEWEST_REPEATS and _recovers(self._unsteady()[trial]):
+                if count >= FEWEST_REPEATS and _goes_back_and_forth(self._unsteady()[trial]):
                     break
 
     def _without_cause(self, remark: str) -> Finding:
         for trial, outcomes in self._unsteady().items():
-            if _recovers(outcomes):
+            if _goes_back_and_forth(outcomes):
                 shown = trial if trial.before else trial.alone
                 return findings.of_chance(shown, failures=outcomes.count(Outcome.FAILED), runs=len(outcomes))
         seen = [outcome for outcomes in self._lab.history.values() for outcome in outcomes]
@@ -197,10 +197,8 @@ class Search:
         if Outcome.PASSED not in seen and failures >= FEWEST_RUNS_IF_BROKEN:
             explanation = f"It failed in all {failures} runs, whatever the order and the seeds.{remark}"
             return Finding(Cause.BROKEN, explanation, self._alone)
-        if self._unsteady():
-            remark = (
-                f" Once it failed it kept failing: look for a file or a record that a test leaves.{remark}"
-            )
+        if failures and Outcome.PASSED in seen and not remark:
+            remark = " The change did not repeat: it is a rare flake, or a test left a file or a record."
         return Finding(Cause.NONE, f"Found no cause. It failed in {failures} of {len(seen)} runs.{remark}")
 
 
@@ -211,9 +209,10 @@ def _holds(failing: Trial, passing: Trial, run: Callable[[Trial], Outcome], time
     return all(run(trial) is outcome for trial, outcome in expected)
 
 
-def _recovers(outcomes: list[Outcome]) -> bool:
-    """Without a pass after a failure, it may be that a test has left something on the disk."""
-    return Outcome.PASSED in outcomes[outcomes.index(Outcome.FAILED) :]
+def _goes_back_and_forth(outcomes: list[Outcome]) -> bool:
+    """One change alone may come from something that a test has left on the disk."""
+    ran = [outcome for outcome in outcomes if outcome is not Outcome.NOT_RUN]
+    return sum(earlier is not later for earlier, later in zip(ran, ran[1:])) > 1
 
 
 def _batch(number: int, size: int) -> range:
