@@ -19,6 +19,8 @@ SECRETS = [
     ("Authorization: Bearer {}", "opaque"),
     ("{{'authorization': 'Basic {}'}}", "YTpiYw=="),
     ("sent Bearer {} twice", "abc.def-123"),
+    ("BEARER {}", "abc.def-123"),
+    ("x-api-key: {}", "abcdefghijklmnopqrst"),
     ("token {} expired", "ghp_" + KEY[:36]),
     ("'one\\n{}'", "ghs_" + KEY[:36]),
     ("x-access-token%3A{}", "github_pat_" + KEY),

@@ -51,7 +51,11 @@ _PATTERNS = (
     ),
     (
         ("bearer",),
-        rf"\b[Bb]earer +(?=[A-Za-z._~+/-]{{0,200}}\d|{_ENCODED}{{20}})(?P<secret>{_ENCODED}{{8,}})",
+        rf"\b(?i:bearer) +(?=[A-Za-z._~+/-]{{0,200}}\d|{_ENCODED}{{20}})(?P<secret>{_ENCODED}{{8,}})",
+    ),
+    (
+        ("api-key",),
+        rf"(?i)\b(?:x-)?api-key(?:{_QUOTE})? ?: ?(?:b?{_QUOTE})?(?P<secret>{_ENCODED}{{16,}})",
     ),
     (("sig=", "ture="), rf"(?i)[?&;](?:sig|(?:x-amz-|x-goog-)?signature)=(?P<secret>{_BARE}{{16,}})"),
     # `password=hunter2`, as in a query, a connection string or the environment.

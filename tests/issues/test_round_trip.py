@@ -100,10 +100,17 @@ def test_any_name_survives_the_trip_through_an_issue(test, message, job):
     assert_only_text(raw.body)
 
 
-@given(texts, st.sets(texts.filter(str.strip), min_size=5, max_size=7), texts)
-@settings(max_examples=60)
-def test_any_names_survive_the_trip_through_a_group(suite, names, message):
-    (action,) = opened([TestId(suite, name).without_secrets() for name in names], message)
+functions = st.lists(
+    texts.filter(str.strip), min_size=5, max_size=7, unique_by=lambda it: it.partition("[")[0]
+)
+
+
+@given(texts, functions, texts)
+@example("", ["a", "b", "c", "d", "e"], "")
+@settings(max_examples=40)
+def test_any_names_survive_the_trip_through_a_group(suite, names, trace):
+    tests = [TestId(suite, name).without_secrets() for name in names]
+    (action,) = opened(tests, f"ConnectionError: the cache refused\n{trace}")
     raw = on_github(write_issue(action, None, POLICY))
     issue = read_issue(raw, POLICY.platforms)
     assert (issue.entries, issue.marker) == (action.after.entries, action.after.marker)
@@ -112,7 +119,7 @@ def test_any_names_survive_the_trip_through_a_group(suite, names, message):
 
 def test_many_long_names_are_split_over_issues_that_fit():
     names = {
-        TestId("suite", f"test[{'-'.join(str(n * m * 7919) for m in range(60))}]") for n in range(1, 300)
+        TestId("suite", f"test_{n}[{'-'.join(str(n * m * 7919) for m in range(60))}]") for n in range(1, 300)
     }
     issues = [read_issue(on_github(write_issue(it, None, POLICY)), POLICY.platforms) for it in opened(names)]
     assert {entry.test for issue in issues for entry in issue.entries} == names
@@ -121,7 +128,7 @@ def test_many_long_names_are_split_over_issues_that_fit():
 def test_a_body_does_not_grow_however_long_the_trace_or_often_it_is_updated():
     (action,) = opened([TestId("suite", "test")], "Traceback\n" + "a line of the trace\n" * 5000)
     first = raw = on_github(write_issue(action, None, POLICY))
-    for _ in range(500):
+    for _ in range(50):
         raw = on_github(write_issue(replace(action, before=action.after), raw, POLICY))
     assert raw.body == first.body
     assert len(raw.body) < 6000

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flakewarden.issues import marker
-from flakewarden.issues.platform_line import find_platform_line, read_platforms, rewritten
+from flakewarden.issues.platform_line import find_platform_line, platforms_in_code, read_platforms, rewritten
 from flakewarden.model.platforms import Platforms
 
 BEGIN = "<!-- flakewarden: the bot rewrites all from here to its marker. Write above this line. -->"
@@ -53,7 +53,9 @@ class Body:
 
     def platforms(self, known: Platforms) -> tuple[str, ...]:
         index = self._platforms_at()
-        return () if index is None else read_platforms(self.lines[index:], known)
+        if index is not None:
+            return read_platforms(self.lines[index:], known)
+        return platforms_in_code([self.lines[index] for index in self._code()], known)
 
     @property
     def members(self) -> list[str] | None:
@@ -90,13 +92,15 @@ class Body:
         heading = next((i for i in self._prose() if GROUP_LINE in self.lines[i].lower()), None)
         if heading is None:
             return None
-        inside = [
-            i for i, closer in enumerate(_closers(self.lines)) if i > heading and closer[:1] in ("`", "~")
-        ]
+        inside = [index for index in self._code() if index > heading]
         if not inside:
             return None
         end = next((i for i in range(inside[0], inside[-1] + 1) if i not in inside), inside[-1] + 1)
         return slice(inside[0] + 1, end)
+
+    def _code(self) -> Iterator[int]:
+        """The lines of code blocks, each from its opening fence."""
+        return (index for index, closer in enumerate(_closers(self.lines)) if closer[:1] in ("`", "~"))
 
     def _prose(self) -> Iterator[int]:
         """The lines outside code blocks and comments. Templates put examples there, and people logs."""

@@ -37,12 +37,23 @@ _MOST_WORDS = 3  # of a paragraph that is surely meant as the value
 
 
 def find_platform_line(prose: Sequence[str]) -> int | None:
-    lines = [_plain(line) for line in prose]
+    """The author's own lines go before those that they quote."""
+    lines = sorted(enumerate(map(_plain, prose)), key=lambda numbered: numbered[1].startswith(">"))
     for form in _FORMS:
-        for index, line in enumerate(lines):
+        for index, line in lines:
             if form.fullmatch(line):
                 return index
-    return next((index for index, line in enumerate(lines) if _misspelt(line)), None)
+    return next((index for index, line in lines if _misspelt(line)), None)
+
+
+def platforms_in_code(code: Sequence[str], platforms: Platforms) -> tuple[str, ...]:
+    """People paste logs there too, so only a plain line that names a platform counts."""
+    for line in code:
+        if found := _PLAIN.fullmatch(_plain(line)):
+            words = split_platforms(found["words"])
+            if any(map(platforms.named, words)):
+                return words
+    return ()
 
 
 def read_platforms(lines: Sequence[str], platforms: Platforms) -> tuple[str, ...]:
