@@ -209,7 +209,7 @@ def test_with_its_secrets_set_only_health_and_the_login_answer_a_stranger(bot, i
 
         client.post("/login", data={"token": API_TOKEN})
         assert [client.get(path).status_code for path in FOR_VIEWERS] == [200] * 4
-        assert 'href="./docs"' in client.get("/").text
+        assert '/docs">API reference' in client.get("/").text
 
 
 def test_a_route_whose_secret_is_unset_is_off(bot):

@@ -86,7 +86,7 @@ def test_a_repository_shows_what_is_disabled_suspect_and_broken(page, site):
         "test_math",
     ]
     assert re.match(r"CI / docs unstable .* #2", *rows(page, "jobs"))
-    expect(page.locator("#losses")).to_contain_text("1 of 4 red jobs lost to flakes")
+    expect(page.locator("#losses")).to_contain_text("1 of 7 red jobs lost to flakes")
     expect(page.locator("#losses")).to_contain_text("1 CI minute lost")
 
     page.get_by_role("link", name="#1").click()
