@@ -121,7 +121,7 @@ def test_an_unread_green_run_ends_no_streak_but_is_no_quiet_time(bot, github, re
     leave(github, 90)
     bot.sync()
     assert repo.issues[1].state == "open"  # what it did after its last pass, no one has seen
-    assert "of 2 passes in a row" in bot.why("test_slice")["reason"]
+    assert "passes in a row (2 needed)" in bot.why("test_slice")["reason"]
     passes(is_read=True)
     assert repo.issues[1].state == "closed"
 
