@@ -19,10 +19,10 @@ import os, signal
 from flakewarden.cli import main
 from flakewarden.collect import read_run
 
-def read_reports(sources, read=read_run.read_reports):
+def read_reports(sources, read=read_run.read_reports, **options):
     if any("poison" in source.name for source in sources):
         os.kill(os.getpid(), signal.SIGKILL)
-    return read(sources)
+    return read(sources, **options)
 
 read_run.read_reports = read_reports
 main()
@@ -47,7 +47,7 @@ def test_a_run_that_gets_the_process_killed_goes_last_and_is_then_put_aside(bot,
 def test_a_run_that_exhausts_the_memory_is_not_downloaded_for_ever(bot, github, repo, monkeypatch):
     tries = []
 
-    def read_reports(sources):
+    def read_reports(sources, **_):
         tries.append(sources)
         raise MemoryError
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from flakewarden.model.results import Doubt
-from flakewarden.reports import ctrf as ctrf_reader
+from flakewarden.reports import jsonstream
 from tests.reports.build import FAILURE, case, ctrf, element, go_log, go_suite, read, suite, trx, trx_result
 
 
@@ -78,7 +78,7 @@ def test_a_long_ctrf_value_is_decoded_only_a_few_times(monkeypatch):
             decoded.append(len(text) - start)
             return super().raw_decode(text, start)
 
-    monkeypatch.setattr(ctrf_reader, "_DECODER", Counting())
+    monkeypatch.setattr(jsonstream, "_DECODER", Counting())
     size = 4 * 2**20
     assert read(ctrf({"name": "t", "status": "passed", "stdout": "x" * size})).passed == [("", "t")]
     assert size < sum(decoded) < 4 * size
