@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import uuid
@@ -18,6 +19,10 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection goes through every module and test again
 
 
 def pytest_generate_tests(metafunc):

@@ -15,7 +15,7 @@ DAY = timedelta(days=1)
 def history(github, repo, runs, *, span=10 * DAY):
     """Runs that start no job, and so cost nothing to read."""
     for number in range(runs):
-        repo.add_run([], at=github.now() - span + span * number / runs).conclusion = "skipped"
+        repo.add_run([SandboxJob("docs", "skipped")], at=github.now() - span + span * number / runs)
 
 
 @pytest.mark.both_databases

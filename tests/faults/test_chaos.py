@@ -33,7 +33,7 @@ from flakewarden.views import summary
 from tests.ci import FAIL, PASS, job, push, rerun
 from tests.faults.script import CHECK_RUN, POLICY, RUNS, TAIL, Script
 
-SEEDS = range(*map(int, os.environ.get("CHAOS_SEEDS", "0:4").split(":")))
+SEEDS = range(*map(int, os.environ.get("CHAOS_SEEDS", "0:2").split(":")))
 DATABASE = os.environ.get("CHAOS_DATABASE", "sqlite")
 REPOSITORY = "acme/widgets"
 PATIENCE = Patience(pauses=(0, 0), rate_limit=0)

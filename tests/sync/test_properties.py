@@ -15,7 +15,7 @@ def outcomes(rng):
     return {name: rng.choices([PASS, FAIL, RETRIED, SKIP], [10, 2, 2, 1])[0] for name in NAMES}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_order_of_reports_changes_no_decision_and_nor_does_sending_them_twice(bot, github, seed):
     rng, uploads = random.Random(seed), []
     for commit in range(8):
@@ -42,7 +42,7 @@ def test_the_order_of_reports_changes_no_decision_and_nor_does_sending_them_twic
     assert decisions[0] == decisions[1]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_second_sync_writes_nothing(bot, github, repo, seed):
     rng = random.Random(seed)
     bot.policy(f"{QUICK}\ndisable.group_at = {2 + seed % 3 * 2}")

@@ -166,6 +166,8 @@ class SandboxRun:
         conclusions = {job.conclusion for job in self.jobs_of(attempt)}
         if conclusions & {"failure", "timed_out"}:
             return "failure"
+        if conclusions == {"skipped"}:
+            return "skipped"
         return "cancelled" if "cancelled" in conclusions else "success"
 
     def queue_rerun(self, login: str) -> None:
