@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from pytest_flakewarden.retries import Trial
+from pytest_flakewarden.retries import TrySeries
 
 
-class Proof(Trial):
+class FixProof(TrySeries):
     def __init__(self, item: pytest.Item, *, times: int, seconds: float) -> None:
         super().__init__(item)
         self._times = times

@@ -17,7 +17,7 @@ from pytest_flakewarden.record import RECORD, shape_of
 MAX_SECONDS = 300
 
 
-class Trial:
+class TrySeries:
     """The tries at one test. Only the last is logged."""
 
     def __init__(self, item: pytest.Item) -> None:
@@ -39,7 +39,7 @@ class Trial:
         """May change the last try's reports, if it was no pass."""
 
 
-class GuardedTrial(Trial):
+class GuardedTrial(TrySeries):
     """Its failures are muted as they come, since subtests are logged at once."""
 
     def __init__(self, item: pytest.Item, guard: Guard) -> None:
@@ -77,7 +77,9 @@ def _fail(reports: list[pytest.TestReport], failure: pytest.TestReport, reason: 
 
 
 class Retrier:
-    def __init__(self, trials: Mapping[pytest.Item, Callable[[], Trial]], recorder: AttemptRecorder) -> None:
+    def __init__(
+        self, trials: Mapping[pytest.Item, Callable[[], TrySeries]], recorder: AttemptRecorder
+    ) -> None:
         """`trials` begins the trial of each test that gets one."""
         self._trials = trials
         self._recorder = recorder
@@ -143,5 +145,5 @@ def _next_failure_stops(session: pytest.Session) -> bool:
     return 0 < limit <= session.testsfailed + 1
 
 
-_TRIAL = pytest.StashKey[Trial]()
+_TRIAL = pytest.StashKey[TrySeries]()
 _NEXT_TEST = pytest.StashKey["pytest.Item | None"]()

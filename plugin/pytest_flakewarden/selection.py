@@ -12,15 +12,15 @@ from pytest_flakewarden.attempts import AttemptRecorder
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.plan import Plan
 from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater
-from pytest_flakewarden.proving import Proof
+from pytest_flakewarden.proving import FixProof
 from pytest_flakewarden.record import RECORD, RunRecord
-from pytest_flakewarden.retries import GuardedTrial, Retrier, Trial
+from pytest_flakewarden.retries import GuardedTrial, Retrier, TrySeries
 
 
 class Selection:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._trials: dict[pytest.Item, Callable[[], Trial]] = {}
+        self._trials: dict[pytest.Item, Callable[[], TrySeries]] = {}
 
     # Last, so that a plugin which splits tests into shards sees the same tests in either kind of job.
     @pytest.hookimpl(trylast=True)
@@ -41,7 +41,9 @@ class Selection:
                 if treatment.action == "skip":
                     item.add_marker(pytest.mark.skip(reason=f"disabled by flakewarden: {treatment.url}"))
         for item, times in to_prove.items():
-            self._trials[item] = partial(Proof, item, times=times, seconds=proof.MAX_SECONDS / len(to_prove))
+            self._trials[item] = partial(
+                FixProof, item, times=times, seconds=proof.MAX_SECONDS / len(to_prove)
+            )
         if self._plan.repeat:
             config.hook.pytest_deselected(items=[item for item in items if RECORD not in item.stash])
             items[:] = [item for item in items if RECORD in item.stash]

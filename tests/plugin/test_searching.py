@@ -6,8 +6,8 @@ import random
 import pytest
 
 from pytest_flakewarden.repro.lab import Lab, OutOfTimeError
-from pytest_flakewarden.repro.search import Search
-from pytest_flakewarden.repro.trials import Outcome, Suite, Trial
+from pytest_flakewarden.repro.search import CauseSearch
+from pytest_flakewarden.repro.trials import CollectedSuite, Experiment, TrialOutcome
 
 TESTS = tuple(f"{file}.py::{number}" for file in "abc" for number in range(10))
 TARGET = "b.py::5"
@@ -25,8 +25,8 @@ class ImaginedLab(Lab):
         self.fails = {False: fails, True: fails_in_forks or fails}
         self.forks, self.most_runs = forks, most_runs
 
-    def survey(self, seeds):
-        suite = Suite(TESTS, ("a.py", "b.py", "c.py"))
+    def scanned(self, seeds):
+        suite = CollectedSuite(TESTS, ("a.py", "b.py", "c.py"))
         self._surveyed = seeds._replace(files=suite.files) if self.forks else None
         self._forks_take_seeds = True
         return suite
@@ -44,13 +44,13 @@ class ImaginedLab(Lab):
         self.runs += 1
         if self.runs > self.most_runs:
             raise OutOfTimeError
-        outcome = Outcome.FAILED if self.fails[forked](trial) else Outcome.PASSED
+        outcome = TrialOutcome.FAILED if self.fails[forked](trial) else TrialOutcome.PASSED
         self.history[trial, forked].append(outcome)
         return outcome
 
 
 def search(fails, target=TARGET, **lab):
-    return Search(ImaginedLab(fails, **lab), target, Trial(0, None), lambda line: None).run()
+    return CauseSearch(ImaginedLab(fails, **lab), target, Experiment(0, None), lambda line: None).run()
 
 
 def uncleaned(trial):

@@ -30,7 +30,7 @@ def scan(
     """
     from flakewarden.context import Warden
     from flakewarden.scan import access
-    from flakewarden.scan.survey import survey
+    from flakewarden.scan.result import scan_repository
     from flakewarden.views import scan as view
 
     if html and not html.parent.is_dir():
@@ -41,7 +41,7 @@ def scan(
     with closing(warden), progress_bar(f"Opening {name}") as on_progress:
         if access.is_cached(as_set.settings):
             access.prune_cache(warden, timedelta(days=days))
-        found = survey(warden, name, timedelta(days=days), on_progress)
+        found = scan_repository(warden, name, timedelta(days=days), on_progress)
     if as_json:
         print_json(view.as_json(found))
     else:

@@ -12,7 +12,7 @@ from flakewarden.cli.output import JsonFlag, print_json, progress_bar, say
 app = typer.Typer()
 
 
-class Runner(StrEnum):
+class RunnerChoice(StrEnum):
     PYTEST = "pytest"
     OTHER = "other"
 
@@ -36,7 +36,9 @@ def init(
             help="Sync when this workflow ends. May be repeated. Default: those that test new code.",
         ),
     ] = None,
-    runner: Annotated[Runner | None, typer.Option(help="Fit only such test jobs. Default: all.")] = None,
+    runner: Annotated[
+        RunnerChoice | None, typer.Option(help="Fit only such test jobs. Default: all.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Write the policy and the workflows to run with no server. No file is overwritten.
@@ -48,7 +50,7 @@ def init(
     from flakewarden.setup import scaffold
     from flakewarden.views.scaffold import as_text
 
-    pytest = None if runner is None else runner is Runner.PYTEST
+    pytest = None if runner is None else runner is RunnerChoice.PYTEST
     made = scaffold.init(folder, source=source, workflows=workflows or (), pytest=pytest)
     if as_json:
         print_json(asdict(made) | {"root": str(made.root)})

@@ -6,7 +6,7 @@ from datetime import datetime
 from flakewarden.context import StoredRepo
 from flakewarden.db.report_files import Bringer
 from flakewarden.model.jobs import Job
-from flakewarden.model.provenance import Provenance, Selection
+from flakewarden.model.provenance import FileSelection, Provenance
 from flakewarden.reports import JobReport, Source, read_reports
 
 FROM_A_CACHE = (
@@ -22,7 +22,7 @@ def select_own(
     source: str,
     began: datetime,
     others: Collection[Job] = (),
-) -> Selection:
+) -> FileSelection:
     """`others` are the jobs of its run, as far as they are known."""
     # One that is plainly older stays free for the job that did run it, which may be read later.
     repo.store.report_files.claim([file for file in files if not file.is_well_before(began)], job, source)
@@ -31,14 +31,14 @@ def select_own(
     # Within an attempt it is the same report again. Any other copy stands in for tests that were left out.
     again = {file for file, first in seen.items() if _is_uploaded_again(first, job)}
     replayed = [file for file in files if file in seen or written_by_earlier_job(file, job, others)]
-    return Selection(
+    return FileSelection(
         files=frozenset(file.digest for file in files if file not in again),
         replayed=frozenset(file.digest for file in replayed),
         began=began,
     )
 
 
-def narrowed(report: JobReport, sources: Collection[Source], selection: Selection) -> JobReport:
+def narrowed(report: JobReport, sources: Collection[Source], selection: FileSelection) -> JobReport:
     """`report` is all that `sources` hold. They are read again only if the selection changes it."""
     is_whole = not selection.replayed and all(
         file.digest in selection.files
@@ -49,7 +49,7 @@ def narrowed(report: JobReport, sources: Collection[Source], selection: Selectio
     return report if is_whole else read_reports(sources, selection, succeeded=report.succeeded)
 
 
-def is_all_replayed(files: Sequence[Provenance], selection: Selection) -> bool:
+def is_all_replayed(files: Sequence[Provenance], selection: FileSelection) -> bool:
     return all(file.digest in selection.replayed or file.is_well_before(selection.began) for file in files)
 
 

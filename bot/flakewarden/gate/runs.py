@@ -14,7 +14,7 @@ from flakewarden.gate.command import CommandRun, announce, run_command
 from flakewarden.gate.options import GateOptions
 from flakewarden.gate.report_files import Stamps, preserved, snapshot, written_since
 from flakewarden.model.identity import TestId
-from flakewarden.model.provenance import Provenance, Selection
+from flakewarden.model.provenance import FileSelection, Provenance
 from flakewarden.model.results import Result
 from flakewarden.reports import JobReport, Source, read_reports
 from flakewarden.runners.driver import Driver, Launch, Orders, OutOfReach, WaitingRunner
@@ -152,7 +152,7 @@ class GatedCommand(ExitStack):
         report = fresh = read()
         if any(_has_replays(file, began) for file in report.provenances):
             every_file = frozenset(file.digest for file in report.provenances)
-            fresh = read(Selection(every_file, frozenset(), began))
+            fresh = read(FileSelection(every_file, frozenset(), began))
         is_up_to_date = not command.status and not sources and _hold_a_report(self._options.reports)
         return GatedRun(command, report, fresh, written, is_up_to_date)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter
 
 from flakewarden.github import OVERLAP
-from flakewarden.github.api import Api, Page, stamp
+from flakewarden.github.api import Api, PagedReply, stamp
 from flakewarden.github.downloads import Downloader, too_large
 from flakewarden.model.jobs import Artifact, Conclusion, Job, Run, RunStatus, Step, Trigger
 
@@ -140,7 +140,7 @@ class _Artifacts(BaseModel):
 _RUNS, _JOBS, _ARTIFACTS = TypeAdapter(_Runs), TypeAdapter(_Jobs), TypeAdapter(_Artifacts)
 
 
-def _statuses(page: Page) -> list[RunStatus]:
+def _statuses(page: PagedReply) -> list[RunStatus]:
     return [run.status_of_run() for run in page.as_(_RUNS).workflow_runs]
 
 

@@ -71,7 +71,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Page(Reply):
+class PagedReply(Reply):
     end: int  # how many records of the listing come before the next page
 
 
@@ -110,7 +110,7 @@ class Api:
     def get(self, path: str, query: Query | None = None) -> Reply:
         return self.retrying(lambda: self._send("GET", path, query))
 
-    def page(self, path: str, query: Query | None = None, *, start: int = 0) -> Page:
+    def page(self, path: str, query: Query | None = None, *, start: int = 0) -> PagedReply:
         """A listing's records from `start`, which is 0 or an earlier page's end.
 
         GitHub gives up on a page that takes it ten seconds, so each retry asks for a smaller one.
@@ -121,7 +121,7 @@ class Api:
             size for size in _PAGE_SIZES[:-1] if start % size == 0 and self._failed_pages[kind, size] < 2
         ]
 
-        def read() -> Page:
+        def read() -> PagedReply:
             size = sizes.pop(0) if sizes else _PAGE_SIZES[-1]
             try:
                 reply = self._send(
@@ -131,11 +131,11 @@ class Api:
                 self._failed_pages[kind, size] += 1
                 raise
             self._failed_pages[kind, size] = 0
-            return Page(**vars(reply), end=start + size)
+            return PagedReply(**vars(reply), end=start + size)
 
         return self.retrying(read)
 
-    def pages(self, path: str, query: Query | None = None) -> Iterator[Page]:
+    def pages(self, path: str, query: Query | None = None) -> Iterator[PagedReply]:
         yield (page := self.page(path, query))
         while page.has_next:
             yield (page := self.page(path, query, start=page.end))

@@ -31,7 +31,7 @@ class Provenance:
 
 
 @dataclass(frozen=True)
-class Selection:
+class FileSelection:
     """Which of some report files are one job's, and which of those it did not run itself."""
 
     files: frozenset[bytes]

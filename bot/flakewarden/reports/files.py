@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from typing import IO
 
 from flakewarden.reports import limits, packed
-from flakewarden.reports.limits import MIB, Budget, OverBudget, Unreadable
+from flakewarden.reports.limits import MIB, OverBudget, ReadingBudget, Unreadable
 
 _HEAD_BYTES = 64 * 1024
 _ZIP_END = b"PK\x05\x06"
@@ -48,7 +48,7 @@ class Walker:
     """Hands each file to `visit`, and each reason why one could not be read to `refuse`."""
 
     def __init__(
-        self, budget: Budget, visit: Callable[[File], None], refuse: Callable[[str, Unreadable], None]
+        self, budget: ReadingBudget, visit: Callable[[File], None], refuse: Callable[[str, Unreadable], None]
     ) -> None:
         self._budget = budget
         self._visit = visit

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flakewarden.model.results import Doubt, Result, add_up
 from flakewarden.reports.jsonstream import JsonStream, Record, date_of, list_in, text_in, text_of
-from flakewarden.reports.limits import MAX_XML_DEPTH, Budget, Unreadable
+from flakewarden.reports.limits import MAX_XML_DEPTH, ReadingBudget, Unreadable
 from flakewarden.runners import jest, vitest
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
 from flakewarden.runners.locator import from_checkout
@@ -108,7 +108,7 @@ class _TestFile:
     def _close(self) -> None:
         path = _from_checkout(text_in(self._about, "name"), self._findings.folder)
         runner = jest.RUNNER if self._by_jest else vitest.RUNNER
-        batch = Batch(Budget(), runner.dialect)  # the job has paid for these entries already
+        batch = Batch(ReadingBudget(), runner.dialect)  # the job has paid for these entries already
         batch.scope = self._findings.folder
         self._findings.batches.append(batch)
         message = text_in(self._about, "message")

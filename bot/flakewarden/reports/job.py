@@ -7,7 +7,7 @@ from functools import partial
 
 from flakewarden.decoding import decode
 from flakewarden.model.logs import JobLog
-from flakewarden.model.provenance import Provenance, Selection
+from flakewarden.model.provenance import FileSelection, Provenance
 from flakewarden.model.results import Report
 from flakewarden.reports import logs
 from flakewarden.reports.attempts import fold_attempts
@@ -15,7 +15,7 @@ from flakewarden.reports.files import File, Source, Walker
 from flakewarden.reports.foreign import ForeignFormat, foreign_format
 from flakewarden.reports.formats import FORMATS, READERS, Reader, reader_for
 from flakewarden.reports.joining import Part, join
-from flakewarden.reports.limits import Budget, Unreadable
+from flakewarden.reports.limits import ReadingBudget, Unreadable
 from flakewarden.reports.retries import series_order
 from flakewarden.reports.selection import provenance_of, tested_at, without_replays
 from flakewarden.reports.twins import drop_twins
@@ -46,7 +46,7 @@ class JobReport(Report):
 
 def read_reports(
     sources: Iterable[Source],
-    selection: Selection | None = None,
+    selection: FileSelection | None = None,
     *,
     folder: str = "",
     succeeded: bool = False,
@@ -79,7 +79,7 @@ class _Job:
         self._folder = folder
         self._succeeded = succeeded
         self._foreign: list[tuple[str, Unreadable]] = []
-        self.budget = Budget()
+        self.budget = ReadingBudget()
         self._report = JobReport(succeeded=succeeded)
         self._files: dict[bytes, _ReportFile] = {}  # by digest, so that a copy counts once
         self._logs: dict[bytes, _ReportFile] = {}
@@ -148,7 +148,7 @@ class _Job:
         self._report.sources = self._log_sources
         self._files = {digest: file for digest, file in self._logs.items() if file.log.runs}
 
-    def _select(self, selection: Selection) -> None:
+    def _select(self, selection: FileSelection) -> None:
         self._files = {
             digest: replace(file, findings=without_replays(digest, file.findings, selection))
             for digest, file in self._files.items()
@@ -166,7 +166,7 @@ class _Job:
         elif len(warnings) == _MAX_WARNINGS:
             warnings.append(f"Only the first {_MAX_WARNINGS} warnings are shown.")
 
-    def finish(self, selection: Selection | None) -> JobReport:
+    def finish(self, selection: FileSelection | None) -> JobReport:
         self._fall_back_on_logs()
         if self._files:  # they most likely tell of the same run again
             self._report.foreign = [storable(name) for name, _ in self._foreign]

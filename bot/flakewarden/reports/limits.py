@@ -39,7 +39,7 @@ class OverBudget(Unreadable):
     """The job as a whole has passed a limit, so its other files are not read either."""
 
 
-class Budget:
+class ReadingBudget:
     """What one job has used so far."""
 
     def __init__(self) -> None:

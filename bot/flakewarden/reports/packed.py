@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, Self
 
-from flakewarden.reports.limits import MIB, Budget, Unreadable
+from flakewarden.reports.limits import MIB, ReadingBudget, Unreadable
 
 
 def is_gzip(head: bytes) -> bool:
@@ -19,7 +19,7 @@ def is_tar(head: bytes) -> bool:
     return head[257:262] == b"ustar" and b"\0" in head[:257]
 
 
-def gunzipped(chunks: Iterator[bytes], budget: Budget) -> IO[bytes]:
+def gunzipped(chunks: Iterator[bytes], budget: ReadingBudget) -> IO[bytes]:
     """gzip does not say truly how much it holds, so each piece is paid for as it comes."""
 
     def pieces() -> Iterator[bytes]:
@@ -31,7 +31,7 @@ def gunzipped(chunks: Iterator[bytes], budget: Budget) -> IO[bytes]:
     return _stream(pieces())
 
 
-def tar_members(chunks: Iterator[bytes], budget: Budget) -> Iterator[tuple[str, int, IO[bytes]]]:
+def tar_members(chunks: Iterator[bytes], budget: ReadingBudget) -> Iterator[tuple[str, int, IO[bytes]]]:
     """Each plain file's name, size and content. Links are not followed."""
     allowance = 3 * MIB
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from flakewarden.model.provenance import Provenance, ReportDate, Selection
+from flakewarden.model.provenance import FileSelection, Provenance, ReportDate
 from flakewarden.runners.entries import SKIP, Batch, Findings
 
 _YEARS = range(2000, 3000)  # with no date to give, runners write the year 1 or 1970
@@ -15,7 +15,7 @@ def provenance_of(digest: bytes, name: str, findings: Findings) -> Provenance:
     return Provenance(digest, name, tuple(dates), frozenset(findings.job_ids), bool(findings.cached_suites))
 
 
-def without_replays(digest: bytes, findings: Findings, selection: Selection) -> Findings:
+def without_replays(digest: bytes, findings: Findings, selection: FileSelection) -> Findings:
     """A replayed test counts as skipped: it is still there, but it did not run."""
     fresh_batches = 0
     for batch in findings.batches:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from flakewarden.model.results import Result
 from flakewarden.reports import limits
-from flakewarden.reports.limits import Budget
+from flakewarden.reports.limits import ReadingBudget
 from flakewarden.reports.xmlstream import XmlReader, too_deep
 from flakewarden.runners import dotnet
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
@@ -101,7 +101,7 @@ class _Reader(XmlReader):
         self._results.append((test_id, name, budget.afford(result) if failed else result))
 
     def _finish(self) -> None:
-        batch = Batch(Budget(), dotnet.RUNNER.dialect)  # the job has paid for these entries already
+        batch = Batch(ReadingBudget(), dotnet.RUNNER.dialect)  # the job has paid for these entries already
         self._findings.batches.append(batch)
         try:
             for test_id, name, result in self._results:

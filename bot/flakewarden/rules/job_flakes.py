@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _LOST_RUNNER = "The job ended in the middle of this step, as when its runner is lost."
 
 
-class Recovery(NamedTuple):
+class PassedRerun(NamedTuple):
     failed: Job
     passed: Job
 
@@ -26,7 +26,7 @@ class Recovery(NamedTuple):
 class JobFlake:
     step: str
     error: str  # as it last was
-    proofs: tuple[Recovery, ...]  # oldest first
+    proofs: tuple[PassedRerun, ...]  # oldest first
 
     @property
     def job_names(self) -> list[str]:
@@ -48,7 +48,7 @@ class JobFlakes:
         proofs, latest = defaultdict(list), {}
         for failed, passed in self.recoveries.items():
             if error := _error_of(failed):
-                proofs[_kind(error)].append(Recovery(failed, passed))
+                proofs[_kind(error)].append(PassedRerun(failed, passed))
                 latest[_kind(error)] = error
         self._by_kind = {
             kind: JobFlake(error.step, error.headline, tuple(proofs[kind])) for kind, error in latest.items()

@@ -41,7 +41,7 @@ def worth(status: RunStatus) -> Worth:
 
 
 @dataclass
-class Progress:
+class ScanProgress:
     pulled: Pulled = field(default_factory=Pulled)
     stopped: str = ""  # why it ended early
     interrupted: bool = False
@@ -51,8 +51,8 @@ class _StoppedError(Exception):
     """Nothing more can be read for now."""
 
 
-def read(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress) -> Progress:
-    progress = Progress()
+def read(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress) -> ScanProgress:
+    progress = ScanProgress()
     try:
         _Reader(repo, ci, progress.pulled, on_progress).read()
     except KeyboardInterrupt:

@@ -13,7 +13,7 @@ from flakewarden.quarantine.publish import FILE
 from flakewarden.setup.fit.documents import dump
 from flakewarden.setup.fit.jobs import TestJob
 from flakewarden.setup.fit.rerun import RerunJobs
-from flakewarden.setup.fit.wiring import Addresses, Advice, advise
+from flakewarden.setup.fit.wiring import Addresses, JobWiring, advise
 from flakewarden.setup.fit.workflows import WORKFLOWS
 from flakewarden.setup.project import Project, read_project
 from flakewarden.setup.source import action_at, git_url
@@ -33,7 +33,7 @@ class Scaffold:
     kept: list[str]
     followed: list[str]  # the workflows that wake a sync
     to_do: list[str]  # before the bot works
-    jobs: list[Advice]
+    jobs: list[JobWiring]
     steps: str  # for all the test jobs, as YAML
     rerun_notes: list[str]
 
@@ -115,12 +115,12 @@ def _test_jobs(project: Project, workflows: Sequence[str], pytest: bool | None) 
     return jobs
 
 
-def _example(values: dict[str, str]) -> Advice:
+def _example(values: dict[str, str]) -> JobWiring:
     note = (
         "Write your own command in place of YOUR_TEST_COMMAND, and its report's path in place of report.xml. "
         "flakewarden's docs/runners.md has both for each runner."
     )
-    return Advice("", "test", [], "", [], _fill("steps/gate.yml", values), [note])
+    return JobWiring("", "test", [], "", [], _fill("steps/gate.yml", values), [note])
 
 
 def _unread(project: Project) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from flakewarden.setup.fit.wiring import Advice
+from flakewarden.setup.fit.wiring import JobWiring
 from flakewarden.setup.scaffold import Scaffold
 
 
@@ -31,7 +31,7 @@ def as_text(made: Scaffold) -> str:
     return "\n".join(lines)
 
 
-def _job(job: Advice) -> Iterator[str]:
+def _job(job: JobWiring) -> Iterator[str]:
     facts = [" and ".join(job.runners), job.installer, job.matrix and f"a matrix of {', '.join(job.matrix)}"]
     yield ""
     if job.path:

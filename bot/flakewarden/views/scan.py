@@ -11,7 +11,7 @@ from flakewarden.model.wording import counted, span
 from flakewarden.rules.job_flakes import JobFlake
 from flakewarden.rules.verdicts import Verdict
 from flakewarden.scan.reading import Worth
-from flakewarden.scan.survey import Survey
+from flakewarden.scan.result import ScanResult
 from flakewarden.views import job_flakes, verdicts
 from flakewarden_shared.failures import headline
 
@@ -28,84 +28,84 @@ class _Entry(NamedTuple):
     url: str
 
 
-def as_text(survey: Survey, screen: terminal_size | None = None, page: Path | None = None) -> str:
+def as_text(scanned: ScanResult, screen: terminal_size | None = None, page: Path | None = None) -> str:
     """With as many entries as fit the `screen`."""
     for entries in range(_MOST_ENTRIES, _FEWEST_ENTRIES - 1, -1):
-        text = _text(survey, entries, screen.columns if screen else _WIDTH_OF_A_PIPE, page)
+        text = _text(scanned, entries, screen.columns if screen else _WIDTH_OF_A_PIPE, page)
         if not screen or _height(text, screen.columns) < screen.lines:
             break
     return text
 
 
-def as_json(survey: Survey) -> dict[str, Any]:
-    forks = survey.forks
+def as_json(scanned: ScanResult) -> dict[str, Any]:
+    forks = scanned.forks
     return {
-        "repository": survey.repository,
-        "days": survey.window.days,
-        "runs": len(survey.runs),
-        "red_jobs": survey.red_jobs,
-        "tests": [verdicts.as_json(verdict) for verdict in survey.tests],
-        "jobs": [job_flakes.as_json(flake) for flake in survey.overview.job_flakes.worst],
-        "lost": {"jobs": survey.lost_jobs, "minutes": round(survey.lost_minutes, 1)},
+        "repository": scanned.repository,
+        "days": scanned.window.days,
+        "runs": len(scanned.runs),
+        "red_jobs": scanned.red_jobs,
+        "tests": [verdicts.as_json(verdict) for verdict in scanned.tests],
+        "jobs": [job_flakes.as_json(flake) for flake in scanned.overview.job_flakes.worst],
+        "lost": {"jobs": scanned.lost_jobs, "minutes": round(scanned.lost_minutes, 1)},
         "forks": {
-            "runs": survey.fork_runs,
+            "runs": scanned.fork_runs,
             "jobs": forks.jobs,
             "minutes": round(forks.minutes, 1),
             "known": forks.known,
         },
         "reruns": [
             {"run_id": status.run.id, "url": status.url, "reason": rerun.reason}
-            for status, rerun in survey.reruns
+            for status, rerun in scanned.reruns
         ],
-        "complete": survey.is_whole,
-        "unread_runs": survey.unread_runs,
-        "warnings": [*_unfinished(survey), *_unexplained(survey), *(it.text for it in survey.problems)],
+        "complete": scanned.is_whole,
+        "unread_runs": scanned.unread_runs,
+        "warnings": [*_unfinished(scanned), *_unexplained(scanned), *(it.text for it in scanned.problems)],
     }
 
 
-def for_page(survey: Survey) -> dict[str, Any]:
+def for_page(scanned: ScanResult) -> dict[str, Any]:
     return {
-        "survey": survey,
-        "now": survey.overview.at,
-        "extent": _extent(survey),
-        "unfinished": list(_unfinished(survey)),
-        "finding": _finding(survey),
-        "notes": [*_unexplained(survey), *_forks(survey), *_reruns(survey)],
-        "next_step": _next_step(survey),
+        "scanned": scanned,
+        "now": scanned.overview.at,
+        "extent": _extent(scanned),
+        "unfinished": list(_unfinished(scanned)),
+        "finding": _finding(scanned),
+        "notes": [*_unexplained(scanned), *_forks(scanned), *_reruns(scanned)],
+        "next_step": _next_step(scanned),
     }
 
 
-def lists(survey: Survey) -> dict[str, Sequence[object]]:
+def lists(scanned: ScanResult) -> dict[str, Sequence[object]]:
     return {
-        "tests": survey.flaky,
-        "job_flakes": survey.overview.job_flakes.worst,
-        "suspects": survey.suspects,
-        "broken": survey.broken,
+        "tests": scanned.flaky,
+        "job_flakes": scanned.overview.job_flakes.worst,
+        "suspects": scanned.suspects,
+        "broken": scanned.broken,
     }
 
 
-def _text(survey: Survey, entries: int, width: int, page: Path | None) -> str:
+def _text(scanned: ScanResult, entries: int, width: int, page: Path | None) -> str:
     def prose(*sentences: str) -> list[str]:
         room = min(width, _WIDTH_OF_PROSE)
         rows = (wrap(line(it), room, break_long_words=False, break_on_hyphens=False) for it in sentences)
         return [row for wrapped in rows for row in wrapped]
 
-    tests = list(map(_test_entry, survey.flaky))
-    jobs = list(map(_job_entry, survey.overview.job_flakes.worst))
+    tests = list(map(_test_entry, scanned.flaky))
+    jobs = list(map(_job_entry, scanned.overview.job_flakes.worst))
     jobs_shown = min(len(jobs), max(1, entries // 3, entries - len(tests)))
     tests_shown = entries - jobs_shown
-    more = tests[tests_shown:] or jobs[jobs_shown:] or survey.problems[_MOST_PROBLEMS:]
+    more = tests[tests_shown:] or jobs[jobs_shown:] or scanned.problems[_MOST_PROBLEMS:]
     rest = [f"It is all in {page}."] if page else ["Add --html FILE to see it all."] if more else []
     parts = [
-        prose(f"{survey.repository}: {_extent(survey)}", *_unfinished(survey), _finding(survey)),
+        prose(f"{scanned.repository}: {_extent(scanned)}", *_unfinished(scanned), _finding(scanned)),
         _section("Flaky tests", tests, tests_shown, width),
         _section("Job flakes", jobs, jobs_shown, width),
         [
-            *(cut(line(note), width) for note in _other_tests(survey)),
-            *prose(*_unexplained(survey), *_forks(survey), *_reruns(survey)),
-            *(cut(line(note), width) for note in _problems(survey)),
+            *(cut(line(note), width) for note in _other_tests(scanned)),
+            *prose(*_unexplained(scanned), *_forks(scanned), *_reruns(scanned)),
+            *(cut(line(note), width) for note in _problems(scanned)),
         ],
-        prose(" ".join([f"Next: {_next_step(survey)}", *rest])),
+        prose(" ".join([f"Next: {_next_step(scanned)}", *rest])),
     ]
     return "\n\n".join("\n".join(part) for part in parts if part)
 
@@ -139,41 +139,41 @@ def _job_entry(flake: JobFlake) -> _Entry:
     return _Entry(len(flake.proofs), title, flake.error, flake.proofs[-1].failed.url)
 
 
-def _extent(survey: Survey) -> str:
-    forks = f", {survey.fork_runs:,} of them from forks" if survey.fork_runs else ""
-    return f"{counted(len(survey.runs), 'run')} in the last {span(survey.window)}{forks}."
+def _extent(scanned: ScanResult) -> str:
+    forks = f", {scanned.fork_runs:,} of them from forks" if scanned.fork_runs else ""
+    return f"{counted(len(scanned.runs), 'run')} in the last {span(scanned.window)}{forks}."
 
 
-def _unfinished(survey: Survey) -> Iterator[str]:
-    if survey.is_whole:
+def _unfinished(scanned: ScanResult) -> Iterator[str]:
+    if scanned.is_whole:
         return
-    left = [f"Still unread: {counted(survey.unread_runs, 'run')}."] if survey.unread_runs else []
-    if survey.listed_from:
-        left.append(f"Runs before {survey.listed_from:%Y-%m-%d %H:%M} UTC are not yet listed.")
-    yield " ".join(filter(None, ["This scan is incomplete.", survey.progress.stopped, *left]))
+    left = [f"Still unread: {counted(scanned.unread_runs, 'run')}."] if scanned.unread_runs else []
+    if scanned.listed_from:
+        left.append(f"Runs before {scanned.listed_from:%Y-%m-%d %H:%M} UTC are not yet listed.")
+    yield " ".join(filter(None, ["This scan is incomplete.", scanned.progress.stopped, *left]))
 
 
-def _has_flakes(survey: Survey) -> bool:
-    return bool(survey.flaky or survey.overview.job_flakes.worst)
+def _has_flakes(scanned: ScanResult) -> bool:
+    return bool(scanned.flaky or scanned.overview.job_flakes.worst)
 
 
-def _finding(survey: Survey) -> str:
-    if survey.lost_jobs:
-        minutes = counted(round(survey.lost_minutes), "CI minute")
-        red = counted(survey.red_jobs, "red job")
-        return f"Flakes caused {survey.lost_jobs:,} of {red}, and cost {minutes}."
-    if _has_flakes(survey):
+def _finding(scanned: ScanResult) -> str:
+    if scanned.lost_jobs:
+        minutes = counted(round(scanned.lost_minutes), "CI minute")
+        red = counted(scanned.red_jobs, "red job")
+        return f"Flakes caused {scanned.lost_jobs:,} of {red}, and cost {minutes}."
+    if _has_flakes(scanned):
         return "There are flakes, but no job is proved to have failed on them alone."
-    return f"No flake was proved. {_why_none(survey)}".strip()
+    return f"No flake was proved. {_why_none(scanned)}".strip()
 
 
-def _why_none(survey: Survey) -> str:
-    failed, re_run = survey.count(Worth.FAILED), survey.count(Worth.RE_RUN)
-    if not survey.is_whole:
+def _why_none(scanned: ScanResult) -> str:
+    failed, re_run = scanned.count(Worth.FAILED), scanned.count(Worth.RE_RUN)
+    if not scanned.is_whole:
         return ""
-    if not survey.runs:
+    if not scanned.runs:
         return "GitHub Actions ran nothing here, and scan reads no other CI."
-    if not any(status.run.trusted for status in survey.runs):
+    if not any(status.run.trusted for status in scanned.runs):
         return "No run was on the repository's own branches, and only those are evidence."
     if re_run:
         return f"{counted(re_run, 'run')} had a re-run, but no log or report there shows a flake."
@@ -182,41 +182,41 @@ def _why_none(survey: Survey) -> str:
     return "No run failed on the repository's own branches."
 
 
-def _other_tests(survey: Survey) -> Iterator[str]:
-    for kind, tests in (("Suspected, not proved", survey.suspects), ("Broken on trunk", survey.broken)):
+def _other_tests(scanned: ScanResult) -> Iterator[str]:
+    for kind, tests in (("Suspected, not proved", scanned.suspects), ("Broken on trunk", scanned.broken)):
         if tests:
             yield f"{kind} ({len(tests):,}): {', '.join(verdict.test.name for verdict in tests)}"
 
 
-def _forks(survey: Survey) -> Iterator[str]:
-    forks = survey.forks
+def _forks(scanned: ScanResult) -> Iterator[str]:
+    forks = scanned.forks
     if forks.jobs:
         cost = f"{counted(forks.jobs, 'red job')} ({counted(round(forks.minutes), 'minute')})"
         known = f"{forks.known:,} were these flakes" if forks.known else "a fork proves no flake"
         yield f"In forks, {cost} passed on a re-run; {known}."
 
 
-def _reruns(survey: Survey) -> Iterator[str]:
-    if survey.reruns:
-        yield f"Knowing this, the bot would have re-run {counted(len(survey.reruns), 'failed run')}."
+def _reruns(scanned: ScanResult) -> Iterator[str]:
+    if scanned.reruns:
+        yield f"Knowing this, the bot would have re-run {counted(len(scanned.reruns), 'failed run')}."
 
 
-def _unexplained(survey: Survey) -> Iterator[str]:
-    if survey.unexplained_jobs:
-        jobs = counted(survey.unexplained_jobs, "red job")
+def _unexplained(scanned: ScanResult) -> Iterator[str]:
+    if scanned.unexplained_jobs:
+        jobs = counted(scanned.unexplained_jobs, "red job")
         yield f"Not counted: {jobs} that passed on a re-run, for no proved cause."
 
 
-def _problems(survey: Survey) -> Iterator[str]:
-    for problem in survey.problems[:_MOST_PROBLEMS]:
+def _problems(scanned: ScanResult) -> Iterator[str]:
+    for problem in scanned.problems[:_MOST_PROBLEMS]:
         yield f"Not read ({problem.times:,}x): {problem.text}"
 
 
-def _next_step(survey: Survey) -> str:
-    if not survey.is_whole:
+def _next_step(scanned: ScanResult) -> str:
+    if not scanned.is_whole:
         return "scan again, and it goes on where it stopped."
-    if _has_flakes(survey):
+    if _has_flakes(scanned):
         return "run `flakewarden init` in a clone to set up the bot. CI needs no change."
-    if survey.count(Worth.FAILED):
+    if scanned.count(Worth.FAILED):
         return "re-run the failed jobs that you suspect, and scan again."
-    return f"look further back, with --days {min(survey.window.days * 4, 400)}."
+    return f"look further back, with --days {min(scanned.window.days * 4, 400)}."

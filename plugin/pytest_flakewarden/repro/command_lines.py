@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pytest
 
 from pytest_flakewarden import FIRST_ENVIRON
-from pytest_flakewarden.repro.trials import Trial
+from pytest_flakewarden.repro.trials import Experiment
 
 OWN_SEED = "--flakewarden-seed"
 RANDOMLY_SEED = "--randomly-seed"
@@ -43,15 +43,15 @@ class Commands(NamedTuple):
         """For another machine, and for readers who should not see a job's options."""
         return self._replace(program=["python", "-m", "pytest"], options=[])
 
-    def for_trial(self, trial: Trial, target: str) -> list[str]:
+    def for_trial(self, trial: Experiment, target: str) -> list[str]:
         node_ids = [*trial.files, *trial.before, target]
         return self.for_paths(trial, [self.argument(node_id) for node_id in node_ids])
 
-    def for_paths(self, trial: Trial, paths: Sequence[str]) -> list[str]:
+    def for_paths(self, trial: Experiment, paths: Sequence[str]) -> list[str]:
         seed = [] if trial.random_seed is None else [f"{self.seed_flag}={trial.random_seed}"]
         return [*self.program, *self.options, "--flakewarden-as-given", *seed, *paths]
 
-    def to_paste(self, trial: Trial, target: str) -> str:
+    def to_paste(self, trial: Experiment, target: str) -> str:
         return f"PYTHONHASHSEED={trial.hash_seed} {shlex.join(self.for_trial(trial, target))}"
 
     def argument(self, node_id: str) -> str:

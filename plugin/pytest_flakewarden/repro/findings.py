@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from pytest_flakewarden.repro.command_lines import Commands
-from pytest_flakewarden.repro.trials import Trial
+from pytest_flakewarden.repro.trials import Experiment
 
 _LOOPS = 200
 
@@ -20,11 +20,11 @@ class Cause(str, Enum):
     NONE = "none"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     cause: Cause
     explanation: str
-    failing: Trial | None = None
-    passing: Trial | None = None  # the same without the cause
+    failing: Experiment | None = None
+    passing: Experiment | None = None  # the same without the cause
     polluters: tuple[str, ...] = ()  # tests, and files that act when they are collected
 
     @property
@@ -41,29 +41,29 @@ class Finding(NamedTuple):
         return once
 
 
-def of_order(trial: Trial, collected: tuple[str, ...], *, fails: bool) -> Finding:
+def of_order(trial: Experiment, collected: tuple[str, ...], *, fails: bool) -> Diagnosis:
     """`trial` ends otherwise than the test alone does. `collected` are the files that it needs for that."""
     conditions = [f"{test} has run" for test in trial.before] + [f"{file} is collected" for file in collected]
     after = " and ".join(conditions)
     polluters = (*trial.before, *collected)
     if fails:
-        return Finding(
+        return Diagnosis(
             Cause.ORDER, f"It passes alone, and fails after {after}.", trial, trial.alone, polluters
         )
-    return Finding(Cause.ORDER, f"It fails alone, and passes after {after}.", trial.alone, trial, polluters)
+    return Diagnosis(Cause.ORDER, f"It fails alone, and passes after {after}.", trial.alone, trial, polluters)
 
 
-def of_seeds(failing: Trial, passing: Trial) -> Finding:
+def of_seeds(failing: Experiment, passing: Experiment) -> Diagnosis:
     if failing.hash_seed != passing.hash_seed:
         seeds = f"It fails with PYTHONHASHSEED={failing.hash_seed}, and passes with {passing.hash_seed}."
-        return Finding(Cause.HASH_SEED, f"{seeds} Look for the order of a set.", failing, passing)
+        return Diagnosis(Cause.HASH_SEED, f"{seeds} Look for the order of a set.", failing, passing)
     seeds = f"It fails with the random seed {failing.random_seed}, and passes with {passing.random_seed}."
-    return Finding(Cause.RANDOM_SEED, seeds, failing, passing)
+    return Diagnosis(Cause.RANDOM_SEED, seeds, failing, passing)
 
 
-def of_chance(trial: Trial, *, failures: int, runs: int) -> Finding:
+def of_chance(trial: Experiment, *, failures: int, runs: int) -> Diagnosis:
     explanation = (
         f"It failed in {failures} of {runs} runs with the same order and seeds. "
         "Look for timing, threads, the network, or randomness that takes no seed."
     )
-    return Finding(Cause.INTERMITTENT, explanation, trial)
+    return Diagnosis(Cause.INTERMITTENT, explanation, trial)

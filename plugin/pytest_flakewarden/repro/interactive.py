@@ -13,7 +13,7 @@ from pytest_flakewarden.options import DEFAULT_REPRO_BUDGET, repro_budget
 from pytest_flakewarden.repro.command_lines import Commands, node_id_of
 from pytest_flakewarden.repro.lab import Lab
 from pytest_flakewarden.repro.replay import Replay, first_seeds
-from pytest_flakewarden.repro.search import Search
+from pytest_flakewarden.repro.search import CauseSearch
 
 
 def reproduce(config: pytest.Config) -> None:
@@ -25,7 +25,7 @@ def reproduce(config: pytest.Config) -> None:
 
     say(f"flakewarden: looking for what makes {target} fail")
     with Lab(commands, target, repro_budget(config) or DEFAULT_REPRO_BUDGET) as lab:
-        search = Search(lab, target, first_seeds(config, commands, replay), say)
+        search = CauseSearch(lab, target, first_seeds(config, commands, replay), say)
         finding = search.run(partial(replay.preceding, target) if replay else None)
 
     command = finding.command(commands, target)

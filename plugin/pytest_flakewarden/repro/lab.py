@@ -20,7 +20,7 @@ import pytest
 
 from pytest_flakewarden.repro.command_lines import RANDOMLY_SEED, Commands
 from pytest_flakewarden.repro.probe import ORDERS_VARIABLE, OUTCOME_FILE, SUITE_FILE
-from pytest_flakewarden.repro.trials import Outcome, Suite, Trial
+from pytest_flakewarden.repro.trials import CollectedSuite, Experiment, TrialOutcome
 
 _CAN_FORK = sys.platform == "linux"  # macOS has `fork`, but its system libraries do not survive one
 _SECONDS_TO_EXIT = 5
@@ -35,12 +35,14 @@ class Lab:
     def __init__(self, commands: Commands, target: str, budget: float) -> None:
         self.runs = 0
         self.failure = ""  # the latest
-        self.history: defaultdict[tuple[Trial, bool], list[Outcome]] = defaultdict(list)  # and if in a fork
+        self.history: defaultdict[tuple[Experiment, bool], list[TrialOutcome]] = defaultdict(
+            list
+        )  # and if in a fork
         self._commands = commands
         self._target = target
         self._deadline = time.monotonic() + budget
         self._surveyor = ExitStack()
-        self._surveyed: Trial | None = None  # what forks start from, while they are in use
+        self._surveyed: Experiment | None = None  # what forks start from, while they are in use
         self._forks_take_seeds = False
 
     def __enter__(self) -> Lab:
@@ -53,7 +55,7 @@ class Lab:
         with suppress(OSError):  # a test may have left a process that still writes there
             self._scratch.cleanup()
 
-    def survey(self, seeds: Trial) -> Suite:
+    def scanned(self, seeds: Experiment) -> CollectedSuite:
         """Collect the user's tests. Where it can, that process stays, to be forked for each trial."""
         command = self._commands.for_paths(seeds, self._commands.paths)
         if _CAN_FORK:
@@ -62,15 +64,15 @@ class Lab:
             self._finish(command, seeds, node_ids=[], pipes=[])
         if not (self._folder / SUITE_FILE).exists():
             raise pytest.UsageError(f"pytest could not collect the tests:\n{self.output()}")
-        survey = json.loads((self._folder / SUITE_FILE).read_bytes())
-        suite = Suite(tuple(survey["tests"]), tuple(survey["files"]))
+        scanned = json.loads((self._folder / SUITE_FILE).read_bytes())
+        suite = CollectedSuite(tuple(scanned["tests"]), tuple(scanned["files"]))
         self._surveyed = seeds._replace(files=suite.files)
-        self._forks_take_seeds = self._commands.seed_flag == RANDOMLY_SEED or not survey["used_random"]
-        if not survey["forks"]:
+        self._forks_take_seeds = self._commands.seed_flag == RANDOMLY_SEED or not scanned["used_random"]
+        if not scanned["forks"]:
             self.stop_forking()
         return suite
 
-    def can_fork(self, trial: Trial) -> bool:
+    def can_fork(self, trial: Experiment) -> bool:
         start = self._surveyed
         if start is None or (trial.hash_seed, trial.files) != (start.hash_seed, start.files):
             return False
@@ -84,12 +86,12 @@ class Lab:
         self._surveyed = None
         self._surveyor.close()
 
-    def outcome(self, trial: Trial) -> Outcome:
+    def outcome(self, trial: Experiment) -> TrialOutcome:
         """Runs it only if it has not run yet."""
         earlier = self.history.get((trial, self.can_fork(trial)))
         return earlier[-1] if earlier else self.run(trial)
 
-    def run(self, trial: Trial) -> Outcome:
+    def run(self, trial: Experiment) -> TrialOutcome:
         """In the quickest way."""
         tests = [*trial.before, self._target]
         if forked := self.can_fork(trial):
@@ -100,7 +102,7 @@ class Lab:
             self._finish(command, trial, node_ids=[*trial.files, *tests])
         return self._read_outcome(trial, forked=forked)
 
-    def run_as_pasted(self, trial: Trial) -> Outcome:
+    def run_as_pasted(self, trial: Experiment) -> TrialOutcome:
         self._finish(self._commands.for_trial(trial, self._target), trial)
         return self._read_outcome(trial, forked=False)
 
@@ -108,17 +110,17 @@ class Lab:
         """The end of what pytest last printed."""
         return (self._folder / "output").read_text(errors="replace")[-_OUTPUT_SHOWN:]
 
-    def _read_outcome(self, trial: Trial, *, forked: bool) -> Outcome:
-        outcome, file = Outcome.NOT_RUN, self._folder / OUTCOME_FILE
+    def _read_outcome(self, trial: Experiment, *, forked: bool) -> TrialOutcome:
+        outcome, file = TrialOutcome.NOT_RUN, self._folder / OUTCOME_FILE
         if file.exists():
             word, failure = json.loads(file.read_bytes())
-            outcome, self.failure = Outcome(word), failure or self.failure
+            outcome, self.failure = TrialOutcome(word), failure or self.failure
             file.unlink()
         self.runs += 1
         self.history[trial, forked].append(outcome)
         return outcome
 
-    def _start_surveyor(self, command: Sequence[str], seeds: Trial) -> None:
+    def _start_surveyor(self, command: Sequence[str], seeds: Experiment) -> None:
         their_requests, requests = os.pipe()
         self._replies, their_replies = os.pipe()
         self._surveyor.callback(os.close, self._replies)
@@ -145,7 +147,7 @@ class Lab:
         with suppress(subprocess.TimeoutExpired):
             process.wait(_SECONDS_TO_EXIT)
 
-    def _finish(self, command: Sequence[str], seeds: Trial, **orders: Any) -> None:
+    def _finish(self, command: Sequence[str], seeds: Experiment, **orders: Any) -> None:
         seconds = self._seconds_left()
         with self._started(command, seeds, **orders) as process:
             try:
@@ -155,7 +157,7 @@ class Lab:
 
     @contextmanager
     def _started(
-        self, command: Sequence[str], seeds: Trial, **orders: Any
+        self, command: Sequence[str], seeds: Experiment, **orders: Any
     ) -> Iterator[subprocess.Popen[bytes]]:
         orders_file = self._folder / "orders.json"
         orders_file.write_text(json.dumps({"target": self._target, **orders}))

@@ -15,7 +15,7 @@ from pytest_flakewarden.repro.command_lines import Commands
 from pytest_flakewarden.repro.findings import Cause
 from pytest_flakewarden.repro.lab import Lab
 from pytest_flakewarden.repro.replay import first_seeds
-from pytest_flakewarden.repro.search import Search
+from pytest_flakewarden.repro.search import CauseSearch
 
 
 def find_causes(config: pytest.Config, records: Sequence[RunRecord], budget: int) -> None:
@@ -32,7 +32,7 @@ def find_causes(config: pytest.Config, records: Sequence[RunRecord], budget: int
         say(f"\nflakewarden: looking for what makes {record.node_id} fail")
         try:
             with Lab(commands, record.node_id, share) as lab:
-                finding = Search(lab, record.node_id, first_seeds(config, commands), say).run()
+                finding = CauseSearch(lab, record.node_id, first_seeds(config, commands), say).run()
         except pytest.UsageError as error:
             say(str(error))
             continue

@@ -14,7 +14,7 @@ import pytest
 
 from flakewarden_shared.failures import headline
 from pytest_flakewarden.repro.as_given import AsGiven, reseed_after_fork
-from pytest_flakewarden.repro.trials import Outcome, files_of
+from pytest_flakewarden.repro.trials import TrialOutcome, files_of
 from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture
 
 ORDERS_VARIABLE = "FLAKEWARDEN_PROBE"
@@ -43,7 +43,7 @@ class Witness:
     def __init__(self, target: str, file: Path) -> None:
         self._target = target
         self._file = file
-        self._outcome = Outcome.PASSED
+        self._outcome = TrialOutcome.PASSED
         self._failure = ""
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -51,31 +51,31 @@ class Witness:
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         if nodeid == self._target:
-            self._write(Outcome.FAILED, "its process died")
+            self._write(TrialOutcome.FAILED, "its process died")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if item.nodeid != self._target or self._outcome is Outcome.FAILED:
+        if item.nodeid != self._target or self._outcome is TrialOutcome.FAILED:
             return report
         # The last test is charged with the end of every shared fixture, other tests' too.
         if call.when == "teardown" and call.excinfo and raised_by_shared_fixture(item, call.excinfo.value):
             return report
         if report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
-            self._outcome = Outcome.FAILED
+            self._outcome = TrialOutcome.FAILED
             self._failure = headline(crash.message if crash else str(report.longrepr))
         elif call.when != "teardown":
-            self._outcome = Outcome.NOT_RUN if report.skipped else Outcome.PASSED
+            self._outcome = TrialOutcome.NOT_RUN if report.skipped else TrialOutcome.PASSED
         return report
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         if nodeid == self._target:
             self._write(self._outcome, self._failure)
 
-    def _write(self, outcome: Outcome, failure: str) -> None:
+    def _write(self, outcome: TrialOutcome, failure: str) -> None:
         self._file.write_text(json.dumps([outcome, failure]))
 
 
@@ -95,13 +95,13 @@ class Surveyor:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         items = {item.nodeid: item for item in session.items}
-        survey = {
+        scanned = {
             "tests": list(items),
             "files": files_of([*self._files, *items]),
             "forks": bool(self._pipes) and not _suite_has_threads(),
             "used_random": random.getstate() != self._random_state,
         }
-        self._file.write_text(json.dumps(survey))
+        self._file.write_text(json.dumps(scanned))
         if self._pipes and sys.platform != "win32":
             with os.fdopen(self._pipes[0]) as requests:
                 os.write(self._pipes[1], b".")

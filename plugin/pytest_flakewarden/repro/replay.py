@@ -16,7 +16,7 @@ import pytest
 
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.repro.command_lines import RANDOMLY_SEED, Commands
-from pytest_flakewarden.repro.trials import Suite, Trial
+from pytest_flakewarden.repro.trials import CollectedSuite, Experiment
 
 
 class OrderRecorder:
@@ -79,7 +79,7 @@ class Replay(NamedTuple):
             failed=[entry.get("value", "") for entry in named if entry is not None],
         )
 
-    def preceding(self, target: str, suite: Suite) -> list[str]:
+    def preceding(self, target: str, suite: CollectedSuite) -> list[str]:
         by_name = {suite_and_name(test): test for test in suite.tests}
         as_listed = [by_name[name] for name in self.testcases if name in by_name]
         order = next((order for order in [*self.orders, as_listed] if target in order), None)
@@ -89,7 +89,7 @@ class Replay(NamedTuple):
         return [test for test in dict.fromkeys(order[: order.index(target)]) if test in collected]
 
 
-def first_seeds(config: pytest.Config, commands: Commands, replay: Replay | None = None) -> Trial:
+def first_seeds(config: pytest.Config, commands: Commands, replay: Replay | None = None) -> Experiment:
     """Those of the failed job, else those that the user fixed."""
     hash_seeds = [replay.hash_seed if replay else None, fixed_hash_seed(), 0]
     random_seeds = [replay.random_seed if replay else None, config.getoption("randomly_seed", None), 0]
@@ -98,4 +98,4 @@ def first_seeds(config: pytest.Config, commands: Commands, replay: Replay | None
     )
     # pytest-randomly seeds each test anew. With one seed for the run, any test that draws a number would
     # look like a polluter.
-    return Trial(hash_seed, random_seed if commands.seed_flag == RANDOMLY_SEED else None)
+    return Experiment(hash_seed, random_seed if commands.seed_flag == RANDOMLY_SEED else None)

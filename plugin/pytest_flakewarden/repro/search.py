@@ -15,10 +15,10 @@ from functools import partial
 import pytest
 
 from pytest_flakewarden.repro import findings
-from pytest_flakewarden.repro.findings import Cause, Finding
+from pytest_flakewarden.repro.findings import Cause, Diagnosis
 from pytest_flakewarden.repro.lab import Lab, OutOfTimeError
 from pytest_flakewarden.repro.narrowing import narrow
-from pytest_flakewarden.repro.trials import Outcome, Suite, Trial, files_of
+from pytest_flakewarden.repro.trials import CollectedSuite, Experiment, TrialOutcome, files_of
 
 # Runs each way. A test that fails at random passes n of them at most once in 4**n times.
 CHECKS = 7
@@ -33,8 +33,8 @@ FEWEST_RUNS_IF_BROKEN = 20
 Guess = Callable[[], "Finding | None"]
 
 
-class Search:
-    def __init__(self, lab: Lab, target: str, start: Trial, show: Callable[[str], None]) -> None:
+class CauseSearch:
+    def __init__(self, lab: Lab, target: str, start: Experiment, show: Callable[[str], None]) -> None:
         """`start` has the seeds to begin with."""
         self._lab = lab
         self._target = target
@@ -43,7 +43,7 @@ class Search:
         self._show = show
         self._started_at = time.monotonic()
 
-    def run(self, preceding: Callable[[Suite], Sequence[str]] | None = None) -> Finding:
+    def run(self, preceding: Callable[[CollectedSuite], Sequence[str]] | None = None) -> Diagnosis:
         """`preceding` gives the tests that ran before it in a job where it failed."""
         try:
             self._begin()
@@ -62,12 +62,12 @@ class Search:
 
     def _begin(self) -> None:
         self._progress("collecting the tests")
-        self._suite = self._lab.survey(self._alone)
+        self._suite = self._lab.scanned(self._alone)
         if self._target not in self._suite.tests:
             raise pytest.UsageError(_not_collected(self._target, self._suite, self._lab.output()))
         outcome = self._lab.run(self._alone)
         self._progress(f"alone, it {outcome.value}")
-        if outcome is Outcome.NOT_RUN:
+        if outcome is TrialOutcome.NOT_RUN:
             raise pytest.UsageError(f"{self._target} is skipped or cannot run alone:\n{self._lab.output()}")
 
     def _guesses(self, recorded: Sequence[str] | None) -> Iterator[Guess]:
@@ -86,13 +86,13 @@ class Search:
             shuffled = random.Random(number).sample(others, len(others)) if number else others[::-1]
             yield partial(self._try_order, shuffled, "in another order")
 
-    def _try_order(self, before: Sequence[str], which: str) -> Finding | None:
+    def _try_order(self, before: Sequence[str], which: str) -> Diagnosis | None:
         if self._unsteady():
             return None
         self._progress(f"trying it after the {len(before)} tests {which}")
         trial = self._alone._replace(before=tuple(before), files=self._suite.files)
         outcome = self._lab.outcome(trial)
-        if outcome in (self._lab.outcome(self._alone), Outcome.NOT_RUN):
+        if outcome in (self._lab.outcome(self._alone), TrialOutcome.NOT_RUN):
             return None
         self._progress(f"it {outcome.value}: narrowing them down")
         tests = narrow(before, lambda tests: self._lab.outcome(trial._replace(before=tests)) is outcome)
@@ -102,23 +102,25 @@ class Search:
         trial, collected = self._with_fewest_files(trial, outcome)
         if trial == self._alone:
             return None
-        return findings.of_order(trial, collected, fails=outcome is Outcome.FAILED)
+        return findings.of_order(trial, collected, fails=outcome is TrialOutcome.FAILED)
 
-    def _with_fewest_files(self, trial: Trial, outcome: Outcome) -> tuple[Trial, tuple[str, ...]]:
+    def _with_fewest_files(
+        self, trial: Experiment, outcome: TrialOutcome
+    ) -> tuple[Experiment, tuple[str, ...]]:
         """Also gives the files that matter although none of their tests runs."""
         plain = trial._replace(files=())
         if self._lab.outcome(plain) is outcome:
             return plain, ()
         running = files_of([*trial.before, self._target])
 
-        def collecting(extra: tuple[str, ...]) -> Trial:
+        def collecting(extra: tuple[str, ...]) -> Experiment:
             return trial._replace(files=tuple(file for file in trial.files if file in (*running, *extra)))
 
         idle = [file for file in trial.files if file not in running]
         needed = narrow(idle, lambda extra: self._lab.outcome(collecting(extra)) is outcome)
         return (collecting(needed) if needed or trial.before else plain), needed
 
-    def _try_random_seeds(self, seeds: range) -> Finding | None:
+    def _try_random_seeds(self, seeds: range) -> Diagnosis | None:
         """Only forks are cheap enough for so many. Each hash seed comes with a new random seed as well."""
         first = self._seeded._replace(files=self._suite.files)
         trials = [first._replace(random_seed=seed) for seed in seeds]
@@ -131,9 +133,9 @@ class Search:
         failing, passing = self._failing_first(first, other)
         return findings.of_seeds(failing.alone, passing.alone)
 
-    def _try_hash_seeds(self, seeds: range) -> Finding | None:
+    def _try_hash_seeds(self, seeds: range) -> Diagnosis | None:
         self._progress(f"trying the hash seeds {seeds[0]} to {seeds[-1]}")
-        trials = (Trial(hash_seed=seed, random_seed=seed) for seed in seeds)
+        trials = (Experiment(hash_seed=seed, random_seed=seed) for seed in seeds)
         other = next((trial for trial in trials if self._differ(self._seeded, trial)), None)
         if other is None:
             return None
@@ -141,19 +143,22 @@ class Search:
         pair = (halfway, other) if self._differ(halfway, other) else (self._seeded, halfway)
         return findings.of_seeds(*self._failing_first(*pair))
 
-    def _differ(self, one: Trial, other: Trial) -> bool:
-        return {self._lab.outcome(one), self._lab.outcome(other)} == {Outcome.PASSED, Outcome.FAILED}
+    def _differ(self, one: Experiment, other: Experiment) -> bool:
+        return {self._lab.outcome(one), self._lab.outcome(other)} == {
+            TrialOutcome.PASSED,
+            TrialOutcome.FAILED,
+        }
 
-    def _failing_first(self, one: Trial, other: Trial) -> tuple[Trial, Trial]:
-        return (one, other) if self._lab.outcome(one) is Outcome.FAILED else (other, one)
+    def _failing_first(self, one: Experiment, other: Experiment) -> tuple[Experiment, Experiment]:
+        return (one, other) if self._lab.outcome(one) is TrialOutcome.FAILED else (other, one)
 
-    def _forks_agree(self, one: Trial, other: Trial) -> bool:
+    def _forks_agree(self, one: Experiment, other: Experiment) -> bool:
         """Weeds out luck before any new process is spent on it."""
         if not self._lab.can_fork(one):
             return True
         return _holds(*self._failing_first(one, other), self._lab.run, CHECKS)
 
-    def _checked(self, guess: Guess) -> Finding | None:
+    def _checked(self, guess: Guess) -> Diagnosis | None:
         finding = guess()
         if not (finding and finding.failing and finding.passing):
             return None
@@ -169,12 +174,12 @@ class Search:
             return self._checked(guess)
         return None
 
-    def _unsteady(self) -> dict[Trial, list[Outcome]]:
+    def _unsteady(self) -> dict[Experiment, list[TrialOutcome]]:
         """The trials that have both passed and failed, the simplest first."""
         found = {
             trial: outcomes
             for (trial, _), outcomes in self._lab.history.items()
-            if Outcome.PASSED in outcomes and Outcome.FAILED in outcomes
+            if TrialOutcome.PASSED in outcomes and TrialOutcome.FAILED in outcomes
         }
         simplest = sorted(found, key=lambda trial: (trial.random_seed is None, len(trial.before)))
         return {trial: found[trial] for trial in simplest}
@@ -187,31 +192,35 @@ class Search:
                 if count >= FEWEST_REPEATS and _goes_back_and_forth(self._unsteady()[trial]):
                     break
 
-    def _without_cause(self, remark: str) -> Finding:
+    def _without_cause(self, remark: str) -> Diagnosis:
         for trial, outcomes in self._unsteady().items():
             if _goes_back_and_forth(outcomes):
                 shown = trial if trial.before else trial.alone
-                return findings.of_chance(shown, failures=outcomes.count(Outcome.FAILED), runs=len(outcomes))
+                return findings.of_chance(
+                    shown, failures=outcomes.count(TrialOutcome.FAILED), runs=len(outcomes)
+                )
         seen = [outcome for outcomes in self._lab.history.values() for outcome in outcomes]
-        failures = seen.count(Outcome.FAILED)
-        if Outcome.PASSED not in seen and failures >= FEWEST_RUNS_IF_BROKEN:
+        failures = seen.count(TrialOutcome.FAILED)
+        if TrialOutcome.PASSED not in seen and failures >= FEWEST_RUNS_IF_BROKEN:
             explanation = f"It failed in all {failures} runs, whatever the order and the seeds.{remark}"
-            return Finding(Cause.BROKEN, explanation, self._alone)
-        if failures and Outcome.PASSED in seen and not remark:
+            return Diagnosis(Cause.BROKEN, explanation, self._alone)
+        if failures and TrialOutcome.PASSED in seen and not remark:
             remark = " The change did not repeat: it is a rare flake, or a test left a file or a record."
-        return Finding(Cause.NONE, f"Found no cause. It failed in {failures} of {len(seen)} runs.{remark}")
+        return Diagnosis(Cause.NONE, f"Found no cause. It failed in {failures} of {len(seen)} runs.{remark}")
 
 
-def _holds(failing: Trial, passing: Trial, run: Callable[[Trial], Outcome], times: int) -> bool:
+def _holds(
+    failing: Experiment, passing: Experiment, run: Callable[[Experiment], TrialOutcome], times: int
+) -> bool:
     # Shuffled, or a test that fails every other time, or for a while, would seem to follow the cause.
-    expected = [(failing, Outcome.FAILED), (passing, Outcome.PASSED)] * times
+    expected = [(failing, TrialOutcome.FAILED), (passing, TrialOutcome.PASSED)] * times
     random.SystemRandom().shuffle(expected)
     return all(run(trial) is outcome for trial, outcome in expected)
 
 
-def _goes_back_and_forth(outcomes: list[Outcome]) -> bool:
+def _goes_back_and_forth(outcomes: list[TrialOutcome]) -> bool:
     """One change alone may come from something that a test has left on the disk."""
-    ran = [outcome for outcome in outcomes if outcome is not Outcome.NOT_RUN]
+    ran = [outcome for outcome in outcomes if outcome is not TrialOutcome.NOT_RUN]
     return sum(earlier is not later for earlier, later in zip(ran, ran[1:])) > 1
 
 
@@ -219,7 +228,7 @@ def _batch(number: int, size: int) -> range:
     return range(number * size + 1, (number + 1) * size + 1)
 
 
-def _not_collected(target: str, suite: Suite, output: str) -> str:
+def _not_collected(target: str, suite: CollectedSuite, output: str) -> str:
     problem = f"--flakewarden-repro: pytest collects no test {target}."
     cases = [test for test in suite.tests if test.startswith((f"{target}[", f"{target}::"))]
     neighbours = [test for test in suite.tests if files_of([test]) == files_of([target])]

@@ -7,24 +7,24 @@ from enum import Enum
 from typing import NamedTuple
 
 
-class Outcome(str, Enum):
+class TrialOutcome(str, Enum):
     PASSED = "passed"
     FAILED = "failed"
     NOT_RUN = "did not run"  # it was skipped, or its process ended first
 
 
-class Trial(NamedTuple):
+class Experiment(NamedTuple):
     hash_seed: int
     random_seed: int | None  # None leaves `random` to chance
     before: tuple[str, ...] = ()  # the tests that run first
     files: tuple[str, ...] = ()  # to collect, in order, whether or not a test in them runs
 
     @property
-    def alone(self) -> Trial:
+    def alone(self) -> Experiment:
         return self._replace(before=(), files=())
 
 
-class Suite(NamedTuple):
+class CollectedSuite(NamedTuple):
     """What the user's own command collects."""
 
     tests: tuple[str, ...]

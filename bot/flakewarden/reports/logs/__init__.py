@@ -9,7 +9,7 @@ from flakewarden.model.logs import JobLog, LoggedRun
 from flakewarden.reports import limits
 from flakewarden.reports.files import File
 from flakewarden.reports.logs import framing
-from flakewarden.reports.logs.steps import Steps
+from flakewarden.reports.logs.steps import LogSteps
 from flakewarden.runners.entries import Findings
 from flakewarden.runners.registry import RUNNERS
 from flakewarden.runners.text import storable
@@ -35,7 +35,7 @@ def check_size(file: File) -> None:
 
 def read(texts: Iterator[str], findings: Findings, log: JobLog) -> None:
     """Both are filled as far as the log can be read."""
-    steps = Steps(log)
+    steps = LogSteps(log)
     try:
         for block in framing.blocks(texts):
             steps.add(block)

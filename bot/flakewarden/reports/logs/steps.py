@@ -35,7 +35,7 @@ _LINES_KEPT = 3
 _MAX_ERROR_CHARS = 300
 
 
-class Steps:
+class LogSteps:
     def __init__(self, log: JobLog) -> None:
         self._log = log
         self._begin("")

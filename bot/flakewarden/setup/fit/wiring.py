@@ -182,7 +182,7 @@ class Wiring:
 
 
 @dataclass(frozen=True)
-class Advice:
+class JobWiring:
     """For one test job, as `init` prints it."""
 
     path: str
@@ -194,7 +194,7 @@ class Advice:
     notes: list[str]
 
 
-def advise(job: TestJob, root: Path, addresses: Addresses) -> Advice:
+def advise(job: TestJob, root: Path, addresses: Addresses) -> JobWiring:
     wiring = Wiring(job, root, addresses)
     wired = [(step, wiring.wire(step) if step.tests else []) for step in job.steps]
     changed = [step for step, news in wired if news]
@@ -204,7 +204,7 @@ def advise(job: TestJob, root: Path, addresses: Addresses) -> Advice:
     actions = dict.fromkeys(step.action for step in changed)
     notes = [f"The test steps are in {path}. Its inputs are filled in here." for path in actions if path]
     text = dump(steps + wiring.upload()) if steps else ""
-    return Advice(
+    return JobWiring(
         job.job.path, job.job.id, job.runners, job.installer, job.matrix, text, notes + wiring.notes
     )
 

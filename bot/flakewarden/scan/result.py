@@ -15,18 +15,18 @@ from flakewarden.reruns.hindsight import would_have_rerun
 from flakewarden.rules.rerun_causes import RerunCauses
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden.scan import access
-from flakewarden.scan.reading import OnProgress, Progress, Worth, cause_of, read, unread, worth
+from flakewarden.scan.reading import OnProgress, ScanProgress, Worth, cause_of, read, unread, worth
 
 
 @dataclass(frozen=True)
-class Survey:
+class ScanResult:
     repository: str
     window: timedelta
     overview: Overview
     runs: list[RunStatus]
     forks: ForkCost
     reruns: list[tuple[RunStatus, Rerun]]  # that the bot would have asked for
-    progress: Progress
+    progress: ScanProgress
     unread_runs: int
     listed_from: datetime | None  # set if the window's older runs are not even listed
     problems: list[Problem]  # with what it read
@@ -76,19 +76,19 @@ class Survey:
         return sum(worth(status) is kind for status in self.runs)
 
 
-def survey(warden: Warden, name: str, window: timedelta, on_progress: OnProgress) -> Survey:
+def scan_repository(warden: Warden, name: str, window: timedelta, on_progress: OnProgress) -> ScanResult:
     try:
         with access.opened(warden, name, window) as (repo, ci):
             progress = read(repo, ci, on_progress)
     except RateLimitedError as error:
-        progress = Progress(stopped=cause_of(str(error)))
+        progress = ScanProgress(stopped=cause_of(str(error)))
         if not warden.storage.repositories.find(name):
             raise GitHubError(f"{progress.stopped} Scan again after that.") from None
         repo = access.over(warden.stored(name), window)
     return _of_stored(repo, Intake(warden.database, repo.store.repository().id), progress)
 
 
-def _of_stored(repo: StoredRepo, intake: Intake, progress: Progress) -> Survey:
+def _of_stored(repo: StoredRepo, intake: Intake, progress: ScanProgress) -> ScanResult:
     overview = overview_of(repo, intake)
     start = overview.at - repo.policy.reach
     runs = list(repo.store.runs.listed(start))
@@ -99,7 +99,7 @@ def _of_stored(repo: StoredRepo, intake: Intake, progress: Progress) -> Survey:
     causes = RerunCauses(
         overview.evidence, overview.verdicts, overview.issues.values(), repo.policy, overview.at
     )
-    return Survey(
+    return ScanResult(
         repo.name,
         repo.policy.reach,
         overview,
