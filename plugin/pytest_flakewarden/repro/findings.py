@@ -20,7 +20,7 @@ class Cause(str, Enum):
     NONE = "none"
 
 
-class Diagnosis(NamedTuple):
+class SearchResult(NamedTuple):
     cause: Cause
     explanation: str
     failing: Experiment | None = None
@@ -41,29 +41,31 @@ class Diagnosis(NamedTuple):
         return once
 
 
-def of_order(trial: Experiment, collected: tuple[str, ...], *, fails: bool) -> Diagnosis:
+def of_order(trial: Experiment, collected: tuple[str, ...], *, fails: bool) -> SearchResult:
     """`trial` ends otherwise than the test alone does. `collected` are the files that it needs for that."""
     conditions = [f"{test} has run" for test in trial.before] + [f"{file} is collected" for file in collected]
     after = " and ".join(conditions)
     polluters = (*trial.before, *collected)
     if fails:
-        return Diagnosis(
+        return SearchResult(
             Cause.ORDER, f"It passes alone, and fails after {after}.", trial, trial.alone, polluters
         )
-    return Diagnosis(Cause.ORDER, f"It fails alone, and passes after {after}.", trial.alone, trial, polluters)
+    return SearchResult(
+        Cause.ORDER, f"It fails alone, and passes after {after}.", trial.alone, trial, polluters
+    )
 
 
-def of_seeds(failing: Experiment, passing: Experiment) -> Diagnosis:
+def of_seeds(failing: Experiment, passing: Experiment) -> SearchResult:
     if failing.hash_seed != passing.hash_seed:
         seeds = f"It fails with PYTHONHASHSEED={failing.hash_seed}, and passes with {passing.hash_seed}."
-        return Diagnosis(Cause.HASH_SEED, f"{seeds} Look for the order of a set.", failing, passing)
+        return SearchResult(Cause.HASH_SEED, f"{seeds} Look for the order of a set.", failing, passing)
     seeds = f"It fails with the random seed {failing.random_seed}, and passes with {passing.random_seed}."
-    return Diagnosis(Cause.RANDOM_SEED, seeds, failing, passing)
+    return SearchResult(Cause.RANDOM_SEED, seeds, failing, passing)
 
 
-def of_chance(trial: Experiment, *, failures: int, runs: int) -> Diagnosis:
+def of_chance(trial: Experiment, *, failures: int, runs: int) -> SearchResult:
     explanation = (
         f"It failed in {failures} of {runs} runs with the same order and seeds. "
         "Look for timing, threads, the network, or randomness that takes no seed."
     )
-    return Diagnosis(Cause.INTERMITTENT, explanation, trial)
+    return SearchResult(Cause.INTERMITTENT, explanation, trial)

@@ -15,7 +15,7 @@ from functools import partial
 import pytest
 
 from pytest_flakewarden.repro import findings
-from pytest_flakewarden.repro.findings import Cause, Diagnosis
+from pytest_flakewarden.repro.findings import Cause, SearchResult
 from pytest_flakewarden.repro.lab import Lab, OutOfTimeError
 from pytest_flakewarden.repro.narrowing import narrow
 from pytest_flakewarden.repro.trials import CollectedSuite, Experiment, TrialOutcome, files_of
@@ -30,7 +30,7 @@ RANDOM_SEEDS = 25
 FEWEST_REPEATS, MOST_REPEATS = 10, 100  # of a trial that has ended both ways
 FEWEST_RUNS_IF_BROKEN = 20
 
-Guess = Callable[[], "Finding | None"]
+Guess = Callable[[], "SearchResult | None"]
 
 
 class CauseSearch:
@@ -43,7 +43,7 @@ class CauseSearch:
         self._show = show
         self._started_at = time.monotonic()
 
-    def run(self, preceding: Callable[[CollectedSuite], Sequence[str]] | None = None) -> Diagnosis:
+    def run(self, preceding: Callable[[CollectedSuite], Sequence[str]] | None = None) -> SearchResult:
         """`preceding` gives the tests that ran before it in a job where it failed."""
         try:
             self._begin()
@@ -86,7 +86,7 @@ class CauseSearch:
             shuffled = random.Random(number).sample(others, len(others)) if number else others[::-1]
             yield partial(self._try_order, shuffled, "in another order")
 
-    def _try_order(self, before: Sequence[str], which: str) -> Diagnosis | None:
+    def _try_order(self, before: Sequence[str], which: str) -> SearchResult | None:
         if self._unsteady():
             return None
         self._progress(f"trying it after the {len(before)} tests {which}")
@@ -120,7 +120,7 @@ class CauseSearch:
         needed = narrow(idle, lambda extra: self._lab.outcome(collecting(extra)) is outcome)
         return (collecting(needed) if needed or trial.before else plain), needed
 
-    def _try_random_seeds(self, seeds: range) -> Diagnosis | None:
+    def _try_random_seeds(self, seeds: range) -> SearchResult | None:
         """Only forks are cheap enough for so many. Each hash seed comes with a new random seed as well."""
         first = self._seeded._replace(files=self._suite.files)
         trials = [first._replace(random_seed=seed) for seed in seeds]
@@ -133,7 +133,7 @@ class CauseSearch:
         failing, passing = self._failing_first(first, other)
         return findings.of_seeds(failing.alone, passing.alone)
 
-    def _try_hash_seeds(self, seeds: range) -> Diagnosis | None:
+    def _try_hash_seeds(self, seeds: range) -> SearchResult | None:
         self._progress(f"trying the hash seeds {seeds[0]} to {seeds[-1]}")
         trials = (Experiment(hash_seed=seed, random_seed=seed) for seed in seeds)
         other = next((trial for trial in trials if self._differ(self._seeded, trial)), None)
@@ -158,7 +158,7 @@ class CauseSearch:
             return True
         return _holds(*self._failing_first(one, other), self._lab.run, CHECKS)
 
-    def _checked(self, guess: Guess) -> Diagnosis | None:
+    def _checked(self, guess: Guess) -> SearchResult | None:
         finding = guess()
         if not (finding and finding.failing and finding.passing):
             return None
@@ -192,7 +192,7 @@ class CauseSearch:
                 if count >= FEWEST_REPEATS and _goes_back_and_forth(self._unsteady()[trial]):
                     break
 
-    def _without_cause(self, remark: str) -> Diagnosis:
+    def _without_cause(self, remark: str) -> SearchResult:
         for trial, outcomes in self._unsteady().items():
             if _goes_back_and_forth(outcomes):
                 shown = trial if trial.before else trial.alone
@@ -203,10 +203,12 @@ class CauseSearch:
         failures = seen.count(TrialOutcome.FAILED)
         if TrialOutcome.PASSED not in seen and failures >= FEWEST_RUNS_IF_BROKEN:
             explanation = f"It failed in all {failures} runs, whatever the order and the seeds.{remark}"
-            return Diagnosis(Cause.BROKEN, explanation, self._alone)
+            return SearchResult(Cause.BROKEN, explanation, self._alone)
         if failures and TrialOutcome.PASSED in seen and not remark:
             remark = " The change did not repeat: it is a rare flake, or a test left a file or a record."
-        return Diagnosis(Cause.NONE, f"Found no cause. It failed in {failures} of {len(seen)} runs.{remark}")
+        return SearchResult(
+            Cause.NONE, f"Found no cause. It failed in {failures} of {len(seen)} runs.{remark}"
+        )
 
 
 def _holds(
