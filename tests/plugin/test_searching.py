@@ -25,7 +25,7 @@ class ImaginedLab(Lab):
         self.fails = {False: fails, True: fails_in_forks or fails}
         self.forks, self.most_runs = forks, most_runs
 
-    def scanned(self, seeds):
+    def collect(self, seeds):
         suite = CollectedSuite(TESTS, ("a.py", "b.py", "c.py"))
         self._surveyed = seeds._replace(files=suite.files) if self.forks else None
         self._forks_take_seeds = True

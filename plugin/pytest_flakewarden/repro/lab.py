@@ -55,7 +55,7 @@ class Lab:
         with suppress(OSError):  # a test may have left a process that still writes there
             self._scratch.cleanup()
 
-    def scanned(self, seeds: Experiment) -> CollectedSuite:
+    def collect(self, seeds: Experiment) -> CollectedSuite:
         """Collect the user's tests. Where it can, that process stays, to be forked for each trial."""
         command = self._commands.for_paths(seeds, self._commands.paths)
         if _CAN_FORK:

@@ -62,7 +62,7 @@ class CauseSearch:
 
     def _begin(self) -> None:
         self._progress("collecting the tests")
-        self._suite = self._lab.scanned(self._alone)
+        self._suite = self._lab.collect(self._alone)
         if self._target not in self._suite.tests:
             raise pytest.UsageError(_not_collected(self._target, self._suite, self._lab.output()))
         outcome = self._lab.run(self._alone)
