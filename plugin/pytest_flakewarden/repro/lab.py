@@ -64,11 +64,11 @@ class Lab:
             self._finish(command, seeds, node_ids=[], pipes=[])
         if not (self._folder / SUITE_FILE).exists():
             raise pytest.UsageError(f"pytest could not collect the tests:\n{self.output()}")
-        scanned = json.loads((self._folder / SUITE_FILE).read_bytes())
-        suite = CollectedSuite(tuple(scanned["tests"]), tuple(scanned["files"]))
+        collected = json.loads((self._folder / SUITE_FILE).read_bytes())
+        suite = CollectedSuite(tuple(collected["tests"]), tuple(collected["files"]))
         self._surveyed = seeds._replace(files=suite.files)
-        self._forks_take_seeds = self._commands.seed_flag == RANDOMLY_SEED or not scanned["used_random"]
-        if not scanned["forks"]:
+        self._forks_take_seeds = self._commands.seed_flag == RANDOMLY_SEED or not collected["used_random"]
+        if not collected["forks"]:
             self.stop_forking()
         return suite
 

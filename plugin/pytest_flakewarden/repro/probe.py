@@ -95,13 +95,13 @@ class Surveyor:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         items = {item.nodeid: item for item in session.items}
-        scanned = {
+        collected = {
             "tests": list(items),
             "files": files_of([*self._files, *items]),
             "forks": bool(self._pipes) and not _suite_has_threads(),
             "used_random": random.getstate() != self._random_state,
         }
-        self._file.write_text(json.dumps(scanned))
+        self._file.write_text(json.dumps(collected))
         if self._pipes and sys.platform != "win32":
             with os.fdopen(self._pipes[0]) as requests:
                 os.write(self._pipes[1], b".")
