@@ -114,8 +114,8 @@ class World:
         with self.warden.connected(REPOSITORY) as ours:
             return queries.export(ours, queries.fresh_issues(ours, thorough=True))["tests"]
 
-    def settle(self):
-        for _ in range(4):
+    def settle(self, within=4):
+        for _ in range(within):
             self.github.requests.clear()
             if (synced := self.sync()).exit_status == 0 and not self.github.writes:
                 return
@@ -253,7 +253,7 @@ def test_faults_never_get_an_attempt_rerun_twice(seed, new_database, monkeypatch
                 rerun(github, run, job(test_slice=rng.choice([FAIL, PASS])))
         chaos.end()
         pick_any, github.pick_fault = github.pick_fault, pick_fault
-        world.settle()
+        world.settle(within=4 + RUNS)  # answers are still lost, and after one the rest wait for the next sync
 
         assert not asked_again
         # A request that may have landed is not sent again, so a few runs go without.
