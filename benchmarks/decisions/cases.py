@@ -73,7 +73,14 @@ _PLANTED_BUGS = [
 
 _SOUND = (figures.SOUND_DISABLED, figures.ANY_SOUND_DISABLED)
 _TARGETS = (figures.REMOVED, *_SOUND, figures.BACK, figures.DAYS, figures.OPENINGS, figures.CHANGES)
-_COSTS = (figures.DAYS_DISABLED, figures.EXTRA_JOBS, figures.HIDDEN, figures.RANDOM_HIDDEN)
+_COSTS = (
+    figures.DAYS_DISABLED,
+    figures.SOUND_DAYS_DISABLED,
+    figures.EXTRA_JOBS,
+    figures.HIDDEN,
+    figures.RANDOM_HIDDEN,
+    figures.PROPOSED_HIDDEN,
+)
 SECTIONS = (
     Section("Beside other rules", _SIZES, [_TARGETS, _COSTS]),
     Section("Other settings", _SETTINGS, [(*_TARGETS, figures.EXTRA_JOBS)]),

@@ -24,6 +24,9 @@ class Ratio(NamedTuple):
     def rest(self) -> "Ratio":
         return Ratio(self.whole - self.part, self.whole)
 
+    def plus(self, other: "Ratio") -> "Ratio":
+        return Ratio(self.part + other.part, self.whole + other.whole)
+
 
 @dataclass(frozen=True)
 class Score:
@@ -38,6 +41,7 @@ class Score:
     openings: Ratio
     changes: Ratio
     days_disabled: float
+    sound_days_disabled: float
     days_to_close: list[float]  # for each test that was disabled when it was fixed; infinite if it still is
 
     @classmethod
@@ -56,7 +60,8 @@ class Score:
             back=Ratio(sum(_comes_back(span, spans) for span in closed), len(closed)),
             openings=Ratio(len(spans), len(record.changes)),
             changes=Ratio(sum(map(len, record.changes.values())), len(record.changes)),
-            days_disabled=sum(min(span.end, world.end) - span.start for span in spans) / DAY,
+            days_disabled=_days(spans, world),
+            sound_days_disabled=_days(sound, world),
             days_to_close=[
                 (span.end - fixed) / DAY for span, fixed in fixes if span.start <= fixed < span.end
             ],
@@ -79,6 +84,10 @@ def _spans(test: TestId, changes: Sequence[tuple[int, State]]) -> Iterator[_Span
         elif start is not None and state is State.CLOSED:
             yield _Span(test, start, time)
             start = None
+
+
+def _days(spans: Sequence[_Span], world: World) -> float:
+    return sum(min(span.end, world.end) - span.start for span in spans) / DAY
 
 
 def _comes_back(span: _Span, spans: Sequence[_Span]) -> bool:
@@ -139,9 +148,16 @@ OPENINGS = Figure("Openings a test", _pooled(lambda score: score.openings), digi
 CHANGES = Figure("State changes a test", _pooled(lambda score: score.changes), digits=2)
 
 DAYS_DISABLED = Figure("Test-days disabled", lambda scores: mean(score.days_disabled for score in scores), 0)
+SOUND_DAYS_DISABLED = Figure(
+    "… of sound tests", lambda scores: mean(score.sound_days_disabled for score in scores), 0
+)
 EXTRA_JOBS = _share("Jobs re-run", lambda score: score.extra_jobs)
 HIDDEN = _share("Bugs' jobs turned green", lambda score: score.red[Hit.BUG].rest)
-RANDOM_HIDDEN = _share("Intermittent bugs' jobs turned green", lambda score: score.red[Hit.RANDOM_BUG].rest)
+RANDOM_HIDDEN = _share(
+    "Intermittent bugs' jobs turned green",
+    lambda score: score.red[Hit.LANDED_RANDOM_BUG].plus(score.red[Hit.PROPOSED_RANDOM_BUG]).rest,
+)
+PROPOSED_HIDDEN = _share("… of a pull request's own", lambda score: score.red[Hit.PROPOSED_RANDOM_BUG].rest)
 
 TURNED_RED = _share("Muted flakes turned red", lambda score: score.red[Hit.MUTED_FLAKE], digits=2)
 CAUGHT = _share("Bugs that fail their job", lambda score: score.red[Hit.MUTED_BUG])

@@ -25,9 +25,8 @@ class Flakewarden:
     def __init__(self, policy: Policy, tests: Sequence[TestId], *, reruns: bool) -> None:
         self._repository = Repository(policy, world.SUITE_SIZE)
         self._tests, self._reruns = tests, reruns
-        self._new: defaultdict[str, BitMap] = defaultdict(
-            BitMap
-        )  # regular jobs whose passes are not yet stored
+        # By platform, the regular jobs whose passes are not yet stored.
+        self._new: defaultdict[str, BitMap] = defaultdict(BitMap)
 
     def see(self, attempt: world.Attempt) -> None:
         for job, stored in zip(attempt.jobs, _jobs(attempt), strict=True):

@@ -34,8 +34,9 @@ class Hit(Enum):
 
     FLAKE_RED = auto()  # flakes alone would fail it with no bot
     BUG = auto()  # in any test
-    RANDOM_BUG = auto()  # one that fails only some tries
-    MUTED_FLAKE = auto()  # the last three are of disabled tests, and judged before any re-run
+    LANDED_RANDOM_BUG = auto()  # it fails only some tries, and is already on trunk
+    PROPOSED_RANDOM_BUG = auto()  # the same, but a pull request's own
+    MUTED_FLAKE = auto()  # the last three are of disabled tests, and are counted before any re-run
     MUTED_BUG = auto()
     MUTED_RANDOM_BUG = auto()
 
@@ -159,9 +160,12 @@ def _worst_hit(job: Job) -> Hit | None:
     causes = [job.causes[test] for test, result in job.failures.items() if result.fails_job]
     if not causes or job.others or any(cause.nature is Nature.OUTAGE for cause in causes):
         return None
-    if bug_rates := [cause.rate for cause in causes if cause.nature is Nature.BUG]:
-        return Hit.BUG if max(bug_rates) == 1 else Hit.RANDOM_BUG
-    return Hit.FLAKE_RED
+    bugs = [cause for cause in causes if cause.nature is Nature.BUG]
+    if not bugs:
+        return Hit.FLAKE_RED
+    if any(bug.rate == 1 for bug in bugs):
+        return Hit.BUG
+    return Hit.PROPOSED_RANDOM_BUG if any(bug.is_proposed for bug in bugs) else Hit.LANDED_RANDOM_BUG
 
 
 def _moments(world: World) -> list[int]:

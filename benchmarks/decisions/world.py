@@ -87,6 +87,7 @@ class Fault:
     reach: float = 1  # the share of jobs that meet it
     passes_alone: bool = False
     others: int = 0  # tests that fail with these, and are not followed
+    is_proposed: bool = False  # a pull request's own bug, which lands if its jobs are green
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,7 +195,7 @@ class World:
             time, bugs = random.randrange(self.end), []
             if random.random() < _BREAKING:
                 rate = _INTERMITTENT_RATE if random.random() < _BREAKING_AT_RANDOM else 1
-                bugs = [self._bug(0, inf, rate)]
+                bugs = [replace(self._bug(0, inf, rate), is_proposed=True)]
             for push in range(1, _PUSHES + 1):
                 yield time, f"change-{number}", bugs if push < _PUSHES else []
                 time += random.randrange(4 * HOUR)
@@ -209,7 +210,7 @@ class World:
         pushes = [*((time, "main", []) for time in commits), *self._pull_requests()]
         pushes += [(time, _NIGHTLY, []) for time in range(3 * HOUR, self.end, DAY)]
         day, today = -1, in_code
-        for number, (time, branch, bugs) in enumerate(sorted(pushes, key=lambda it: it[0]), 1):
+        for number, (time, branch, bugs) in enumerate(sorted(pushes, key=lambda push: push[0]), 1):
             if time // DAY != day:
                 day = time // DAY
                 today = [fault for fault in in_code if fault.start < time + DAY and fault.end > time]

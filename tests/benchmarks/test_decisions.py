@@ -40,5 +40,5 @@ def test_a_score_counts_days_disabled_and_closes_that_come_back():
     states = [(1, State.SKIPPED), (2, State.MUTED), (4, State.CLOSED), (10, State.MUTED), (20, State.CLOSED)]
     record.changes[world.sound[0]] = [(day * DAY, state) for day, state in [*states, (55, State.MUTED)]]
     score = Score.of(record, world)
-    assert score.days_disabled == 3 + 10 + 5
+    assert score.days_disabled == score.sound_days_disabled == 3 + 10 + 5
     assert (score.back, score.openings, score.sound_disabled) == ((1, 2), (3, 1), (1, 2))
