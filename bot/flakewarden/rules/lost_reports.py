@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from pyroaring import BitMap
 
-from flakewarden.model.issues import FlakedJob
+from flakewarden.model.issues import JobName
 from flakewarden.rules.timeline import Timeline
 
 
-def silent_jobs(timeline: Timeline, among: BitMap, ran: BitMap, flaked_in: Iterable[FlakedJob]) -> BitMap:
+def silent_jobs(timeline: Timeline, among: BitMap, ran: BitMap, flaked_in: Iterable[JobName]) -> BitMap:
     """Those of `among` that would be expected to run a test, and of which none has a whole report.
 
     A job is expected to if the test flaked in it, or if a report shows the test in any leg of its matrix.

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from pyroaring import BitMap
 
 from flakewarden.model.guards import is_caught
-from flakewarden.model.issues import LONG_AGO, FlakedJob, Memory, Progress, State, Tally
+from flakewarden.model.issues import LONG_AGO, JobName, Memory, Progress, State, Tally
 from flakewarden.model.platforms import EVERYWHERE, platform_name, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.wording import counted, span
@@ -264,7 +264,7 @@ class Recovery:
         return BitMap.union(BitMap(), *self._jobs.values())
 
     @cached_property
-    def _fails_alone_in(self) -> tuple[FlakedJob, ...]:
+    def _fails_alone_in(self) -> tuple[JobName, ...]:
         """The rerun-disabled jobs in which its flake, and not just a breakage, has shown while muted."""
         if not self._muted:
             return ()
@@ -272,7 +272,7 @@ class Recovery:
         for position in self._failures - self._timeline.regular:
             result, lane = self._history.results[position], self._timeline.lanes[position]
             if result.passes or not known or not result.shape or result.shape in known.cures:
-                jobs.add(FlakedJob(lane.workflow, lane.name))
+                jobs.add(JobName(lane.workflow, lane.name))
         return tuple(sorted(jobs))
 
     @cached_property
