@@ -5,8 +5,8 @@ from sqlalchemy import column, inspect, select, table
 from flakewarden.db.database import Database, StorageError
 from flakewarden.packaged import packaged
 
-REVISION = "0017"  # the newest migration
-_CUTS_SECRETS = "0009"
+REVISION = "0005"  # the newest migration
+_CUTS_SECRETS = "0005"
 
 
 def revision(database: Database) -> str | None:
