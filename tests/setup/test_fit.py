@@ -98,8 +98,8 @@ jobs:
     environment: production
     permissions: {id-token: write}
     strategy:
-      matrix: {os: "${{ fromJSON(needs.plan.outputs.systems) }}", go: ["1.20", 1.25]}
-    runs-on: ${{ matrix.os }}
+      matrix: {arch: "${{ fromJSON(needs.plan.outputs.systems) }}", go: ["1.20", 1.25]}
+    runs-on: ubuntu-latest
     services: {db: {image: postgres}}
     defaults: {run: {working-directory: api}}
     steps:
@@ -107,7 +107,9 @@ jobs:
       - {name: Log in, id: login, run: ./enter, env: {KEY: "${{ secrets.KEY }}"}}
       - {name: Greet, run: "echo ${{ steps.login.outputs.user }}"}
       - {name: Preview, run: ./deploy.sh}
+      - {name: Roll out, if: github.ref == 'refs/heads/main', run: ./roll}
       - {uses: ./.github/actions/ship}
+      - {if: github.event_name == 'pull_request', run: ./prepare}
       - if: github.event_name == 'pull_request'
         env: {PASSWORD: "${{ secrets.DB }}"}
         run: |
@@ -132,7 +134,8 @@ def test_the_rerun_job_copies_the_set_up_and_matrix_but_nothing_that_sends_or_is
     assert "systems" in jobs["plan"]["outputs"]
     assert not {"environment", "permissions"} & set(job)
 
-    checkout, generate, tests, upload = job["steps"]
+    checkout, prepare, generate, tests, upload = job["steps"]
+    assert prepare == {"run": "./prepare"}
     assert (checkout, generate) == ({"uses": "actions/checkout@v5"}, {"run": "go generate ./..."})
     assert set(tests) == {"uses", "with"}
     assert tests["uses"] == "acme/flakewarden@4f2a9c1"
@@ -140,7 +143,8 @@ def test_the_rerun_job_copies_the_set_up_and_matrix_but_nothing_that_sends_or_is
     assert (tests["with"]["working-directory"], tests["with"]["rerun-disabled"]) == ("api", True)
     assert upload["with"]["path"] == "api/junit.xml"
     said = " ".join(made.rerun_notes)
-    assert all(it in said for it in ("Log in", "Greet", "Preview", "actions/ship", "TOKEN", "PASSWORD"))
+    left_out = ("Log in", "Greet", "Preview", "Roll out", "actions/ship", "TOKEN", "PASSWORD")
+    assert all(name in said for name in left_out)
 
 
 def test_the_printed_steps_keep_the_other_commands_and_the_settings_of_the_test_step(init):
@@ -157,6 +161,110 @@ def test_a_test_step_that_also_publishes_is_not_copied(init):
     made = init({CI: workflow("pytest\ntwine upload dist/*")})
     assert scaffold.RERUN_WORKFLOW not in made.written
     assert "all of it" in made.rerun_notes[0]
+
+
+ON_TRUNK = {"if": "github.ref == 'refs/heads/main'"}
+SYSTEMS = {"matrix": {"os": [{"image": "ubuntu-24.04-arm"}], "include": [{"os": {"image": "macos-15"}}]}}
+GITHUBS = {"runs-on": "${{ matrix.os.image || 'windows-latest' }}", "strategy": SYSTEMS}
+OWN = {"runs-on": ["self-hosted", "ubuntu-latest"]}
+ONE_OWN = {"runs-on": "${{ matrix.os }}", "strategy": {"matrix": {"os": ["macos-15", "ubuntu-gpu"]}}}
+TRUNK_PUSHES = {"push": {"branches": ["main"]}}
+
+
+@pytest.mark.parametrize(
+    ("on", "job", "step", "is_copied"),
+    [
+        ("push", OWN, {}, True),
+        (TRUNK_PUSHES | {"pull_request": {}}, OWN, {}, True),
+        (TRUNK_PUSHES, GITHUBS | ON_TRUNK, ON_TRUNK, True),
+        (TRUNK_PUSHES, OWN, {}, False),
+        (TRUNK_PUSHES, ONE_OWN, {}, False),
+        (TRUNK_PUSHES, {"runs-on": {"group": "ubuntu-latest"}}, {}, False),
+        (TRUNK_PUSHES, {"runs-on": "${{ vars.MACHINE || 'ubuntu-latest' }}"}, {}, False),
+        ("push", OWN | {"environment": "staging"}, {}, False),
+        ("push", OWN | ON_TRUNK, {}, False),
+        ("push", OWN | {"needs": "wait"}, {}, False),
+        ("push", OWN, ON_TRUNK, False),
+    ],
+)
+def test_on_a_machine_that_may_hold_keys_only_what_any_branch_runs_is_copied(init, on, job, step, is_copied):
+    jobs = {
+        "approve": {"environment": "staging"},
+        "wait": {"needs": ["approve", "wait"]},
+        "test": {**job, "steps": [{"run": "./roll", **step}, {"run": "pytest"}]},
+    }
+    made = init({CI: json.dumps({"on": on, "jobs": jobs})})
+    assert (scaffold.RERUN_WORKFLOW in made.written) == is_copied
+    assert ("may hold keys" in made.rerun_notes[0]) != is_copied
+
+
+def test_a_job_that_the_tests_need_is_not_copied_out_of_its_environment(init):
+    jobs = {
+        "stage": {"runs-on": "ubuntu-latest", "environment": "staging", "steps": [{"run": "./roll"}]},
+        "test": {
+            "runs-on": "ubuntu-latest",
+            "steps": [{"run": "pytest --url ${{ needs.stage.outputs.url }}"}],
+        },
+    }
+    made = init({CI: json.dumps({"on": "push", "jobs": jobs})})
+    assert scaffold.RERUN_WORKFLOW not in made.written
+    assert "it needs the job stage" in made.rerun_notes[0]
+
+
+NOXFILE = """
+def test(session):
+    session.run("pytest")
+
+@nox.session
+def downstream_shop(
+    session,
+):
+    git_clone(session, "https://github.com/acme/shop")
+
+    session.cd(f"{scratch}/shop")
+    session.run("pytest")
+"""
+OTHER_CHECKOUT = {"uses": "actions/checkout@v5", "with": {"repository": "acme/shop", "path": "other"}}
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_ours"),
+    [
+        ([OTHER_CHECKOUT, {"run": "pytest", "working-directory": "other/api"}], False),
+        (["git clone https://github.com/acme/shop.git --depth 1", "cd shop && pytest"], False),
+        (["nox -s downstream_${{ matrix.project }}"], False),
+        (['nox -s "$SESSION"'], True),
+        ([OTHER_CHECKOUT, "pytest"], True),
+        (["git clone https://github.com/acme/shop\ncd shop\npip install .\ncd ..\npytest"], True),
+        (["git clone https://github.com/$GITHUB_REPOSITORY src", "cd src && pytest"], True),
+    ],
+)
+def test_a_job_that_runs_another_repositorys_tests_is_not_copied(init, steps, is_ours):
+    made = init({CI: workflow(*steps), "noxfile.py": NOXFILE})
+    assert (scaffold.RERUN_WORKFLOW in made.written) == is_ours
+
+
+def test_go_tests_behind_a_plain_makefile_get_a_step_each(init):
+    makefile = (
+        "web:\n\tgo test ./web\ntest: generate\n\t@go test -race . && $(MAKE) web\ngenerate:\n\tgo generate\n"
+    )
+    generate, *gated, _ = printed(init({CI: workflow("make test"), "Makefile": makefile}))
+    assert generate == {"run": "go generate"}
+    assert [step["with"]["command"] for step in gated] == ["go test -race .", "go test ./web"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "section"),
+    [
+        ("setup.cfg", "[tox:tox]", "testenv"),
+        ("tox.toml", "[env_run_base]", "env_run_base"),
+        ("pyproject.toml", "[tool.tox]", "tool.tox.env_run_base"),
+        ("pyproject.toml", "[tool.tox]\nlegacy_tox_ini = ''", "testenv"),
+    ],
+)
+def test_tox_is_told_to_pass_the_variables_on(init, file, text, section):
+    _, step, _ = printed(init({CI: workflow("tox", env={"TOX_OVERRIDE": "a.b=c"}), file: text}))
+    assert step["env"]["TOX_OVERRIDE"].startswith(f"a.b=c;{section}.pass_env+=FLAKEWARDEN_*,")
 
 
 def test_a_reusable_workflow_and_a_composite_action_get_their_inputs(init):
@@ -206,7 +314,9 @@ def test_a_reusable_workflow_and_a_composite_action_get_their_inputs(init):
         ("tox", {"pyproject.toml": "[tool.tox]"}, '[tool.tox.env_run_base]\n  pass_env = ["FLAKEWARDEN_*"'),
         ("docker compose run app pytest", {}, "-e FLAKEWARDEN_LIST "),
         ("PYTHONPATH=src uv run pytest", {}, "replaces PYTHONPATH"),
-        ("make test", {"Makefile": "test:\n\tgo test ./..."}, "hides `go test`"),
+        ("make test", {"Makefile": "test:\n\tgo test $(FLAGS) ./..."}, "hides `go test`"),
+        ("make test", {"Makefile": "export TZ = UTC\ntest:\n\tgo test ./..."}, "hides `go test`"),
+        ("make test", {"Makefile": "test:\n\tcd api && go test ./..."}, "hides `go test`"),
         ("go test ./... | tee log", {}, "hides `go test`"),
         ("cargo test", {}, "writes no report"),
     ],

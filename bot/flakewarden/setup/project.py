@@ -47,7 +47,7 @@ class Project:
 def checkout_of(folder: Path) -> Path:
     """The root of the checkout that holds `folder`: GitHub looks for `.github` only there."""
     folder = folder.resolve()
-    return next((it for it in (folder, *folder.parents) if (it / ".git").exists()), folder)
+    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), folder)
 
 
 def read_project(folder: Path) -> Project:

@@ -62,37 +62,37 @@ def init(folder: Path, *, source: str | None, workflows: Sequence[str], pytest: 
         "JOBS": dump({"jobs": rerun.jobs}).rstrip("\n"),
     }
     paths = [REPOSITORY_POLICY, SYNC_WORKFLOW, *([RERUN_WORKFLOW] if rerun.jobs else [])]
-    written = [it for it in paths if _create(project.root / it, _fill(it.removeprefix(".github/"), values))]
+    texts = {path: _fill(path.removeprefix(".github/"), values) for path in paths}
+    written = [path for path, text in texts.items() if _create(project.root / path, text)]
 
     # A fork's pull request is given no variables, so a test job that read one would fail for it.
     for_test_jobs = replace(addresses, source=source or _YOUR_URL)
-    advice = [advise(job, project.root, for_test_jobs) for job in test_jobs]
-    advice = list({(it.path, it.job, it.steps): it for it in advice}.values()) or [_example(values)]
-    steps = "".join(it.steps for it in advice)
+    advice = _advice(test_jobs, project.root, for_test_jobs) or [_example(values)]
+    steps = "".join(job.steps for job in advice)
 
-    to_do = {
-        "Set the repository variable FLAKEWARDEN_SOURCE to the git URL of your copy of flakewarden, "
-        f"such as https://github.com/acme/flakewarden@COMMIT, and write it in place of {_YOUR_URL}.": (
-            not source
-        ),
-        f"Write your copy of flakewarden on GitHub in place of {_YOUR_ACTION}, wherever that stands.": (
-            _YOUR_ACTION in steps
-        ),
-        f'Add branch = "{_BRANCH}" under [publish] in {REPOSITORY_POLICY}.': not branch,
-        f'Name your test workflows in {SYNC_WORKFLOW}. None was found, so it follows "CI".': (
-            SYNC_WORKFLOW in written and not followed
-        ),
-    }
-    return Scaffold(
-        project.root,
-        written,
-        [path for path in paths if path not in written],
-        followed,
-        [*_unread(project), *(text for text, needed in to_do.items() if needed)],
-        advice,
-        steps,
-        _rerun_notes(rerun, test_jobs) if RERUN_WORKFLOW in written or not rerun.jobs else [],
-    )
+    to_do = list(_unread(project))
+    if not source:
+        to_do.append(
+            "Set the repository variable FLAKEWARDEN_SOURCE to the git URL of your copy of flakewarden, "
+            f"such as https://github.com/acme/flakewarden@COMMIT, and write it in place of {_YOUR_URL}."
+        )
+    if _YOUR_ACTION in steps:
+        to_do.append(
+            f"Write your copy of flakewarden on GitHub in place of {_YOUR_ACTION}, wherever that stands."
+        )
+    if not branch:
+        to_do.append(f'Add branch = "{_BRANCH}" under [publish] in {REPOSITORY_POLICY}.')
+    if SYNC_WORKFLOW in written and not followed:
+        to_do.append(f'Name your test workflows in {SYNC_WORKFLOW}. None was found, so it follows "CI".')
+    kept = [path for path in paths if path not in written]
+    rerun_notes = [] if RERUN_WORKFLOW in kept else _rerun_notes(rerun, test_jobs)
+    return Scaffold(project.root, written, kept, followed, to_do, advice, steps, rerun_notes)
+
+
+def _advice(test_jobs: list[TestJob], root: Path, addresses: Addresses) -> list[JobWiring]:
+    """Once for a job that several workflows call."""
+    wirings = [advise(job, root, addresses) for job in test_jobs]
+    return list({(wiring.path, wiring.job, wiring.steps): wiring for wiring in wirings}.values())
 
 
 def _followed(project: Project, asked: Sequence[str]) -> list[str]:
@@ -139,8 +139,8 @@ def _rerun_notes(rerun: RerunJobs, test_jobs: list[TestJob]) -> list[str]:
         return [*notes, f"No job can repeat disabled tests yet, so there is no {RERUN_WORKFLOW}."]
     if not test_jobs[0].job.path:
         return [f"Make {RERUN_WORKFLOW} install your project as your test job does."]
-    if any({"tox", "docker"} & set(found.through) for job in test_jobs for found in job.tests):
-        notes.append("Under tox or in a container, it runs every test until you pass on the variables below.")
+    if any("docker" in job.through for job in test_jobs):
+        notes.append("In a container, it runs every test until you pass on the variables below.")
     return [f"Read {RERUN_WORKFLOW}: it runs each night, with the matrix of each job that it copies.", *notes]
 
 

@@ -6,13 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from flakewarden.decoding import as_text
-from flakewarden.setup.fit.documents import EXPRESSION, table
+from flakewarden.setup.fit import makefiles, sessions
+from flakewarden.setup.fit.documents import EXPRESSION, read_text, table
 
-TOX_FILES = ("tox.ini", "tox.toml", "setup.cfg", "pyproject.toml")
-
-_MAX_DEPTH = 4
-_MAX_BYTES = 1 << 20
+MAX_DEPTH = 4  # of scripts that call scripts
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -43,10 +40,6 @@ _RUNS_NO_TESTS = re.compile(
 )
 _PACKAGE_OPTION = re.compile(r"--(with|group|extra|from|spec) \S+")
 _SESSION_TOOL = _words("tox|nox")
-_SESSIONS = re.compile(r"\s(?:-[efst]|--sessions?)[ =]?(\S+)")
-_OTHER_SESSION = re.compile(
-    r"lint|typ(e|ing)|mypy|pyright|docs?\b|style|format|fmt|flake8|ruff|pre-commit|build"
-)
 _CONTAINER = _words(r"(docker|podman)([ -]compose)?( \S+)* (run|exec)")
 _MAKE = _words(r"make|\$[({]MAKE[)}]")
 _PACKAGE_MANAGER = _words("npm|pnpm|yarn|bun")
@@ -57,9 +50,9 @@ _WORKSPACES = re.compile(r"\s(-r|--recursive|--filter|-F|-w|--workspaces?|-ws|wo
 @dataclass(frozen=True)
 class Invocation:
     runner: str
-    command: str  # the one that names the runner
     through: tuple[str, ...] = ()  # such as ("make", "tox"), outermost first
     context: str = ""  # the text of the scripts on the way
+    is_downstream: bool = False  # a nox session runs it in a clone of another repository
 
 
 def invocations(script: str, folder: Path, depth: int = 0) -> Iterator[Invocation]:
@@ -76,15 +69,6 @@ def invocations(script: str, folder: Path, depth: int = 0) -> Iterator[Invocatio
             yield replace(found, through=container + found.through, context=f"{script}\n{found.context}")
 
 
-def read_text(path: Path) -> str:
-    """Empty for what is no script, as any word of a command may be tried."""
-    try:
-        is_script = path.is_file() and path.stat().st_size < _MAX_BYTES
-        return as_text(path.read_bytes()).replace("\r\n", "\n") if is_script else ""
-    except OSError:
-        return ""
-
-
 def _commands(script: str) -> list[str]:
     script = EXPRESSION.sub("$EXPRESSION", script).replace("\\\n", " ")
     script = re.sub(r"(?m)(^|\s)#.*", "", script)
@@ -94,30 +78,27 @@ def _commands(script: str) -> list[str]:
 def _of_command(command: str, folder: Path, depth: int) -> list[Invocation]:
     if tool := _SESSION_TOOL.search(command):
         return _of_sessions(tool[0], command, folder)
-    called = _called_scripts(command, folder) if depth < _MAX_DEPTH else ()
+    called = _called_scripts(command, folder) if depth < MAX_DEPTH else ()
     inner = [
         replace(found, through=(tool, *found.through))
         for tool, script, where in called
         for found in invocations(script, where, depth + 1)
     ]
-    return inner or [Invocation(name, command) for name, words in _RUNNERS.items() if words.search(command)]
+    return inner or [Invocation(name) for name, words in _RUNNERS.items() if words.search(command)]
 
 
 def _of_sessions(tool: str, command: str, folder: Path) -> list[Invocation]:
-    chosen = [name for names in _SESSIONS.findall(command) for name in names.split(",")]
-    if chosen and all(_OTHER_SESSION.search(name) for name in chosen):
+    if not sessions.may_run_tests(command):
         return []
-    settings = "\n".join(
-        read_text(folder / name) for name in (TOX_FILES if tool == "tox" else ["noxfile.py"])
-    )
+    settings = sessions.settings(tool, folder)
     runner = "unittest" if "unittest" in settings and "pytest" not in settings else "pytest"
-    return [Invocation(runner, command, (tool,), settings)]
+    return [Invocation(runner, (tool,), settings, sessions.is_downstream(command, settings))]
 
 
 def _called_scripts(command: str, folder: Path) -> Iterator[tuple[str, str, Path]]:
     """The tool, the script that it runs, and where."""
     if make := _MAKE.search(command):
-        for recipe in _recipes(read_text(folder / "Makefile"), command[make.end() :].split()):
+        for recipe in makefiles.recipes(folder, command[make.end() :].split()):
             yield "make", recipe, folder
     elif manager := _PACKAGE_MANAGER.search(command):
         packages = [folder / "package.json"]
@@ -141,18 +122,3 @@ def _package_scripts(path: Path) -> dict[str, object]:
         return table(table(json.loads(read_text(path))).get("scripts"))
     except ValueError:
         return {}
-
-
-def _recipes(makefile: str, arguments: list[str]) -> Iterator[str]:
-    """Of the targets among the arguments, and of what they depend on."""
-    variables = dict(re.findall(r"(?m)^(\w+)[ \t]*[:?]*=[ \t]*(.*)", makefile))
-    makefile = re.sub(r"\$[({](\w+)[)}]", lambda use: variables.get(use[1], use[0]), makefile)
-    rules = re.findall(
-        r"(?m)^([\w./ -]+):(?!=)(.*)((?:\n(?:\t.*|(?:ifn?eq|ifn?def|else|endif).*))*)", makefile
-    )
-    wanted = set(arguments) or {next((names for names, *_ in rules if not names.startswith(".")), "")}
-    for _ in range(_MAX_DEPTH):
-        chosen = [(needs, recipe) for names, needs, recipe in rules if wanted & set(names.split())]
-        wanted |= {name for needs, _ in chosen for name in needs.partition("#")[0].split()}
-    for _, recipe in chosen:
-        yield re.sub(r"(?m)^\t[@+-]*", "", recipe)

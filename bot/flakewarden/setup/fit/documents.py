@@ -13,6 +13,8 @@ Table = dict[str, Any]
 
 EXPRESSION = re.compile(r"\$\{\{\s*(.*?)\s*\}\}", re.DOTALL)
 
+_MAX_SCRIPT_BYTES = 1 << 20
+
 
 class UnreadableError(Exception):
     """The message says why, as a clause."""
@@ -33,6 +35,15 @@ def load(path: Path) -> Table:
     except (yaml.YAMLError, RecursionError):
         raise UnreadableError("it is not YAML") from None
     return table(document)
+
+
+def read_text(path: Path) -> str:
+    """Empty for what is no script, as any word of a command may be tried."""
+    try:
+        is_script = path.is_file() and path.stat().st_size < _MAX_SCRIPT_BYTES
+        return as_text(path.read_bytes()).replace("\r\n", "\n") if is_script else ""
+    except OSError:
+        return ""
 
 
 def dump(value: object) -> str:

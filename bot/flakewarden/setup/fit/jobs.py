@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from flakewarden.setup.fit.commands import Invocation, invocations
-from flakewarden.setup.fit.documents import EXPRESSION, Table, items, table, text_of
+from flakewarden.setup.fit import makefiles
+from flakewarden.setup.fit.clones import ends_in_clone
+from flakewarden.setup.fit.commands import MAX_DEPTH, Invocation, invocations
+from flakewarden.setup.fit.documents import EXPRESSION, Table, table, text_of
 from flakewarden.setup.fit.workflows import WorkflowJob, Workflows
+
+# The runners that `gate` cannot reach through a script, and their commands.
+STEERED_DIRECTLY = {"go": "go test", "nextest": "cargo nextest run"}
 
 _PYTHON_INSTALLERS = ("uv", "poetry", "pdm", "hatch", "pipenv")
 _JAVASCRIPT_INSTALLERS = ("pnpm", "yarn", "bun", "npm")
@@ -28,6 +33,11 @@ class JobStep:
     tests: tuple[Invocation, ...]
     action: str  # the file of the composite action that has it
 
+    @property
+    def through(self) -> set[str]:
+        """The tools between the step and its runners."""
+        return {tool for found in self.tests for tool in found.through}
+
 
 @dataclass(frozen=True)
 class TestJob:
@@ -39,6 +49,10 @@ class TestJob:
         return [found for step in self.steps for found in step.tests]
 
     @property
+    def through(self) -> set[str]:
+        return {tool for step in self.steps for tool in step.through}
+
+    @property
     def runners(self) -> list[str]:
         return list(dict.fromkeys(found.runner for found in self.tests))
 
@@ -48,7 +62,7 @@ class TestJob:
         scripts = [str(step.definition.get("run", "")) for step in self.steps]
         called = [found.context for found in self.tests if found.through]
         words = set(re.findall(r"\w+", "\n".join(scripts + called)))
-        if session_tools := {"tox", "nox"} & {tool for found in self.tests for tool in found.through}:
+        if session_tools := {"tox", "nox"} & self.through:
             return max(session_tools)
         if {"pytest", "unittest"} & set(self.runners):
             return next((name for name in _PYTHON_INSTALLERS if name in words), "pip")
@@ -58,7 +72,25 @@ class TestJob:
     @property
     def matrix(self) -> list[str]:
         matrix = table(self.job.definition.get("strategy")).get("matrix")
-        return ["an expression"] if isinstance(matrix, str) else list(_matrix_values(self.job))
+        return ["an expression"] if isinstance(matrix, str) else list(self.job.matrix)
+
+    @property
+    def is_downstream(self) -> bool:
+        """Whether all its tests are another repository's."""
+        set_up = "\n".join(_as_script(step.definition) for step in self.steps)
+
+        def is_in_clone(step: JobStep) -> bool:
+            script = f"cd {step.folder}\n{step.definition['run']}"
+            return ends_in_clone(script, after=set_up) or all(found.is_downstream for found in step.tests)
+
+        return all(is_in_clone(step) for step in self.steps if step.tests)
+
+
+def _as_script(step: Table) -> str:
+    inputs = table(step.get("with"))
+    if "repository" in inputs and "checkout" in str(step.get("uses")):
+        return f"git clone {inputs['repository']} {inputs.get('path', '')}"
+    return str(step.get("run", ""))
 
 
 def as_test_job(job: WorkflowJob, workflows: Workflows) -> TestJob | None:
@@ -91,10 +123,26 @@ def _parts(step: Table, job: WorkflowJob, root: Path, action: str) -> list[JobSt
 
     whole = examine(step)
     commands = _independent_commands(step["run"])
-    if all(found.runner == "pytest" for found in whole.tests) or len(commands) < 2 or "id" in step:
+    if any(found.runner in STEERED_DIRECTLY for found in whole.tests):
+        commands = _without_make(commands, place)
+    is_one_command = commands == _independent_commands(step["run"])[:1]
+    if all(found.runner == "pytest" for found in whole.tests) or is_one_command or "id" in step:
         return [whole]
     shared = {key: value for key, value in step.items() if key != "name"}
     return [examine(shared | {"run": command}) for command in commands]
+
+
+def _without_make(commands: list[str], folder: Path) -> list[str]:
+    """With the commands of each plain recipe in place of the `make` that would run them."""
+
+    def spelled_out(command: str) -> list[str]:
+        script = makefiles.plain_script(command, folder)
+        inner = _independent_commands(script)
+        return inner if inner and inner != [script] else [command]
+
+    for _ in range(MAX_DEPTH):
+        commands = [inner for command in commands for inner in spelled_out(command)]
+    return commands
 
 
 def _independent_commands(script: str) -> list[str]:
@@ -112,17 +160,8 @@ def _independent_commands(script: str) -> list[str]:
 def _spellings(script: str, job: WorkflowJob) -> Iterator[str]:
     """The script, then the script with each value of the matrix or of `env`, which may name the tests."""
     yield script
-    values = {f"matrix.{key}": found for key, found in _matrix_values(job).items()}
+    values = {f"matrix.{key}": found for key, found in job.matrix.items()}
     values |= {f"env.{key}": [found] for key, found in table(job.definition.get("env")).items()}
     for expression in EXPRESSION.finditer(script):
         for value in values.get(expression[1], ()):
             yield script.replace(expression[0], text_of(value))
-
-
-def _matrix_values(job: WorkflowJob) -> dict[str, list[object]]:
-    matrix = table(table(job.definition.get("strategy")).get("matrix"))
-    values = {key: items(found) for key, found in matrix.items() if key not in ("include", "exclude")}
-    for row in items(matrix.get("include")):
-        for key, value in table(row).items():
-            values.setdefault(key, []).append(value)
-    return values

@@ -6,21 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import shorten
 
-from flakewarden.setup.fit.commands import TOX_FILES, read_text
-from flakewarden.setup.fit.documents import EXPRESSION, Table, dump, table, text_of
-from flakewarden.setup.fit.jobs import JobStep, TestJob
+from flakewarden.setup.fit.documents import EXPRESSION, Table, dump, read_text, table, text_of
+from flakewarden.setup.fit.jobs import STEERED_DIRECTLY, JobStep, TestJob
+from flakewarden.setup.fit.sessions import PassEnv
 
 _STEERED_THROUGH_SCRIPTS = {"jest", "vitest", "playwright"}
-_STEERED_DIRECTLY = {"go": "go test", "nextest": "cargo nextest run"}
 _OWN_REPORTS = {"maven": "**/target/*-reports/TEST-*.xml", "gradle": "**/build/test-results/**/TEST-*.xml"}
 
 _PLUGIN = '"git+$SOURCE#subdirectory=plugin"'
 _PLUGIN_FOLDER = "flakewarden-plugin"
-_PASSED = ("FLAKEWARDEN_*", "GITHUB_EVENT_PATH", "GITHUB_WORKSPACE", "PYTEST_ADDOPTS", "PYTHONPATH")
 _PATH_SEPARATOR = "${{ runner.os == 'Windows' && ';' || ':' }}"
 # pytest fills these in, so that one environment's report does not replace another's.
-_SESSION_NAME = {"tox": "$TOX_ENV_NAME", "nox": "$NOX_CURRENT_SESSION"}
+_SESSION_NAME = {"tox": "-$TOX_ENV_NAME", "nox": "-$NOX_CURRENT_SESSION"}
 _VARIABLE = re.compile(r"\$\{\{.*?\}\}|\$?\{.*?\}|\$\(.*?\)|\$\w+")
+_NO_AUTOLOAD = re.compile("PYTEST_DISABLE_PLUGIN_AUTOLOAD|--disable-plugin-autoload")
 _JUNIT_OPTION = re.compile(r"--junit-?xml[= ][\"']?((?:\$\{\{.*?\}\}|[^\s\"'])+)")
 
 
@@ -68,7 +67,7 @@ class Wiring:
         shell = str((defaults | step.definition).get("shell", "bash"))
         if len({found.runner for found in step.tests}) > 1:
             return "starts more than one runner. Give each a step of its own."
-        if found.runner not in {*_STEERED_THROUGH_SCRIPTS, *_STEERED_DIRECTLY, *_OWN_REPORTS}:
+        if found.runner not in {*_STEERED_THROUGH_SCRIPTS, *STEERED_DIRECTLY, *_OWN_REPORTS}:
             return "writes no report that `gate` can ask for. To mute its tests, see docs/runners.md."
         if "docker" in found.through:
             return "runs in a container. Run `flakewarden gate` inside it, as in docs/runners.md."
@@ -77,13 +76,13 @@ class Wiring:
                 f"needs the shell `{shell}`, and the Action uses bash. Run `flakewarden gate` in that shell."
             )
         is_compound = re.search(r"[\n|;&<>]", EXPRESSION.sub("", script).replace("\\\n", " "))
-        if found.runner in _STEERED_DIRECTLY and (found.through or is_compound):
-            return f"hides `{_STEERED_DIRECTLY[found.runner]}` from `gate`. Make that a step of its own."
+        if found.runner in STEERED_DIRECTLY and (found.through or is_compound):
+            return f"hides `{STEERED_DIRECTLY[found.runner]}` from `gate`. Make that a step of its own."
         return ""
 
     def _under_gate(self, step: JobStep) -> Table:
         runner, command = step.tests[0].runner, str(step.definition["run"]).strip()
-        if runner in _STEERED_DIRECTLY and re.match(r"\w+=", command):
+        if runner in STEERED_DIRECTLY and re.match(r"\w+=", command):
             command = f"env {command}"  # the Action passes only a program on word by word
         inputs = {"command": command, "list": self.addresses.disabled_list, "token": "${{ github.token }}"}
         inputs |= {"reports": _OWN_REPORTS[runner]} if runner in _OWN_REPORTS else {"runner": runner}
@@ -100,7 +99,7 @@ class Wiring:
     @property
     def _is_isolated(self) -> bool:
         """Whether the tests have an environment of their own, which a plain `pip install` would miss."""
-        in_container = any("docker" in found.through for found in self.job.tests)
+        in_container = "docker" in self.job.through
         has_venv = re.search(r"venv\b|virtualenv|conda|mamba|pixi", text_of(self.job.job.steps))
         return self.job.installer != "pip" or in_container or bool(has_venv)
 
@@ -118,45 +117,46 @@ class Wiring:
     def _under_plugin(self, step: JobStep) -> Table:
         inherited = table(self.job.job.definition.get("env")) | table(step.definition.get("env"))
         context = "\n".join([text_of(inherited), *(found.context for found in step.tests)])
-        through = {tool for found in step.tests for tool in found.through}
-
-        options = [str(inherited.get("PYTEST_ADDOPTS", ""))]
-        everything = "\n".join(
-            [context, text_of(self.job.job.steps), read_text(self.root / "pyproject.toml")]
-        )
-        if re.search("PYTEST_DISABLE_PLUGIN_AUTOLOAD|--disable-plugin-autoload", everything):
-            options.append("-p pytest_flakewarden")
-        if own := _JUNIT_OPTION.search(context):
-            report = own[1]
-        else:
-            report = self._report_name()
-            if session := next((_SESSION_NAME[tool] for tool in _SESSION_NAME if tool in through), None):
-                report = report.replace(".xml", f"-{session}.xml")
-            options.append(f"--junitxml={report}")
-        report = _VARIABLE.sub("*", report)
-        may_move = through or "*" in report or re.search(r"\b(cd|pushd) ", step.definition["run"])
-        self._expect(step, f"**/{posixpath.basename(report)}" if may_move else report)
-
         env = {
             "FLAKEWARDEN_LIST": self.addresses.disabled_list,
             "FLAKEWARDEN_LIST_TOKEN": "${{ github.token }}",
             "FLAKEWARDEN_JOB_ID": "${{ job.check_run_id }}",
         }
+
+        def extend(name: str, *values: str, separator: str) -> None:
+            if values:
+                env[name] = separator.join(filter(None, [str(inherited.get(name, "")), *values]))
+
         if self.rerun_disabled:
             env["FLAKEWARDEN_RERUN_DISABLED"] = "true"
             env["FLAKEWARDEN_REPRO_BUDGET"] = "600"  # seconds, to look for the causes of their flakes
-        if any(options):
-            env["PYTEST_ADDOPTS"] = " ".join(options).strip()
+        extend("PYTEST_ADDOPTS", *self._to_load(context), *self._to_report(step, context), separator=" ")
         if self._is_isolated:
-            paths = [f"${{{{ runner.temp }}}}/{_PLUGIN_FOLDER}", str(inherited.get("PYTHONPATH", ""))]
-            env["PYTHONPATH"] = _PATH_SEPARATOR.join(filter(None, paths))
-        self._note_lost_variables(step, through, context, env)
+            extend("PYTHONPATH", f"${{{{ runner.temp }}}}/{_PLUGIN_FOLDER}", separator=_PATH_SEPARATOR)
+        if "tox" in step.through:
+            pass_env = PassEnv.of(self.root / step.folder)
+            extend("TOX_OVERRIDE", pass_env.override, separator=";")
+            self._note(pass_env.note)
+        self._note_lost_variables(step, context, env)
         return step.definition | {"env": table(step.definition.get("env")) | env}
 
-    def _note_lost_variables(self, step: JobStep, through: set[str], context: str, env: Table) -> None:
-        if "tox" in through:
-            self._note(_pass_env(self.root / step.folder))
-        if "docker" in through:
+    def _to_load(self, context: str) -> list[str]:
+        """The option that loads the plugin, if pytest would not."""
+        texts = [context, text_of(self.job.job.steps), read_text(self.root / "pyproject.toml")]
+        return ["-p pytest_flakewarden"] if any(map(_NO_AUTOLOAD.search, texts)) else []
+
+    def _to_report(self, step: JobStep, context: str) -> list[str]:
+        """The option that asks for a report, unless the step writes one. Either way, it is to be uploaded."""
+        own = _JUNIT_OPTION.search(context)
+        session = next((name for tool, name in _SESSION_NAME.items() if tool in step.through), "")
+        report = own[1] if own else self._report_name().replace(".xml", f"{session}.xml")
+        pattern = _VARIABLE.sub("*", report)
+        may_move = step.through or "*" in pattern or re.search(r"\b(cd|pushd) ", step.definition["run"])
+        self._expect(step, f"**/{posixpath.basename(pattern)}" if may_move else pattern)
+        return [] if own else [f"--junitxml={report}"]
+
+    def _note_lost_variables(self, step: JobStep, context: str, env: Table) -> None:
+        if "docker" in step.through:
             flags = " ".join(
                 f"-e {name}" for name in [*env, "FLAKEWARDEN_RERUN_DISABLED", "GITHUB_EVENT_PATH"]
             )
@@ -206,20 +206,4 @@ def advise(job: TestJob, root: Path, addresses: Addresses) -> JobWiring:
     text = dump(steps + wiring.upload()) if steps else ""
     return JobWiring(
         job.job.path, job.job.id, job.runners, job.installer, job.matrix, text, notes + wiring.notes
-    )
-
-
-def _pass_env(folder: Path) -> str:
-    marks = ("", "", "[tox:tox]", "[tool.tox")
-    texts = {name: read_text(folder / name) for name in TOX_FILES}
-    found = (name for name, mark in zip(TOX_FILES, marks, strict=True) if texts[name] and mark in texts[name])
-    name = next(found, "tox.ini")
-    if name.endswith(".toml") and "legacy_tox_ini" not in texts[name]:
-        section = "env_run_base" if name == "tox.toml" else "tool.tox.env_run_base"
-        value = "[" + ", ".join(f'"{variable}"' for variable in _PASSED) + "]"
-    else:
-        section, value = "testenv", ", ".join(_PASSED)
-    return (
-        f"tox hides these variables, so the plugin would do nothing. Add them to each pass_env in {name}:\n"
-        f"  [{section}]\n  pass_env = {value}"
     )

@@ -12,6 +12,7 @@ WORKFLOWS = ".github/workflows"
 
 _TESTING_EVENTS = {"push", "pull_request", "pull_request_target", "merge_group"}
 _INPUT = re.compile(r"(?<![\w.])(?:github\.event\.)?inputs\.([\w-]+)")
+_ABOUT_THE_EVENT = re.compile(r"github\.(event|ref|head_ref|base_ref|actor)|needs\.")
 _MAX_CALLS = 4  # one inside another
 
 
@@ -21,10 +22,39 @@ class WorkflowJob:
     path: str  # of the file that has its steps
     definition: Table  # with its workflow's env and defaults, and its inputs filled in
     siblings: Table  # the jobs of that file, for `needs`
+    has_restricted_start: bool = False  # its workflow, or the job that calls that, is not for every branch
 
     @property
     def steps(self) -> list[Table]:
         return [step for step in items(self.definition.get("steps")) if isinstance(step, dict)]
+
+    @property
+    def matrix(self) -> dict[str, list[object]]:
+        """Every value of each key."""
+        matrix = table(table(self.definition.get("strategy")).get("matrix"))
+        values = {key: items(found) for key, found in matrix.items() if key not in ("include", "exclude")}
+        for row in items(matrix.get("include")):
+            for key, value in table(row).items():
+                values.setdefault(key, []).append(value)
+        return values
+
+    @property
+    def is_restricted(self) -> bool:
+        """Whether a filter, a condition or an environment keeps some branches from it or what it needs."""
+        jobs = [self.definition]
+        for job in jobs:  # which grows
+            needed = [table(self.siblings.get(str(name))) for name in items(job.get("needs"))]
+            jobs += [other for other in needed if other not in jobs]
+        return self.has_restricted_start or any(
+            "environment" in job or is_for_some_events(job) for job in jobs
+        )
+
+    def sibling(self, name: str) -> "WorkflowJob":
+        return replace(self, id=name, definition=table(self.siblings.get(name)))
+
+
+def is_for_some_events(job_or_step: Table) -> bool:
+    return bool(_ABOUT_THE_EVENT.search(str(job_or_step.get("if", ""))))
 
 
 @dataclass(frozen=True)
@@ -47,7 +77,8 @@ class Workflows:
             path = f"{WORKFLOWS}/{file.name}"
             document = workflows._load(path) if file.suffix in (".yml", ".yaml") else {}
             if _events(document.get("on")) & _TESTING_EVENTS:
-                jobs = list(workflows._jobs(path, document, {}, depth=0))
+                is_restricted = not _runs_for_any_branch(document["on"])
+                jobs = list(workflows._jobs(path, document, {}, is_restricted=is_restricted))
                 workflows.found.append(Workflow(str(document.get("name") or path), jobs))
         return workflows
 
@@ -73,23 +104,28 @@ class Workflows:
             self.unreadable[path] = f"it has no `{needs}`"
         return document
 
-    def _jobs(self, path: str, document: Table, inputs: Table, depth: int) -> Iterator[WorkflowJob]:
+    def _jobs(
+        self, path: str, document: Table, inputs: Table, *, is_restricted: bool, depth: int = 0
+    ) -> Iterator[WorkflowJob]:
         document = _with_inputs(document, inputs)
         jobs = {name: _inheriting(table(job), document) for name, job in table(document.get("jobs")).items()}
-        for name, job in jobs.items():
-            called = str(job.get("uses", ""))
+        for name, definition in jobs.items():
+            job = WorkflowJob(name, path, definition, jobs, is_restricted)
+            called = str(definition.get("uses", ""))
             if not called:
-                yield WorkflowJob(name, path, job, jobs)
+                yield job
             elif not called.startswith("./"):
                 self.foreign.append(called.partition("@")[0])
             elif depth < _MAX_CALLS:
-                callee = self._load(called[2:])
-                given = _defaults(table(table(callee.get("on")).get("workflow_call"))) | table(
-                    job.get("with")
-                )
-                for inner in self._jobs(called[2:], callee, given, depth + 1):
-                    definition = _with_matrix_of(job, inner.definition)
-                    yield replace(inner, definition=definition, siblings=jobs | inner.siblings)
+                yield from self._called_jobs(job, called.removeprefix("./"), depth + 1)
+
+    def _called_jobs(self, caller: WorkflowJob, path: str, depth: int) -> Iterator[WorkflowJob]:
+        document = self._load(path)
+        declared = table(table(document.get("on")).get("workflow_call"))
+        inputs = _defaults(declared) | table(caller.definition.get("with"))
+        for job in self._jobs(path, document, inputs, is_restricted=caller.is_restricted, depth=depth):
+            definition = _with_matrix_of(caller.definition, job.definition)
+            yield replace(job, definition=definition, siblings=caller.siblings | job.siblings)
 
 
 def _events(on: object) -> set[str]:
@@ -99,6 +135,11 @@ def _events(on: object) -> set[str]:
     return events - {"push"} if "tags" in filters and "branches" not in filters else events
 
 
+def _runs_for_any_branch(on: object) -> bool:
+    events, push_filters = _events(on), table(table(on).get("push"))
+    return "pull_request" in events or ("push" in events and "branches" not in push_filters)
+
+
 def _inheriting(job: Table, workflow: Table) -> Table:
     env = table(workflow.get("env")) | table(job.get("env"))
     run = table(table(workflow.get("defaults")).get("run")) | table(table(job.get("defaults")).get("run"))
@@ -106,7 +147,7 @@ def _inheriting(job: Table, workflow: Table) -> Table:
 
 
 def _with_matrix_of(caller: Table, job: Table) -> Table:
-    outer, inner = (table(it.get("strategy")).get("matrix") for it in (caller, job))
+    outer, inner = (table(each.get("strategy")).get("matrix") for each in (caller, job))
     if not outer:
         return job
     matrix = table(outer) | table(inner) if inner else outer
@@ -128,7 +169,7 @@ def _with_action_path(text: str, folder: str) -> str:
 def _defaults(owner: Table) -> Table:
     inputs = {name: table(declared) for name, declared in table(owner.get("inputs")).items()}
     unset = {"boolean": "false", "number": "0"}
-    return {name: it.get("default", unset.get(str(it.get("type")), "")) for name, it in inputs.items()}
+    return {name: spec.get("default", unset.get(str(spec.get("type")), "")) for name, spec in inputs.items()}
 
 
 def _with_inputs(value: Any, inputs: Table) -> Any:
