@@ -140,6 +140,8 @@ def test_a_title_that_could_be_a_job_or_a_test_is_both(title, tests, state):
         ("Platforms: all, except mac", ()),
         ("Platforms: linux, widnows", ("linux",)),
         ("Platforms: linxu", ()),
+        ("Platforms: ~~linux, mac, all,~~ win", ("windows",)),
+        ("Platforms: ~~linux, mac, win~~", ()),
         ("Platforms: all but linux", ()),
     ],
 )

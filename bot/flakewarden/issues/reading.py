@@ -8,7 +8,7 @@ from datetime import datetime
 
 from flakewarden.issues import marker, names
 from flakewarden.issues.body import GROUP_LINE, Body
-from flakewarden.issues.platform_line import split_platforms
+from flakewarden.issues.platform_words import split_platforms
 from flakewarden.issues.titles import meant_title, read_title, typed_test
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue, JobEntry, Marker, State

@@ -7,7 +7,7 @@ from itertools import chain
 from flakewarden.errors import FlakewardenError
 from flakewarden.issues import marker, messages, names, untrusted
 from flakewarden.issues.body import BEGIN, Body
-from flakewarden.issues.platform_line import spelt
+from flakewarden.issues.platform_words import spelt
 from flakewarden.issues.reading import read_member
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue, Progress, State
