@@ -14,7 +14,7 @@ from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.reruns import Rerun
 from flakewarden.rules.decide import counts_from, decide
 from flakewarden.rules.evidence import Evidence, History
-from flakewarden.rules.rerun_causes import RerunCauses
+from flakewarden.rules.knowledge import Knowledge
 from flakewarden.rules.reruns import decide_rerun
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import Verdict
@@ -56,10 +56,8 @@ class Repository:
         """`excerpts` are the jobs of a red first attempt."""
         job = excerpts[0].job
         status = RunStatus(job.run, 1, 1, job.started_at, job.ended_at, conclusion=Conclusion.FAILURE)
-        causes = RerunCauses(self._evidence(), self._verdicts, self._issues.values(), self._policy, now)
-        ruling = decide_rerun(
-            status, excerpts, causes, per_day=self._policy.reruns.per_day, others=others, asked=self._asked
-        )
+        knowledge = Knowledge(self._evidence(), self._verdicts, self._issues.values(), self._policy, now)
+        ruling = decide_rerun(status, excerpts, knowledge, now, others=others, asked=self._asked)
         if ruling.rerun:
             self._asked.append(Rerun(job.run.id, now))
         return ruling.rerun

@@ -25,6 +25,7 @@ from flakewarden.quarantine.queries import fresh_issues
 from flakewarden.quarantine.writer import Applied, Fate
 from flakewarden.reruns.stage import Reran, rerun
 from flakewarden.rules.decide import decide
+from flakewarden.rules.knowledge import Knowledge
 from flakewarden.rules.verdicts import Decision
 
 log = logging.getLogger(__name__)
@@ -242,7 +243,9 @@ def reconcile(repo: ConnectedRepo, *, dry_run: bool = False) -> Reconciled:
         hold_back = dry_run or repo.policy_error is not None
         with repo.remote.api.budget.spending_on(Priority.ISSUES):
             applied = writer.apply(repo, decision.actions, known.raw, dry_run=hold_back)
+        issues = issue_cache.cached_issues(repo).issues if applied else known.issues
+        knowledge = Knowledge(evidence, decision.verdicts, issues, repo.policy, now)
         with repo.remote.api.budget.spending_on(Priority.COMMENTS):
-            reran = rerun(repo, evidence, decision.verdicts, known.issues, dry_run=hold_back)
-            advised = Advised() if hold_back else advise(repo, evidence, decision.verdicts, fixing)
+            reran = rerun(repo, knowledge, dry_run=hold_back)
+            advised = Advised() if hold_back else advise(repo, knowledge, fixing)
         return Reconciled(known, decision, applied, advised, reran)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -121,6 +122,14 @@ def test_a_fix_of_one_test_is_not_blamed_for_the_rest_of_its_group(bot, github, 
     bot.sync()
     assert list(sections(said(pull))) == [FLAKY, TURNED_ON]
     assert note in said(pull)
+
+
+def test_a_group_member_that_fails_on_a_later_repeat_explains_its_job(bot, github, repo, group):
+    pull = repo.open_pull_request("Mend", f"Fixes #{group.number}")
+    repeated = replace(job(test_a=PASS, test_b=RETRIED, test_c=PASS), conclusion="failure")
+    push(github, repo, repeated, pull_request=pull)
+    bot.sync()
+    assert list(sections(said(pull))) == [FLAKY, TURNED_ON]
 
 
 @pytest.mark.both_databases

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from tests.ci import flake, job, push, rerun
+from tests.ci import RETRIED, flake, job, push, rerun
 from tests.pull_requests.build import FLAKY, NEW, reporting, said, sections
 
 SOURCE = """
@@ -62,6 +62,18 @@ def test_a_pull_request_is_told_that_a_failure_unlike_the_flakes_is_new(bot, git
         push(github, repo, job(test_slice="F", message=message), pull_request=pull)
         bot.sync()
         assert list(sections(said(pull))) == [heading]
+
+
+def test_a_pull_request_is_told_when_a_retry_forgives_a_failure_unlike_the_flakes(bot, github, repo):
+    flake(github, repo)
+    bot.sync()
+    known, new = (repo.open_pull_request("Change") for _ in range(2))
+    push(github, repo, job(test_slice=RETRIED), pull_request=known)
+    push(github, repo, job(test_slice=RETRIED, message="KeyError: 'price'"), pull_request=new)
+    bot.sync()
+    assert not known.comments
+    assert said(new).startswith("**1 test flaked in a new way**")
+    assert "KeyError: 'price'" in sections(said(new))["Muted, but flaked in a new way"]
 
 
 def test_muting_by_hand_takes_the_guard_off_the_list(bot, github, repo):

@@ -1,7 +1,8 @@
 from datetime import timedelta
 
-from flakewarden.sandbox import webhooks
+from flakewarden.sandbox import SandboxJob, webhooks
 from tests.ci import FAIL, PASS, flake, job, push, rerun
+from tests.collect import logs
 from tests.pull_requests.build import check, said, sections
 from tests.reruns.build import requests_to_rerun
 from tests.service.running import eventually, in_threads
@@ -37,6 +38,20 @@ def test_the_check_waits_for_a_rerun_and_is_red_if_that_fails(bot, github, repo)
     bot.sync()
     assert check(repo, pull.sha).conclusion == "failure"
     assert "did not turn it green" in said(pull)
+
+
+def test_a_quiet_repositorys_older_job_flakes_count_everywhere(bot, github, repo):
+    for _ in range(2):
+        rerun(github, push(github, repo, logs.not_installing()), logs.passing())
+    bot.sync()
+    github.advance(timedelta(days=20))
+    rerun_by_bot, left = (repo.open_pull_request("Tidy") for _ in range(2))
+    push(github, repo, logs.not_installing(), pull_request=rerun_by_bot)
+    push(github, repo, logs.not_installing(), SandboxJob("lint", "failure"), pull_request=left)
+    bot.sync()
+    assert HEADING in said(rerun_by_bot)
+    assert "Failed like a job flake" in said(left)
+    assert [flake["flakes"] for flake in bot("flaky", "--json").json["jobs"]] == [2]
 
 
 def test_the_app_reruns_on_a_webhook_and_counts_it(bot, github, repo, installation):

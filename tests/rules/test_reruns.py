@@ -5,10 +5,11 @@ import pytest
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Conclusion, Job, Reading, Run, RunStatus, Step, Trigger
+from flakewarden.model.policy import RerunsPolicy
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.reruns import Rerun
 from flakewarden.model.results import Doubt, Result
-from flakewarden.rules.rerun_causes import RerunCauses
+from flakewarden.rules.knowledge import Knowledge
 from flakewarden.rules.reruns import decide_rerun
 from flakewarden_shared.fixes import Fixes
 from tests.rules.builders import FAIL, LINUX, PASS, RETRY, START, TEST, WINDOWS, Repo
@@ -29,10 +30,11 @@ def red(failures=KNOWN, name=LINUX, *, start=0, end=5, **fields):
 
 
 def ruling(repo, run, *jobs, per_day=50, status=None, **others):
-    causes = RerunCauses(repo.evidence(), repo.decide().verdicts, repo.issues.values(), repo.policy, repo.now)
+    policy = repo.policy.model_copy(update={"reruns": RerunsPolicy(per_day=per_day)})
+    knowledge = Knowledge(repo.evidence(), repo.decide().verdicts, repo.issues.values(), policy, repo.now)
     excerpts = [replace(excerpt, job=replace(excerpt.job, run=run)) for excerpt in jobs or [red()]]
     ended = replace(RunStatus(run, 1, 1, START, START, conclusion=RED), **status or {})
-    return decide_rerun(ended, excerpts, causes, per_day=per_day, **others)
+    return decide_rerun(ended, excerpts, knowledge, repo.now, **others)
 
 
 def refusal(*arguments, **options):

@@ -18,12 +18,12 @@ from flakewarden.github.pulls import Listed
 from flakewarden.model.pull_requests import Excerpt, PullRequest
 from flakewarden.model.reruns import Answer, Rerun
 from flakewarden.pull_requests import messages
-from flakewarden.pull_requests.blame import Blame, Blamer
+from flakewarden.pull_requests.blame import Blame
+from flakewarden.pull_requests.blamer import Blamer
 from flakewarden.pull_requests.messenger import Advised, Delivery, Errand, Messenger, Told
 from flakewarden.pull_requests.tips import BranchTip, branch_tips
-from flakewarden.quarantine import issue_cache
-from flakewarden.rules.evidence import Evidence
-from flakewarden.rules.verdicts import Verdict
+from flakewarden.pull_requests.trunk import Trunk
+from flakewarden.rules.knowledge import Knowledge
 
 _NEEDS_AN_APP = (
     "No check run was written, because a personal token cannot write one. "
@@ -54,14 +54,12 @@ class _Branch:
     confirmed: Blame | None = None  # `blame`, with the runs that only GitHub knows of
 
 
-def advise(
-    repo: ConnectedRepo, evidence: Evidence, verdicts: Iterable[Verdict], fixing: Iterable[Listed]
-) -> Advised:
+def advise(repo: ConnectedRepo, knowledge: Knowledge, fixing: Iterable[Listed]) -> Advised:
     """The caller holds the writer's lock. What fails here stops nothing else, and is tried again."""
     advised, rules = Advised(), repo.policy.pull_requests
     if rules.comment or rules.check:
         try:
-            _Adviser(repo, evidence, verdicts, advised).tend_all(fixing)
+            _Adviser(repo, knowledge, advised).tend_all(fixing)
         except FlakewardenError as error:
             advised.errors.append(f"Pull requests were not told. {error}")
     return advised
@@ -78,10 +76,9 @@ def _is_open(record: Advice, state: RepositoryRow) -> bool:
 
 
 class _Adviser:
-    def __init__(
-        self, repo: ConnectedRepo, evidence: Evidence, verdicts: Iterable[Verdict], advised: Advised
-    ) -> None:
-        self._repo, self._evidence, self._verdicts, self._advised = repo, evidence, verdicts, advised
+    def __init__(self, repo: ConnectedRepo, knowledge: Knowledge, advised: Advised) -> None:
+        self._repo, self._knowledge, self._advised = repo, knowledge, advised
+        self._trunk = Trunk(knowledge.evidence)
         self._rules, self._log = repo.policy.pull_requests, repo.store.runs.advice
         self._state, self._since = repo.store.repository(), repo.clock() - repo.policy.reach
         self._messenger = Messenger(repo, advised)
@@ -195,14 +192,19 @@ class _Adviser:
 
     def _blame(self, tip: BranchTip, pull: PullRequest | None) -> tuple[list[Excerpt], Blame]:
         pull = pull or PullRequest(0, base=tip.runs[-1].run.base)
-        excerpts = self._repo.store.jobs.excerpts.of(
-            (status.run for status in tip.runs),
-            self._blamer.turned_on(pull),
-            self._repo.policy.tests.matching,
-        )
-        rerun = (status for status in tip.runs if status.attempt > 1 and status.run.id in self._reruns)
-        reruns = [(status, self._reruns[status.run.id]) for status in rerun]
-        return excerpts, self._blamer.blame(tip, pull, excerpts).with_reruns(reruns)
+        knowledge, runs = self._knowledge, [status.run for status in tip.runs]
+        turned_on = [
+            spelling  # a log's, and a report's
+            for issue, entry in knowledge.fixed_by(pull.fixes)
+            for spelling in (entry.test, knowledge.names.target(issue, entry))
+        ]
+        excerpts = self._repo.store.jobs.excerpts.of(runs, turned_on, knowledge.policy.tests.matching)
+        reruns = [
+            (status, self._reruns[status.run.id])
+            for status in tip.runs
+            if status.attempt > 1 and status.run.id in self._reruns
+        ]
+        return excerpts, Blamer(pull, excerpts, knowledge, self._trunk).blame(tip).with_reruns(reruns)
 
     def _digest(self, blame: Blame) -> str:
         contents = (blame.sha, messages.summary(blame), self._rules.comment, self._checking)
@@ -212,8 +214,3 @@ class _Adviser:
     def _reruns(self) -> dict[int, Rerun]:
         asked = self._repo.store.runs.reruns.since(self._since)
         return {rerun.run_id: rerun for rerun in asked if rerun.answer is not Answer.REFUSED}
-
-    @cached_property
-    def _blamer(self) -> Blamer:
-        issues = issue_cache.cached_issues(self._repo).issues  # with what this sync has done
-        return Blamer(self._evidence, self._verdicts, issues, self._repo.policy, self._repo.clock())

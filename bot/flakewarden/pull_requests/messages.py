@@ -16,13 +16,14 @@ from flakewarden_shared.proof import ENOUGH_LUCK, luck_needed, tries_to_prove
 
 COMMENT_TAG = "<!-- flakewarden:pull-request -->"
 
-# GitHub takes 65,535 bytes, and there are seven lists besides that of new failures.
-_NEW_BYTES, _OTHER_BYTES, _RERUN_BYTES = 20_000, 7_000, 2_000
+# GitHub takes 65,535 bytes, and there are eight lists besides that of new failures.
+_NEW_BYTES, _OTHER_BYTES, _RERUN_BYTES = 20_000, 6_000, 2_000
 _MAX_ROWS = 50
 _MAX_JOBS = _MAX_GROUPS = 3
 _HEADINGS = {
     Group.NEW: "New here",
     Group.JOB_FLAKE: "Failed like a job flake",
+    Group.NEW_FLAKE: "Muted, but flaked in a new way",
     Group.MUTED: "Muted, but failed every attempt",
     Group.TRUNK: "Also failing on trunk",
     Group.FLAKY: "Known flaky or disabled",
@@ -42,17 +43,23 @@ _REMARKS = {
     Remark.OTHER_PLATFORM: "It is disabled ({issue}), but not on this platform.",
     Remark.OTHER_ERROR: "It {trunk} too, but with another error.",
     Remark.GUARDED: "It is muted ({issue}), but its flakes do not fail like this.",
+    Remark.RETRIED: (
+        "It passed on a retry, but its flakes ({issue}) do not fail like this. "
+        "This change may have a bug that shows only now and then."
+    ),
     Remark.SUSPECT: "It has flaked on trunk, but that does not explain this failure.",
 }
 
 
 def title(blame: Blame) -> str:
-    if blame.new:
-        count = counted(len(_merged(blame.new)), "new failure") + (" so far" if blame.pending else "")
-        is_cut = any(failure.remark is Remark.CUT_REPORT for failure in blame.new)
+    if new := blame.under(Group.NEW):
+        count = counted(len(_merged(new)), "new failure") + (" so far" if blame.pending else "")
+        is_cut = any(failure.remark is Remark.CUT_REPORT for failure in new)
         return f"At least {count}" if is_cut else count
-    if blame.to_rerun:
-        return f"No new failure, but {counted(len(blame.to_rerun), 'job')} to re-run"
+    if to_rerun := blame.under(Group.JOB_FLAKE):
+        return f"No new failure, but {counted(len(to_rerun), 'job')} to re-run"
+    if new_flakes := blame.under(Group.NEW_FLAKE):
+        return f"{counted(len(_merged(new_flakes)), 'test')} flaked in a new way"
     if blame.pending:
         return "No new failure so far"
     has_failed = blame.failures or blame.reruns or any(trial.failed for trial in blame.trials)
@@ -64,7 +71,7 @@ def summary(blame: Blame) -> str:
     if blame.pending:
         parts[0] += " Some workflows have not ended."
     for group, heading in _HEADINGS.items():
-        if rows := _merged([failure for failure in blame.failures if failure.group is group]):
+        if rows := _merged(blame.under(group)):
             room = _NEW_BYTES if group is Group.NEW else _OTHER_BYTES
             parts.append(_section(heading, map(_row, rows), len(rows), room))
     if trials := sorted(blame.trials, key=lambda trial: not trial.failed):
@@ -85,9 +92,8 @@ def _merged(failures: Sequence[Failure]) -> list[list[Failure]]:
     """One row for a test, with the jobs where it failed. Whole jobs come first, so that no cut hides one."""
     rows = defaultdict(list)
     for failure in sorted(failures, key=lambda failure: failure.test or ()):
-        rows[failure.test or failure.where, failure.remark, failure.issue and failure.issue.number].append(
-            failure
-        )
+        number = failure.issue and failure.issue.number
+        rows[failure.test or failure.where, failure.remark, number].append(failure)
     return list(rows.values())
 
 
@@ -103,7 +109,7 @@ def _section(heading: str, rows: Iterator[str], count: int, room: int) -> str:
 
 
 def _row(alike: Sequence[Failure]) -> str:
-    failure, places = alike[0], [it.where for it in alike]
+    failure, places = alike[0], [failure.where for failure in alike]
     where = ", ".join(map(_place, places[:_MAX_JOBS]))
     where += f" and {len(places) - _MAX_JOBS:,} more" if places[_MAX_JOBS:] else ""
     row = f"- {code(str(failure.test), 200)} in {where}" if failure.test else f"- {where}"
@@ -115,17 +121,19 @@ def _row(alike: Sequence[Failure]) -> str:
         row += f". {_REMARKS[failure.remark].format(issue=issue, trunk=trunk, step=code(failure.step, 150))}"
     elif notes := ", ".join(filter(None, (issue, trunk))):
         row += f": {notes}"
-    if failure.message and failure.group in (Group.NEW, Group.MUTED):
+    if failure.message and failure.group in (Group.NEW, Group.NEW_FLAKE, Group.MUTED):
         row += f"\n  - {code(failure.message, 200)}"
     return row + _trunk_record(alike)
 
 
 def _trunk_record(alike: Sequence[Failure]) -> str:
     """In the job where it is worst. One job alone is no history."""
-    records = [(it.trunk_record, it.where) for it in alike if it.trunk_record and it.trunk_record.ran > 1]
-    if not records:
+    records = {failure.where: failure.trunk_record for failure in alike}
+    telling = {job: record for job, record in records.items() if record and record.ran > 1}
+    if not telling:
         return ""
-    record, job = max(records, key=lambda pair: pair[0].failed)
+    job = max(telling, key=lambda job: telling[job].failed)
+    record = telling[job]
     there = f"of {_place(job)}" if alike[1:] else "there"
     return f"\n  - It failed {record.failed} of the last {record.ran} trunk jobs {there}."
 

@@ -8,12 +8,12 @@ from flakewarden.context import ConnectedRepo
 from flakewarden.github.errors import GitHubError
 from flakewarden.github.pulls import Listed, Pulls
 from flakewarden.model.identity import TestId
-from flakewarden.model.issues import Entry, Issue, Memory
+from flakewarden.model.issues import Issue, Memory
 from flakewarden.model.jobs import Job
 from flakewarden.model.platforms import covers
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.rules.evidence import Evidence
-from flakewarden.rules.report_names import ReportNames
+from flakewarden.rules.knowledge import Knowledge, Listing
 
 
 @dataclass(frozen=True)
@@ -39,43 +39,41 @@ def pulls_with_fixes(repo: ConnectedRepo, issues: Sequence[Issue]) -> list[Liste
     return []
 
 
-class Trials:
-    def __init__(self, evidence: Evidence, names: ReportNames) -> None:
-        self._evidence, self._names, self._lane_of = evidence, names, evidence.timeline.lane_of
+def trial_of(listing: Listing, excerpts: Sequence[Excerpt], knowledge: Knowledge) -> Trial:
+    (issue, entry), names, lane_of = listing, knowledge.names, knowledge.timeline.lane_of
+    failed, passes = 0, dict[Job, int]()
+    for excerpt in excerpts:
+        if not covers(entry.platforms, lane_of(excerpt.job).platforms):
+            continue
+        if names.covered(issue, entry, names.as_reported(excerpt.failures, excerpt.job)):
+            failed += 1
+        elif count := _passes(listing, excerpt, knowledge):
+            passes[excerpt.job] = count
+    # Its rate is that of the jobs in which it flaked. Another may lack what made it flake.
+    memory = issue.marker.memories.get(entry.test, Memory())
+    flaked_in = {job.name for job in memory.flaked_in}
+    alike = [count for job, count in passes.items() if lane_of(job).name in flaked_in]
+    rate = memory.fails_one_in if alike else 0
+    return Trial(entry.test, issue, len(passes), failed, sum(alike or passes.values()), rate)
 
-    def of(self, issue: Issue, entry: Entry, excerpts: Sequence[Excerpt]) -> Trial:
-        memory = issue.marker.memories.get(entry.test, Memory())
-        failed, passes = 0, dict[Job, int]()
-        for excerpt in excerpts:
-            if not covers(entry.platforms, self._lane_of(excerpt.job).platforms):
-                continue
-            if self._names.covered(issue, entry, self._names.as_reported(excerpt.failures, excerpt.job)):
-                failed += 1
-            elif count := self._passes(issue, entry, excerpt):
-                passes[excerpt.job] = count
-        # Its rate is that of the jobs in which it flaked. Another may lack what made it flake.
-        flaked_in = {job.name for job in memory.flaked_in}
-        alike = [count for job, count in passes.items() if self._lane_of(job).name in flaked_in]
-        rate = memory.fails_one_in if alike else 0
-        return Trial(entry.test, issue, len(passes), failed, sum(alike or passes.values()), rate)
 
-    def _passes(self, issue: Issue, entry: Entry, excerpt: Excerpt) -> int:
-        """Of the least tried test that the entry covers."""
-        job = excerpt.job
-        passed = {test.within(""): 1 for test in excerpt.passed or self._passed_by_log(job)}
-        # A rerun-disabled job repeats a test by itself, which shows nothing of a flake that others cause.
-        is_alone = self._lane_of(job).rerun_disabled
-        passed |= {test: 1 if is_alone else count for test, count in excerpt.repeats.items()}
-        passed = dict(self._names.as_reported(passed, job))
-        return min((passed[test] for test in self._names.covered(issue, entry, passed)), default=0)
+def _passes(listing: Listing, excerpt: Excerpt, knowledge: Knowledge) -> int:
+    """Of the least tried test that the listing covers."""
+    job, names = excerpt.job, knowledge.names
+    passed = {test.within(""): 1 for test in excerpt.passed or _passed_by_log(job, knowledge.evidence)}
+    # A rerun-disabled job repeats a test by itself, which shows nothing of a flake that others cause.
+    is_alone = knowledge.timeline.lane_of(job).rerun_disabled
+    passed |= {test: 1 if is_alone else count for test, count in excerpt.repeats.items()}
+    counts = names.as_reported(passed, job)
+    return min((counts[test] for test in names.covered(*listing, counts)), default=0)
 
-    def _passed_by_log(self, job: Job) -> Collection[TestId]:
-        """A log seldom names a pass, but the evidence has those that it implies."""
-        timeline = self._evidence.timeline
-        for position in () if job.has_report else timeline.on_commit(job.run.sha):
-            known = timeline.jobs[position]
-            if (known.run.id, known.attempt, known.name) == (job.run.id, job.attempt, job.name):
-                return [
-                    test for test, history in self._evidence.histories.items() if position in history.passed
-                ]
+
+def _passed_by_log(job: Job, evidence: Evidence) -> Collection[TestId]:
+    """A log seldom names a pass, but the evidence has those that it implies."""
+    if job.has_report:
         return ()
+    for position in evidence.timeline.on_commit(job.run.sha):
+        known = evidence.timeline.jobs[position]
+        if (known.run.id, known.attempt, known.name) == (job.run.id, job.attempt, job.name):
+            return [test for test, history in evidence.histories.items() if position in history.passed]
+    return ()

@@ -15,7 +15,8 @@ from flakewarden.quarantine import issue_cache
 from flakewarden.quarantine.deciding import decide_for, gather
 from flakewarden.quarantine.issue_cache import KnownIssues
 from flakewarden.rules.decide import decide
-from flakewarden.rules.job_flakes import JobFlake, JobFlakes
+from flakewarden.rules.job_flakes import JobFlake
+from flakewarden.rules.knowledge import Knowledge
 from flakewarden.rules.report_names import ReportNames
 from flakewarden.rules.verdicts import Decision, Status, Verdict
 from flakewarden_shared.matching import covers_scope
@@ -49,8 +50,8 @@ def flaky(repo: StoredRepo, issues: Sequence[Issue]) -> tuple[list[Verdict], lis
     """The tests that flake or are broken, and the job flakes, each worst first."""
     now = repo.clock()
     evidence = gather(repo, issues, now)
-    job_flakes = JobFlakes(evidence.timeline, now - repo.policy.disable.window)
-    return worst(decide(evidence, issues, repo.policy, now).verdicts), job_flakes.worst
+    verdicts = decide(evidence, issues, repo.policy, now).verdicts
+    return worst(verdicts), Knowledge(evidence, verdicts, issues, repo.policy, now).job_flakes.worst
 
 
 def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:

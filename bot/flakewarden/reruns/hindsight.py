@@ -7,13 +7,12 @@ from flakewarden.context import StoredRepo
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.reruns import Rerun
 from flakewarden.reruns.red_runs import first_attempt
-from flakewarden.rules.evidence import Evidence
-from flakewarden.rules.rerun_causes import RerunCauses
-from flakewarden.rules.reruns import obstacle, over_budget
+from flakewarden.rules.knowledge import Knowledge
+from flakewarden.rules.reruns import decide_rerun
 
 
 def would_have_rerun(
-    repo: StoredRepo, runs: list[RunStatus], evidence: Evidence, causes: RerunCauses
+    repo: StoredRepo, runs: list[RunStatus], knowledge: Knowledge
 ) -> list[tuple[RunStatus, Rerun]]:
     """Oldest first. It asks GitHub nothing, so it cannot see which pull requests claimed a fix."""
     on_branch: defaultdict[str, list[Run]] = defaultdict(list)
@@ -23,17 +22,15 @@ def would_have_rerun(
     found: list[tuple[RunStatus, Rerun]] = []
     for status in sorted(filter(_may_have_failed, runs), key=lambda status: status.run.created_at):
         run = status.run
-        excerpts = first_attempt(repo, evidence, run)
+        excerpts = first_attempt(repo, knowledge.evidence, run)
         if not excerpts or _may_be_tag(repo, run, on_branch[run.branch]):
             continue
         ended_at = max(excerpt.job.ended_at for excerpt in excerpts)
         as_it_was = replace(status, attempt=1, finished=1, conclusion=Conclusion.FAILURE)
         others = (other for other in on_branch[run.branch] if other.created_at <= ended_at)
-        if obstacle(as_it_was, others, ended_at):
-            continue
-        ruling = causes.judge(excerpts)
         asked = [rerun for _, rerun in found]
-        if ruling.rerun and not over_budget(run, asked, repo.policy.reruns.per_day, ended_at):
+        ruling = decide_rerun(as_it_was, excerpts, knowledge, ended_at, others=others, asked=asked)
+        if ruling.rerun:
             found.append((status, Rerun(run.id, ended_at, run.from_fork, ruling.reason)))
     return found
 

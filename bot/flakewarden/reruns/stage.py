@@ -1,22 +1,19 @@
 """The stage of a sync that asks for re-runs: at most once for a run, whatever goes wrong."""
 
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import StrEnum
+from functools import partial
 
 from flakewarden.context import ConnectedRepo
 from flakewarden.github.errors import GitHubError, GoneError, RateLimitedError, UnavailableError
 from flakewarden.github.pulls import Pulls
 from flakewarden.github.reruns import NotRerunnableError, Rerunner
-from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.reruns import Answer, Rerun
 from flakewarden.reruns.red_runs import first_attempt
-from flakewarden.rules.evidence import Evidence
-from flakewarden.rules.rerun_causes import RerunCauses
+from flakewarden.rules.knowledge import Knowledge
 from flakewarden.rules.reruns import DAY, decide_rerun, obstacle, over_budget
-from flakewarden.rules.verdicts import Verdict
 from flakewarden_shared.fixes import NO_FIXES, Fixes
 
 _LISTING_LAG = timedelta(hours=1)  # how far a sync's own listing may have been behind
@@ -45,19 +42,12 @@ class Reran:
     errors: list[str] = field(default_factory=list)
 
 
-def rerun(
-    repo: ConnectedRepo,
-    evidence: Evidence,
-    verdicts: Iterable[Verdict],
-    issues: Collection[Issue],
-    *,
-    dry_run: bool,
-) -> Reran:
+def rerun(repo: ConnectedRepo, knowledge: Knowledge, *, dry_run: bool) -> Reran:
     """The caller holds the writer's lock. What fails here stops nothing else."""
     reran = Reran()
     if not repo.policy.reruns.enabled:
         return reran
-    stage = _Stage(repo, evidence, verdicts, issues, dry_run=dry_run)
+    stage = _Stage(repo, knowledge, dry_run=dry_run)
     try:
         for status in stage.candidates():
             considered = stage.consider(status)
@@ -73,20 +63,9 @@ def rerun(
 
 
 class _Stage:
-    def __init__(
-        self,
-        repo: ConnectedRepo,
-        evidence: Evidence,
-        verdicts: Iterable[Verdict],
-        issues: Collection[Issue],
-        *,
-        dry_run: bool,
-    ) -> None:
-        self._repo, self._evidence, self._dry_run = repo, evidence, dry_run
+    def __init__(self, repo: ConnectedRepo, knowledge: Knowledge, *, dry_run: bool) -> None:
+        self._repo, self._knowledge, self._dry_run = repo, knowledge, dry_run
         self._now = now = repo.clock()
-        self._per_day = repo.policy.reruns.per_day
-        self._causes = RerunCauses(evidence, verdicts, issues, repo.policy, now)
-        self._fixes_all = Fixes(frozenset(issue.number for issue in issues if issue.is_open))
         self._github, self._log = Rerunner(repo.remote.api, repo.name), repo.store.runs.reruns
         self._listed = repo.store.runs.listed(now - DAY)
         self._asked = self._log.since(now - DAY)
@@ -107,11 +86,13 @@ class _Stage:
         run = status.run
         if reason := obstacle(status, (listed.run for listed in self._listed), self._now):
             return Considered(status, RerunFate.DECLINED, reason)
-        excerpts = first_attempt(self._repo, self._evidence, run)
-        ruling = decide_rerun(status, excerpts, self._causes, per_day=self._per_day, asked=self._asked)
+        excerpts = first_attempt(self._repo, self._knowledge.evidence, run)
+        decide = partial(decide_rerun, status, excerpts, self._knowledge, self._now, asked=self._asked)
+        ruling = decide()
         # The pull request is looked up only if what it says could matter.
-        if ruling.rerun and not self._causes.judge(excerpts, fixes=self._fixes_all).rerun:
-            ruling = self._causes.judge(excerpts, fixes=self._fixes(run))
+        every_issue = Fixes(frozenset(issue.number for issue in self._knowledge.open_issues))
+        if ruling.rerun and not decide(fixes=every_issue).rerun:
+            ruling = decide(fixes=self._fixes(run))
         if not ruling.rerun:
             return Considered(status, RerunFate.DECLINED, ruling.reason)
         if reason := self._obstacle_on_github(run):
@@ -134,7 +115,7 @@ class _Stage:
         """The database may be minutes behind, or new."""
         repo = self._repo
         self._asked = self._asked or self._recover_log()
-        if reason := over_budget(run, self._asked, self._per_day, self._now):
+        if reason := over_budget(run, self._asked, repo.policy.reruns.per_day, self._now):
             return reason
         # GitHub lists a tag's push just as it does a branch's.
         may_be_tag = run.trigger is Trigger.PUSH and run.branch != repo.remote.info.default_branch
@@ -155,7 +136,10 @@ class _Stage:
         if not self._repo.login.endswith("[bot]"):
             return []
         ours = self._github.rerun_by(self._repo.login, created_since=self._now - 2 * DAY)
-        found = [Rerun(it.run.id, it.started_at, it.run.from_fork, answer=Answer.STARTED) for it in ours]
+        found = [
+            Rerun(status.run.id, status.started_at, status.run.from_fork, answer=Answer.STARTED)
+            for status in ours
+        ]
         if not self._dry_run:
             self._repo.store.runs.note(ours)
             for request in found:

@@ -1,4 +1,4 @@
-"""Whether to re-run a run's failed jobs. `rerun_causes.py` judges the jobs, and this the run."""
+"""Whether to re-run a run's failed jobs. This looks at the run, and `rerun_causes.py` at its jobs."""
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 from flakewarden.model.jobs import Conclusion, Run, RunStatus, Trigger
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.reruns import Answer, Rerun, Ruling
-from flakewarden.rules.rerun_causes import RerunCauses
+from flakewarden.rules.knowledge import Knowledge
+from flakewarden.rules.rerun_causes import rule_on_jobs
 from flakewarden_shared.fixes import NO_FIXES, Fixes
 
 DAY = timedelta(days=1)
@@ -16,18 +17,18 @@ _TRIGGERS = (Trigger.PUSH, Trigger.PULL_REQUEST, Trigger.SCHEDULE)
 def decide_rerun(
     status: RunStatus,
     excerpts: Sequence[Excerpt],
-    causes: RerunCauses,
+    knowledge: Knowledge,
+    now: datetime,
     *,
-    per_day: int,
     others: Iterable[Run] = (),
     asked: Collection[Rerun] = (),
     fixes: Fixes = NO_FIXES,
 ) -> Ruling:
     """`others` are the repository's runs, and `fixes` what its pull request says it fixes."""
-    now = causes.now
+    per_day = knowledge.policy.reruns.per_day
     if reason := obstacle(status, others, now) or over_budget(status.run, asked, per_day, now):
         return Ruling(False, reason)
-    return causes.judge(excerpts, fixes)
+    return rule_on_jobs(excerpts, knowledge, fixes)
 
 
 def obstacle(status: RunStatus, others: Iterable[Run], now: datetime) -> str:

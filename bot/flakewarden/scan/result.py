@@ -12,7 +12,7 @@ from flakewarden.model.jobs import RunStatus
 from flakewarden.model.reruns import Rerun
 from flakewarden.quarantine.queries import worst
 from flakewarden.reruns.hindsight import would_have_rerun
-from flakewarden.rules.rerun_causes import RerunCauses
+from flakewarden.rules.knowledge import Knowledge
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden.scan import access
 from flakewarden.scan.reading import OnProgress, ScanProgress, Worth, cause_of, read, unread, worth
@@ -96,7 +96,7 @@ def _of_stored(repo: StoredRepo, intake: Intake, progress: ScanProgress) -> Scan
     listed_from = repo.store.repository().listed_from or overview.at
     just_now = {text: Problem(text, len(urls), urls[0]) for text, urls in progress.pulled.warnings.items()}
     stored = {problem.text: problem for problem in intake.problems(start)}
-    causes = RerunCauses(
+    knowledge = Knowledge(
         overview.evidence, overview.verdicts, overview.issues.values(), repo.policy, overview.at
     )
     return ScanResult(
@@ -105,7 +105,7 @@ def _of_stored(repo: StoredRepo, intake: Intake, progress: ScanProgress) -> Scan
         overview,
         runs,
         fork_cost(repo, overview, re_run_forks),
-        would_have_rerun(repo, runs, overview.evidence, causes),
+        would_have_rerun(repo, runs, knowledge),
         progress,
         len(unread(repo)),
         listed_from if listed_from > start else None,
