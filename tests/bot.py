@@ -6,8 +6,10 @@ import subprocess
 import sys
 from contextlib import closing, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
+import typer.main
 
 from flakewarden.cli import main
 from flakewarden.context import Warden
@@ -16,6 +18,7 @@ from flakewarden.settings import Settings
 
 API_TOKEN, UPLOAD_TOKEN = "token-to-read", "token-to-upload"
 IMPATIENT = Patience(timeout=2, pauses=(0, 0), rate_limit=1)
+BUILD_PARSER_ONCE = cache(typer.main.get_command)  # it takes longer than most commands do
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Bot:
         self.clock = github.now  # of the bot's machine
         monkeypatch.chdir(folder)
         monkeypatch.setattr(Warden, "from_environment", self._warden)
+        monkeypatch.setattr(typer.main, "get_command", BUILD_PARSER_ONCE)
         self.set(
             GITHUB_API_URL=github.url,
             GITHUB_TOKEN=github.token,

@@ -3,14 +3,13 @@
 import os
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
-from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from flakewarden.decoding import as_text
 from flakewarden.errors import ConfigError
@@ -18,35 +17,31 @@ from flakewarden.model.policy import Policy
 from flakewarden.model.policy_file import parse_policy
 
 _DEFAULT_POLICY, _DEFAULT_DATABASE = Path("flakewarden.toml"), Path("flakewarden.db")
-# Each of these may instead be in a file that NAME_FILE names.
-_SECRETS = {
-    "database_url": ("FLAKEWARDEN_DATABASE_URL",),
+# The variable of any other setting is FLAKEWARDEN_ and its name.
+_VARIABLES = {
     "token": ("GITHUB_TOKEN", "GH_TOKEN"),
-    "app_id": ("FLAKEWARDEN_APP_ID",),
-    "private_key": ("FLAKEWARDEN_PRIVATE_KEY",),
-    "webhook_secret": ("FLAKEWARDEN_WEBHOOK_SECRET",),
-    "api_token": ("FLAKEWARDEN_API_TOKEN",),
-    "upload_token": ("FLAKEWARDEN_UPLOAD_TOKEN",),
+    "api_url": ("GITHUB_API_URL",),
+    "repository": ("GITHUB_REPOSITORY",),
 }
+# Each of these may instead be in a file that NAME_FILE names.
+_SECRETS = {"database_url", "token", "app_id", "private_key", "webhook_secret", "api_token", "upload_token"}
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="FLAKEWARDEN_", env_ignore_empty=True, validate_by_name=True, frozen=True
-    )
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True)
 
     database_url: SecretStr = SecretStr(f"sqlite:///{_DEFAULT_DATABASE}")
     config: Path | None = None
-    token: SecretStr | None = Field(None, validation_alias=AliasChoices(*_SECRETS["token"]))
-    api_url: str = Field("https://api.github.com", validation_alias="GITHUB_API_URL")
+    token: SecretStr | None = None
+    api_url: str = "https://api.github.com"
     public_url: str | None = None  # of the dashboard
-    repository: str | None = Field(None, validation_alias="GITHUB_REPOSITORY")
+    repository: str | None = None
     app_id: str | None = None  # or the App's client id
     private_key: SecretStr | None = None
     webhook_secret: SecretStr | None = None
     api_token: SecretStr | None = None
     upload_token: SecretStr | None = None
-    max_upload_mib: int = Field(100, ge=1)
+    max_upload_mib: int = Field(default=100, ge=1)
     log_format: Literal["text", "json"] = "text"
 
     @field_validator("api_url")
@@ -86,22 +81,14 @@ class Settings(BaseSettings):
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        in_files: dict[str, Any] = {
-            field: _read(f"{name}_FILE")
-            for field, names in _SECRETS.items()
-            if not any(os.environ.get(name) for name in names)
-            for name in reversed(names)
-            if os.environ.get(f"{name}_FILE")
-        }
+        found = {field: source for field in cls.model_fields if (source := _look_up(field))}
         try:
-            settings = cls(**in_files)
+            settings = cls.model_validate({field: text for field, (_, text) in found.items()})
         except ValidationError as error:
             problem = error.errors()[0]
-            field = str(problem["loc"][0])
-            name = field if field.isupper() else _SECRETS.get(field, (f"FLAKEWARDEN_{field.upper()}",))[0]
-            raise ConfigError(
-                f"{name} is not valid: {problem['msg'].removeprefix('Value error, ')}."
-            ) from None
+            variable, _ = found[str(problem["loc"][0])]
+            cure = problem["msg"].removeprefix("Value error, ")
+            raise ConfigError(f"{variable} is not valid: {cure}.") from None
         if bool(settings.app_id) != bool(settings.private_key):
             raise ConfigError(
                 "An App needs both FLAKEWARDEN_APP_ID and FLAKEWARDEN_PRIVATE_KEY, and only one is set. "
@@ -149,6 +136,18 @@ def _is_base_url(url: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
+
+
+def _look_up(field: str) -> tuple[str, str] | None:
+    """The variable that sets it, and its text. An empty one is not set."""
+    variables = _VARIABLES.get(field, (f"FLAKEWARDEN_{field.upper()}",))
+    for variable in variables:
+        if text := os.environ.get(variable):
+            return variable, text
+    for variable in variables if field in _SECRETS else ():
+        if os.environ.get(f"{variable}_FILE"):
+            return variable, _read(f"{variable}_FILE")
+    return None
 
 
 def _read(variable: str) -> str:

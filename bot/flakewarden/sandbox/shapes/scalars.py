@@ -1,7 +1,9 @@
 """How GitHub writes times, ids and links."""
 
 import zlib
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 Json = dict[str, Any]
@@ -20,6 +22,7 @@ def id_from_name(name: str) -> int:
     return zlib.crc32(name.encode())
 
 
-def links(url: str, names: str) -> Json:
+@lru_cache  # a page of runs has the same repository and user in each
+def links(url: str, names: str) -> Mapping[str, str]:
     """`NAME_url` fields that the schema requires, though the sandbox may serve nothing there."""
     return {f"{name}_url": f"{url}/{name}" for name in names.split()}
