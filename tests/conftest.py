@@ -7,6 +7,9 @@ from contextlib import closing
 import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
+from sqlalchemy import Engine, event
+from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.util import LRUCache
 
 from flakewarden.db.database import Database
 from flakewarden.db.migrate import upgrade
@@ -21,6 +24,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    return os.cpu_count() + 1  # some test is nearly always waiting for a process or a lock
+
+
 def pytest_collection_finish():
     gc.freeze()  # or each full collection goes through every module and test again
 
@@ -28,6 +36,17 @@ def pytest_collection_finish():
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("both_databases"):
         metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _statements_compile_once():
+    """Each command makes its own engine, and would spend a quarter of its time on compiling the same SQL."""
+    compiled = LRUCache(2000)
+    event.listen(Engine, "engine_connect", lambda opened: opened.execution_options(compiled_cache=compiled))
+    with pytest.MonkeyPatch.context() as patch:  # the cache's keys hold the engine's dialect
+        patch.setattr(DefaultDialect, "__eq__", lambda one, other: type(one) is type(other))
+        patch.setattr(DefaultDialect, "__hash__", lambda dialect: hash(type(dialect)))
+        yield
 
 
 @pytest.fixture(autouse=True)
