@@ -29,6 +29,12 @@ def red(failures=KNOWN, name=LINUX, *, start=0, end=5, **fields):
     return Excerpt(Job(TRUNK, 1, name, START + start * MINUTE, START + end * MINUTE, **fields), failures)
 
 
+def steps(*done, stopped_in, how=RED):
+    """As GitHub lists them, up to the one in which the job stopped."""
+    listed = [*((name, Conclusion.SUCCESS) for name in ("Set up job", "Check out", *done)), (stopped_in, how)]
+    return tuple(Step(number, *step) for number, step in enumerate(listed, start=1))
+
+
 def ruling(repo, run, *jobs, per_day=50, status=None, **others):
     policy = repo.policy.model_copy(update={"reruns": RerunsPolicy(per_day=per_day)})
     knowledge = Knowledge(repo.evidence(), repo.decide().verdicts, repo.issues.values(), policy, repo.now)
@@ -139,6 +145,52 @@ def test_an_all_green_job_is_no_obstacle_until_it_has_failed_by_itself(flaky):
     assert refusal(flaky, BRANCH, red(end=0), red({}, "lint", end=0))
     flaky.run(None, on="All tests passed", conclusion=RED)
     assert refusal(flaky, BRANCH, *jobs)
+
+
+@pytest.mark.parametrize(
+    ("name", "done", "stopped_in", "expected"),
+    [
+        (WINDOWS, [], "Install", True),
+        (WINDOWS, ["Install"], "Run ci/run.sh windows", True),
+        ("Oldest compiler", ["Install"], "Run ci/run.sh linux", True),
+        (WINDOWS, ["Install", "Run ci/run.sh windows"], "Upload the logs", True),
+        (WINDOWS, ["Install", "Run ci/run.sh windows"], "Post Check out", True),
+        (WINDOWS, ["Install", "Run ci/run.sh windows"], "Ship it", False),
+        ("infrastructure", [], "Roll out", False),
+    ],
+)
+def test_a_cancelled_job_is_repeated_only_if_it_got_no_further_than_tests(
+    flaky, name, done, stopped_in, expected
+):
+    failed = red(steps=steps("Install", stopped_in="Run ci/run.sh linux"))
+    its_steps = steps(*done, stopped_in=stopped_in, how=CANCELLED)
+    cancelled = red({}, name, conclusion=CANCELLED, end=6, steps=its_steps)
+    assert ruling(flaky, BRANCH, failed, cancelled).rerun is expected
+
+
+def test_a_job_that_does_work_passes_for_an_all_green_one_only_if_it_has_followed_a_failure_before(flaky):
+    idle = red({}, "last", start=5, end=6, steps=steps(stopped_in="Decide"))
+    busy = red({}, "last", start=5, end=6, steps=steps("Log in", stopped_in="Roll out"))
+    assert ruling(flaky, BRANCH, red(), idle).rerun
+    assert refusal(flaky, BRANCH, red(), busy)
+
+    earlier = flaky.run(FAIL, conclusion=RED)
+    flaky.jobs.append((Job(earlier, 1, "last", flaky.now, flaky.now + MINUTE, conclusion=RED), {}))
+    assert ruling(flaky, BRANCH, red(), busy).rerun
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        *(
+            (name, False)
+            for name in ("Release", "Run terraform apply", "Run docker push x", "Build and push")
+        ),
+        *((name, True) for name in ("Release build", "Build (Release)", "Run docker/build-push-action@v6")),
+    ],
+)
+def test_a_step_before_the_tests_is_known_for_a_deploy_by_its_name(flaky, step, expected):
+    assert ruling(flaky, TRUNK, red(steps=steps(step, stopped_in="Smoke tests"))).rerun is expected
 
 
 @pytest.mark.parametrize(

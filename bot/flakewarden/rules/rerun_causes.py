@@ -1,6 +1,5 @@
 """Whether a run's jobs failed only on what a re-run is for. One job that did not is enough to say no."""
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
@@ -12,10 +11,11 @@ from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.reruns import Ruling
 from flakewarden.model.results import Doubt, Result
 from flakewarden.model.wording import counted
+from flakewarden.rules.deploys import has_done_work, sign_of_deploy
 from flakewarden.rules.flakes import Proof, broken_jobs
 from flakewarden.rules.job_flakes import follows_failure
 from flakewarden.rules.knowledge import Knowledge, Listing
-from flakewarden.rules.steps import failed_besides_tests, failed_up_to_tests, steps_up_to_failure
+from flakewarden.rules.steps import failed_besides_tests, failed_up_to_tests
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import Status
 from flakewarden_shared.fixes import NO_FIXES, Fixes
@@ -25,7 +25,6 @@ FEW = 5  # tests in one job, of which nothing is known
 
 _SKEW = timedelta(seconds=5)
 _WINDING_DOWN = timedelta(minutes=10)  # a cancelled job may still upload its reports
-_DEPLOYS = re.compile(r"(?<![a-z])(deploy|publish(?!.*(test|report|result|coverage)))", re.IGNORECASE)
 
 _TO_LEARN = Ruling(True, "failed on trunk, and a re-run will show whether it is flaky")
 
@@ -34,7 +33,7 @@ def rule_on_jobs(excerpts: Sequence[Excerpt], knowledge: Knowledge, fixes: Fixes
     """`excerpts` are the jobs of one attempt, and `fixes` what its pull request says it fixes."""
     red = [excerpt for excerpt in excerpts if excerpt.job.attributed and excerpt.job.conclusion.is_red]
     failed = [excerpt.job for excerpt in red if excerpt.job.conclusion is not Conclusion.CANCELLED]
-    culprits = [excerpt for excerpt in red if not _only_followed(excerpt, failed, knowledge.timeline)]
+    culprits = [excerpt for excerpt in red if not _only_followed(excerpt, failed, knowledge)]
     rulings = [_rule_on_job(excerpt, failed, knowledge, fixes) for excerpt in culprits]
     if not rulings:
         return Ruling(False, "None of its jobs shows why it failed.")
@@ -44,34 +43,39 @@ def rule_on_jobs(excerpts: Sequence[Excerpt], knowledge: Knowledge, fixes: Fixes
     return Ruling(True, rulings[0].reason + more)
 
 
-def _only_followed(excerpt: Excerpt, failed: Sequence[Job], timeline: Timeline) -> bool:
+def _only_followed(excerpt: Excerpt, failed: Sequence[Job], knowledge: Knowledge) -> bool:
     """Whether fail-fast cancelled it, or it is the job that checks that the others are green."""
     job = excerpt.job
-    if _fatal(excerpt) or _deploys(job):
+    if _fatal(excerpt) or sign_of_deploy(job, failed, knowledge.policy):
         return False
     if job.conclusion is Conclusion.CANCELLED:
         return _was_cut_short(job, failed)
-    return follows_failure(job, failed) and _has_only_ever_followed(job, timeline)
+    return follows_failure(job, failed) and _only_sums_up(job, knowledge.timeline)
 
 
-def _has_only_ever_followed(job: Job, timeline: Timeline) -> bool:
-    for position in timeline.named(job.run.workflow, timeline.lane_of(job).name):
-        past = timeline.jobs[position]
-        if past.reading:
-            return False
-        if past.conclusion is Conclusion.FAILURE:
-            on_commit = (timeline.jobs[other] for other in timeline.on_commit(past.run.sha))
-            if not follows_failure(past, on_commit):
-                return False
-    return True
+def _only_sums_up(job: Job, timeline: Timeline) -> bool:
+    """Whether it has never run tests, nor failed by itself."""
+    lane = timeline.named(job.run.workflow, timeline.lane_of(job).name)
+    past = [timeline.jobs[position] for position in lane]
+    failures = [other for other in past if other.conclusion is Conclusion.FAILURE]
+
+    def on_its_commit(other: Job) -> Iterable[Job]:
+        return (timeline.jobs[position] for position in timeline.on_commit(other.run.sha))
+
+    if any(other.reading for other in past):
+        return False
+    if not all(follows_failure(failure, on_its_commit(failure)) for failure in failures):
+        return False
+    # A deploy's first failure may follow a test's by chance.
+    return not has_done_work(job) or any(failure.run.id != job.run.id for failure in failures)
 
 
 def _rule_on_job(excerpt: Excerpt, failed: Sequence[Job], knowledge: Knowledge, fixes: Fixes) -> Ruling:
     job, fatal = excerpt.job, knowledge.names.as_reported(_fatal(excerpt), excerpt.job)
     if knowledge.timeline.lane_of(job).rerun_disabled:
         return Ruling(False, f"{job.name} is there to run disabled tests, which may fail.")
-    if _deploys(job):
-        return Ruling(False, f"{job.name} may deploy or publish, by its name or a step's.")
+    if sign := sign_of_deploy(job, failed, knowledge.policy):
+        return Ruling(False, f"{job.name} may deploy or publish: {sign}.")
     if job.reading and job.reading.is_outage:
         return Ruling(False, f"In {job.name}, {job.reading.failed:,} tests failed, as in an outage.")
     if not fatal:
@@ -177,12 +181,6 @@ def _doubt_about(job: Job, fatal: Iterable[Result], failed: Sequence[Job]) -> st
         return "was stopped before its end"
     steps = failed_besides_tests(job)
     return f'also failed in the step "{steps[0].name}"' if steps else ""
-
-
-def _deploys(job: Job) -> bool:
-    """By its name, or that of a step that it got to."""
-    steps = (step for step in steps_up_to_failure(job) if step.conclusion is not Conclusion.SKIPPED)
-    return any(map(_DEPLOYS.search, (job.name, *(step.name for step in steps))))
 
 
 def _was_cut_short(job: Job, failed: Iterable[Job]) -> bool:

@@ -15,7 +15,7 @@ _SERVES_TESTS = re.compile(
     re.IGNORECASE,
 )
 _SENDS_COVERAGE = re.compile(r"codecov|coveralls|^upload\b.*\bcoverage\b", re.IGNORECASE)
-_RUNNERS_OWN = ("Complete job", "Stop containers")
+_RUNNERS_OWN = ("Set up job", "Initialize containers", "Stop containers", "Complete job")
 
 
 def failed_steps(job: Job) -> list[Step]:
@@ -60,16 +60,14 @@ def failed_besides_tests(job: Job) -> list[Step]:
 
 
 def skipped_after_failure(job: Job) -> list[Step]:
-    """Less those that only tidy up or send coverage, which could have found no bug."""
+    """Those that might have found a bug."""
     failed = failed_steps(job)
-    tidying = {*_RUNNERS_OWN, *(f"Post {step.name}" for step in job.steps)}
-    return [
-        step
-        for step in job.steps
-        if failed and step.number > failed[0].number and step.conclusion is Conclusion.SKIPPED
-        if step.name not in tidying and not _is_only_coverage(step)
-    ]
+    after = [step for step in job.steps if failed and step.number > failed[0].number]
+    return [step for step in after if step.conclusion is Conclusion.SKIPPED and not only_tidies(step, job)]
 
 
-def _is_only_coverage(step: Step) -> bool:
+def only_tidies(step: Step, job: Job) -> bool:
+    """Whether it is the runner's own, cleans up after an action, or sends coverage."""
+    if step.name in _RUNNERS_OWN or any(step.name == f"Post {other.name}" for other in job.steps):
+        return True
     return bool(_SENDS_COVERAGE.search(step.name)) and not _RUNS_TESTS.search(step.name)
