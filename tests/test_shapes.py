@@ -1,5 +1,6 @@
 """One failure has one shape, wherever and whenever it is reported. Two assertions have two."""
 
+import os
 import subprocess
 import sys
 
@@ -39,9 +40,9 @@ JVM = "org.opentest4j.AssertionFailedError: expected: <4> but was: <3>\n\tat sho
 PINNED = {
     PYTEST: "78403f33e5",
     UNITTEST: "52d536489d",
-    JEST: "3673394ee2",
-    VITEST: "2b07c6c5cf",
-    PLAYWRIGHT: "1488ea28fb",
+    JEST: "8308a9577c",
+    VITEST: "f89030c6eb",
+    PLAYWRIGHT: "27a34c5133",
     GO: "98b7f91576",
     RUST: "160423241b",
     JVM: "a6e4ac3f25",
@@ -83,6 +84,9 @@ def test_chained():
     except KeyError:
         raise ValueError("no")
 
+def test_control_characters():
+    raise ValueError("got \\x00 and \\x07")
+
 def test_setup(port):
     pass
 
@@ -107,6 +111,28 @@ def test_a_shape_follows_the_assertion_and_not_the_value_the_line_or_the_platfor
     elsewhere = text.replace(" 3", " 71").replace("<3", "<71").replace("2", "58").replace("/src/", "C:\\w\\")
     assert shape_id(elsewhere.replace("\n", "\r\n")) == shape_id(text)
     assert shape_id(text.replace(" 4", " 200").replace("<4", "<200").replace("(4", "(200")) != shape_id(text)
+
+
+@pytest.mark.parametrize("text", [JEST, VITEST, PLAYWRIGHT], ids=["jest", "vitest", "playwright"])
+def test_javascripts_assertions_in_the_same_words_are_told_apart_by_their_columns(text):
+    assert shape_id(text.replace(":2:9", ":2:21")) != shape_id(text)
+    library = "    at check (/src/node_modules/lib/index.js:7:3)\n"
+    *message, frame = text.splitlines(keepends=True)
+    assert shape_id("".join([*message, library, frame])) == shape_id(text)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Timed out. Try again.\nError: Timed out.\nTry again.", "Error: Timed out.\nTry again."),
+        ("Unknown Error: plain", "Error: plain"),
+        ("at f (a.test.js:2:9)", "Error: \n    at f (/src/a.test.js:2:9)"),
+        ("no &quot;row&quot;", 'Error: no "row"'),
+    ],
+    ids=["joined lines", "a thrown string", "no message", "escaped twice"],
+)
+def test_a_runners_report_and_log_may_spell_one_failure_differently(one, other):
+    assert shape_id(one) == shape_id(other) != ""
 
 
 def test_the_type_counts_though_a_reports_summary_leaves_it_out():
@@ -145,16 +171,27 @@ def test_a_text_that_says_nothing_has_no_shape(text):
     assert shape_id(text) == ""
 
 
+def pytest_shapes(folder, style, shift=0):
+    """From its report and from its log."""
+    (folder / "test_a.py").write_text("\n" * shift + PROJECT)
+    command = [sys.executable, "-m", "pytest", style, "--junitxml=report.xml"]
+    env = {**os.environ, "CI": "true", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    log = subprocess.run(command, cwd=folder, env=env, capture_output=True, check=False).stdout
+    (folder / "job.log").write_bytes(log)
+    return [shapes_in(folder / "report.xml"), shapes_in(folder / "job.log")]
+
+
 def test_pytest_gives_the_same_shapes_in_its_report_its_log_and_each_style(tmp_path):
-    found = []
-    for shift, style in enumerate(["-vv", "--tb=short", "--tb=native"]):
-        (tmp_path / "test_a.py").write_text("\n" * shift + PROJECT)
-        command = [sys.executable, "-m", "pytest", style, "--junitxml=report.xml"]
-        log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout
-        (tmp_path / "job.log").write_bytes(log)
-        found += [shapes_in(tmp_path / "report.xml"), shapes_in(tmp_path / "job.log")]
+    styles = enumerate(["-vv", "--tb=short", "--tb=native"])
+    found = [shapes for shift, style in styles for shapes in pytest_shapes(tmp_path, style, shift)]
     assert len(set(found[0].values()) - {("",)}) == PROJECT.count("def test_")
     assert found == [found[0]] * len(found)
+
+
+def test_with_no_tracebacks_pytests_log_still_gives_the_shapes_of_its_report(tmp_path):
+    in_report, in_log = pytest_shapes(tmp_path, "--tb=no")
+    assert in_log == in_report
+    assert ("",) not in in_log.values()
 
 
 def test_every_way_in_which_the_tries_failed_is_kept(tmp_path):

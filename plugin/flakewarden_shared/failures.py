@@ -4,12 +4,15 @@
 what a guard forgives. Markers and lists hold its values, so a change to them is a change of format.
 """
 
+from __future__ import annotations
+
 import hashlib
 import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import dropwhile
 
-from flakewarden_shared.traces import Trace, read_trace
+from flakewarden_shared.traces import FRAME, Trace, read_trace
 
 _MAX_LINE = 300
 _MAX_HEADING = 500
@@ -34,7 +37,7 @@ _PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
 # Runners print these types in one place, and leave them out in another.
 _PLAIN_TYPE = re.compile(
-    r"^(?:Error|AssertionError|AssertionFailedError|ComparisonFailure)(?: \[\w+\])?(?::\s*|$)"
+    r"^(?:(?:Unknown )?Error|AssertionError|AssertionFailedError|ComparisonFailure)(?: \[\w+\])?(?::\s*|$)"
 )
 _COMPARISON = re.compile(r"assert |AssertionError")
 _VALUE = re.compile(r"""b?'[^']*'|b?"[^"]*"|<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\([^()]*\)""")
@@ -62,13 +65,14 @@ _EXPECTED_WITHIN = 20  # lines of the error
 _CONSTANT = re.compile(r"(?<![\w.:/-])\d{1,3}(?![\w.:/-])")
 # Only a place, a test's name or an introduction: the next line has the message.
 _LEADS_IN = re.compile(r"\W*|\S+::\S+|.*:")
-_FRAME = re.compile(r"\s*(?:at|\u276f) ")
+_SCRIPT_COLUMN = re.compile(r"\.[cm]?[jt]sx?:\d+:(\d+)")
 _SAYS_NOTHING = re.compile(
     r"|…:?|false == true|true == false|expected: <null> but was.*|expected: not <null>"
     r"|Should be (?:true|false)|expect\S*\(\)"
     r"|expected \w+ to be (?:truthy|falsy|defined)|called `Option::unwrap\(\)` on a `None` value"
 )
-_PLACE = re.compile(r"(?<![\w$-])[\w$-]+(?:\.\w+)?\.(?:java|kt|scala|groovy|go|rs|[cm]?[jt]sx?):\d+")
+_BOOLEANS = ("true", "false", "<true>", "<false>")
+_PLACE = re.compile(r"(?<![\w$-])([\w$-]+(?:\.\w+)?\.(?:java|kt|scala|groovy|go|rs|[cm]?[jt]sx?):\d+)")
 _FRAMEWORK = re.compile(r"\bat (?:\S*/)?(?:org\.(?:junit|testng|opentest4j)|junit|java|jdk)\.|node_modules")
 
 
@@ -84,9 +88,7 @@ def headline(message: str) -> str:
         first = next((line for line in told if not _HEADING.match(line[:_MAX_HEADING])), first)
     elif _BARE_GO_PLACE.fullmatch(first):  # testify's, or that of a message that starts on a new line
         rest = list(told)
-        first = next(
-            (found[1] for found in map(_TESTIFY_ERROR.match, rest) if found), rest[0] if rest else first
-        )
+        first = _first_found(_TESTIFY_ERROR.match, rest) or next(iter(rest), first)
     return first.strip()[:_MAX_LINE]
 
 
@@ -127,29 +129,42 @@ def _without_source(trace: Trace) -> list[str]:
     first = _first_line(trace)
     line, expected = _masked(first), _expected([first, *trace.error[1:_EXPECTED_WITHIN]])
     if _LEADS_IN.fullmatch(line):
-        following = (text for text in trace.error[1:] if text and text.strip() != trace.error[0].strip())
-        said = next(following, "")
-        line = f"{line} {'' if _FRAME.match(said) else _masked(said)}".strip()
-    if _SAYS_NOTHING.fullmatch(line) or expected.lower() in ("true", "false", "<true>", "<false>"):
-        own = (text for text in trace.error if not _FRAMEWORK.search(text))
-        return [line, next((found[0] for found in map(_PLACE.search, own) if found), "")]
-    remarks = {f"{_masked(remark)} {_expected([remark])}" for remark in trace.remarks}
-    return sorted(remarks) or [line, expected]
+        line = f"{line} {_masked(_second_line(trace))}".strip()
+    own_lines = (text for text in trace.error if not _FRAMEWORK.search(text))
+    if _SAYS_NOTHING.fullmatch(line) or expected.lower() in _BOOLEANS:
+        return [line, _first_found(_PLACE.search, own_lines)]
+    if trace.remarks:
+        return sorted({f"{_masked(remark)} {_expected([remark])}" for remark in trace.remarks})
+    # JavaScript points at the matcher, so the column follows what was compared, and no edit elsewhere.
+    column = _first_found(_SCRIPT_COLUMN.search, filter(FRAME.match, own_lines))
+    return [line, f"{expected} {column}" if column else expected]
 
 
 def _expected(lines: list[str]) -> str:
     """Small numbers stay, as they are likely to stand in the source."""
     may_state = any(map("\n".join(lines).lower().__contains__, _EXPECTED_HINTS))
-    stated = next((found[1] for found in map(_EXPECTED.search, lines) if found), "") if may_state else ""
+    stated = _first_found(_EXPECTED.search, lines) if may_state else ""
     diff = list(dropwhile(lambda line: not _DIFF_HEADING.match(line), lines))[1:]
     text = stated or " ".join(found[1] for found in map(_DIFF_OF_EXPECTED.match, diff) if found)
-    text += next((f" {found[1]}" for found in map(_LOCATOR.match, lines) if found), "")
+    if locator := _first_found(_LOCATOR.match, lines):
+        text += f" {locator}"
     return " ".join([_masked(text), *_CONSTANT.findall(text)])
 
 
 def _first_line(trace: Trace) -> str:
     line = _PHASE.sub(r"\1", trace.error[0].strip())
     return _PLAIN_TYPE.sub("", _PACKAGE.sub("", line))
+
+
+def _second_line(trace: Trace) -> str:
+    """Of the message, which may have only one."""
+    first = trace.error[0].strip()
+    second = next((line for line in trace.error[1:] if line and line.strip() != first), "")
+    return "" if FRAME.match(second) else second
+
+
+def _first_found(find: Callable[[str], re.Match[str] | None], lines: Iterable[str]) -> str:
+    return next((found[1] for found in map(find, lines) if found), "")
 
 
 def _masked(line: str) -> str:

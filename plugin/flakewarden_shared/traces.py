@@ -14,6 +14,8 @@ class Trace(NamedTuple):
 
 
 _COLOUR = re.compile(r"(?:\x1b|␛|#x1B)\[[0-9;]*[A-Za-z]")
+# As a test raises it, as we store it, and as pytest's report spells it.
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\u2400-\u241f]|#x[01][0-9A-F]")
 _MAX_LINE = 1000
 # What these hold changes with the version of Python and of each library.
 _LIBRARY = re.compile(r"(?:site|dist)-packages|lib(?:64)?[/\\](?:python|pypy)\d|(?:^|[/\\])Lib[/\\]|^<")
@@ -26,17 +28,19 @@ _PYTHON_START = "Traceback (most recent call last):"
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 
 _PLAYWRIGHT_TITLE = re.compile(r"\s*(?:\d+\) )?(?:\[.*\] \u203a )?\S+:\d+:\d+ \u203a ")
-_CODE_FRAME = re.compile(r"\s*>? *\d* \|")
+_CODE_FRAME = re.compile(r"\s*(?:> *)?(?:\d+ |(?<=\s))\|")
 _RUST_PANIC = re.compile(r"\s*thread '.*panicked at .*:$")
 _GO_FAILED = re.compile(r"\s*(?:Error:\s|panic: )")
 _GO_LOGGED = re.compile(r"\s*[\w.-]+\.go:\d+:")
-_TYPE = re.compile(r"^[\w.$]+: ")
+_TYPE = re.compile(r"^(?:Unknown )?[\w.$]+(?: \[\w+\])?: ")
+FRAME = re.compile(r"\s*(?:at|\u276f) ")
 # Runners' own lines, which come before what the test said.
 _PREAMBLE = re.compile(r"\s*($|Failed$|=== |--- FAIL|\w*\s*Trace:|● |FAIL |\[…\]$)")
 
 
 def read_trace(text: str) -> Trace:
-    text = _COLOUR.sub("", text)
+    text = _CONTROL.sub("", _COLOUR.sub("", text))
+    text = text.replace("&quot;", '"')  # Node's report escapes its quotes twice
     lines = [line[:_MAX_LINE].rstrip() for line in text.splitlines()]
     # Each style needs its sign, which is quicker to find than a look at each line.
     for sign, read in (("E", _pytest), (_PYTHON_START, _python), ("\u203a", _playwright), (".go:", _go)):
@@ -89,12 +93,11 @@ def _last_exception(lines: list[str]) -> list[str]:
 
 
 def _playwright(lines: list[str]) -> Trace | None:
-    """Its source is left out, as is Jest's and Vitest's: their reports print it for some tries, or none."""
     title = next((index for index, line in enumerate(lines) if _PLAYWRIGHT_TITLE.match(line)), None)
     if title is None:
         return None
     first_try = takewhile(lambda line: not line.lstrip().startswith("Retry #"), lines[title + 1 :])
-    return _plain([line for line in first_try if not _CODE_FRAME.match(line)])
+    return _plain(list(first_try))
 
 
 def _go(lines: list[str]) -> Trace | None:
@@ -114,9 +117,21 @@ def _plain(lines: list[str]) -> Trace:
         # nextest gives the heading as the message, and again in the text.
         return Trace([*(line for line in lines[panic:] if not _RUST_PANIC.match(line)), lines[panic]], [])
     start = next((index for index, line in enumerate(lines) if not _PREAMBLE.match(line)), len(lines))
-    lines = lines[start:]
-    # A report's summary is often the bare message, which its trace repeats after the error's type.
-    summary = lines[0].strip() if lines else ""
-    repeats = (index for index, line in enumerate(lines) if index and summary in line)
-    typed = next((index for index in repeats if _TYPE.sub("", lines[index].strip()) == summary), 0)
-    return Trace(lines[typed:], [])
+    # JavaScript's source is left out: its reports print that for some tries, or for none.
+    lines = [line for line in lines[start:] if not ("|" in line and _CODE_FRAME.match(line))]
+    if lines and FRAME.match(lines[0]):  # Jest's log leaves out an error that has no message
+        return Trace(["Error", *lines], [])
+    return Trace(_without_summary(lines), [])
+
+
+def _without_summary(lines: list[str]) -> list[str]:
+    """A report often starts with the bare message, which its trace repeats after the error's type."""
+    if len(lines) < 2:
+        return lines
+    summary = lines[0].strip()
+    for index, line in enumerate(lines[1:], 1):
+        if summary in line and _TYPE.sub("", line.strip()) == summary:
+            return lines[index:]
+    # Where a writer does not escape line breaks, XML joins the lines of the message into one.
+    trace = _TYPE.sub("", " ".join(" ".join(lines[1:]).split()))
+    return lines[1:] if trace.startswith(" ".join(summary.split())) else lines

@@ -112,7 +112,6 @@ def test_a_log_cut_short_invents_no_failure(read, name):
     ("name", "flaky"),
     [
         ("jest-verbose", "cart when: slow flakes"),
-        ("vitest3-default", "cart > when: slow > flakes"),
         ("playwright-list", "[Mobile Chrome] cart › when: slow › flakes"),
     ],
 )
@@ -121,7 +120,22 @@ def test_a_retry_that_passed_is_a_flake(read, name, flaky):
     assert names(run, Outcome.FLAKY) == {flaky}
 
 
-def test_a_vitest_test_that_is_meant_to_fail_is_no_flake(read):
+@pytest.mark.parametrize(
+    ("version", "counts", "flaky"),
+    [
+        ("3.2.7", "2 passed", {"early"}),
+        ("4.0.18", "2 passed", {"early"}),
+        ("4.1.0", "1 passed | 1 expected fail", {"early"}),
+        ("4.1.0", "2 passed", {"early", "last"}),
+    ],
+)
+def test_a_vitest_test_that_may_be_meant_to_fail_is_no_flake(read, version, counts, flaky):
+    listed = " ✓ a.test.js > early 1ms (retry x1)\n ✓ a.test.js > last 1ms (retry x2)\n"
+    [run] = read(f" RUN  v{version}\n{listed} Test Files  1 passed (1)\n      Tests  {counts} (2)\n").runs
+    assert names(run, Outcome.FLAKY) == flaky
+
+
+def test_vitests_real_test_that_is_meant_to_fail_has_passed(read):
     [run] = read(saved("vitest4-verbose")).runs
     assert "xf" in names(run, Outcome.PASSED)
 

@@ -1,5 +1,6 @@
 """What each runner's log is read as. Real runners printed the files, but for nextest and gotestsum."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,50 @@ FAIL
 FAIL\texample.com/shop\t0.002s
 """
     assert list(failures_in(tmp_path, log)) == ["TestTool"]
+
+
+def test_each_line_of_a_plain_go_log_goes_to_the_test_that_logged_it(tmp_path):
+    log = """\
+--- FAIL: TestCart (0.00s)
+    --- FAIL: TestCart/empty (0.00s)
+        cart_test.go:9: of the subtest
+    cart_test.go:11: of the parent
+printed by the next test
+--- FAIL: TestSilent (0.00s)
+FAIL
+FAIL\texample.com/shop\t0.002s
+"""
+    assert {name: result.message for name, result in failures_in(tmp_path, log).items()} == {
+        "TestCart": "cart_test.go:11: of the parent",
+        "TestCart/empty": "cart_test.go:9: of the subtest",
+        "TestSilent": "",
+    }
+
+
+def test_a_go_event_says_which_of_two_parallel_tests_logged_a_line(tmp_path):
+    printed = [
+        ("TestA", "=== RUN   TestA"),
+        ("TestB", "=== RUN   TestB"),
+        ("TestA", "    a_test.go:3: late"),
+        ("TestA", "--- FAIL: TestA (0.00s)"),
+        ("TestB", "--- PASS: TestB (0.00s)"),
+        ("", "FAIL"),
+        ("", "FAIL\tshop\t0.01s"),
+    ]
+    events = ({"Time": "", "Action": "output", "Package": "shop", "Test": t, "Output": o} for t, o in printed)
+    log = "".join(f"2026-01-05T10:00:00.1Z {json.dumps(event, separators=(',', ':'))}\n" for event in events)
+    assert failures_in(tmp_path, log)["TestA"].message == "a_test.go:3: late"
+
+
+def test_a_line_that_pytest_cut_has_no_shape(tmp_path):
+    log = """\
+=== short test summary info ===
+FAILED test_a.py::test_whole - KeyError: 'row'
+FAILED test_a.py::test_cut - KeyError: 'r...
+=== 2 failed in 0.10s ===
+"""
+    shapes = {name: result.shape for name, result in failures_in(tmp_path, log).items()}
+    assert shapes == {"test_whole": shape_id("KeyError: 'row'"), "test_cut": ""}
 
 
 def test_nextests_aborts_and_timeouts_have_the_shapes_of_its_report(tmp_path):

@@ -132,8 +132,15 @@ def _result(test: Record) -> Result:
         raise Unreadable(f"has a test with the unknown status {status[:40]!r}")
     harmless = (test.get("expectedStatus", "passed"), "skipped", "interrupted")
     failed = [attempt for attempt in list_in(test, "results", dict) if attempt.get("status") not in harmless]
-    tries = [_failure(attempt.get("error")) for attempt in failed or [{}]]
+    tries = [_failed_try(attempt) for attempt in failed or [{}]]
     return replace(add_up(tries, one_test=True), passes=int(status == "flaky"))
+
+
+def _failed_try(attempt: Record) -> Result:
+    """After a timeout, it is a second error that says what the test was waiting for."""
+    if len(errors := list_in(attempt, "errors", dict)) > 1:
+        return failure("", "\n\n".join(text_in(error, "message") for error in errors))
+    return _failure(attempt.get("error"))
 
 
 def _failure(error: object) -> Result:

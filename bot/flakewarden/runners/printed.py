@@ -9,8 +9,8 @@ from flakewarden.model.logs import LoggedRun
 from flakewarden.model.results import Doubt, Result, add_up
 from flakewarden.runners import text
 from flakewarden.runners.entries import Key
+from flakewarden_shared.traces import FRAME
 
-_TALLY = re.compile(r"(?<!\d)(\d{1,9}) ([a-z]+)")
 _SOURCE_LINE = re.compile(r" *+>? *+\d*+ ?\|")
 _ERROR_TYPE = re.compile(r"^\w*(?:Error|Exception)(?: \[\w+\])?: ")
 _MAX_TEXT_CHARS = 4 * text.MAX_MESSAGE_CHARS
@@ -26,7 +26,8 @@ class PrintedFailure:
     _size: int = 0
 
     def add(self, line: str) -> None:
-        if self._size < _MAX_TEXT_CHARS:
+        # The frames are part of its shape, however long a diff comes before them.
+        if self._size < _MAX_TEXT_CHARS or (self._size < 2 * _MAX_TEXT_CHARS and FRAME.match(line)):
             self.lines.append(line)
             self._size += len(line) + 1
 
@@ -49,11 +50,6 @@ class PrintedFailure:
 def joined(failures: Sequence[PrintedFailure]) -> Result:
     """The failures of one test, with the shape of each."""
     return add_up([failure.result for failure in failures], one_test=True)
-
-
-def tally(summary: str) -> dict[str, int]:
-    """`1 failed, 2 passed` as a count for each word."""
-    return {word: int(count) for count, word in _TALLY.findall(summary)}
 
 
 def add_failures(run: LoggedRun, printed: Sequence[PrintedFailure], counted: int | None) -> int:

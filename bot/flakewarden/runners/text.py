@@ -64,24 +64,11 @@ class WatchedText(ClippedText):
 
 def failure(summary: str, trace: str = "") -> Result:
     """One failed try, with its shape and the message to store."""
-    text = _joined(summary, trace)
-    return Result(failures=1, message=_to_store(text), shape=shape_id(text))
-
-
-def failure_message(summary: str, trace: str = "") -> str:
-    """For a text that gives no shape, such as a line that a log has cut."""
-    return _to_store(_joined(summary, trace))
-
-
-def _joined(summary: str, trace: str) -> str:
-    """The summary, unless the trace opens with it, then the trace."""
     summary, trace = _plain(summary), _plain(trace)
-    return trace if trace.startswith(summary) else f"{summary}\n{trace}".strip()
-
-
-def _to_store(text: str) -> str:
+    text = trace if trace.startswith(summary) else f"{summary}\n{trace}".strip()
     # Secrets go before the last cut, which could leave half of one that no pattern knows.
-    return _shorten(cut_secrets(_shorten(text, 2 * _HALF)))
+    message = _shorten(cut_secrets(_shorten(text, 2 * _HALF)))
+    return Result(failures=1, message=message, shape=shape_id(text))
 
 
 def _plain(text: str) -> str:

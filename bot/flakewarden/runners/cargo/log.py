@@ -97,10 +97,7 @@ class CargoLog(LogReader):
             self._end_nextest()
             self._nextest = nextest.NextestOutput(self.begin())
         elif self._nextest and not (self._nextest.counts and _TARGET.match(line)):
-            was_running = self._nextest.counts is None
-            self._nextest.read(line)
-            if was_running:
-                self.spans[-1] = range(self.spans[-1].start, self.line_number if self._nextest.counts else 0)
+            self._nextest.read(line, self.line_number)
         elif line.startswith("running ") and _RUNNING.match(line):
             self._begin_binary()
         elif self._binary and line.startswith("test result") and (result := _RESULT.match(line)):
@@ -153,17 +150,15 @@ class CargoLog(LogReader):
             binary.depth -= 1
             return
         binary.run.counts, binary.run.deselected = Counts(passed, failed, ignored), bool(filtered)
-        binary.run.names_every_pass = sum(it is PASS for it in binary.tests.values()) >= passed
+        binary.run.names_every_pass = sum(result is PASS for result in binary.tests.values()) >= passed
         self.end(binary.run.counts, len(binary.failures))
         self._binary = None
 
     def _end_nextest(self) -> None:
         if self._nextest:
             self._nextest.finish()
-            span = self.spans[-1]
             if self._nextest.counts:
-                self.end(self._nextest.counts)
-            self.spans[-1] = range(span.start, max(span.start, span.stop))
+                self.end(self._nextest.counts, last_line=self._nextest.summary_line)
             self._nextest = self.open_run = None
 
     def close(self) -> None:

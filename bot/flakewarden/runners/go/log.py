@@ -7,7 +7,7 @@ from flakewarden.model.logs import Counts
 from flakewarden.runners.go.dialect import WHOLE_PACKAGE
 from flakewarden.runners.go.gotestsum import HEADINGS, ClosingList
 from flakewarden.runners.go.package import PackageOutput
-from flakewarden.runners.log import LogReader
+from flakewarden.runners.log import LogReader, tally
 from flakewarden.runners.text import failure
 
 _AFTER_VERDICT = r"[ \t]++(\S++)[ \t]++(\d++\.\d++s|\(cached\)|\[(?:build|setup) failed\])"
@@ -27,10 +27,6 @@ class GoLog(LogReader):
         r"FAIL\t\S++[ \t][\d\[]",
     )
     encloses = False
-
-    def __init__(self, runner: str) -> None:
-        super().__init__(runner)
-        self._reset()
 
     def _reset(self) -> None:
         self._package = PackageOutput()
@@ -94,7 +90,7 @@ class GoLog(LogReader):
         if verdict and verdict[2] == name:
             self._end_package(self._by_name.pop(name), verdict)
         else:
-            self._by_name[name].read(text)
+            self._by_name[name].read(text, printed_by=str(event.get("Test")))
 
     def _end_package(self, package: PackageOutput, verdict: re.Match[str]) -> None:
         failed, suite = verdict[1] == "FAIL", verdict[2]
@@ -111,14 +107,16 @@ class GoLog(LogReader):
             run.died_in = (suite, next(reversed(package.running))) if package.running else None
         if failed and package.crashed and not package.failed:
             package.fail_those_running()
-        results = {name: it for name, it in package.results().items() if failed or not it.failures}
+        results = package.results()
+        if not failed:  # so its tests only printed those lines
+            results = {name: result for name, result in results.items() if not result.failures}
         if failed and not package.failed:
             results[WHOLE_PACKAGE] = failure("", str(package.output))
         for name, result in results.items():
             run.add((suite, name), result, retry=True)
 
     def _read_done(self, done: re.Match[str]) -> None:
-        count = {word.rstrip("s"): int(number) for number, word in re.findall(r"(\d+) ([a-z]+)", done[3])}
+        count = {word.rstrip("s"): number for word, number in tally(done[3]).items()}
         failed, skipped = count.get("failure", 0), count.get("skipped", 0)
         run = self.run
         if failed and not self._list:  # a round of --rerun-fails
@@ -145,8 +143,8 @@ class GoLog(LogReader):
 
     def close(self) -> None:
         self._believe_doubted()
-        unfinished = [it for it in (self._package, *self._by_name.values()) if it.entries or it.running]
-        if unfinished or self._is_rerun:
+        unfinished = (self._package, *self._by_name.values())
+        if self._is_rerun or any(package.entries or package.running for package in unfinished):
             self.run.problem = "the results of a package are cut short"
         elif self.open_run:
             self._end_run()

@@ -4,9 +4,9 @@ import re
 
 from flakewarden.model.logs import Counts
 from flakewarden.runners.entries import PASS, SKIP, Key
-from flakewarden.runners.log import LogReader
+from flakewarden.runners.log import LogReader, names_every_pass, tally
 from flakewarden.runners.outline import Outline
-from flakewarden.runners.printed import PrintedFailure, add_failures, add_outside_tests, joined, tally
+from flakewarden.runners.printed import PrintedFailure, add_failures, add_outside_tests, joined
 
 _FAILED_TO_RUN = "Test suite failed to run"
 _FILE = re.compile(r" ?(PASS|FAIL) ++(\S.*\.[a-z]{1,8})(?: \(\d[^()]*+\))? *+")
@@ -20,10 +20,6 @@ _PASSED, _FAILED, _SKIPPED = ("✓ ", "√ "), ("✕ ", "× "), ("○ skipped ",
 
 class JestLog(LogReader):
     signs = (r" ?(?:PASS|FAIL) .*\.[cm]?[jt]sx?(?: \(\d|$)", r"Test Suites: \d")
-
-    def __init__(self, runner: str) -> None:
-        super().__init__(runner)
-        self._reset()
 
     def _reset(self) -> None:
         self._failed_file = ""  # whose failures may come now
@@ -127,7 +123,7 @@ class JestLog(LogReader):
         counts = Counts(
             tests.get("passed", 0), tests.get("failed", 0), tests.get("skipped", 0) + tests.get("todo", 0)
         )
-        run.names_every_pass = 0 < counts.passed == sum(result.passes for result in run.tests.values())
+        run.names_every_pass = names_every_pass(run, counts.passed)
         named = self._add_failures(counts.failed, any_file_failed="failed" in files)
         if named == counts.failed:
             self._add_retries()
@@ -155,13 +151,11 @@ class JestLog(LogReader):
             self.run.add(test, joined(attempts))
             self.run.add(test, last, retry=True)
 
-    def close(self) -> None:
-        if not self.open_run:
-            return
+    def _finish_run(self) -> None:
         if self._is_surely_jest:
             self._add_failures(None, any_file_failed=True)
         else:
-            del self.runs[-1], self.spans[-1]
+            self.drop_last_run()
 
 
 def _path(text: str) -> str:

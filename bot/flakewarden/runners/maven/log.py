@@ -26,10 +26,6 @@ class MavenLog(LogReader):
         *(rf"{start}[^\n]{{0,60}}?\] (?:Tests run: \d| T E S T S$)" for start in (r"\[", r"\d")),
     )
 
-    def __init__(self, runner: str) -> None:
-        super().__init__(runner)
-        self._reset()
-
     def _reset(self) -> None:
         self._class = ""
         self._failures: list[tuple[Key, ClippedText]] = []

@@ -5,7 +5,7 @@ from collections import deque
 
 from flakewarden.model.logs import Counts
 from flakewarden.runners.entries import PASS, SKIP, Key
-from flakewarden.runners.log import LogReader
+from flakewarden.runners.log import LogReader, names_every_pass
 from flakewarden.runners.outline import Outline
 from flakewarden.runners.printed import PrintedFailure
 
@@ -76,24 +76,23 @@ class MochaLog(LogReader):
             ticks.append(self._ticks.pop())
         start = ticks[-1][0] if ticks else self.line_number
         while self.spans and self.spans[-1].start > start:  # one of its tests printed that run
-            del self.runs[-1], self.spans[-1]
+            self.drop_last_run()
 
-        run = self.begin()
-        self.spans[-1] = range(start, self.line_number)
+        run = self.begin(start)
         for _, test in reversed(ticks):
             if test:
                 run.add(test, PASS)
-        run.names_every_pass = 0 < passing == sum(result.passes for result in run.tests.values())
+        run.names_every_pass = names_every_pass(run, passing)
         skips = [test for number, test in self._skips if number > self._last_summary]
         self._skips.clear()
         self._last_summary = self.line_number
-        self._epilogue = _Epilogue(passing, skips)
+        self._epilogue = _Epilogue(self.line_number, passing, skips)
 
     def close(self) -> None:
         epilogue, self._epilogue = self._epilogue, None
         if not epilogue:
             return
-        run, span = self.run, self.spans[-1]
+        run = self.run
         if len(epilogue.skips) == epilogue.pending:  # any other list has dashes too
             for test in filter(None, epilogue.skips):
                 run.add(test, SKIP)
@@ -102,14 +101,14 @@ class MochaLog(LogReader):
         # Neither --bail nor a failed hook counts the tests that it leaves out.
         run.deselected = bool(epilogue.failures)
         counts = Counts(epilogue.passing, epilogue.failing, epilogue.pending)
-        self.end(counts, len(epilogue.failures))
-        self.spans[-1] = span
+        self.end(counts, len(epilogue.failures), last_line=epilogue.first_line)
 
 
 class _Epilogue:
     """What follows `N passing`."""
 
-    def __init__(self, passing: int, skips: list[Key | None]) -> None:
+    def __init__(self, first_line: int, passing: int, skips: list[Key | None]) -> None:
+        self.first_line = first_line
         self.skips = skips  # as listed before it
         self.passing, self.pending, self.failing = passing, 0, 0
         self.failures: list[PrintedFailure] = []

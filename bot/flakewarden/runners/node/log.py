@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from flakewarden.model.logs import Counts
 from flakewarden.model.results import Doubt, Result
@@ -17,6 +18,14 @@ _COUNT = re.compile(r"[ℹ#] (tests|suites|pass|fail|cancelled|skipped|todo|dura
 _PLAN = re.compile(r"1\.\.\d+")
 
 
+class _Ended(NamedTuple):
+    """A run at its summary. Its failures may yet be repeated."""
+
+    entries: list[NodeEntry]
+    counts: Counts
+    last_line: int
+
+
 class NodeLog(LogReader):
     signs = (r"[ℹ#] duration_ms \d", r"  +duration_ms: \d", r" *[✔✖] .*\.\d{3,6}ms\)$")
 
@@ -25,7 +34,7 @@ class NodeLog(LogReader):
         self._spec, self._tap = SpecTree(), TapStream()
         self._numbers: dict[str, int] = {}
         self._after_plan = False
-        self._ended: tuple[list[NodeEntry], Counts] | None = None  # a run whose failures may be repeated
+        self._ended: _Ended | None = None
         self._repeated: SpecTree | None = None
         self._is_repeating = False
         self._due: Counter[str] = Counter()
@@ -37,7 +46,7 @@ class NodeLog(LogReader):
             self._read_count(line[0], count[1], int(count[2]))
         elif line == "✖ failing tests:" and self._ended:
             self._repeated, self._is_repeating = SpecTree(), True
-            self._due = Counter(entry.title for entry in self._ended[0] if entry.error)
+            self._due = Counter(entry.title for entry in self._ended.entries if entry.error)
         else:
             self._after_plan = line.startswith("1..") and bool(_PLAN.fullmatch(line))
             self._spec.read(line, self.line_number)
@@ -64,19 +73,15 @@ class NodeLog(LogReader):
         counts = Counts(
             count("pass", 0), count("fail", 0) + count("cancelled", 0), count("skipped", 0) + count("todo", 0)
         )
-        entries = self._tap.entries if mark == "#" else self._spec.entries
-        self._begin_at(self._tap.start if mark == "#" else self._spec.start)
-        self._ended = (entries, counts)
+        reporter = self._tap if mark == "#" else self._spec
+        self.begin(reporter.start)
+        self._ended = _Ended(reporter.entries, counts, self.line_number)
         self._spec, self._tap, self._numbers = SpecTree(), TapStream(), {}
-
-    def _begin_at(self, start: int | None) -> None:
-        self.begin()
-        self.spans[-1] = range(self.line_number if start is None else start, self.line_number)
 
     def _end_run(self) -> None:
         if not self._ended:
             return
-        (entries, counts), span = self._ended, self.spans[-1]
+        entries, counts, last_line = self._ended
         failed = [entry for entry in entries if entry.failed] if counts.failed else []
         parents = sum(entry.is_parent for entry in failed)
         if self._repeated:
@@ -87,8 +92,8 @@ class NodeLog(LogReader):
         self._add(entries, failed)
         self.run.names_every_pass = any(not entry.failed for entry in entries)
         # Of the parents, it counts those that are tests and not suites. Its tree does not tell them apart.
-        self.end(counts, counts.failed if leaves <= counts.failed <= leaves + parents else leaves)
-        self.spans[-1] = span
+        named = counts.failed if leaves <= counts.failed <= leaves + parents else leaves
+        self.end(counts, named, last_line=last_line)
         self._ended, self._repeated, self._is_repeating = None, None, False
 
     def _add(self, entries: list[NodeEntry], failed: list[NodeEntry]) -> None:
@@ -105,13 +110,10 @@ class NodeLog(LogReader):
     def close(self) -> None:
         self._end_run()
         if self._tap.entries:
-            self._begin_at(self._tap.start)
+            self.begin(self._tap.start)
             self._add(self._tap.entries, [entry for entry in self._tap.entries if entry.failed])
         elif self._spec.start is not None:  # with no summary, a cross may be a suite's or a test's own output
-            self._begin_at(self._spec.start)
-        else:
-            return
-        self.spans[-1] = range(self.spans[-1].start, self.spans[-1].start)
+            self.begin(self._spec.start)
 
 
 def _borne_out(failed: list[NodeEntry], repeated: list[NodeEntry]) -> list[NodeEntry]:

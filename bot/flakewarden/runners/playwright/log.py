@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from flakewarden.model.logs import Counts
 from flakewarden.model.results import Result
 from flakewarden.runners.entries import PASS, SKIP, Key
-from flakewarden.runners.log import LogReader
+from flakewarden.runners.log import LogReader, names_every_pass
 from flakewarden.runners.printed import PrintedFailure, joined
 from flakewarden.runners.text import storable
 
@@ -34,10 +34,6 @@ class _Part:
 
 class PlaywrightLog(LogReader):
     signs = (_START, r"  \d+ (?:failed|flaky)\n    .*:\d+ › ")
-
-    def __init__(self, runner: str) -> None:
-        super().__init__(runner)
-        self._reset()
 
     def _reset(self) -> None:
         self._planned: int | None = None
@@ -93,12 +89,7 @@ class PlaywrightLog(LogReader):
             self.begin()
         self._summary_line = self.line_number
 
-    def close(self) -> None:
-        if self.open_run:
-            self._end_run()
-        self._reset()
-
-    def _end_run(self) -> None:
+    def _finish_run(self) -> None:
         run = self.run
         summary = {
             word: part
@@ -107,17 +98,15 @@ class PlaywrightLog(LogReader):
         }
         failed, interrupted, flaky, skipped, unrun, passed = (summary.get(word, _Part(0)) for word in _WORDS)
         self._add_tests(failed.headings, flaky.headings)
-        if summary:
-            counts = Counts(passed.count + flaky.count, failed.count, skipped.count)
-            run.names_every_pass = 0 < counts.passed == sum(result.passes for result in run.tests.values())
-            run.names_every_pass &= bool(self._listed)
-            if interrupted.count or unrun.count or self._planned not in (None, counts.total):
-                run.problem = "some of its tests did not run"
-            elif flaky.count != len(flaky.headings):
-                run.problem = f"it counts {flaky.count} flaky, but names {len(flaky.headings)}"
-            self.end(counts, len(failed.headings))
-            self.spans[-1] = range(self.spans[-1].start, self._summary_line)
-        self.open_run = None
+        if not summary:
+            return
+        counts = Counts(passed.count + flaky.count, failed.count, skipped.count)
+        run.names_every_pass = bool(self._listed) and names_every_pass(run, counts.passed)
+        if interrupted.count or unrun.count or self._planned not in (None, counts.total):
+            run.problem = "some of its tests did not run"
+        elif flaky.count != len(flaky.headings):
+            run.problem = f"it counts {flaky.count} flaky, but names {len(flaky.headings)}"
+        self.end(counts, len(failed.headings), last_line=self._summary_line)
 
     def _add_tests(self, failed: list[str], flaky: list[str]) -> None:
         unsound = {*failed, *flaky}

@@ -8,7 +8,7 @@ from functools import cached_property
 from flakewarden.model.logs import Counts, LoggedRun
 from flakewarden.model.results import Result
 from flakewarden.runners.entries import PASS, SKIP, Key
-from flakewarden.runners.text import ClippedText, failure, failure_message
+from flakewarden.runners.text import ClippedText, failure
 
 _LOCATION = re.compile(r'(?:  File ")?(\S{1,500}?\.py)(?::\d+:|", line \d)')
 _TEST_FILE = re.compile(r"(?:^|[/\\])(?:test[^/\\]*|[^/\\]*_test)\.py$")
@@ -136,10 +136,10 @@ class Session:
         return run
 
     def _named(self, *words: str) -> list[str]:
+        if announced := [node_id for word in words for node_id in self.verbose[word]]:
+            return announced
         listed = [line for word in words for line in self.short[word] if not line.startswith("[")]
-        return [node for word in words for node in self.verbose[word]] or [
-            self._split(it)[0] for it in listed
-        ]
+        return [self._split(line)[0] for line in listed]
 
     def _add_passes_and_skips(self, run: LoggedRun) -> None:
         passed = dict.fromkeys(map(_key, self._named("PASSED", "XPASS")), PASS)
@@ -178,7 +178,7 @@ class Session:
         agreeing = [telling for telling in tellings if len(telling) == counted]
         if agreeing or not counted:
             return self._with_messages(word, agreeing[0] if counted else [])
-        named = max((it for it in tellings if len(it) < counted), key=len, default=[])
+        named = max((telling for telling in tellings if len(telling) < counted), key=len, default=[])
         run.problem = run.problem or f"it counts {counted} {word.lower()}, but names {len(named)}"
         return self._with_messages(word, named)
 
@@ -195,9 +195,8 @@ class Session:
         for node_id, short in failures:
             if found := sections.get(_title(node_id)):
                 told.append((node_id, found.pop().as_failure(short.removesuffix("..."))))
-            else:  # one line, which may be cut, would give another shape than the traceback does
-                message = failure_message(short) if "::" in node_id else "collection failure"
-                told.append((node_id, Result(failures=1, message=message)))
+            else:
+                told.append((node_id, _from_one_line(node_id, short)))
         return told
 
     def _from_headings(self, word: str) -> list[tuple[str, str]]:
@@ -232,6 +231,13 @@ class Session:
         likely = [cut for cut in cuts if _MESSAGE.match(line, cut)]
         cut = (headed or likely or cuts or [len(node_id)])[0]
         return line[:cut], line[cut + len(" - ") :]
+
+
+def _from_one_line(node_id: str, message: str) -> Result:
+    """With `--tb=no` the run knew no more than this line. But pytest may have cut it to fit the terminal."""
+    if "::" not in node_id:
+        return Result(failures=1, message="collection failure")
+    return replace(failure(message), shape="") if message.endswith("...") else failure(message)
 
 
 def _without_subtest(title: str) -> str:

@@ -21,10 +21,6 @@ class UnittestLog(LogReader):
     signs = (r"Ran \d+ tests? in \d", r"={70}\n(?:FAIL|ERROR): ", r"test\S*+ \([\w.]++\) \.\.\. ")
     encloses = False
 
-    def __init__(self, runner: str) -> None:
-        super().__init__(runner)
-        self._reset()
-
     def _reset(self) -> None:
         self._previous = ""
         self._running: Key | None = None

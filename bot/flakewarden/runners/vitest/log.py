@@ -6,11 +6,11 @@ from collections import Counter
 from flakewarden.model.logs import Counts
 from flakewarden.model.results import Result
 from flakewarden.runners.entries import PASS, SKIP, Key
-from flakewarden.runners.log import LogReader
-from flakewarden.runners.printed import PrintedFailure, add_failures, add_outside_tests, tally
+from flakewarden.runners.log import LogReader, tally
+from flakewarden.runners.printed import PrintedFailure, add_failures, add_outside_tests
 
-_START = r" RUN  v\d+\.\d"
-_IS_START = re.compile(_START)
+_VERSION = re.compile(r" RUN  v(\d{1,9})\.(\d{1,9})")
+_COUNTS_EXPECTED_FAILURES = (4, 1)  # the first version that does
 _BANNER = re.compile(r"⎯++ Failed (Suites|Tests) \d")
 # A project's name is between bars, or between spaces when it is in colour.
 _PLACE = re.compile(
@@ -27,13 +27,11 @@ _JOIN = "\n"  # between a project and a file, until the run's end
 
 
 class VitestLog(LogReader):
-    signs = (_START, r" Test Files  \d", r"⎯+ Failed (?:Suites|Tests) \d")
-
-    def __init__(self, runner: str) -> None:
-        super().__init__(runner)
-        self._reset()
+    signs = (r" RUN  v\d+\.\d", r" Test Files  \d", r"⎯+ Failed (?:Suites|Tests) \d")
 
     def _reset(self) -> None:
+        self._version = (0, 0)
+        self._most_retries = 0  # of any one test
         self._file = ""  # whose tests may be listed now
         self._files: set[str] = set()
         self._files_with_skips: set[str] = set()
@@ -68,13 +66,14 @@ class VitestLog(LogReader):
             self._expects_heading = False
 
     def _read_start(self, line: str) -> None:
-        if not _IS_START.match(line):
+        if not (version := _VERSION.match(line)):
             return
         if self._in_test_output and self.open_run and not self._summary_line:
             self._in_printed_run = True
         else:
             self.close()
             self.begin()
+            self._version = int(version[1]), int(version[2])
 
     def _read_listed(self, line: str) -> None:
         """A test that is indented further lacks the titles of its groups, and so has no name."""
@@ -94,9 +93,10 @@ class VitestLog(LogReader):
         notes = _NOTES.search(text, max(0, len(text) - _MAX_NOTES_CHARS))
         if not file or not notes:
             return
-        test = (file, text[: notes.start()])
+        test, retries = (file, text[: notes.start()]), int(notes[1] or 0)
+        self._most_retries = max(self._most_retries, retries)
         if mark == "✓":
-            self._listed.append((test, Result(passes=1, failures=int(notes[1])) if notes[1] else PASS))
+            self._listed.append((test, Result(passes=1, failures=retries) if retries else PASS))
         elif mark in ("↓", "□"):
             self._listed.append((test, SKIP))
             self._files_with_skips.add(file)
@@ -136,21 +136,14 @@ class VitestLog(LogReader):
             self._summary[label] = counts
             self._summary_line = self.line_number
 
-    def close(self) -> None:
-        if self.open_run:
-            self._end_run()
-        self._reset()
-
-    def _end_run(self) -> None:
+    def _finish_run(self) -> None:
         run = self.run
         suites, counts = self._suites(), self._counts()
         run.suites = {suites[file] for file in self._files}
         if self._files:
             run.suites_with_skips = {suites[file] for file in self._files_with_skips}
-        # A test that is meant to fail uses up its retries, and then shows as a pass.
-        retries_mislead = counts is None or "expected fail" in self._summary["Tests"]
         for (file, name), result in self._listed:
-            run.add((suites[file], name), PASS if retries_mislead and result.passes else result)
+            run.add((suites[file], name), PASS if self._may_be_meant_to_fail(result) else result)
 
         for failure in (*self._failures["Suites"], *self._failures["Tests"]):
             file, name = failure.test
@@ -164,9 +157,14 @@ class VitestLog(LogReader):
         if counts:
             run.names_every_pass = 0 < counts.passed == sum(result.passes for _, result in self._listed)
             run.problem = run.problem or self._problem()
-            self.end(counts, named)
-            self.spans[-1] = range(self.spans[-1].start, self._summary_line)
-        self.open_run = None
+            self.end(counts, named, last_line=self._summary_line)
+
+    def _may_be_meant_to_fail(self, result: Result) -> bool:
+        """Such a test uses up its retries, and then shows just like one that passed on its last."""
+        if not 0 < result.failures == self._most_retries:
+            return False
+        counted = self._summary.get("Tests") if self._version >= _COUNTS_EXPECTED_FAILURES else None
+        return counted is None or "expected fail" in counted
 
     def _suites(self) -> dict[str, str]:
         """A path is relative to its project. Where projects share one, their names stand in for folders."""
