@@ -176,6 +176,24 @@ def test_muting_by_hand_drops_the_guard_for_good():
     assert guard(ci) is None
 
 
+def test_a_held_issues_guard_mends_itself_and_nothing_else_changes():
+    ci = flaky()
+    ci.edit(held=True)
+    fail_then_pass(ci, failed())
+    ci.run(retried(), on=WINDOWS)
+    ci.run(*[PASS] * 50)
+    ci.wait(days=4)
+    assert (ci.sync(), ci.sync()) == ([Kind.UPDATE], [])
+    assert (guard(ci), ci.issues[1].entries) == (UNCURED, (Entry.on(TEST, ("linux",)),))
+
+
+def test_a_held_issue_that_has_no_guard_gains_none():
+    ci = flaky()
+    from_an_earlier_release(ci)
+    ci.edit(held=True)
+    assert (ci.sync(), guard(ci)) == ([], None)
+
+
 def test_an_old_issue_gains_a_guard_from_flakes_older_than_the_window():
     ci = flaky()
     first_flake = ci.issues[1].memory(TEST).first_flake
@@ -266,6 +284,70 @@ def test_a_flake_that_is_rare_alone_needs_more_repeats():
     rare = Result(passes=49, failures=1, shape=TIMEOUT)
     ci.run(rare, REPEATS, REPEATS, rare, REPEATS, on=RERUN_LINUX)
     assert "50 of 400 passes in a row" in ci.verdict().reason
+
+
+def streak_after(happening):
+    """Of a test whose longest gap was 10, when that comes between 20 passes and 5 more."""
+    ci = flaky()
+    ci.run(*[PASS] * 20)
+    happening(ci)
+    ci.sync()
+    ci.run(*[PASS] * 5)
+    need = ci.verdict().needs[0]
+    return need.have, need.want
+
+
+@pytest.mark.parametrize(
+    "bug",
+    [
+        lambda ci: ci.run(failed(BUG), failed(BUG)),
+        lambda ci: ci.run(failed(BUG)),
+        lambda ci: ci.run(failed(), failed()),
+        lambda ci: ci.run(failed(BUG), branch="feature"),
+        lambda ci: ci.run(retried(BUG), retried(BUG), branch="feature"),
+    ],
+    ids=["a breakage", "a revert", "in the flake's way", "a branch's", "a branch's, now and then"],
+)
+def test_a_bug_neither_ends_a_streak_nor_lengthens_the_gap(bug):
+    assert streak_after(bug) == (25, 40)
+
+
+@pytest.mark.parametrize(
+    "flake",
+    [
+        lambda ci: ci.run(retried(), branch="feature"),
+        lambda ci: ci.run(retried("refused")),
+        lambda ci: [ci.run(retried("refused"), branch=branch) for branch in "ab"],
+        lambda ci: ci.run(failed(tries=1), failed(tries=1)),
+        lambda ci: ci.run(failed()),
+        lambda ci: ci.run(failed(""), failed("")),
+    ],
+    ids=["known", "new, on trunk", "new, on two branches", "not retried", "a blip", "with no text"],
+)
+def test_whatever_may_be_its_flake_does_both(flake):
+    assert streak_after(flake) == (5, 84)
+
+
+def test_a_failure_counts_once_a_rerun_proves_it_though_only_the_marker_holds_the_gap_before():
+    ci = flaky()
+    ci.run(*[PASS] * 20)
+    ci.wait(days=1)
+    ci.sync()
+    ci.jobs.clear()
+    run = ci.run(failed("refused"))
+    ci.wait(days=1)
+    ci.sync()
+    ci.attempt(run, {LINUX: PASS})
+    assert ci.verdict().needs[0].want == 80
+
+
+def test_a_test_that_is_broken_on_trunk_is_not_let_back_in_until_it_passes_there():
+    ci = flaky()
+    ci.run(*[PASS] * 40, failed(BUG), failed(BUG))
+    ci.wait(days=3)
+    assert Kind.CLOSE not in ci.sync()
+    ci.run(PASS)
+    assert ci.sync() == [Kind.CLOSE]
 
 
 @pytest.mark.parametrize("first", [3, 30])

@@ -34,23 +34,28 @@ def decide(evidence: Evidence, issues: Iterable[Issue], policy: Policy, now: dat
         return [edit for edit in edits if edit.issue.is_open and not edit.issue.held]
 
     upkeep.drop_duplicates(tended(), now)
-    upkeep.widen(tended(), [edit for edit in edits if edit.issue.is_open and edit.issue.held], review)
+    held = [edit for edit in edits if edit.issue.is_open and edit.issue.held]
+    upkeep.widen(tended(), held, review)
     for edit in tended():
         edits += upkeep.skip_if_crashing(edit, review)
+        keep_guards(edit, review)
         upkeep.recover(edit, review)
         upkeep.remind(edit, review)
     already_decided = {verdict.test for verdict in verdicts}
     verdicts += [verdict for verdict in open_due(edits, review) if verdict.test not in already_decided]
     for edit in tended():
-        keep_guards(edit, review)
         keep_rates(edit, review)
 
     free = [edit for edit in edits if not edit.issue.held]
     for edit in free:
         _catch_up(edit, review)
+    for edit in held:
+        keep_guards(edit, review)
+        if edit.before and _guards(edit.issue) != _guards(IssueEdit.of(edit.before).issue):
+            edit.note(Kind.UPDATE, "Its guard has changed.")
     if evidence.passed_over:
         verdicts = [replace(it, notices=(*it.notices, _gaps(evidence))) for it in verdicts]
-    return Decision(_actions(free, review), tuple(sorted(verdicts, key=lambda verdict: verdict.rank)))
+    return Decision(_actions(edits, review), tuple(sorted(verdicts, key=lambda verdict: verdict.rank)))
 
 
 def settle(edits: list[IssueEdit], evidence: Evidence, policy: Policy, now: datetime) -> tuple[Action, ...]:

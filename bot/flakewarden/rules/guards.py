@@ -33,7 +33,8 @@ def keep_guards(edit: IssueEdit, review: Review) -> None:
     """Give a guard to each test that the rules disabled, and teach it the test's latest flakes."""
     for entry in edit.issue.entries:
         memory = edit.issue.memory(entry.test)
-        if needs_guard(memory, review.policy):
+        # A hold keeps a test from gaining a guard, but not its guard from mending itself.
+        if needs_guard(memory, review.policy) and (memory.known_flakes or not edit.issue.held):
             known = _learnt(entry.test, memory, review)
             edit.issue = edit.issue.remembering(entry.test, replace(memory, known_flakes=known))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from flakewarden.model.issues import JobName
 from flakewarden.model.jobs import Job
 from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.model.policy import Policy
@@ -18,6 +19,10 @@ class Lane(NamedTuple):
     name: str
     platforms: tuple[str, ...]
     rerun_disabled: bool
+
+    @property
+    def job(self) -> JobName:
+        return JobName(self.workflow, self.name)
 
     @property
     def platform(self) -> str:

@@ -13,10 +13,11 @@ from flakewarden.rules.caps import Caps
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.fixing import as_relapse
 from flakewarden.rules.grouping import MAX_NAME_BYTES, cause_of, fit, grouped, shared_cause
+from flakewarden.rules.guards import keep_guards
 from flakewarden.rules.logs import is_named_by_logs
 from flakewarden.rules.parameters import join_parameters, tests_of
 from flakewarden.rules.pasts import Past, find_pasts
-from flakewarden.rules.proving import flaked_jobs
+from flakewarden.rules.recovery.places import flaked_jobs
 from flakewarden.rules.review import Review
 from flakewarden.rules.upkeep import keep_watched
 from flakewarden.rules.verdicts import Status, Verdict
@@ -132,6 +133,7 @@ def _disable(
     auto_skips = all(_is_better_skipped(it, review) for it in members)
     state = State.SKIPPED if policy.disable.action == "skip" or auto_skips else State.MUTED
 
+    listed = []
     for verdict in members:
         past = pasts.get(verdict.test)
         test = past.listed if past else policy.tests.listed_as(verdict.test)
@@ -151,9 +153,12 @@ def _disable(
         # Set before it is listed, so that the issue does not take the test for one that a person named.
         edit.issue = edit.issue.remembering(test, memory)
         edit.disable(Entry.on(test, verdict.platforms), state, verdict.reason, review.now)
-        progress = review.recovery(edit.issue, test).progress
-        edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), progress=progress))
+        listed.append(test)
     if edit.opens:
         edit.issue = edit.issue.marked(opened_at=review.now, auto_skipped=auto_skips)
     else:
         keep_watched(edit, platforms, review)
+    keep_guards(edit, review)
+    for test in listed:
+        progress = review.recovery(edit.issue, test).progress
+        edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), progress=progress))

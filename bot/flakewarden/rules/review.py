@@ -20,8 +20,9 @@ from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.failure_rates import Rates
 from flakewarden.rules.flakes import BROKEN_AFTER, Failures, Flake, Proof
 from flakewarden.rules.proofs import ENOUGH_COMEBACKS
-from flakewarden.rules.proving import flaked_jobs
 from flakewarden.rules.recovery import Recovery
+from flakewarden.rules.recovery.places import flaked_jobs
+from flakewarden.rules.recovery.record import TrackRecord
 from flakewarden.rules.verdicts import Status, Verdict
 from flakewarden.rules.window import window_length, window_start
 
@@ -73,13 +74,17 @@ class Review:
         return sorted(covered or {listed} & self.failures_of.keys())
 
     def recovery(self, issue: Issue, test: TestId) -> Recovery:
-        memory, recovery = issue.memory(test), self._recoveries.get(test)
-        flakes = (flake for each in self.covered_by(test) for flake in self.failures_of[each].flakes)
+        memory, flakes = issue.memory(test), self.flakes_of(test)
         memory = replace(memory, flaked_in=flaked_jobs(memory.flaked_in, flakes, self.evidence.timeline))
-        if recovery is None or recovery.memory != memory:
-            recovery = Recovery(memory, self._history(test), self.evidence, self.policy, self.now)
-        self._recoveries[test] = recovery
-        return recovery
+        if test not in self._recoveries or self._recoveries[test].memory != memory:
+            start = self.now - self.policy.disable.window
+            record = TrackRecord(memory, self._history(test), flakes, self.evidence, start)
+            self._recoveries[test] = Recovery(record, self.policy, self.now)
+        return self._recoveries[test]
+
+    def flakes_of(self, listed: TestId) -> list[Flake]:
+        """The latest, of all the tests that a name covers."""
+        return [flake for test in self.covered_by(listed) for flake in self.failures_of[test].flakes]
 
     def of_enabled(self, test: TestId, closed_at: datetime = LONG_AGO) -> Verdict:
         """The verdict on a test that runs, and whose issue, if it had one, closed at `closed_at`."""
@@ -143,7 +148,7 @@ class Review:
             reason=recovery.reason + hold,
             platforms=memory.platforms,
             needs=tuple(recovery.needs),
-            notices=(*(breakage.notice for breakage in breakages), *recovery.notices.values()),
+            notices=(*(breakage.notice for breakage in breakages), *recovery.notices.texts.values()),
             breakages=breakages,
             disabled_since=issue.spells(test)[-1].start if memory.platforms else None,
             owners=issue.owners_of(test),

@@ -10,6 +10,7 @@ from itertools import groupby, pairwise, starmap
 
 from pyroaring import BitMap
 
+from flakewarden.model.issues import LONG_AGO, JobName
 from flakewarden.model.jobs import Conclusion, Job, Origin, Run
 from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.model.policy import Policy
@@ -23,6 +24,10 @@ _STRETCHES = 1000  # the latest; the marker remembers the longest of older gaps
 def ending_order(job: Job) -> tuple[datetime, datetime, int, int, str, str]:
     """Total, and made only of facts, so that the order of reading changes no decision."""
     return job.ended_at, job.run.created_at, job.run.id, job.attempt, job.name, job.key
+
+
+def union(sets: Iterable[BitMap]) -> BitMap:
+    return BitMap.union(BitMap(), *sets)
 
 
 def longest_stretch(jobs: BitMap, between: BitMap) -> int:
@@ -54,7 +59,7 @@ class Timeline:
         self.crowded = BitMap()  # more than one test failed
         self.repeated = BitMap()  # its lane ran again on its commit
         self.by_platform: defaultdict[str, BitMap] = defaultdict(BitMap)  # by the first platform only
-        self.matrices: defaultdict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)  # of its legs
+        self.matrices: defaultdict[tuple[str, str], set[JobName]] = defaultdict(set)  # the legs of each
 
         self._named: defaultdict[tuple[str, str], BitMap] = defaultdict(BitMap)
         self._on: defaultdict[str, BitMap] = defaultdict(BitMap)
@@ -93,10 +98,17 @@ class Timeline:
         return merge(opened, self.unopened, key=lambda run: run.created_at, reverse=True)
 
     def on(self, platforms: Iterable[str]) -> BitMap:
-        return BitMap.union(BitMap(), *(self._on[platform] for platform in platforms))
+        return union(self._on[platform] for platform in platforms)
 
     def in_lane(self, position: int) -> BitMap:
         return self._in_lane[self.lanes[position]]
+
+    def lanes_of(self, jobs: BitMap) -> Iterator[BitMap]:
+        """Each whole lane that holds some of `jobs`, which are trusted."""
+        while jobs:
+            lane = self.in_lane(jobs.min())
+            jobs = jobs - lane
+            yield lane
 
     def named(self, workflow: str, name: str) -> BitMap:
         """One job through many runs, whatever its reports said of their platform."""
@@ -130,6 +142,9 @@ class Timeline:
         end = bisect_left(self.jobs, moment, key=lambda job: job.ended_at) if moment else len(self.jobs)
         return BitMap(range(end))
 
+    def last_end(self, jobs: BitMap) -> datetime:
+        return self.jobs[jobs.max()].ended_at if jobs else LONG_AGO
+
     def _classify(self, position: int, job: Job, lane: Lane) -> None:
         reading = job.reading
         if reading and (lane.rerun_disabled or not reading.is_outage):
@@ -154,9 +169,9 @@ class Timeline:
             self._on[platform].add(position)
         self.by_platform[lane.platform].add(position)
         self._in_lane[lane].add(position)
-        if lane[:2] not in self._named:
-            self.matrices[lane.workflow, matrix_of(lane.name, self._policy)].add(lane[:2])
-        self._named[lane[:2]].add(position)
+        if (lane.workflow, lane.name) not in self._named:
+            self.matrices[lane.workflow, matrix_of(lane.name, self._policy)].add(lane.job)
+        self._named[lane.workflow, lane.name].add(position)
         self._on_branch[job.run.base].add(position)
         self._on_commit[job.run.sha].append(position)
         if earlier := self._in_lane_on[lane, job.run.sha]:

@@ -10,7 +10,6 @@ from flakewarden.model.platforms import EVERYWHERE, covers, where
 from flakewarden.model.wording import span
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.flakes import Proof
-from flakewarden.rules.recovery import BROKEN
 from flakewarden.rules.review import Review
 from flakewarden.rules.verdicts import Kind, Status
 
@@ -85,11 +84,9 @@ def recover(edit: IssueEdit, review: Review) -> None:
     recoveries = {entry.test: review.recovery(edit.issue, entry.test) for entry in edit.issue.entries}
     for test, recovery in recoveries.items():
         memory = recovery.memory
-        told = memory.notices
-        if recovery.last_worked_at > max(edit.issue.marker.written_at, memory.progress.as_of):
-            told = tuple(key for key in told if key != BROKEN)  # the next breakage is news again
+        told = recovery.notices.told_already(as_of=max(edit.issue.marker.written_at, memory.progress.as_of))
         # A title that also reads as a job may name no test at all.
-        new = {} if edit.issue.job else {k: v for k, v in recovery.notices.items() if k not in told}
+        new = {} if edit.issue.job else {k: v for k, v in recovery.notices.texts.items() if k not in told}
         memory = replace(memory, progress=recovery.progress, notices=(*told, *new))
         edit.issue = edit.issue.remembering(test, memory)
         if edit.issue.adopted:
