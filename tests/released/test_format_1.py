@@ -1,16 +1,15 @@
 """What the first release stored, in the folder 1/. Every later version must pass these, with those files."""
 
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from tests.ci import PASS, RERUN_LINUX, job, push
+from tests.released.stored import entries, open_database, open_issues
 
 FILES = Path(__file__).parent / "1"
 LIST = json.loads((FILES / "list.json").read_text())
@@ -22,21 +21,9 @@ def _back_then(github):
     github.advance(datetime.fromisoformat(LIST["generated_at"]) + timedelta(minutes=1) - github.now())
 
 
-def entries(listed):
-    return [
-        [{**entry, "url": entry["url"].partition("/acme/")[2]} for entry in listed[key]]
-        for key in ("tests", "jobs")
-    ]
-
-
 @pytest.mark.parametrize("moved", [False, True], ids=["sqlite", "postgresql"])
 def test_the_database_opens_whole(bot, request, moved):
-    with closing(sqlite3.connect(bot.folder / "released.db")) as connection:
-        connection.executescript((FILES / "database.sql").read_text())
-    bot.set(FLAKEWARDEN_DATABASE_URL="sqlite:///released.db", GITHUB_TOKEN=None)
-    if moved:
-        bot("db", "copy", url := request.getfixturevalue("postgres_url"))
-        bot.set(FLAKEWARDEN_DATABASE_URL=url)
+    open_database(FILES, bot, move_to=moved and request.getfixturevalue("postgres_url"))
 
     assert entries(bot("list", "--json").json) == entries(LIST)
     assert bot("list", "--json", "--repo=acme/gadgets").json["repository"] == "acme/widgets"  # its old name
@@ -49,11 +36,7 @@ def test_the_database_opens_whole(bot, request, moved):
 
 
 def test_the_issues_give_the_same_list_need_no_edit_and_keep_their_progress(bot, github, repo):
-    for it in json.loads((FILES / "issues.json").read_text()):
-        at = datetime.fromisoformat(it["created_at"])
-        issue = repo.open_issue(it["title"], it["body"], author=it["author"], labels=it["labels"], at=at)
-        if it["state"] == "closed":
-            issue.close()
+    open_issues(FILES, repo)
     assert entries(bot("export").json) == entries(LIST)
     bot.sync()
     assert not github.writes
