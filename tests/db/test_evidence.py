@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from flakewarden.db.evidence import TEXTS_PER_TEST
+from flakewarden.db.stored_timeline import TEXTS_PER_TEST
 from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job, Run, Trigger
 from flakewarden.model.results import Report, Result

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.collect.read_loop import pull as read
-from flakewarden.db import evidence
+from flakewarden.db import stored_timeline
 from flakewarden.sandbox import SandboxArtifact, SandboxJob, faults
 from flakewarden.sandbox.state.apps import AMPLE_PERMISSIONS
 from flakewarden.sync import reconcile
@@ -226,7 +226,7 @@ def test_trunk_explains_only_the_same_error_in_the_same_job_on_its_last_commit(g
 
 
 def test_trunks_error_is_known_after_many_branches_have_failed(gating, github, repo, monkeypatch):
-    monkeypatch.setattr(evidence, "TEXTS_PER_TEST", 3)
+    monkeypatch.setattr(stored_timeline, "TEXTS_PER_TEST", 3)
     push(github, repo, RED)
     for _ in range(2):
         push(github, repo, RED, branch="topic")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from pyroaring import BitMap
@@ -21,6 +21,7 @@ from sqlalchemy import (
     update,
 )
 
+from flakewarden.db.batches import batches
 from flakewarden.db.database import Database
 from flakewarden.db.name_hashes import name_hash, stem_hash
 from flakewarden.db.schema import repositories, runs, tests
@@ -31,8 +32,7 @@ from flakewarden_shared.redaction import may_hold_secret
 Numbered = Iterator[tuple[int, Key]]
 
 MAX_REMEMBERED = 300_000  # names, beyond those of the job in hand
-_CHUNK = 5000
-_PART = 200
+_ROWS_FETCHED, _ROWS_BUILT = 5000, 200
 _MOST_FRAGMENTS = 4
 _LONGEST_START = 200  # SQLite limits the length of a pattern
 
@@ -77,7 +77,7 @@ class Catalog:
     def with_stems(self, connection: Connection, stems: Iterable[str]) -> BitMap:
         """At least the tests that have one of these names, and then parameters."""
         query, found = select(tests.c.number).where(self._own), BitMap()
-        for condition in _in_chunks(tests.c.stem_hash, set(map(name_hash, stems))):
+        for condition in _in_batches(tests.c.stem_hash, set(map(name_hash, stems))):
             found.update(number for (number,) in _streamed(connection, query.where(condition)))
         return found
 
@@ -145,7 +145,7 @@ class Catalog:
     def _stamp(self, connection: Connection, run_ids: Collection[int], edition: int) -> None:
         """So that a pruning which is under way looks at these runs again."""
         stamp = update(runs).filter_by(repository_id=self._repository_id).values(edition=edition)
-        for chosen in _in_chunks(runs.c.id, run_ids):
+        for chosen in _in_batches(runs.c.id, run_ids):
             connection.execute(stamp.where(chosen, runs.c.edition != edition))
 
     def _numbers(self, memory: _Memory, names: Sequence[Key], *, add: bool) -> list[int]:
@@ -192,7 +192,7 @@ class Catalog:
         return select(column).filter_by(id=self._repository_id)
 
     def _among(self, connection: Connection, column: Column[Any], values: Iterable[int]) -> Numbered:
-        for condition in _in_chunks(column, values):
+        for condition in _in_batches(column, values):
             yield from self._where(connection, condition)
 
     def _scan(self, connection: Connection, *conditions: ColumnElement[bool]) -> Numbered:
@@ -216,13 +216,12 @@ def _without_secrets(names: Sequence[Key], known: Collection[Key]) -> Sequence[K
     return [name if suspect.isdisjoint(name) else TestId(*name).without_secrets() for name in names]
 
 
-def _in_chunks(column: Column[Any], values: Iterable[int]) -> Iterator[ColumnElement[bool]]:
-    left = iter(values)
-    while chunk := sorted(islice(left, _CHUNK)):
-        yield column.in_(bindparam("chunk", chunk, literal_execute=True))
+def _in_batches(column: Column[Any], values: Iterable[int]) -> Iterator[ColumnElement[bool]]:
+    for batch in batches(values):
+        yield column.in_(bindparam("batch", sorted(batch), literal_execute=True))
 
 
 def _streamed(connection: Connection, query: Executable) -> Iterator[Sequence[Any]]:
     """In parts: the garbage collector would go through 100,000 live rows again and again."""
-    with connection.execute(query, execution_options={"yield_per": _CHUNK}) as rows:
-        yield from chain.from_iterable(rows.partitions(_PART))
+    with connection.execute(query, execution_options={"yield_per": _ROWS_FETCHED}) as rows:
+        yield from chain.from_iterable(rows.partitions(_ROWS_BUILT))

@@ -41,7 +41,7 @@ class Database:
         from psycopg.conninfo import make_conninfo  # slow to import, and SQLite has no use for it
 
         _, options = self._engine.dialect.create_connect_args(self.url)
-        return make_conninfo(**_CONNECT | {key: it for key, it in options.items() if key != "context"})
+        return make_conninfo(**_CONNECT | {key: value for key, value in options.items() if key != "context"})
 
     def ping(self) -> None:
         with self.reading() as connection:

@@ -51,8 +51,12 @@ def with_ever_new_ids(
     for number, (suite, name, *scope) in catalog.numbered(connection, members):
         family = by_test[TestId(suite, stem_of(name), *scope)]
         (family.fleeting if number in seen_once else family.lasting).add(number)
-    families = {test: it for test, it in by_test.items() if len(it.fleeting) >= MIN_RUNS_WITH_NEW_IDS}
-    for job in jobs if families else ():
+    families = {
+        test: family for test, family in by_test.items() if len(family.fleeting) >= MIN_RUNS_WITH_NEW_IDS
+    }
+    if not families:
+        return {}
+    for job in jobs:
         for family in families.values():
             family.meet(job, timeline.jobs[job.position].run.id)
     return {

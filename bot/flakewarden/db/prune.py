@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import and_, delete, exists, select
 
+from flakewarden.db.batches import batches
 from flakewarden.db.database import Database
 from flakewarden.db.dead_names import count_dead_names, prune_names
 from flakewarden.db.schema import jobs, runs
@@ -28,7 +29,7 @@ def prune_runs(database: Database, repository_id: int, before: datetime, *, dry_
         ids = connection.scalars(select(runs.c.id).where(*old)).all()
     if dry_run:
         return Deleted(len(ids), count_dead_names(database, repository_id, kept=~and_(*old)))
-    for start in range(0, len(ids), _BATCH):
+    for batch in batches(ids, _BATCH):
         with database.writing() as connection:
-            connection.execute(delete(runs).where(*old, runs.c.id.in_(ids[start : start + _BATCH])))
+            connection.execute(delete(runs).where(*old, runs.c.id.in_(batch)))
     return Deleted(len(ids), prune_names(database, repository_id))

@@ -49,7 +49,7 @@ class Repositories:
 
     def current(self) -> list[RepositoryRow]:
         """Less those whose name has passed to another repository."""
-        return [it for it in self.all() if _DISPLACED not in it.name]
+        return [repository for repository in self.all() if _DISPLACED not in repository.name]
 
     def strays_of(self, repository_id: int) -> list[RepositoryRow]:
         """Those that held only uploads when their name proved to be this repository's, and still do."""

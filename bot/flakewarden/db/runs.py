@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, case, func, literal, or_, select, update
 
 from flakewarden.db.advice import AdviceLog
+from flakewarden.db.batches import batches
 from flakewarden.db.database import Database
 from flakewarden.db.reruns import RerunLog
 from flakewarden.db.schema import jobs, runs, sources
@@ -19,7 +20,6 @@ from flakewarden.rules import window
 # GitHub gives up on a queued job after a day. A run stuck, or unreadable, so long holds nothing back.
 STUCK_AFTER = timedelta(days=1)
 
-_PART = 5000
 _SEVERAL = 5
 
 # As the column `event` holds them.
@@ -215,10 +215,9 @@ class Runs:
     def _mark_unopened(
         self, statuses: Collection[RunStatus], passed_over: ColumnElement[bool] | bool
     ) -> None:
-        ids = [status.run.id for status in statuses]
         values = {"read": 1, "unread_since": None, "failing_since": None, "passed_over": passed_over}
-        for start in range(0, len(ids), _PART):
-            first_attempts = (self._own, runs.c.id.in_(ids[start : start + _PART]), runs.c.attempt == 1)
+        for ids in batches(status.run.id for status in statuses):
+            first_attempts = (self._own, runs.c.id.in_(ids), runs.c.attempt == 1)
             with self._database.writing() as connection:
                 connection.execute(update(runs).where(*first_attempts).values(values))
 

@@ -96,8 +96,9 @@ class Store:
                 since=min(since, window_start),
                 window_start=window_start,
                 listed=listed,
-                unread_since=unread_since,
-                unseen_until=unseen_until,
                 failing=failing,
             )
-            return replace(evidence, passed_over=self.runs.passed_over(connection, window_start))
+            passed_over = self.runs.passed_over(connection, window_start)
+        return replace(
+            evidence, unread_since=unread_since, unseen_until=unseen_until, passed_over=passed_over
+        )
