@@ -29,7 +29,7 @@ def cost(work: Callable[[], object], *clocks: Clock) -> Cost:
 
 
 def least(costs: list[Cost]) -> Cost:
-    return Cost(min(it.cpu for it in costs), min(it.wall for it in costs))
+    return Cost(min(cpu for cpu, _ in costs), min(wall for _, wall in costs))
 
 
 def children() -> float:
@@ -44,7 +44,7 @@ def process(pid: int) -> float:
         living = _children(pid)
         # A child that ends meanwhile moves to its parent's count, so the counting starts again.
         with suppress(FileNotFoundError, ProcessLookupError):
-            ticks = sum(int(count) for it in (pid, *living) for count in _stat(it)[11:15])
+            ticks = sum(int(count) for member in (pid, *living) for count in _stat(member)[11:15])
             if _children(pid) == living:
                 return ticks / _TICKS
 

@@ -38,8 +38,8 @@ def plugin(bench: Bench) -> Iterator[Figure]:
     plain, marked = _project(bench), _project(bench, marked=True)
     listed = bench.scale.plugin_tests // _LISTED_EVERY
     skipping, muting = (_Pytest(plain, action) for action in _ACTIONS)
-    for it in (skipping, _Pytest(marked)):  # this also compiles every module
-        assert f"{listed} skipped" in run(it.command, it.folder, **_ALONE)
+    for trial in (skipping, _Pytest(marked)):  # this also compiles every module
+        assert f"{listed} skipped" in run(trial.command, trial.folder, **_ALONE)
     for name, ours, other, target in (
         (f"The plugin's time, with {listed:,} muted", muting, _Pytest(plain), "under 3%"),
         (f"… with {listed:,} skipped", skipping, _Pytest(plain), "under 3%"),
@@ -64,8 +64,8 @@ def _added(ours: _Pytest, other: _Pytest) -> float:
     """The two share one core at one time. Run in turn, they would differ by more than the plugin costs."""
     core = {min(os.sched_getaffinity(0))}
     processes = [
-        subprocess.Popen(it.command, cwd=it.folder, env=environment(**_ALONE), stdout=subprocess.DEVNULL)
-        for it in (ours, other)
+        subprocess.Popen(side.command, cwd=side.folder, env=environment(**_ALONE), stdout=subprocess.DEVNULL)
+        for side in (ours, other)
     ]
     for process in processes:
         os.sched_setaffinity(process.pid, core)

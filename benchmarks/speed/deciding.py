@@ -45,7 +45,7 @@ def why(bench: Bench, engine: Engine) -> Iterator[Figure]:
     site, repeats = bench.large(engine), range(bench.scale.repeats)
     verdicts = _decision(site, Policy()).verdicts
     for status in (Status.MUTED, Status.SUSPECT, Status.DUE):
-        if test := next((str(it.test) for it in verdicts if it.status is status), None):
+        if test := next((str(verdict.test) for verdict in verdicts if verdict.status is status), None):
             variables = {"FLAKEWARDEN_DATABASE_URL": site.database_url}
             command = partial(run, [*COMMAND, "why", test], bench.folder, **variables)
             whole = least([cost(command, clocks.children, engine.cpu) for _ in repeats])

@@ -63,8 +63,8 @@ def busy(bench: Bench, engine: Engine) -> Iterator[Figure]:
         yield Figure(f"{name}: red jobs read", f"{read} of {found.red}", "all", not found.red_unread)
         yield Figure("… green jobs read", f"{found.green_read / found.green:.1%}")
         times = [
-            f"{it.total_seconds() / 60:.0f}" if it else "never"
-            for it in (found.opened_after, found.closed_after)
+            f"{wait.total_seconds() / 60:.0f}" if wait else "never"
+            for wait in (found.opened_after, found.closed_after)
         ]
         yield Figure(
             "… minutes until the issue opens, and closes", ", ".join(times), "both", "never" not in times

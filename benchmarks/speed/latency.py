@@ -44,9 +44,8 @@ def webhook_to_list(bench: Bench, engine: Engine) -> Iterator[Figure]:
                 test = f"flaked_{number}"
                 report = SandboxArtifact("junit", {"a.xml": junit(_TESTS), "b.xml": _RETRIED.format(test)})
                 runs = [repo.add_run([SandboxJob("test", artifacts=[report])]) for _ in range(3)]
-                flaked.append(
-                    _until_listed(server, test, [webhooks.workflow_run(installation, it) for it in runs])
-                )
+                endings = [webhooks.workflow_run(installation, run) for run in runs]
+                flaked.append(_until_listed(server, test, endings))
     for event, found in seconds.items():
         value = f"{median(found):.1f} s on the wall, and at worst {max(found):.1f}"
         yield Figure(f"{event}, until the list shows it", value, "under 5 s", max(found) < 5)

@@ -71,7 +71,7 @@ def _shift(bench: Bench, engine: Engine, repo: SandboxRepository, site: Site, co
         while wait(busy, timeout=0.05).not_done:
             waiting += [engine.waiting(site.database_url)] if isinstance(engine, PostgreSQL) else []
         server, minutes = engine.cpu() - server, (time.perf_counter() - began) / 60
-    results, seconds = map(sum, zip(*(it.result() for it in busy), strict=True))
+    results, seconds = map(sum, zip(*(worker.result() for worker in busy), strict=True))
     assert results == bench.scale.jobs * bench.scale.tests
     return _Shift((seconds + server) / results * 1e6, results / 1e6 / minutes, waiting)
 
