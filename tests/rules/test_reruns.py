@@ -70,6 +70,18 @@ def test_one_proved_flake_is_enough_unless_it_is_the_branchs_own_or_a_blip(flaky
     assert refusal(blipped, BRANCH)
 
 
+def test_a_branch_is_rerun_only_for_a_way_in_which_the_test_has_flaked(flaky):
+    repo = Repo()
+    repo.run(replace(RETRY, shape="old"), PASS)
+    old, new = (red({TEST: replace(FAIL, shape=shape)}) for shape in ("old", "new"))
+    assert "never flaked" in refusal(repo, BRANCH, new)
+    assert ruling(repo, BRANCH, old).rerun
+    assert ruling(repo, TRUNK, new).rerun
+    # Where either has no shape, nothing tells them apart.
+    assert ruling(repo, BRANCH).rerun
+    assert ruling(flaky, BRANCH, new).rerun
+
+
 def test_a_disabled_test_is_rerun_only_where_it_is_disabled():
     repo = Repo()
     repo.open("linux")

@@ -12,7 +12,7 @@ from flakewarden.model.reruns import Ruling
 from flakewarden.model.results import Doubt, Result
 from flakewarden.model.wording import counted
 from flakewarden.rules.deploys import has_done_work, sign_of_deploy
-from flakewarden.rules.flakes import Proof, broken_jobs
+from flakewarden.rules.flakes import Flake, Proof, broken_jobs
 from flakewarden.rules.job_flakes import follows_failure
 from flakewarden.rules.knowledge import Knowledge, Listing
 from flakewarden.rules.steps import failed_besides_tests, failed_up_to_tests
@@ -27,6 +27,7 @@ _SKEW = timedelta(seconds=5)
 _WINDING_DOWN = timedelta(minutes=10)  # a cancelled job may still upload its reports
 
 _TO_LEARN = Ruling(True, "failed on trunk, and a re-run will show whether it is flaky")
+_NEW_WAY = "failed in a way that it has never flaked"
 
 
 def rule_on_jobs(excerpts: Sequence[Excerpt], knowledge: Knowledge, fixes: Fixes = NO_FIXES) -> Ruling:
@@ -132,8 +133,11 @@ def _rule_on_test(
     if guards and not objection:
         return Ruling(True, "is disabled as flaky")
     spellings = (test, test.within(""), *(listing.entry.test for listing in listings))
-    if not guards and any(_has_flaked(spelling, job, knowledge) for spelling in spellings):
-        return Ruling(True, "has flaked before")
+    flakes = [flake for spelling in spellings for flake in _known_flakes(spelling, job, knowledge)]
+    if flakes and not guards:
+        if not _is_new_way(result, job, flakes):
+            return Ruling(True, "has flaked before")
+        objection = _NEW_WAY
     # A change may have made the test fail in a new way, and only now and then. Trunk's code is settled.
     if job.run.origin(knowledge.policy.jobs) is Origin.TRUNK:
         return _TO_LEARN
@@ -147,13 +151,22 @@ def _is_broken(test: TestId, job: Job, knowledge: Knowledge) -> bool:
     return history is not None and next(broken_jobs(history, in_job, knowledge.evidence), None) is not None
 
 
-def _has_flaked(test: TestId, job: Job, knowledge: Knowledge) -> bool:
-    """A flake on this branch alone may be the branch's own bug."""
+def _known_flakes(test: TestId, job: Job, knowledge: Knowledge) -> Sequence[Flake]:
+    """Unless the test is due, a blip may be a revert, and a flake on this branch the branch's own bug."""
     if not (verdict := knowledge.verdicts.get(test)):
-        return False
+        return ()
+    if verdict.status in (Status.DUE, Status.WITHHELD):
+        return verdict.flakes
     proved = [flake for flake in verdict.flakes if flake.proof is not Proof.BLIP]
-    elsewhere = any(flake.on_trunk or flake.job.run.branch != job.run.branch for flake in proved)
-    return elsewhere or verdict.status in (Status.DUE, Status.WITHHELD)
+    return [flake for flake in proved if flake.on_trunk or flake.job.run.branch != job.run.branch]
+
+
+def _is_new_way(result: Result, job: Job, flakes: Sequence[Flake]) -> bool:
+    """Nothing tells that where a shape is missing, or a log's is set beside a report's."""
+    known = {shape for flake in flakes for shape in flake.result.shapes}
+    if "" in known or any(flake.job.has_report != job.has_report for flake in flakes):
+        return False
+    return any(shape and shape not in known for shape in result.shapes)
 
 
 def _fatal(excerpt: Excerpt) -> dict[TestId, Result]:
@@ -167,7 +180,7 @@ def _objection(guard: Guard | None, result: Result, job: Job) -> str:
     if guard is None or not is_caught(result, guard):
         return ""
     if any(shape and shape not in guard.shapes for shape in result.shapes):
-        return "failed in a way that it has never flaked"
+        return _NEW_WAY
     # If the re-run passes, the guard learns that retries do not always cure this. A fork teaches nothing.
     mends_guard = job.run.trusted and all(result.shapes)
     return "" if result.failures == 1 or mends_guard else "failed every try"
