@@ -8,6 +8,7 @@ from flakewarden.model.issues import Memory, State
 from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.review import Review
+from flakewarden_shared.matching import covers_scope
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Past:
     def is_for(self, test: TestId) -> bool:
         """Not if it named all of a test's parameters or namesakes, or a person has given it to another."""
         issue = self.edit.issue
-        if test.scope and issue.target(self.listed).scope != test.scope:
+        scope = issue.target(self.listed).scope
+        if test.scope and not (scope and covers_scope(scope, test.scope)):
             return False
         return self.listed.name == test.name and (issue.group or bool(issue.entry(self.listed)))
 
