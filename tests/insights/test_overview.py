@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.insights.overview_cache import FRESH_FOR, USABLE_FOR, OverviewCache
-from tests.ci import FAIL, LINUX, PASS, RETRIED, flake, job, junit, push, rerun
+from flakewarden.sandbox import SandboxArtifact, SandboxJob
+from tests.ci import FAIL, LINUX, PASS, RETRIED, SKIP, WINDOWS, flake, job, junit, push, rerun
 
 
 @pytest.fixture
@@ -87,3 +88,22 @@ def test_the_first_reader_gets_a_decision_that_was_made_beforehand(new_site, git
     overviews.warm().join()
     github.advance(timedelta(minutes=1))
     assert look(overviews).at <= github.now() - timedelta(minutes=1)
+
+
+def muted(name, attempts):
+    """A green job, as the plugin reports it."""
+    facts = {"attempts": attempts, "muted": "true"}
+    told = "".join(f'<property name="flakewarden.{key}" value="{value}"/>' for key, value in facts.items())
+    report = junit({"a": SKIP}).replace("<skipped/>", f"<skipped/><properties>{told}</properties>")
+    return SandboxJob(name, artifacts=[SandboxArtifact("junit-{job_id}", {"junit.xml": report})])
+
+
+def test_a_mute_gets_no_credit_where_the_jobs_own_retry_would_have_done(github, repo, look):
+    def saved_with(*jobs):
+        push(github, repo, *jobs)
+        return sum(day.muted for day in look().days)
+
+    assert saved_with(job(LINUX, a=RETRIED), job(WINDOWS, a=FAIL)) == 0
+    assert saved_with(muted(LINUX, "failed,passed")) == 0
+    assert saved_with(muted(LINUX, "failed,failed")) == 1
+    assert saved_with(muted(WINDOWS, "failed,passed")) == 2

@@ -18,7 +18,7 @@ from tests.bot import API_TOKEN, UPLOAD_TOKEN
 
 LIST, REPORTS = "/api/repos/acme/widgets/disabled", "/api/repos/acme/widgets/reports"
 READER, UPLOADER = ({"Authorization": f"Bearer {token}"} for token in (API_TOKEN, UPLOAD_TOKEN))
-_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading certificates is slow
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading certificates is slow
 _PATIENCE = 60  # only a failing test waits this long
 
 
@@ -32,7 +32,7 @@ def eventually(condition):
 
 class Client(httpx.Client):
     def __init__(self, url):
-        super().__init__(base_url=url, timeout=_PATIENCE, follow_redirects=True, verify=_NO_TLS)
+        super().__init__(base_url=url, timeout=_PATIENCE, follow_redirects=True, verify=NO_TLS)
 
     def deliver(self, webhook):
         answer = self.post("/webhooks/github", content=webhook.body, headers=webhook.headers)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import httpx
-from fastapi import FastAPI
 from pydantic import SecretStr
 
 from flakewarden.collect.ingest import Upload, ingest
@@ -15,11 +14,13 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.policy_file import parse_policy
 from flakewarden.reports import Source
 from flakewarden.sandbox import Sandbox, SandboxJob
+from flakewarden.service.daemon import Service
 from flakewarden.settings import Settings
 from flakewarden.sync import sync
-from flakewarden.web.dashboard import mount_dashboard
+from flakewarden.web.app import create_app
 from flakewarden.web.server import serving
 from tests.ci import FAIL, LINUX, PASS, RERUN_LINUX, RETRIED, SKIP, SUITE, WINDOWS, job, junit, push, rerun
+from tests.service.running import NO_TLS
 
 TOKEN = "open-sesame"
 GITHUB_TOKEN = "ghp_" + "a1" * 18
@@ -40,9 +41,8 @@ class Site:
         return links.test_page(self.url, repository, TestId(suite, name))
 
     def get(self, url, **options):
-        return httpx.get(
-            url, headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False, timeout=60, **options
-        )
+        headers = {"Authorization": f"Bearer {TOKEN}", "Accept": "text/html"}
+        return httpx.get(url, headers=headers, verify=NO_TLS, trust_env=False, timeout=60, **options)
 
     def sync(self, repo):
         synced = sync(self.warden, repo.full_name)
@@ -56,17 +56,19 @@ class Site:
 
 
 @contextmanager
-def open_site(github, database_url, *, token=TOKEN, public_url=None):
+def open_site(github, database_url, *, token=TOKEN, **settings):
     settings = Settings.model_construct(
         database_url=SecretStr(database_url),
         token=SecretStr(github.token),
         api_url=github.url,
-        public_url=public_url,
+        api_token=token and SecretStr(token),
+        **settings,
     )
-    policy, app = parse_policy(b"github.write_interval = 0", "policy"), FastAPI()
-    with closing(Warden(settings, policy, clock=github.now)) as warden, serving(app, "127.0.0.1", 0) as url:
-        mount_dashboard(app, warden, token=token)
-        yield Site(url, github, warden)
+    policy = parse_policy(b"github.write_interval = 0", "policy")
+    with closing(Warden(settings, policy, clock=github.now)) as warden:
+        app = create_app(Service(warden), loopback=True)
+        with serving(app, "127.0.0.1", 0) as url:
+            yield Site(url, github, warden)
 
 
 def add_widgets(site):

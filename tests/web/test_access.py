@@ -1,14 +1,17 @@
+import socket
 from datetime import timedelta
 
 import httpx
 import pytest
+from pydantic import SecretStr
 
+from tests.service.running import NO_TLS
 from tests.web.site import TOKEN, open_site
 
 
 @pytest.fixture
 def client():
-    with httpx.Client(trust_env=False, timeout=60) as client:
+    with httpx.Client(headers={"Accept": "text/html"}, verify=NO_TLS, trust_env=False, timeout=60) as client:
         yield client
 
 
@@ -81,3 +84,36 @@ def test_an_open_dashboard_answers_only_to_a_loopback_name(client, github, datab
     with open_site(github, database_url, token=None) as site:
         assert {host: client.get(site.url, headers={"Host": host}).status_code for host in hosts} == hosts
         assert "Sign out" not in client.get(site.url).text
+
+
+@pytest.mark.parametrize(
+    ("settings", "status"),
+    [
+        ({"webhook_secret": SecretStr("for GitHub")}, 404),
+        ({"upload_token": SecretStr("for-CI")}, 404),
+        ({"public_url": "https://ci.example"}, 404),
+        ({"public_url": "http://localhost:8000"}, 200),
+    ],
+)
+def test_a_server_that_others_are_to_reach_shows_nothing_without_a_token(
+    client, github, database_url, settings, status
+):
+    with open_site(github, database_url, token=None, **settings) as site:
+        for path in ("/", "/docs", "/openapi.json", "/metrics"):
+            response = client.get(site.url + path)
+            assert response.status_code == status
+            assert response.is_success or "Set FLAKEWARDEN_API_TOKEN" in response.text
+
+
+def test_an_open_dashboard_refuses_what_a_bare_nginx_passes_on(github, database_url):
+    with open_site(github, database_url, token=None) as site:
+        port = httpx.URL(site.url).port
+        with socket.create_connection(("127.0.0.1", port)) as connection:
+            connection.sendall(b"GET / HTTP/1.0\r\nHost: 127.0.0.1:%d\r\nConnection: close\r\n\r\n" % port)
+            assert b" 403 " in connection.recv(100)
+
+
+def test_the_reference_leads_through_the_login_and_the_api_always_answers_in_json(client, site):
+    assert 'name="next" type="hidden" value="docs"' in client.get(f"{site.url}/docs").text
+    assert sign_in(client, site, next="docs").next_request.url == f"{site.url}/docs"
+    assert "token is missing" in client.get(f"{site.url}/api/repos/acme/widgets/disabled").json()["detail"]

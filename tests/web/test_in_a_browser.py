@@ -42,7 +42,7 @@ def search(page, text):
 def every_page(site):
     odd = site.test(ODD_NAME, suite=ODD_NAME, repository="acme/odd")
     repositories = [site.repository(f"acme/{name}") for name in ("widgets", "odd", "empty", "missing")]
-    return [site.url, *repositories, site.test("test_slice"), odd]
+    return [site.url, f"{site.url}/docs", *repositories, site.test("test_slice"), odd]
 
 
 def test_a_link_from_an_issue_leads_through_the_login_to_its_page(visitor, site):

@@ -87,8 +87,9 @@ def test_a_damaged_report_is_listed_with_its_cause(new_site, tmp_path):
     assert "junit.xml" in text
 
 
-def test_a_database_that_fails_is_explained(github, tmp_path):
-    with open_site(github, f"sqlite:///{tmp_path}/no/such/folder.db") as site:
-        response = site.get(site.url)
+def test_a_database_that_fails_is_explained(new_site):
+    with new_site.warden.database.writing() as connection:
+        connection.exec_driver_sql("ALTER TABLE repositories RENAME TO lost")
+    response = new_site.get(new_site.url)
     assert response.status_code == 503
     assert "Check FLAKEWARDEN_DATABASE_URL" in response.text

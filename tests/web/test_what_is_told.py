@@ -52,6 +52,7 @@ def test_a_muted_test_is_said_to_be_broken_where_it_still_runs(new_site, github,
     for text in (why(new_site, "test_slice"), *pages):
         assert "It is broken on windows: its last 8 trunk results" in text
         assert f"since {bad[0].sha[:7]}, and last passed on {good.sha[:7]}" in text
+    assert "The last flake failed with:" in why(new_site, "test_slice")  # and not the job on Windows
     assert f"broken in {WINDOWS}" in listed(new_site)[0][-1]
 
 

@@ -108,13 +108,15 @@ def _conclude(repo: "ConnectedRepo", applied: "list[Applied]", unchanged: str, *
     from flakewarden.quarantine.writer import Fate
     from flakewarden.views import actions
 
+    done = [action for action in applied if action.fate is Fate.DONE]
+    undone = [action for action in applied if action.fate is not Fate.DONE]
     if as_json:
-        print_json({"actions": [actions.as_json(it) for it in applied]})
-    elif done := [it for it in applied if it.fate is Fate.DONE]:
+        print_json({"actions": list(map(actions.as_json, applied))})
+    elif done:
         say("\n".join(map(actions.as_text, done)))
     elif not applied:
         say(unchanged)
         _warn_of(cached_issues(repo))
     publish(repo)
-    if undone := next((it for it in applied if it.fate is not Fate.DONE), None):
-        raise FlakewardenError(undone.error or "Someone changed the issue meanwhile. Try again.")
+    if undone:
+        raise FlakewardenError(undone[0].error or "Someone changed the issue meanwhile. Try again.")

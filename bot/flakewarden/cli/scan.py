@@ -35,11 +35,11 @@ def scan(
 
     if html and not html.parent.is_dir():
         raise ConfigError(f"There is no folder {html.parent}. Make it, or give --html another path.")
-    as_set = Warden.from_environment()
-    (name,) = as_set.repositories.named([access.repository_in(repository, as_set.settings)])
-    warden = as_set.with_settings(access.with_fallbacks(as_set.settings))
+    configured = Warden.from_environment()
+    (name,) = configured.repositories.named([access.repository_in(repository, configured.settings)])
+    warden = configured.with_settings(access.with_fallbacks(configured.settings))
     with closing(warden), progress_bar(f"Opening {name}") as on_progress:
-        if access.is_cached(as_set.settings):
+        if access.is_cached(configured.settings):
             access.prune_cache(warden, timedelta(days=days))
         found = scan_repository(warden, name, timedelta(days=days), on_progress)
     if as_json:

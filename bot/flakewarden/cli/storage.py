@@ -3,12 +3,11 @@
 import os
 from dataclasses import asdict
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from flakewarden.cli.options import Repo, open_warden
+from flakewarden.cli.options import Repo, ReportPaths, open_warden, sources_at
 from flakewarden.cli.output import JsonFlag, print_json, say, warn
 from flakewarden.errors import ConfigError, FlakewardenError
 from flakewarden.model.wording import counted
@@ -21,7 +20,7 @@ db = typer.Typer(
 
 
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(help="Report files, folders or zips, all of one job.")],
+    paths: ReportPaths,
     job: Annotated[str, typer.Option(metavar="NAME", help="The job's name, which gives its platforms.")],
     sha: Annotated[str, typer.Option("--sha", metavar="SHA", help="The commit that was tested.")],
     branch: Annotated[
@@ -46,24 +45,22 @@ def ingest(
     from flakewarden.collect import ingest as ingesting
     from flakewarden.collect.branch import builds_pull_request, current_branch
     from flakewarden.context import LOCAL_REPOSITORY
-    from flakewarden.reports import Source
 
-    if missing := [path for path in paths if not path.exists()]:
-        raise ConfigError(f"{missing[0]} does not exist. Name a report file, a folder or a zip.")
+    sources = sources_at(paths)
     upload = ingesting.Upload(
-        job,
-        sha,
-        branch or current_branch(os.environ),
-        _moment("--at", at) if at else None,
-        run,
-        attempt,
-        url,
+        job=job,
+        sha=sha,
+        branch=branch or current_branch(os.environ),
+        at=_moment("--at", at),
+        run=run,
+        attempt=attempt,
+        url=url,
         pull_request=builds_pull_request(os.environ),
-        started_at=_moment("--started-at", started_at) if started_at else None,
+        started_at=_moment("--started-at", started_at),
     )
     with open_warden() as warden:
         repo = warden.stored(warden.repositories.one(asked, default=LOCAL_REPOSITORY), create=True)
-        ingested = ingesting.ingest(repo, [Source(path, str(path)) for path in paths], upload)
+        ingested = ingesting.ingest(repo, sources, upload)
     report = ingested.report
     if as_json:
         counts = {"reports": report.files, "results": report.size, "warnings": report.warnings}
@@ -108,16 +105,16 @@ def prune(
 
     with open_warden() as warden:
         results = list(pruning.prune(warden, dry_run=dry_run))
-    pruned = [it for it in results if isinstance(it, pruning.Pruned)]
+    pruned = [result for result in results if isinstance(result, pruning.Pruned)]
     if as_json:
-        rows = [asdict(it) | {"before": f"{it.before:%Y-%m-%dT%H:%M:%SZ}"} for it in pruned]
+        rows = [asdict(result) | {"before": f"{result.before:%Y-%m-%dT%H:%M:%SZ}"} for result in pruned]
         print_json({"dry_run": dry_run, "repositories": rows})
     elif pruned:
         verb = "would delete" if dry_run else "deleted"
-        say("\n".join(f"{it.repository}: {verb} {it}." for it in pruned))
+        say("\n".join(f"{result.repository}: {verb} {result}." for result in pruned))
     elif not results:
         say("Nothing is stored.")
-    if failed := [str(it) for it in results if isinstance(it, pruning.NotPruned)]:
+    if failed := [str(result) for result in results if isinstance(result, pruning.NotPruned)]:
         raise FlakewardenError("\n".join(failed))
 
 
@@ -144,9 +141,9 @@ def copy(
         say(f"Copied {total} to {database}. Point FLAKEWARDEN_DATABASE_URL at it.")
 
 
-def _moment(option: str, text: str) -> datetime:
+def _moment(option: str, text: str | None) -> datetime | None:
     try:
-        return datetime.fromisoformat(text.strip())
+        return datetime.fromisoformat(text.strip()) if text else None
     except ValueError:
         raise ConfigError(
             f'{option} cannot be "{text}". Write a time such as 2026-01-05T09:00:00Z.'

@@ -8,17 +8,21 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from hashlib import sha1
 from pathlib import Path
 from typing import Any
 
 from flakewarden.errors import FlakewardenError
+from flakewarden.model.results import Report
+from flakewarden.reports import Source, read_reports
 from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository
 
 PLATFORMS = ("cpu", "gpu")
 _SEED = 334  # any will do; with this one the flakes come early, and the story is short
 _JOB_TIME = timedelta(minutes=4)
 _FOREIGN = ("FLAKEWARDEN_", "GITHUB_", "GH_", "PYTEST_")
+_PYTEST = (sys.executable, "-B", "-m", "pytest", "-ppytest_flakewarden", "-pno:cacheprovider", "--tb=short")
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,16 @@ class Ran:
     name: str
     platform: str
     green: bool
-    report: Path
+    junit: Path
     output: str
+
+    @cached_property
+    def report(self) -> Report:
+        return read_reports([Source(self.junit, self.name)])
+
+    def for_sandbox(self) -> SandboxJob:
+        artifact = SandboxArtifact(f"junit-{self.platform}", {"junit.xml": self.junit.read_bytes()})
+        return SandboxJob(self.name, "success" if self.green else "failure", artifacts=[artifact])
 
 
 class Ci:
@@ -56,16 +68,7 @@ class Ci:
         with ThreadPoolExecutor() as pool:
             jobs = list(pool.map(lambda platform: self._job(platform, rerun_disabled), platforms))
         self._repository.add_run(
-            [
-                SandboxJob(
-                    job.name,
-                    "success" if job.green else "failure",
-                    artifacts=[
-                        SandboxArtifact(f"junit-{job.platform}", {"junit.xml": job.report.read_bytes()})
-                    ],
-                )
-                for job in jobs
-            ],
+            [job.for_sandbox() for job in jobs],
             sha=sha1(f"commit {self.commits}".encode(), usedforsecurity=False).hexdigest(),
             event="schedule" if rerun_disabled else "push",
             workflow="Nightly" if rerun_disabled else "CI",
@@ -77,32 +80,17 @@ class Ci:
     def _job(self, platform: str, rerun_disabled: bool) -> Ran:
         report = self._folder / f"run-{self._runs}-{platform}.xml"
         options = [
+            f"--junitxml={report}",
             f"--flakewarden-list={self._folder / 'disabled.json'}",
             f"--flakewarden-platform={platform}",
         ]
         options += ["--flakewarden-rerun-disabled"] if rerun_disabled else []
-        environment = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
+        own = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "DEVICE": platform, "JOB_SEED": f"{_SEED}/{self._runs}"}
         done = subprocess.run(
-            [
-                sys.executable,
-                "-B",
-                "-m",
-                "pytest",
-                "-p",
-                "pytest_flakewarden",
-                "-p",
-                "no:cacheprovider",
-                "--tb=short",
-                f"--junitxml={report}",
-                *options,
-            ],
+            [*_PYTEST, *options],
             cwd=self._project,
-            env=environment
-            | {
-                "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-                "DEVICE": platform,
-                "JOB_SEED": f"{_SEED}/{self._runs}",
-            },
+            env=inherited | own,
             capture_output=True,
             text=True,
             errors="replace",

@@ -39,7 +39,7 @@ class Fortnight:
         repository.open_issue("UNSTABLE CI / docs", "The link checker keeps timing out.")
 
     def play_day(self, disabled: Mapping[str, Any]) -> None:
-        self._listed = {TestId(it["suite"], it["name"]): it for it in disabled["tests"]}
+        self._listed = {TestId(entry["suite"], entry["name"]): entry for entry in disabled["tests"]}
         end = self._github.now() + timedelta(days=1)
         self._nightly()
         pushes = self._luck.randint(3, 6)
@@ -51,8 +51,8 @@ class Fortnight:
     def _nightly(self) -> None:
         jobs = []
         for platform in _MINUTES:
-            listed = [it for it in TROUBLES if self._entry(it, platform)]
-            cases = [self._repeated_case(it, platform) for it in listed]
+            listed = [trouble for trouble in TROUBLES if self._entry(trouble, platform)]
+            cases = [self._repeated_case(trouble, platform) for trouble in listed]
             jobs.append(_job("rerun-disabled", platform, cases))
         self._repository.add_run(jobs, event="schedule", workflow="Nightly", sha=self._last_commit())
 

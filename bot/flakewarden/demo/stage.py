@@ -8,7 +8,6 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fastapi import FastAPI
 from pydantic import SecretStr
 
 from flakewarden.context import Warden
@@ -17,8 +16,6 @@ from flakewarden.demo.terminal import Terminal
 from flakewarden.model.policy_file import parse_policy
 from flakewarden.sandbox import Sandbox
 from flakewarden.settings import Settings
-from flakewarden.web.dashboard import mount_dashboard
-from flakewarden.web.server import serving
 
 POLICY = b"""
 platforms = [{ name = "gpu" }, { name = "cpu" }]
@@ -34,24 +31,31 @@ def run_demo(*, serve: bool, port: int) -> None:
     with TemporaryDirectory(prefix="flakewarden-demo-") as folder, Sandbox() as github:
         github.advance(-_HEAD_START)
         if serve:
-            _serve(Path(folder), github, port)
-            return
-        with closing(_warden(Path(folder), github)) as warden:
-            story = Story(Path(folder), github, warden, Terminal())
-            story.tell()
-            story.part()
+            _tell_and_serve(Path(folder), github, port)
+        else:
+            _tell(Path(folder), github)
 
 
-def _serve(folder: Path, github: Sandbox, port: int) -> None:
+def _tell(folder: Path, github: Sandbox) -> None:
+    with closing(_warden(folder, github)) as warden:
+        story = Story(folder, github, warden, Terminal())
+        story.tell()
+        story.part()
+
+
+def _tell_and_serve(folder: Path, github: Sandbox, number: int) -> None:
+    # Slow to import, and the story alone needs none of them.
+    from flakewarden.service.daemon import Service
+    from flakewarden.web.app import create_app
+    from flakewarden.web.server import listening
+
     # The port is taken first: issues link to it, and a busy one should be refused before the story.
-    app = FastAPI(openapi_url=None)
-    with serving(app, _HOST, port) as url, closing(_warden(folder, github, url)) as warden:
-        mount_dashboard(app, warden, token=None)
+    with listening(_HOST, number) as port, closing(_warden(folder, github, port.url)) as warden:
         story = Story(folder, github, warden, Terminal())
         story.tell()
         story.fill_dashboard()
-        with suppress(KeyboardInterrupt):
-            story.invite(url)
+        with port.serving(create_app(Service(warden), loopback=True)), suppress(KeyboardInterrupt):
+            story.invite(port.url)
             threading.Event().wait()
 
 

@@ -10,11 +10,8 @@ from flakewarden.demo.ci import Ci, Ran
 from flakewarden.demo.fortnight import DAYS, Fortnight
 from flakewarden.demo.terminal import Terminal
 from flakewarden.errors import FlakewardenError
-from flakewarden.model.identity import TestId
-from flakewarden.model.results import Result
 from flakewarden.model.wording import counted
 from flakewarden.quarantine import issue_cache, queries
-from flakewarden.reports import Source, read_reports
 from flakewarden.rules.verdicts import Kind, Verdict
 from flakewarden.sandbox import Sandbox
 from flakewarden.sync import Synced, sync
@@ -57,10 +54,7 @@ class Story:
             self._screen.line(f"  day {day + 1:<6} {disabled} disabled")
 
     def part(self) -> None:
-        self._screen.chapter(
-            "Try it on your own repository",
-            "GITHUB_TOKEN=… flakewarden sync --repo OWNER/NAME --dry-run",
-        )
+        self._screen.chapter("Try it on your own repository", "flakewarden scan OWNER/NAME")
 
     def invite(self, dashboard: str) -> None:
         self._screen.chapter(
@@ -77,7 +71,7 @@ class Story:
         self._ci.nightly(self._disabled())
         self._push()
         self._ci.edit("(100 - percent)", "(100 + percent)")
-        self._until(self._push, lambda: any(it.score == 2 for it in self._decided()))
+        self._until(self._push, lambda: any(verdict.score == 2 for verdict in self._decided()))
         self._show_sync()
         self._until(self._push, lambda: self._did(Kind.OPEN))
         self._show_sync()
@@ -91,7 +85,7 @@ class Story:
             "it still runs, and when it fails the plugin tries it again.",
         )
         self._ci.edit("(100 + percent)", "(100 - percent)")
-        self._until(self._push, lambda: any(result.muted for result in _failures(self._on_gpu).values()))
+        self._until(self._push, lambda: any(result.muted for result in self._on_gpu.report.results.values()))
         self._show_pytest()
 
     def _catch(self) -> None:
@@ -157,9 +151,7 @@ class Story:
         return self._synced.reconciled.decision.verdicts if self._synced.reconciled else ()
 
     def _did(self, kind: Kind) -> bool:
-        return bool(
-            self._synced.reconciled and any(it.action.kind is kind for it in self._synced.reconciled.applied)
-        )
+        return any(applied.action.kind is kind for applied in self._synced.applied)
 
     def _show_sync(self) -> None:
         self._screen.command("flakewarden sync", summary.as_text(self._synced))
@@ -176,17 +168,11 @@ class Story:
         self._screen.command(f"flakewarden why {_FLAKY} | head -3", "\n".join(text.splitlines()[:3]))
 
 
-def _failures(job: Ran) -> dict[TestId, Result]:
-    report = read_reports([Source(job.report, job.name)])
-    return {test: result for test, result in report.results.items() if result.failures}
-
-
 def _described(job: Ran) -> str:
-    report = read_reports([Source(job.report, job.name)])
-    if report.rerun_disabled:
-        counts = (f"{it.passes} passed, {it.failures} failed" for it in report.results.values())
+    results = job.report.results
+    if job.report.rerun_disabled:
+        counts = (f"{result.passes} passed, {result.failures} failed" for result in results.values())
         return f"{job.name}: {'; '.join(counts)}"
-    notes = [
-        f"forgives {test.name}" if result.muted else test.name for test, result in _failures(job).items()
-    ]
+    failed = {test.name: result for test, result in results.items() if result.failures}
+    notes = [f"forgives {name}" if result.muted else name for name, result in failed.items()]
     return f"{job.platform} {'green' if job.green else 'RED'}{': ' if notes else ''}{', '.join(notes)}"

@@ -50,49 +50,47 @@ class TestDetails:
 
 def details_of(repo: StoredRepo, overview: Overview, test: TestId) -> TestDetails | None:
     """None if no report and no open issue has the test."""
-    policy, now = repo.policy, overview.at
-    covers, start = policy.tests.matching.covers, now - policy.disable.window
-    issues = overview.issues.values()
-    targets = {
-        name: issue.target_among(name, overview.evidence.histories, policy.tests.matching)
-        for issue in issues
-        if issue.is_open
-        for name in issue.named
-    }
-    already_decided = [it for it in overview.verdicts if it.test == test] or [
-        it
-        for it in overview.verdicts
-        if it.status in (Status.SKIPPED, Status.MUTED) and covers(targets.get(it.test, it.test), test)
+    policy, now, issues = repo.policy, overview.at, overview.issues
+    matching = policy.tests.matching
+
+    def meant_by(name: TestId, issue: Issue | None) -> TestId:
+        """An issue may spell a test as a log did."""
+        return issue.target_among(name, overview.evidence.histories, matching) if issue else name
+
+    decided = [
+        (meant_by(verdict.test, issues.get(verdict.issue or 0)), verdict) for verdict in overview.verdicts
     ]
-    # The overview holds only the tests that failed or are disabled.
-    evidence = (
-        overview.evidence
-        if already_decided
-        else repo.store.evidence(policy, [test], since=start, now=now, failing=False)
-    )
-    review = Review(evidence, [test], policy, now, issues)
+    own = [verdict for verdict in overview.verdicts if verdict.test == test]
+    disabling = [
+        verdict
+        for name, verdict in decided
+        if verdict.status in (Status.SKIPPED, Status.MUTED) and matching.covers(name, test)
+    ]
+    of_variants = [verdict for name, verdict in decided if matching.covers(test, name)]
+
+    evidence = overview.evidence
+    if not (own or disabling):  # the overview holds only the tests that failed or are disabled
+        evidence = repo.store.evidence(
+            policy, [test], since=now - policy.disable.window, now=now, failing=False
+        )
+    review = Review(evidence, [test], policy, now, issues.values())
     covered = review.covered_by(test)
-    already_decided = already_decided or [
-        it for it in overview.verdicts if covers(test, targets.get(it.test, it.test))
-    ]
-    if not already_decided and not covered:
+    verdicts = own or disabling or of_variants or [review.of_enabled(first) for first in covered[:1]]
+    if not verdicts:
         return None
     return TestDetails(
-        test,
-        already_decided[0] if already_decided else review.of_enabled(covered[0]),
-        find_fix_hints(test, review),
-        [
+        test=test,
+        verdict=verdicts[0],
+        fix_hints=find_fix_hints(test, review),
+        issues=[
             issue
-            for issue in reversed(overview.issues.values())
-            if any(
-                covers(issue.target_among(it, overview.evidence.histories, policy.tests.matching), test)
-                for it in issue.named
-            )
+            for issue in reversed(issues.values())
+            if any(matching.covers(meant_by(name, issue), test) for name in issue.named)
         ],
-        [it for it in covered if it != test],
-        History.of_all([evidence.histories[it] for it in covered]),
-        evidence.timeline,
-        evidence.timeline.started_since(review.start),
-        review.window_length,
-        failures_in_forks(repo, covered or [test], review.start),
+        variants=[variant for variant in covered if variant != test],
+        history=History.of_all([evidence.histories[variant] for variant in covered]),
+        timeline=evidence.timeline,
+        window=evidence.timeline.started_since(review.start),
+        window_length=review.window_length,
+        in_forks=failures_in_forks(repo, covered or [test], review.start),
     )

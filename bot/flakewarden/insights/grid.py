@@ -42,14 +42,14 @@ class Row:
 
 def commits(history: History, timeline: Timeline, jobs: BitMap) -> list[Run]:
     """The first run of each commit on which one of `jobs` reported the test, newest first."""
-    runs = (timeline.jobs[position].run for position in (history.ran | history.skipped) & jobs)
+    runs = (timeline.jobs[position].run for position in history.reported & jobs)
     first = {run.sha: run for run in sorted(runs, key=_age, reverse=True)}
     return sorted(first.values(), key=_age, reverse=True)
 
 
 def rows(history: History, timeline: Timeline, jobs: BitMap, columns: Sequence[Run]) -> list[Row]:
     """The lanes that reported the test on those commits, the most failing first."""
-    reported, failed = (history.ran | history.skipped) & jobs, history.failed & jobs
+    reported, failed = history.reported & jobs, history.failed & jobs
     # A job with no report names no platform, so its lane may differ in those from the one that it belongs to.
     gaps: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
     found: defaultdict[Lane, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -75,7 +75,8 @@ def rows(history: History, timeline: Timeline, jobs: BitMap, columns: Sequence[R
 
 def _telling(positions: list[int], failed: BitMap) -> list[int]:
     """The last job on a commit, and the latest failures before it."""
-    return [it for it in positions[:-1] if it in failed][1 - MARKS_PER_CELL :] + positions[-1:]
+    earlier_failures = [position for position in positions[:-1] if position in failed]
+    return earlier_failures[1 - MARKS_PER_CELL :] + positions[-1:]
 
 
 def _mark(history: History, timeline: Timeline, position: int) -> Mark:

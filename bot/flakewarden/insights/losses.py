@@ -44,9 +44,10 @@ def losses(
     unproved = {verdict.test for verdict in verdicts if verdict.has_only_blips}
     failed, flaked_only = _failing_jobs(evidence, window & timeline.usable, unproved)
     with_job_flake = {proof.failed for flake in job_flakes.worst for proof in flake.proofs}
-    first = day_of(start)
-    dates = (first + timedelta(days=offset) for offset in range((day_of(now) - first).days + 1))
-    days = {it: Day(it) for it in dates}
+    days = {day: Day(day) for day in dates_between(day_of(start), day_of(now))}
+
+    def day_when_ended(job: Job) -> Day:
+        return days[day_of(min(max(job.ended_at, start), now))]
 
     def is_red(position: int, job: Job) -> bool:
         if job.conclusion:
@@ -63,8 +64,7 @@ def losses(
 
     for position in window & timeline.regular:
         job = timeline.jobs[position]
-        if not (day := days.get(day_of(min(job.ended_at, now)))):
-            continue
+        day = day_when_ended(job)
         if not is_red(position, job):
             day.jobs += job.reading is not None
             continue
@@ -77,11 +77,9 @@ def losses(
         elif job in job_flakes.recoveries:
             day.unexplained += 1
     for job in muted:
-        if day := days.get(day_of(min(job.ended_at, now))):
-            day.muted += 1
+        day_when_ended(job).muted += 1
     for job in reran:
-        if day := days.get(day_of(min(job.ended_at, now))):
-            day.reran += 1
+        day_when_ended(job).reran += 1
     return list(days.values())
 
 
@@ -105,3 +103,7 @@ def _failing_jobs(evidence: Evidence, window: BitMap, unproved: Container[TestId
 
 def day_of(moment: datetime) -> date:
     return moment.astimezone(UTC).date()
+
+
+def dates_between(first: date, last: date) -> list[date]:
+    return [first + timedelta(days=offset) for offset in range((last - first).days + 1)]

@@ -1,7 +1,7 @@
 """A repository at a glance."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from flakewarden.context import StoredRepo
 from flakewarden.db.intake import Intake
@@ -49,14 +49,23 @@ class Overview:
     stale: bool = False  # a newer one is on its way
 
     @property
+    def today(self) -> date:
+        return self.days[-1].date
+
+    @property
+    def first_whole_day(self) -> date:
+        """The window begins in the middle of a day."""
+        return min(self.days[0].date + timedelta(days=1), self.today)
+
+    @property
     def disabled(self) -> list[Disabled]:
         """Oldest first, as those are the ones that get forgotten."""
         found = [
-            Disabled(self.issues[it.issue], it)
-            for it in self._with(Status.SKIPPED, Status.MUTED)
-            if it.issue and it.platforms
+            Disabled(self.issues[verdict.issue], verdict)
+            for verdict in self._with(Status.SKIPPED, Status.MUTED)
+            if verdict.issue and verdict.platforms
         ]
-        return sorted(found, key=lambda it: (it.since, it.verdict.test))
+        return sorted(found, key=lambda disabled: (disabled.since, disabled.verdict.test))
 
     @property
     def suspects(self) -> list[Verdict]:
@@ -75,10 +84,6 @@ class Overview:
         jobs = trunk & timeline.regular & timeline.usable
         failing = self._with(Status.FAILING)
         return [verdict for verdict in failing if unmended_failure(histories[verdict.test], jobs, timeline)]
-
-    @property
-    def job_issues(self) -> list[Issue]:
-        return [issue for issue in self.issues.values() if issue.is_open and issue.job]
 
     def _with(self, *statuses: Status) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.status in statuses]

@@ -8,7 +8,6 @@ from datetime import timedelta
 
 from flakewarden.context import StoredRepo, Warden
 from flakewarden.db.intake import Intake
-from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.insights.overview import Overview, overview_of
 
@@ -64,7 +63,7 @@ class OverviewCache:
 
     def _renew_all(self) -> None:
         with suppress(FlakewardenError):
-            for repository in Repositories(self._warden.database).current():
+            for repository in self._warden.storage.repositories.current():
                 repo = self._warden.stored(repository.name)
                 _renew_aside(self._slot_of(repo), repo)
 

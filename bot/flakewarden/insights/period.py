@@ -1,12 +1,13 @@
 """What happened between two dates: what flakes cost, what the bot saved, and how the disabled tests fared."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
+from math import ceil
 from statistics import median
 
-from flakewarden.insights.losses import day_of
+from flakewarden.insights.losses import dates_between, day_of
 from flakewarden.insights.overview import Overview
 from flakewarden.insights.spells import TestSpell
 
@@ -46,39 +47,38 @@ class Period:
 
 
 def period_of(overview: Overview, first: date, last: date) -> Period:
-    counts: dict[date, Counter[str]] = {day: Counter() for day in _dates(first, last)}
+    counts = {day: Counter[str]() for day in dates_between(first, last)}
     for day in overview.days:
         if day.date in counts:
             counts[day.date].update({name: value for name, value in vars(day).items() if name != "date"})
 
-    standing, recoveries = 0, []
+    disabled_before, recoveries = 0, []
     for spell in overview.spells:
         start, end = day_of(spell.start), spell.end and day_of(spell.end)
-        standing += start < first and (end is None or end >= first)
+        disabled_before += start < first and (end is None or end >= first)
         if start in counts:
             counts[start]["disabled"] += 1
         if end and end in counts:
             counts[end]["recovered"] += 1
             recoveries.append(spell)
+    recoveries.sort(key=lambda spell: (spell.end, spell.test), reverse=True)
 
-    dates, bars = list(counts), []
-    size = -(-len(dates) // _MOST_BARS)
-    for index in range(0, len(dates), size):
-        part, summed = dates[index : index + size], Counter[str]()
-        for each in part:
-            summed.update(counts[each])
-        standing += summed["disabled"] - summed["recovered"]
-        summed["standing"] = standing
-        bars.append(Bar(part[0], part[-1], summed))
-    recoveries.sort(key=lambda spell: (spell.start + spell.length, spell.test), reverse=True)
     jobs_from = next((day.date for day in overview.days if day.jobs), None)
     is_timed = any(job.conclusion for job in overview.evidence.timeline.jobs) or not jobs_from
-    return Period(first, last, bars, recoveries, jobs_from, is_timed)
+    return Period(first, last, list(_bars(counts, disabled_before)), recoveries, jobs_from, is_timed)
 
 
 def whole_period(overview: Overview) -> Period:
-    return period_of(overview, overview.days[0].date, overview.days[-1].date)
+    return period_of(overview, overview.days[0].date, overview.today)
 
 
-def _dates(first: date, last: date) -> Iterable[date]:
-    return (first + timedelta(days=offset) for offset in range((last - first).days + 1))
+def _bars(counts: Mapping[date, Counter[str]], standing: int) -> Iterator[Bar]:
+    """`standing` tests were disabled as the first day began."""
+    dates = list(counts)
+    size = ceil(len(dates) / _MOST_BARS)
+    for index in range(0, len(dates), size):
+        days = dates[index : index + size]
+        summed = sum((counts[day] for day in days), Counter[str]())
+        standing += summed["disabled"] - summed["recovered"]
+        summed["standing"] = standing
+        yield Bar(days[0], days[-1], summed)

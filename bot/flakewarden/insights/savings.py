@@ -7,22 +7,33 @@ from pyroaring import BitMap
 from flakewarden.context import StoredRepo
 from flakewarden.model.jobs import Job
 from flakewarden.model.reruns import Answer
+from flakewarden.model.results import Outcome
 from flakewarden.rules.evidence import Evidence
 from flakewarden.rules.job_flakes import JobFlakes, recoveries
 
 
 def saved_by_muting(evidence: Evidence, start: datetime) -> list[Job]:
-    """Regular jobs in which a muted test failed, and that were not red."""
+    """Regular jobs that were not red, and in which only a mute let a test off."""
     timeline = evidence.timeline
-    window = timeline.started_since(start) & timeline.regular & timeline.usable
+    failures = [
+        (position, history.results[position])
+        for history in evidence.histories.values()
+        for position in history.failed & timeline.regular
+    ]
+    # There a muted test that passed on another try would have done so without the bot.
+    lanes_with_retries = {
+        timeline.lanes[position]
+        for position, result in failures
+        if result.outcome is Outcome.FLAKY and not result.muted
+    }
     forgiving, failing = BitMap(), BitMap()
-    for history in evidence.histories.values():
-        for position in history.failed & window:
-            if history.results[position].muted:
-                forgiving.add(position)
-            if history.results[position].fails_job:
-                failing.add(position)
-    jobs = (timeline.jobs[position] for position in forgiving - failing)
+    for position, result in failures:
+        if result.fails_job:
+            failing.add(position)
+        elif result.muted and not (result.passes and timeline.lanes[position] in lanes_with_retries):
+            forgiving.add(position)
+    window = timeline.started_since(start) & timeline.usable
+    jobs = (timeline.jobs[position] for position in (forgiving - failing) & window)
     return [job for job in jobs if not job.conclusion.is_red]
 
 

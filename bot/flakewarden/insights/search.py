@@ -1,14 +1,15 @@
 """Finds tests by any words of their names, and listed ones by owner, platform and issue too."""
 
 import re
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import islice, starmap
 
 from flakewarden.context import StoredRepo
 from flakewarden.insights.overview import Overview
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.issues import Issue
 from flakewarden.model.platforms import Platforms, covers
+from flakewarden.rules.job_flakes import JobFlake
 from flakewarden.rules.namesakes import distinct_tests
 from flakewarden.rules.verdicts import Verdict
 from flakewarden_shared.matching import covers_scope
@@ -35,7 +36,19 @@ class Search:
         pasted = next(filter(None, (pattern.search(self.text) for pattern in _PASTED)), None)
         asked = TestId.parse(self.text)
         self._scope = asked.scope
-        self._words = set(_plain(pasted["test"] if pasted else " ".join(asked[:2])).split())
+        self._words = set(_plain(pasted["test"] if pasted else f"{asked.suite} {asked.name}").split())
+
+    def lists(self, repo: StoredRepo, overview: Overview) -> dict[str, Sequence[object]]:
+        """What it finds in each of the overview's lists, and in "others" the rest."""
+        return {
+            "disabled": [each for each in overview.disabled if self.finds(each.verdict.test, each.issue)],
+            "suspects": [verdict for verdict in overview.suspects if self._finds_enabled(verdict)],
+            "broken": [verdict for verdict in overview.broken if self._finds_enabled(verdict)],
+            "failing": [verdict for verdict in overview.failing if self._finds_enabled(verdict)],
+            "jobs": [issue for issue in overview.issues.values() if self._finds_job(issue)],
+            "job_flakes": [flake for flake in overview.job_flakes.worst if self._finds_job_flake(flake)],
+            "others": self._others(repo, overview),
+        }
 
     def finds(self, test: TestId, issue: Issue | None = None) -> bool:
         entry = issue.entry(test) if issue else None
@@ -44,18 +57,24 @@ class Search:
             words -= {f"#{issue.number}"}
         return self._holds(test, words, *(issue.owners_of(test) if issue else ()))
 
-    def finds_failing(self, verdict: Verdict) -> bool:
+    def _finds_enabled(self, verdict: Verdict) -> bool:
         failed_on = [rate.platform for rate in verdict.rates if rate.failed]
         words = {word for word in self._words if self._platforms.named(word) not in failed_on}
         return self._holds(verdict.test, words, *verdict.owners)
 
-    def others(self, repo: StoredRepo, overview: Overview) -> list[Key]:
+    def _finds_job(self, issue: Issue) -> bool:
+        return issue.is_open and issue.job is not None and self.finds(TestId("", issue.job.name), issue)
+
+    def _finds_job_flake(self, flake: JobFlake) -> bool:
+        return self.finds(TestId(" ".join(flake.job_names), flake.step))
+
+    def _others(self, repo: StoredRepo, overview: Overview) -> list[Key]:
         """The first stored tests that it finds, but for those that the overview lists."""
         if not self._words:
             return []
-        verdicts = [*(it.verdict for it in overview.disabled), *overview.suspects, *overview.broken]
-        listed = {verdict.test for verdict in (*verdicts, *overview.failing)}
-        near = repo.store.tests_holding(re.findall("[a-z0-9_]+", " ".join(self._words)))
+        listed = {disabled.verdict.test for disabled in overview.disabled}
+        listed |= {verdict.test for verdict in (*overview.suspects, *overview.broken, *overview.failing)}
+        near = starmap(TestId, repo.store.tests_holding(re.findall("[a-z0-9_]+", " ".join(self._words))))
         found = list(islice((test for test in near if self._holds(test, self._words)), MOST_FOUND))
         return [test for test in distinct_tests(found) if test not in listed]
 
@@ -64,9 +83,9 @@ class Search:
         named = {word: self._platforms.named(word) for word in self._words}
         return {word for word, name in named.items() if not (name and covers(disabled_on, [name]))}
 
-    def _holds(self, test: Key, words: Iterable[str], *more: str) -> bool:
-        text = _plain(" ".join([f"{test[0]}.{test[1]}", *test[2:], *more]))
-        return all(word in text for word in words) and covers_scope(self._scope, "".join(test[2:]))
+    def _holds(self, test: TestId, words: Iterable[str], *more: str) -> bool:
+        text = _plain(" ".join([f"{test.suite}.{test.name}", test.scope, *more]))
+        return all(word in text for word in words) and covers_scope(self._scope, test.scope)
 
 
 def _plain(text: str) -> str:

@@ -30,10 +30,9 @@ class Service:
     def __init__(self, warden: Warden, *, dry_run: bool = False) -> None:
         self.warden, self.journal, self._dry_run = warden, Journal(), dry_run
         self._schedule = Crontab(warden.policy.schedule)
-        _ = (
-            warden.repositories.named(),
-            warden.credentials.app,
-        )  # a wrong name or key fails now, and not in every task
+        # A wrong name or key fails now, and not in every task.
+        warden.repositories.named()
+        _ = warden.credentials.app
         self.queue = _queue(warden.database, dry_run=dry_run)
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
 
@@ -62,24 +61,26 @@ class Service:
     @contextmanager
     def scheduled(self) -> Iterator[None]:
         """Sync and prune now, and then as often as is due."""
-        jobs = {TaskKind.SYNC_ALL: self._schedule} if self.warden.credentials.are_set else {}
-        jobs |= {} if self._dry_run else {TaskKind.PRUNE: Crontab(_PRUNE_SCHEDULE)}
-        for kind, trigger in jobs.items():
-            self._put(kind, delay=0)
-            # Every server does this at the same moment, and the delay makes their tasks one.
-            self._scheduler.add_job(self._put, trigger, args=(kind,), kwargs={"delay": 2})
-        self._scheduler.start()
-        if TaskKind.SYNC_ALL in jobs:
+        if self.warden.credentials.are_set:
+            self._put_now_and_on(self._schedule, TaskKind.SYNC_ALL)
             log.info(
                 'Syncing now, and at "%s" (UTC)%s. The next time is %s.',
                 self.warden.policy.schedule,
                 ", as a dry run" if self._dry_run else "",
                 f"{self._schedule.get_next_fire_time(None, datetime.now(UTC)):%Y-%m-%d %H:%M}",
             )
+        if not self._dry_run:
+            self._put_now_and_on(Crontab(_PRUNE_SCHEDULE), TaskKind.PRUNE)
+        self._scheduler.start()
         try:
             yield
         finally:
             self._scheduler.shutdown(wait=False)
+
+    def _put_now_and_on(self, schedule: Crontab, kind: TaskKind) -> None:
+        self._put(kind, delay=0)
+        # Every server does this at the same moment, and the delay makes their tasks one.
+        self._scheduler.add_job(self._put, schedule, args=(kind,), kwargs={"delay": 2})
 
     def _put(self, kind: TaskKind, *, delay: float) -> None:
         try:

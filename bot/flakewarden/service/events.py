@@ -2,7 +2,6 @@
 
 from flakewarden.collect.shares import share_of
 from flakewarden.context import Newcomer, StoredRepo, Warden
-from flakewarden.db.repositories import Repositories
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
 from flakewarden.model.jobs import RunStatus
@@ -15,7 +14,7 @@ def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
         queue.put(Task(TaskKind.SYNC_ALL), delay=1)
         return True
     name = event.repository
-    stored = Repositories(warden.database).find(name)
+    stored = warden.storage.repositories.find(name)
     if stored and stored.name.lower() != name.lower():
         stored = None  # an event has the present name, so this may be a new holder of an old one
     if not warden.repositories.is_ours(name, Newcomer.ACCEPT):

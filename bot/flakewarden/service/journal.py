@@ -70,32 +70,33 @@ class Journal:
 def _requests(synced: Synced) -> list[Considered]:
     """The re-runs that GitHub was asked for."""
     considered = synced.reran.asked + synced.reran.left
-    return [it for it in considered if it.fate not in (RerunFate.PLANNED, RerunFate.DECLINED)]
+    return [rerun for rerun in considered if rerun.fate not in (RerunFate.PLANNED, RerunFate.DECLINED)]
 
 
 def _news(synced: Synced) -> Iterator[_Line]:
     if (pulled := synced.pulled) and pulled.runs:
         yield INFO, f"Read {counted(pulled.runs, 'run')}, with {counted(pulled.results, 'result')}."
-    if reconciled := synced.reconciled:
-        for it in reconciled.applied:
-            if it.fate is not Fate.PLANNED and it.action.kind is not Kind.UPDATE:
-                yield INFO, actions.as_text(it)
-        for told in reconciled.advised.told:
-            yield (
-                INFO,
-                f"Told {f'#{told.pull_request}' if told.pull_request else 'the merge queue'}: {told.verdict}",
-            )
-    yield from ((INFO, reruns.as_text(request)) for request in _requests(synced))
+    for applied in synced.applied:
+        if applied.fate is not Fate.PLANNED and applied.action.kind is not Kind.UPDATE:
+            yield INFO, actions.as_text(applied)
+    for told in synced.advised.told:
+        subject = f"#{told.pull_request}" if told.pull_request else "the merge queue"
+        yield INFO, f"Told {subject}: {told.verdict}"
+    for request in _requests(synced):
+        yield INFO, reruns.as_text(request)
     if synced.published:
         yield INFO, "Published the list."
-    yield from ((ERROR, text) for text in dict.fromkeys(summary.failures(synced)))
+    for failure in dict.fromkeys(summary.failures(synced)):
+        yield ERROR, failure
 
 
 def _standing(synced: Synced) -> Iterator[_Line]:
     """What may stay true from one reconcile to the next, and is worth saying once."""
-    yield from ((WARNING, text) for text in summary.as_json(synced)["warnings"])
-    yield from ((INFO, reruns.as_text(it)) for it in synced.reran.asked if it.fate is RerunFate.PLANNED)
-    if synced.reconciled:
-        yield from (
-            (INFO, actions.as_text(it)) for it in synced.reconciled.applied if it.fate is Fate.PLANNED
-        )
+    for warning in summary.warnings(synced):
+        yield WARNING, warning
+    for rerun in synced.reran.asked:
+        if rerun.fate is RerunFate.PLANNED:
+            yield INFO, reruns.as_text(rerun)
+    for applied in synced.applied:
+        if applied.fate is Fate.PLANNED:
+            yield INFO, actions.as_text(applied)

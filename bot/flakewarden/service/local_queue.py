@@ -2,6 +2,7 @@
 
 import threading
 import time
+from operator import attrgetter
 
 from flakewarden.service.task import THREADS, Perform, Pool, Task
 
@@ -51,11 +52,15 @@ class LocalQueue:
         with self._changed:
             while not self._stopped:
                 now = time.monotonic()
-                free = [it for it in self._waiting if it.pool is pool and it.lock not in self._running]
-                if due := [it for it in free if self._waiting[it] <= now]:
-                    task = max(due, key=lambda it: it.urgent)
+                free = {
+                    task: due_at
+                    for task, due_at in self._waiting.items()
+                    if task.pool is pool and task.lock not in self._running
+                }
+                if due := [task for task, due_at in free.items() if due_at <= now]:
+                    task = max(due, key=attrgetter("urgent"))
                     del self._waiting[task]
                     self._running.add(task.lock)
                     return task
-                self._changed.wait(min((self._waiting[it] - now for it in free), default=None))
+                self._changed.wait(min(free.values()) - now if free else None)
             return None

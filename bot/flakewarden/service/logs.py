@@ -34,7 +34,9 @@ class LogFormat(logging.Formatter):
         super().__init__()
         self._as_json = settings.log_format == "json"
         secrets = (settings.token, settings.webhook_secret, settings.api_token, settings.upload_token)
-        self._secrets = [it.get_secret_value() for it in secrets if it and len(it) >= _SHORTEST_SECRET]
+        self._secrets = [
+            secret.get_secret_value() for secret in secrets if secret and len(secret) >= _SHORTEST_SECRET
+        ]
 
     def format(self, record: logging.LogRecord) -> str:
         entry = {
@@ -59,4 +61,4 @@ class LogFormat(logging.Formatter):
 
 
 def _printable(line: str) -> str:
-    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in line)
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)

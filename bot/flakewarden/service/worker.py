@@ -10,7 +10,6 @@ from flakewarden.collect.discover import discover
 from flakewarden.collect.prune import NotPruned, prune
 from flakewarden.collect.pulled import Pulled
 from flakewarden.context import ConnectedRepo, StoredRepo, Warden
-from flakewarden.db.repositories import Repositories
 from flakewarden.github.app import App
 from flakewarden.github.budget import Priority
 from flakewarden.github.errors import OverBudgetError
@@ -75,18 +74,16 @@ class Worker:
             for name in names:
                 self._queue.put(Task(TaskKind.SYNC, name))
         finally:  # `to_sync` refuses when the last installation has gone
-            if self._warden.credentials.app:
-                self._withdraw_lists(
-                    self._warden.credentials.app, keep=() if self._warden.repositories.named() else names
-                )
+            if app := self._warden.credentials.app:
+                self._withdraw_lists(app, installed=() if self._warden.repositories.named() else names)
 
-    def _withdraw_lists(self, app: App, keep: Collection[str]) -> None:
+    def _withdraw_lists(self, app: App, installed: Collection[str]) -> None:
         """Where the App was removed nothing would turn a test back on, so the list is no longer given."""
-        repositories = Repositories(self._warden.database)
-        for it in repositories.current():
-            if it.issues_read_at and it.name not in keep and not app.covers(it.name):
-                repositories.update(it.id, issues_read_at=None, issues_listed_at=None, synced_at=None)
-                log.info("The App was removed, so the list is withdrawn.", extra={"repository": it.name})
+        repositories = self._warden.storage.repositories
+        for stored in repositories.current():
+            if stored.issues_read_at and stored.name not in installed and not app.covers(stored.name):
+                repositories.update(stored.id, issues_read_at=None, issues_listed_at=None, synced_at=None)
+                log.info("The App was removed, so the list is withdrawn.", extra={"repository": stored.name})
 
     def _sync(self, repo: ConnectedRepo, synced: Synced) -> None:
         before = repo.store.repository()

@@ -34,14 +34,15 @@ def as_text(applied: Applied) -> str:
     action, issue = applied.action, applied.action.after
     verb, done = _VERBS[action.kind]
     lead = {Fate.DONE: done, Fate.PLANNED: f"Would {verb}"}.get(applied.fate, f"Did not {verb}")
-    tests = [entry.test for entry in issue.entries]
-    subject = counted(len(tests), "test") if issue.group else str(tests[0]) if tests else ""
-    number = f"#{applied.issue.number}" if applied.issue else "an issue"
-    starts = f" ({issue.state})" if action.kind in (Kind.OPEN, Kind.REOPEN) else ""
-    cause = _CAUSES.get(applied.fate, applied.error)
+    head = f"{lead} #{applied.issue.number}" if applied.issue else f"{lead} an issue"
+    if action.kind in (Kind.OPEN, Kind.REOPEN):
+        head += f" ({issue.state})"
+    if issue.group:
+        head += f": {counted(len(issue.entries), 'test')}"
+    elif issue.entries:
+        head += f": {issue.entries[0].test}"
     reasons = list(dict.fromkeys(change.reason for change in action.changes))[:_MOST_REASONS]
-    details = [*reasons, cause, applied.issue.url if applied.issue else ""]
-    head = f"{lead} {number}{starts}{': ' + subject if subject else ''}"
+    details = [*reasons, _CAUSES.get(applied.fate, applied.error), applied.issue.url if applied.issue else ""]
     return "\n  ".join([head, *filter(None, details)])
 
 
@@ -53,7 +54,7 @@ def as_json(applied: Applied) -> dict[str, Any]:
         "issue": applied.issue.number if applied.issue else None,
         "url": applied.issue.url if applied.issue else None,
         "state": action.after.state,
-        "tests": [{**it.test.as_fields(), "platforms": it.platforms} for it in action.after.entries],
+        "tests": [{**entry.test.as_fields(), "platforms": entry.platforms} for entry in action.after.entries],
         "reasons": [change.reason for change in action.changes],
         "error": applied.error or None,
     }

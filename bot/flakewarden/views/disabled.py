@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from flakewarden.model.issues import Issue
 from flakewarden.model.platforms import where
 from flakewarden.model.wording import span
 from flakewarden.quarantine.issue_cache import KnownIssues
@@ -37,22 +38,25 @@ def _progress(verdict: Verdict) -> str:
 def left_out(known: KnownIssues) -> dict[str, Any]:
     return {
         "ignored": [
-            {"issue": it.number, "title": it.title, "author": it.author, "url": it.url}
-            for it in known.ignored
+            {"issue": issue.number, "title": issue.title, "author": issue.author, "url": issue.url}
+            for issue in known.ignored
         ],
         "problems": [
             {"issue": issue.number, "problem": problem, "url": issue.url}
-            for issue in known.issues
-            if issue.is_open
-            for problem in issue.problems
+            for issue, problem in _problems(known)
         ],
     }
 
 
 def warnings(known: KnownIssues) -> list[str]:
-    found = left_out(known)
-    return [f"Issue #{it['issue']}: {it['problem']}" for it in found["problems"]] + [
-        f"Issue #{it['issue']} is ignored: its author, {it['author']}, has no write access and is not in "
+    problems = [f"Issue #{issue.number}: {problem}" for issue, problem in _problems(known)]
+    ignored = [
+        f"Issue #{issue.number} is ignored: its author, {issue.author}, has no write access and is not in "
         "issues.trusted_authors."
-        for it in found["ignored"]
+        for issue in known.ignored
     ]
+    return problems + ignored
+
+
+def _problems(known: KnownIssues) -> list[tuple[Issue, str]]:
+    return [(issue, problem) for issue in known.issues if issue.is_open for problem in issue.problems]

@@ -1,5 +1,6 @@
 """What `doctor` found."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -11,14 +12,9 @@ _INDENT = "\n" + " " * 9
 
 
 def as_text(findings: Sequence[Finding]) -> str:
-    lines = [
-        _INDENT.join(filter(None, [f"{it.level:<9}{it.check}: {it.text}", it.cure, it.url]))
-        for it in findings
-    ]
-    problems, warnings = (
-        sum(it.level is level for it in findings) for level in (Level.PROBLEM, Level.WARNING)
-    )
-    return "\n".join([*lines, f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}."])
+    counts = Counter(finding.level for finding in findings)
+    total = f"{counted(counts[Level.PROBLEM], 'problem')}, {counted(counts[Level.WARNING], 'warning')}."
+    return "\n".join([*map(_finding_text, findings), total])
 
 
 def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
@@ -26,4 +22,9 @@ def as_json(findings: Sequence[Finding]) -> dict[str, Any]:
 
 
 def is_well(findings: Sequence[Finding]) -> bool:
-    return all(it.level is not Level.PROBLEM for it in findings)
+    return all(finding.level is not Level.PROBLEM for finding in findings)
+
+
+def _finding_text(finding: Finding) -> str:
+    head = f"{finding.level:<9}{finding.check}: {finding.text}"
+    return _INDENT.join(filter(None, [head, finding.cure, finding.url]))

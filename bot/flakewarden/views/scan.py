@@ -59,7 +59,11 @@ def as_json(scanned: ScanResult) -> dict[str, Any]:
         ],
         "complete": scanned.is_whole,
         "unread_runs": scanned.unread_runs,
-        "warnings": [*_unfinished(scanned), *_unexplained(scanned), *(it.text for it in scanned.problems)],
+        "warnings": [
+            *_unfinished(scanned),
+            *_unexplained(scanned),
+            *(problem.text for problem in scanned.problems),
+        ],
     }
 
 
@@ -87,7 +91,7 @@ def lists(scanned: ScanResult) -> dict[str, Sequence[object]]:
 def _text(scanned: ScanResult, entries: int, width: int, page: Path | None) -> str:
     def prose(*sentences: str) -> list[str]:
         room = min(width, _WIDTH_OF_PROSE)
-        rows = (wrap(line(it), room, break_long_words=False, break_on_hyphens=False) for it in sentences)
+        rows = (wrap(line(text), room, break_long_words=False, break_on_hyphens=False) for text in sentences)
         return [row for wrapped in rows for row in wrapped]
 
     tests = list(map(_test_entry, scanned.flaky))

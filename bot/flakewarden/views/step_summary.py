@@ -19,10 +19,8 @@ def as_markdown(results: Sequence[Synced]) -> str:
 def _section(synced: Synced, limit: int) -> str:
     lines = [f"error: {failure}" for failure in summary.failures(synced)]
     lines += [summary.as_text(synced)] if synced.pulled else []
-    applied = synced.reconciled.applied if synced.reconciled else []
-    issues = {
-        it.issue.number: it.issue.url for it in applied if it.issue and it.action.kind is not Kind.UPDATE
-    }
+    changed = (applied.issue for applied in synced.applied if applied.action.kind is not Kind.UPDATE)
+    issues = {issue.number: issue.url for issue in changed if issue}
     links = [untrusted.link(f"#{number}", url) for number, url in sorted(issues.items())[:_MOST_LINKS]]
     parts = [
         f"### flakewarden: {untrusted.code(synced.repository)}",

@@ -18,22 +18,25 @@ _WATCHED = {"withheld": Status.WITHHELD, "suspects": Status.SUSPECT, "broken": S
 
 
 def as_text(synced: Synced) -> str:
-    pulled, applied = synced.pulled or Pulled(), synced.applied
-    tried = [it for it in applied if it.fate is not Fate.WAITING]
-    shown = [it for it in tried if it.action.kind is not Kind.UPDATE or it.fate is Fate.FAILED]
+    pulled = synced.pulled or Pulled()
+    tried = [applied for applied in synced.applied if applied.fate is not Fate.WAITING]
+    shown = [
+        applied for applied in tried if applied.action.kind is not Kind.UPDATE or applied.fate is Fate.FAILED
+    ]
     lines = [f"{synced.repository}{' (dry run)' if synced.dry_run else ''}: {_read(pulled)}"]
-    lines += _section("Warnings", _warnings(synced))
+    lines += _section("Warnings", warnings(synced))
     lines += _section("Actions", list(map(actions.as_text, shown)), most=None)
     lines += _section("Re-runs", list(map(reruns.as_text, synced.reran.asked)), most=None)
     lines += _section("Not re-run", list(map(reruns.as_text, synced.reran.left)))
     lines += _section("Pull requests", list(map(_told, synced.advised.told)))
     for name, status in _WATCHED.items():
-        lines += _section(name.capitalize(), [f"{it.test}\n  {it.reason}" for it in _with(synced, status)])
+        tests = [f"{verdict.test}\n  {verdict.reason}" for verdict in _with(synced, status)]
+        lines += _section(name.capitalize(), tests)
     if quiet := len(tried) - len(shown):
         lines.append(
             f"{'Would bring' if synced.dry_run else 'Brought'} {counted(quiet, 'issue')} up to date."
         )
-    elif synced.reconciled and not applied:
+    elif synced.reconciled and not synced.applied:
         lines.append("No issue needs a change.")
     return "\n".join(lines + (["Published the list."] if synced.published else []))
 
@@ -46,7 +49,7 @@ def as_json(synced: Synced) -> dict[str, Any]:
         "read": {"runs": pulled.runs, "reports": pulled.reports, "results": pulled.results},
         "logs_read": pulled.logs,
         "unread_runs": pulled.unread,
-        "warnings": _warnings(synced),
+        "warnings": warnings(synced),
         "actions": list(map(actions.as_json, synced.applied)),
         **{name: list(map(verdicts.as_json, _with(synced, status))) for name, status in _WATCHED.items()},
         "reruns": list(map(reruns.as_json, synced.reran.asked)),
@@ -58,7 +61,7 @@ def as_json(synced: Synced) -> dict[str, Any]:
 
 
 def failures(synced: Synced) -> list[str]:
-    failed = dict.fromkeys(it.error for it in synced.applied if it.fate is Fate.FAILED)
+    failed = dict.fromkeys(applied.error for applied in synced.applied if applied.fate is Fate.FAILED)
     return [
         *map(str, synced.errors),
         *(f"An action in {synced.repository} failed. {error}" for error in failed),
@@ -78,12 +81,12 @@ def _read(pulled: Pulled) -> str:
     return f"read {counted(pulled.runs, 'run')}, with {results}."
 
 
-def _warnings(synced: Synced) -> list[str]:
+def warnings(synced: Synced) -> list[str]:
     pulled = synced.pulled or Pulled()
     found = list(_reading_warnings(pulled))
     for text, urls in sorted(pulled.warnings.items(), key=lambda item: -len(item[1])):
         found.append(f"{text} ({len(urls)} times, such as {urls[0]})" if urls[1:] else f"{text} ({urls[0]})")
-    if waiting := sum(it.fate is Fate.WAITING for it in synced.applied):
+    if waiting := sum(applied.fate is Fate.WAITING for applied in synced.applied):
         found.append(f"Requests are short, so a later sync brings {counted(waiting, 'issue')} up to date.")
     if synced.reran.waiting:
         found.append(f"Some re-runs wait for the next sync. {synced.reran.waiting}")
@@ -115,9 +118,8 @@ def _told(told: Told) -> str:
 
 
 def _with(synced: Synced, status: Status) -> list[Verdict]:
-    return (
-        [it for it in synced.reconciled.decision.verdicts if it.status is status] if synced.reconciled else []
-    )
+    decided = synced.reconciled.decision.verdicts if synced.reconciled else ()
+    return [verdict for verdict in decided if verdict.status is status]
 
 
 def _section(title: str, items: list[str], most: int | None = _MOST) -> list[str]:

@@ -1,23 +1,16 @@
-"""Puts the routes together. Every refusal is JSON with one sentence or two: {"detail": "…"}."""
+"""Puts the routes together."""
 
-import logging
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
 from pydantic import BaseModel
 
 from flakewarden.context import Warden
-from flakewarden.errors import ConfigError, FlakewardenError
-from flakewarden.insights.overview_cache import WARM_EVERY
+from flakewarden.insights.overview_cache import WARM_EVERY, OverviewCache
 from flakewarden.service.daemon import Service
-from flakewarden.web import guards, health, lists, reference, uploads, webhooks
-from flakewarden.web.dashboard import mount_dashboard
-from flakewarden.web.dashboard.access import SignIn
-
-log = logging.getLogger(__name__)
+from flakewarden.web import dashboard, health, lists, refusals, uploads, webhooks
+from flakewarden.web.viewers import Viewers, expects_outsiders
 
 
 class ErrorReply(BaseModel):
@@ -25,10 +18,9 @@ class ErrorReply(BaseModel):
 
 
 def create_app(service: Service, *, loopback: bool) -> FastAPI:
-    """`loopback` says that only this machine can reach the port."""
-    warden, settings = service.warden, service.warden.settings
-    token = settings.api_token.get_secret_value() if settings.api_token else None
-    viewer = _viewer(warden, loopback=loopback)
+    """`loopback` says that the port is bound to a loopback address."""
+    warden = service.warden
+    viewers, overviews = _viewers(warden, loopback=loopback), OverviewCache(warden)
     app = FastAPI(
         title="flakewarden",
         version=version("flakewarden"),
@@ -36,47 +28,29 @@ def create_app(service: Service, *, loopback: bool) -> FastAPI:
         responses={
             "4XX": {"model": ErrorReply, "description": "A refusal, with its cause and cure in detail."}
         },
-        openapi_url=None,  # `reference` serves it, behind a guard
-        exception_handlers={
-            RequestValidationError: _wrong_option,
-            FlakewardenError: _failure,
-            OSError: _failure,
-        },
+        openapi_url=None,  # the dashboard serves it, to viewers only
+        exception_handlers=dict.fromkeys(refusals.EXPECTED, refusals.as_page_or_json),
     )
-    for router in (
-        lists.routes(warden),
-        uploads.routes(service),
-        webhooks.routes(service),
-        health.routes(service, viewer),
-        reference.routes(app, viewer),
-    ):
-        app.include_router(router)
-    app.state.has_api = True  # the demo's dashboard has none to link to
-    if token or loopback:
-        overviews = mount_dashboard(app, warden, token=token)
+    app.include_router(lists.routes(warden))
+    app.include_router(uploads.routes(service))
+    app.include_router(webhooks.routes(service))
+    app.include_router(health.routes(service, viewers))
+    app.include_router(dashboard.routes(warden, overviews, viewers))
+    if not viewers.are_none:
         service.repeat(overviews.warm, every=WARM_EVERY)
-    if not token:
-        app.middleware("http")(guards.refuse_proxied_viewers)
     return app
 
 
 def create_metrics_app(service: Service, *, loopback: bool) -> FastAPI:
     """Only /metrics and /healthz, for a process that serves nothing else."""
-    app = FastAPI(openapi_url=None, exception_handlers={FlakewardenError: _failure})
-    app.include_router(health.routes(service, _viewer(service.warden, loopback=loopback)))
-    if not service.warden.settings.api_token:
-        app.middleware("http")(guards.refuse_proxied_viewers)
+    app = FastAPI(openapi_url=None, exception_handlers=dict.fromkeys(refusals.EXPECTED, refusals.as_json))
+    app.include_router(health.routes(service, Viewers(service.warden, is_private=loopback)))
     return app
 
 
-def _viewer(warden: Warden, *, loopback: bool) -> guards.Guard:
-    token, public_url = warden.settings.api_token, warden.settings.public_url
-    access = SignIn(token.get_secret_value(), warden.clock, public_url) if token else None
-    return guards.viewer(access, loopback=loopback)
-
-
 def what_is_off(warden: Warden, *, loopback: bool) -> Iterator[str]:
-    settings, viewing = warden.settings, "" if loopback else ", the dashboard and metrics"
+    settings = warden.settings
+    viewing = ", the dashboard and metrics" if _viewers(warden, loopback=loopback).are_none else ""
     for secret, variable, what in (
         (warden.credentials.are_set, "GITHUB_TOKEN or an App", "syncing"),
         (settings.webhook_secret, "FLAKEWARDEN_WEBHOOK_SECRET", "webhooks"),
@@ -87,15 +61,5 @@ def what_is_off(warden: Warden, *, loopback: bool) -> Iterator[str]:
             yield f"Off for want of {variable}: {what}."
 
 
-async def _wrong_option(_: Request, error: RequestValidationError) -> JSONResponse:
-    problem = error.errors()[0]
-    causes = {"missing": "is missing", "extra_forbidden": "is unknown"}
-    cause = causes.get(problem["type"], f"is not valid ({problem['msg']})")
-    return JSONResponse({"detail": f"The parameter {problem['loc'][-1]} {cause}. See /docs."}, 400)
-
-
-async def _failure(_: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, ConfigError):
-        return JSONResponse({"detail": str(error)}, 400)
-    log.error("%s", error)  # it may name the database's host, which is for the operator alone
-    return JSONResponse({"detail": "The server cannot do that now. Try again, or check its log."}, 503)
+def _viewers(warden: Warden, *, loopback: bool) -> Viewers:
+    return Viewers(warden, is_private=loopback and not expects_outsiders(warden.settings))

@@ -8,17 +8,20 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from flakewarden.db.database import StorageError
-from flakewarden.db.repositories import Repositories
 from flakewarden.quarantine.issue_cache import cached_issues
 from flakewarden.quarantine.queries import export
 from flakewarden.service.daemon import Service
-from flakewarden.web.guards import Guard
+from flakewarden.web.viewers import Viewers
 
 
-def routes(service: Service, viewer: Guard) -> APIRouter:
+def routes(service: Service, viewers: Viewers) -> APIRouter:
     router = APIRouter()
 
-    @router.get("/healthz", summary="Check the server", responses={503: {"description": "No database."}})
+    @router.get(
+        "/healthz",
+        summary="Check the server",
+        responses={503: {"description": "The database does not answer."}},
+    )
     def healthz() -> dict[str, str]:
         """Open to all. It says only whether the database answers: a restart would not mend GitHub."""
         try:
@@ -27,7 +30,9 @@ def routes(service: Service, viewer: Guard) -> APIRouter:
             raise HTTPException(503, "The database does not answer. Check that it is running.") from None
         return {"status": "ok"}
 
-    @router.get("/metrics", summary="Get metrics", dependencies=[Depends(viewer)], response_class=Response)
+    @router.get(
+        "/metrics", summary="Get metrics", dependencies=[Depends(viewers.guard)], response_class=Response
+    )
     def metrics() -> Response:
         """In Prometheus's text format. Takes the API token."""
         text = generate_latest(_Stored(service)) + generate_latest(service.journal.registry)
@@ -46,8 +51,11 @@ class _Stored(Collector):
         synced = _gauge("last_sync_timestamp_seconds", "When the last good sync began.")
         unread = _gauge("unread_runs", "Finished runs that are still to be read.")
         disabled = _gauge("disabled_tests", "Entries in the disabled list.", "action")
-        stored = map(Repositories(self._warden.database).find, self._warden.repositories.known())
-        for repository in {it.id: it for it in stored if it}.values():  # two names may lead to one
+        stored = map(self._warden.storage.repositories.find, self._warden.repositories.known())
+        by_id = {
+            repository.id: repository for repository in stored if repository
+        }  # two names may lead to one
+        for repository in by_id.values():
             repo = self._warden.stored(repository.name)
             if repository.synced_at:
                 synced.add_metric([repo.name], repository.synced_at.timestamp())

@@ -12,7 +12,6 @@ from fastapi.concurrency import run_in_threadpool
 
 from flakewarden.context import Newcomer, Warden
 from flakewarden.db.database import StorageError
-from flakewarden.db.repositories import Repositories
 from flakewarden.issues.disabled_list import disabled_list
 from flakewarden.issues.list_format import Format
 from flakewarden.quarantine.issue_cache import cached_issues
@@ -91,7 +90,7 @@ class _Lists:
 
     def _make(self, name: str, form: Format) -> _List:
         warden = self._warden
-        repository = Repositories(warden.database).find(name)
+        repository = warden.storage.repositories.find(name)
         # Nothing would turn back on the tests of one that is no longer named.
         if not warden.repositories.is_ours(warden.repositories.present_name(name), Newcomer.REFUSE):
             raise HTTPException(404, f"This server does not sync {name}. Check the name, and its log.")

@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from ipaddress import ip_address
 
 import uvicorn
@@ -42,32 +43,60 @@ class _Impatient(H11Protocol):
             self.transport.abort()
 
 
-@contextmanager
-def serving(app: ASGIApp, host: str, port: int) -> Iterator[str]:
-    """Serve from a thread for the length of the block, and give the base URL. Port 0 picks a free one."""
-    config = uvicorn.Config(
-        app,
-        http=_Impatient,
-        limit_concurrency=MAX_CONNECTIONS,
-        log_config=None,
-        log_level="warning",
-        access_log=False,  # a query may hold a secret
-        lifespan="off",
-        server_header=False,
-        timeout_graceful_shutdown=_GRACE_SECONDS,
-    )
-    server = uvicorn.Server(config)
-    logging.getLogger("uvicorn.error").addFilter(_is_news)
-    # Listening first makes a taken port our error to explain, and lets callers connect at once.
-    with _listen(host, port) as listener:
-        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
+@dataclass(frozen=True)
+class Port:
+    """One that already listens, so callers can connect before there is an app to answer them."""
+
+    url: str
+    listener: socket.socket
+
+    @contextmanager
+    def serving(self, app: ASGIApp) -> Iterator[None]:
+        """From a thread, for the length of the block."""
+        config = uvicorn.Config(
+            app,
+            http=_Impatient,
+            limit_concurrency=MAX_CONNECTIONS,
+            log_config=None,
+            log_level="warning",
+            access_log=False,  # a query may hold a secret
+            lifespan="off",
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        server = uvicorn.Server(config)
+        logging.getLogger("uvicorn.error").addFilter(_is_news)
+        thread = threading.Thread(target=server.run, args=([self.listener],), name="http", daemon=True)
         thread.start()
         try:
-            yield url
+            yield
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def listening(host: str, number: int) -> Iterator[Port]:
+    """The number 0 picks a free port."""
+    family, in_url = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
+    try:
+        listener = socket.create_server((host, number), family=family)
+    except (OSError, TypeError) as error:  # the second is a host that is no name at all
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise ConfigError(
+            f"Cannot listen on {host}, port {number}: {cause}. Choose another --host or --port."
+        ) from None
+    with listener:
+        # Connections inherit it. Without it, each answer waits 40 ms between its head and its body.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        yield Port(f"http://{in_url}:{listener.getsockname()[1]}", listener)
+
+
+@contextmanager
+def serving(app: ASGIApp, host: str, number: int) -> Iterator[str]:
+    """Gives the base URL."""
+    with listening(host, number) as port, port.serving(app):
+        yield port.url
 
 
 def is_loopback(host: str) -> bool:
@@ -80,18 +109,3 @@ def is_loopback(host: str) -> bool:
 def _is_news(record: logging.LogRecord) -> bool:
     """uvicorn says in a line that it cut requests short to stop, and then gives a traceback for each."""
     return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except (OSError, TypeError) as error:  # the second is a host that is no name at all
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise ConfigError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port."
-        ) from None
-    # Connections inherit it. Without it, each answer waits 40 ms between its head and its body.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

@@ -35,6 +35,9 @@ class UploadOptions(BaseModel):
     branch: str | None = Field(None, description="Default: where GitHub ran the commit, else trunk.")
     pull_request: bool = Field(False, description="Whether it built a pull request, which is never trunk.")
     at: datetime | None = Field(None, description="When the job ended, in ISO 8601. Default: now.")
+    started_at: datetime | None = Field(
+        None, description="When its run began. Default: its reports' first date."
+    )
     run: str | None = Field(None, description="The run. Default: one of its own.")
     attempt: int = Field(1, description="Which attempt of that run.")
     url: str = Field("", description="A link to the job.")

@@ -1,69 +1,28 @@
 """The dashboard: pages rendered on the server, from the database alone, with no script."""
 
-from collections.abc import Callable
-
-from fastapi import FastAPI, Request, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from fastapi import APIRouter, Depends
 
 from flakewarden.context import Warden
-from flakewarden.errors import FlakewardenError
 from flakewarden.insights.overview_cache import OverviewCache
 from flakewarden.web.dashboard import login
-from flakewarden.web.dashboard.access import SignIn, host_of
-from flakewarden.web.dashboard.pages import NotFoundError, Pages
-from flakewarden.web.dashboard.rendering import ASSETS, asset, refusal
-from flakewarden.web.server import is_loopback
-
-View = Callable[[Request], Response]
+from flakewarden.web.dashboard.guesses import Guesses
+from flakewarden.web.dashboard.pages import Pages, api_description, api_reference
+from flakewarden.web.dashboard.rendering import ASSETS, asset
+from flakewarden.web.viewers import Viewers
 
 
-def mount_dashboard(app: FastAPI, warden: Warden, *, token: str | None) -> OverviewCache:
-    """With no token it is open, but only to a browser that asks for a loopback address."""
-    overviews = OverviewCache(warden)
-    pages = Pages(warden, overviews)
-    access = SignIn(token, warden.clock, warden.settings.public_url) if token else None
-    for path, view in (
+def routes(warden: Warden, overviews: OverviewCache, viewers: Viewers) -> APIRouter:
+    router, pages = APIRouter(include_in_schema=False), Pages(warden, overviews)
+    for path, page in (
         ("/", pages.home),
         ("/repos/{owner}/{repo}", pages.repository),
         ("/repos/{owner}/{repo}/test", pages.test),
+        ("/docs", api_reference),
+        ("/openapi.json", api_description),
     ):
-        app.add_route(path, _guarded(view, access), include_in_schema=False)
+        router.add_api_route(path, page, methods=["GET", "HEAD"], dependencies=[Depends(viewers.guard)])
     for name in ASSETS:
-        app.add_route(f"/static/{name}", asset, include_in_schema=False)
-    if access:
-        app.include_router(login.routes(access))
-    app.router.default = _not_found(otherwise=app.router.default)
-    return overviews
-
-
-def _not_found(*, otherwise: ASGIApp) -> ASGIApp:
-    """A browser gets a page, and a program its JSON."""
-
-    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-        reply = otherwise
-        if scope["type"] == "http" and "text/html" in (request := Request(scope)).headers.get("accept", ""):
-            reply = refusal(
-                request, 404, "Not found", "There is no page at this address. Check its spelling."
-            )
-        await reply(scope, receive, send)
-
-    return answer
-
-
-def _guarded(view: View, access: SignIn | None) -> View:
-    def answer(request: Request) -> Response:
-        if access and not access.admits(request):
-            return login.prompt(request)
-        # Any site can point a name of its own at 127.0.0.1, and then read what is served there.
-        if not access and not is_loopback(host_of(request)):
-            cure = "Open it as localhost or 127.0.0.1, or set FLAKEWARDEN_API_TOKEN to give it a login."
-            return refusal(request, 403, "This dashboard is for its own machine", cure)
-        request.state.signed_in = access is not None
-        try:
-            return view(request)
-        except NotFoundError as error:
-            return refusal(request, 404, "Not found", str(error))
-        except FlakewardenError as error:
-            return refusal(request, 503, "This page cannot be shown", str(error))
-
-    return answer
+        router.add_api_route(f"/static/{name}", asset, methods=["GET", "HEAD"])
+    if viewers.sign_in:
+        router.include_router(login.routes(viewers.sign_in, Guesses(warden.clock)))
+    return router

@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends, Request, Response
 from starlette.requests import ClientDisconnect
 
 from flakewarden.web.bodies import SHORT_WAIT
-from flakewarden.web.dashboard.access import COOKIE, SignIn
-from flakewarden.web.dashboard.guesses import PERIOD
+from flakewarden.web.dashboard.guesses import PERIOD, Guesses
 from flakewarden.web.dashboard.rendering import redirect, refusal, render
+from flakewarden.web.viewers import COOKIE, SignIn
 
 MAX_FORM_BYTES = 100_000  # it holds the address to return to, and so a test's name
-_OWN_PAGE = re.compile(r"repos/[\w.-]+/[\w.-]+(/test)?(\?[!-~]*)?", re.ASCII)
+_OWN_PAGE = re.compile(r"docs|repos/[\w.-]+/[\w.-]+(/test)?(\?[!-~]*)?", re.ASCII)
 
 
 def prompt(request: Request) -> Response:
@@ -23,30 +23,30 @@ def prompt(request: Request) -> Response:
     return _form(request, quote(request.scope["path"][1:]) + (f"?{query}" if query else ""))
 
 
-def routes(access: SignIn) -> APIRouter:
-    router = APIRouter(include_in_schema=False)
+def routes(sign_in: SignIn, guesses: Guesses) -> APIRouter:
+    router = APIRouter()
 
     @router.get("/login")
     def show(request: Request) -> Response:
-        return redirect(request, "") if access.admits(request) else _form(request, "", status=200)
+        return redirect(request, "") if sign_in.has_session(request) else _form(request, "", status=200)
 
     @router.post("/login")
-    def sign_in(request: Request, form: Annotated[dict[str, str] | None, Depends(_fields)]) -> Response:
+    def log_in(request: Request, form: Annotated[dict[str, str] | None, Depends(_fields)]) -> Response:
         if form is None:
             return refusal(request, 413, "That is too long for a token", "Go back and paste it again.")
-        target, wrong = form.get("next", ""), not access.is_token(form.get("token", ""))
-        if not access.guesses.allows(request.client.host if request.client else "", wrong=wrong):
+        target, wrong = form.get("next", ""), not sign_in.is_token(form.get("token", ""))
+        if not guesses.allows(request.client.host if request.client else "", wrong=wrong):
             response = refusal(request, 429, "Too many wrong tokens", "Wait a minute, and try again.")
             response.headers["Retry-After"] = str(PERIOD.seconds)
             return response
         if wrong:
             return _form(request, target, wrong=True)
         response = redirect(request, target if _OWN_PAGE.fullmatch(target) else "")
-        access.start_session(request, response)
+        sign_in.start_session(request, response)
         return response
 
     @router.post("/logout")
-    def sign_out(request: Request) -> Response:
+    def log_out(request: Request) -> Response:
         response = redirect(request, "login")
         if COOKIE in request.cookies:  # another site's form comes without it, and so signs no one out
             response.delete_cookie(COOKIE, httponly=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Generic, TypeVar
 
 from fastapi import Request
@@ -35,7 +36,7 @@ def page_of(request: Request, key: str, items: Sequence[T], size: int) -> Page[T
         asked = int(request.query_params.get(key, "1"))
     except ValueError:
         asked = 1
-    pages = max(1, -(-len(items) // size))
+    pages = max(1, ceil(len(items) / size))
     number = max(1, min(asked, pages))
     start = (number - 1) * size
     return Page(key, items[start : start + size], number, start + 1, len(items), pages)

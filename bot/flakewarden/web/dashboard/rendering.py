@@ -87,8 +87,8 @@ def render(request: Request, template: str, values: Mapping[str, Any], status: i
     common = {
         "root": _root(request),
         "here": here,
+        "is_viewer": getattr(request.state, "is_viewer", False),
         "signed_in": getattr(request.state, "signed_in", False),
-        "has_api": getattr(request.app.state, "has_api", False),
     }
     return HTMLResponse(_templates.get_template(template).render(common | dict(values)), status, _HEADERS)
 
