@@ -4,7 +4,6 @@ import pytest
 
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, TITLE, flake, job, junit, push
 from tests.scan.build import not_installing, recover
-from tests.web.site import open_site
 
 
 def test_a_new_server_says_how_to_begin_and_then_goes_to_its_only_repository(new_site, repo):
