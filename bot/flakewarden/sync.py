@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from flakewarden.collect.fix_logs import read_fix_logs
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import OnProgress, pull
 from flakewarden.context import ConnectedRepo, Warden
+from flakewarden.db.database import StorageError
 from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.budget import Budget, Priority, Turn
@@ -65,13 +67,14 @@ class Synced:
         return self.reconciled.reran if self.reconciled else Reran()
 
     @property
-    def went_well(self) -> bool:
-        """For the results, the issues and the list. Pull requests keep their own record of what is owed."""
-        return not self.errors and all(it.fate is not Fate.FAILED for it in self.applied)
+    def failure(self) -> str | None:
+        """The first with the results, the issues or the list. Pull requests keep their own record."""
+        refused = (f"An action failed. {each.error}" for each in self.applied if each.fate is Fate.FAILED)
+        return next(chain(map(str, self.errors), refused), None)
 
     @property
     def exit_status(self) -> int:
-        failed = not self.went_well or bool(self.advised.errors or self.reran.errors)
+        failed = bool(self.failure or self.advised.errors or self.reran.errors)
         return max([int(failed), *(error.exit_status for error in self.errors)])
 
     def wants(self, turn: Turn) -> bool:
@@ -143,7 +146,7 @@ def sync(
 ) -> Synced:
     """Never raises, so that one repository cannot stop another."""
     synced = Synced(name, dry_run)
-    with containing_errors(synced, f"The sync of {name}"), connect(warden, synced) as repo:
+    with containing_errors(warden, synced, f"The sync of {name}"), connect(warden, synced) as repo:
         if not repo.store.repository().issues_read_at:
             with suppress(GitHubError):  # it is met again below, and told
                 fresh_issues(repo)  # the first time, this may cost more than is kept for it
@@ -176,8 +179,8 @@ def update_list(repo: ConnectedRepo, synced: Synced) -> None:
 
 
 @contextmanager
-def containing_errors(synced: Synced, work: str) -> Iterator[None]:
-    """Any error ends the block, and goes no further than `synced`. The log gets a bug's traceback."""
+def containing_errors(warden: Warden, synced: Synced, work: str) -> Iterator[None]:
+    """Any error ends the block, and is kept in `synced` and for the dashboard. The log gets a traceback."""
     try:
         yield
     except FlakewardenError as error:
@@ -188,42 +191,36 @@ def containing_errors(synced: Synced, work: str) -> Iterator[None]:
     except Exception:
         log.exception("%s failed unexpectedly.", work, extra={"repository": synced.repository})
         synced.errors.append(FlakewardenError(f"{work} met a bug in flakewarden. Please report it."))
+    if synced.failure:
+        with suppress(StorageError):  # the dashboard then meets that itself
+            repositories = warden.storage.repositories
+            if stored := repositories.find(synced.repository):
+                repositories.update(stored.id, sync_error=synced.failure)
 
 
 @contextmanager
 def connect(warden: Warden, synced: Synced, priority: Priority = Priority.LIST) -> Iterator[ConnectedRepo]:
     """To the repository that `synced` names, which may have another name by now."""
-    try:
-        with warden.connected(synced.repository, priority) as repo:
-            if repo.name != synced.repository:
-                Repositories(warden.database).redirect(synced.repository, repo.name)
-                synced.repository = repo.name
-            yield repo
-    except GitHubError as error:
-        _note_error(warden, synced.repository, error)
-        raise
-    _note_error(warden, synced.repository, next(iter(synced.errors), None))
-
-
-def _note_error(warden: Warden, name: str, error: FlakewardenError | None) -> None:
-    """For the dashboard, which may run in another process."""
-    repositories, text = Repositories(warden.database), str(error) if error else None
-    if (stored := repositories.find(name)) and stored.sync_error != text:
-        repositories.update(stored.id, sync_error=text)
+    with warden.connected(synced.repository, priority) as repo:
+        if repo.name != synced.repository:
+            warden.storage.repositories.redirect(synced.repository, repo.name)
+            synced.repository = repo.name
+        yield repo
 
 
 def conclude(repo: ConnectedRepo, synced: Synced) -> None:
     """What follows the reading: reconcile, publish, and note how recent a state all went well for."""
     synced.errors += [repo.policy_error] if repo.policy_error else []
-    listed_at = repo.store.repository().runs_listed_at
+    before = repo.store.repository()
     synced.reconciled = reconcile(repo, dry_run=synced.dry_run or repo.remote.info.archived)
     if repo.remote.info.archived:
         synced.errors.append(
             GitHubError(f"{repo.name} is archived, so its issues cannot change. Stop syncing it.")
         )
     _publish(repo, synced)
-    if synced.went_well:
-        repo.store.update(synced_at=listed_at)
+    # With no new listing this is not the end of a sync, and says nothing of what failed the last one.
+    if not synced.failure and before.runs_listed_at != before.synced_at:
+        repo.store.update(synced_at=before.runs_listed_at, sync_error=None)
 
 
 def _publish(repo: ConnectedRepo, synced: Synced) -> None:

@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import timedelta
 
+import pytest
 from apscheduler.triggers.interval import IntervalTrigger
 
 from flakewarden.sandbox import faults, webhooks
@@ -13,7 +14,7 @@ from flakewarden.sync import sync
 from tests.ci import FAIL, PASS, TITLE, WINDOWS, flake, job, push, rerun
 from tests.collect.bugs import trip_a_bug_on
 from tests.collect.logs import flake_in_logs, passing
-from tests.service.running import eventually, in_threads
+from tests.service.running import READER, eventually, in_threads
 
 
 def test_artifacts_are_fetched_before_a_re_run_erases_them(bot, github, repo, installation):
@@ -217,3 +218,22 @@ def test_the_green_logs_that_a_recovery_waits_on_are_read(bot, github, repo, ins
             client.deliver(webhooks.workflow_run(installation, push(github, repo, passing())))
         client.settle()
     assert repo.issues[1].state == "closed"
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "cause"),
+    [("GET", "/actions/runs$", "could not be listed"), ("POST", "/issues$", "An action failed")],
+)
+def test_a_failure_is_shown_until_a_whole_sync_goes_well(
+    bot, github, repo, installation, method, path, cause
+):
+    bot.sync()
+    flake(github, repo)
+    github.fail(faults.server_error(), method=method, path=path, times=None)
+    with in_threads(bot) as client:
+        client.deliver(webhooks.issues(installation, repo.open_issue("DISABLED test_other (suite)")))
+        client.settle()
+        assert cause in client.get("/", headers=READER).text
+        github.faults.clear()
+        bot.sync()
+        assert "sync failed" not in client.get("/", headers=READER).text

@@ -32,7 +32,7 @@ class Worker:
     def perform(self, task: Task) -> None:
         """Never raises, and never retries: whatever is left undone, the next sync finds."""
         synced = Synced(task.repository, self._dry_run)
-        with containing_errors(synced, f"A {task.kind} task"):
+        with containing_errors(self._warden, synced, f"A {task.kind} task"):
             self._dispatch(task, synced)
         self._journal.record(task, synced)
 
