@@ -10,7 +10,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, filterfalse
 
 from flakewarden_shared.traces import FRAME, Trace, read_trace
 
@@ -50,6 +50,8 @@ _RANDOM = re.compile(
     r"|(?<![a-z0-9])(?=[a-f]*\d)[0-9a-f]{6,}(?![a-z0-9])",
     re.IGNORECASE,
 )
+# As a test raises it, as we store it, and as pytest's report spells it.
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1b\u2400-\u241b]|#x[01][0-9A-F]")
 _MASKS = re.compile(r"…(?:[\s,-]*…)+")
 _EXPECTED = re.compile(
     r"(?:\b(?:expected|want(?:ed)?|right)(?: \w+)? ?:|\bwant(?:ed)? |^expected (?=\[.*but found)|"
@@ -130,13 +132,13 @@ def _without_source(trace: Trace) -> list[str]:
     line, expected = _masked(first), _expected([first, *trace.error[1:_EXPECTED_WITHIN]])
     if _LEADS_IN.fullmatch(line):
         line = f"{line} {_masked(_second_line(trace))}".strip()
-    own_lines = (text for text in trace.error if not _FRAMEWORK.search(text))
     if _SAYS_NOTHING.fullmatch(line) or expected.lower() in _BOOLEANS:
-        return [line, _first_found(_PLACE.search, own_lines)]
+        return [line, _first_found(_PLACE.search, filterfalse(_FRAMEWORK.search, trace.error))]
     if trace.remarks:
         return sorted({f"{_masked(remark)} {_expected([remark])}" for remark in trace.remarks})
     # JavaScript points at the matcher, so the column follows what was compared, and no edit elsewhere.
-    column = _first_found(_SCRIPT_COLUMN.search, filter(FRAME.match, own_lines))
+    own_frames = filterfalse(_FRAMEWORK.search, filter(FRAME.match, trace.error))
+    column = _first_found(_SCRIPT_COLUMN.search, own_frames)
     return [line, f"{expected} {column}" if column else expected]
 
 
@@ -168,5 +170,5 @@ def _first_found(find: Callable[[str], re.Match[str] | None], lines: Iterable[st
 
 
 def _masked(line: str) -> str:
-    line = _shape_of(_RANDOM.sub("0", line[:_MAX_LINE]))
+    line = _shape_of(_RANDOM.sub("0", _CONTROL.sub("", line)[:_MAX_LINE]))
     return _MASKS.sub("…", line)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import dropwhile, filterfalse, takewhile
 from typing import NamedTuple
 
 
@@ -14,8 +14,6 @@ class Trace(NamedTuple):
 
 
 _COLOUR = re.compile(r"(?:\x1b|␛|#x1B)\[[0-9;]*[A-Za-z]")
-# As a test raises it, as we store it, and as pytest's report spells it.
-_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\u2400-\u241f]|#x[01][0-9A-F]")
 _MAX_LINE = 1000
 # What these hold changes with the version of Python and of each library.
 _LIBRARY = re.compile(r"(?:site|dist)-packages|lib(?:64)?[/\\](?:python|pypy)\d|(?:^|[/\\])Lib[/\\]|^<")
@@ -39,11 +37,11 @@ _PREAMBLE = re.compile(r"\s*($|Failed$|=== |--- FAIL|\w*\s*Trace:|● |FAIL |\[�
 
 
 def read_trace(text: str) -> Trace:
-    text = _CONTROL.sub("", _COLOUR.sub("", text))
-    text = text.replace("&quot;", '"')  # Node's report escapes its quotes twice
+    text = _COLOUR.sub("", text).replace("&quot;", '"')  # Node's report escapes its quotes twice
     lines = [line[:_MAX_LINE].rstrip() for line in text.splitlines()]
     # Each style needs its sign, which is quicker to find than a look at each line.
-    for sign, read in (("E", _pytest), (_PYTHON_START, _python), ("\u203a", _playwright), (".go:", _go)):
+    styles = {"E": _pytest, _PYTHON_START: _python, "\u203a": _playwright, ".go:": _go, "panicked at": _rust}
+    for sign, read in styles.items():
         if sign in text and (trace := read(lines)):
             return trace
     return _plain(lines)
@@ -53,8 +51,7 @@ def _pytest(lines: list[str]) -> Trace | None:
     """Its long style marks a line with `>` and then names the file. Its short style names the file first."""
     if not any(map(_PYTEST_ERROR.match, lines)):
         return None
-    end = next((index for index, line in enumerate(lines) if _PYTEST_OUTPUT.match(line)), len(lines))
-    lines = _last_exception(lines[:end])
+    lines = _last_exception(lines[: _index_of(_PYTEST_OUTPUT, lines)])
     error = [line[1:] for line in lines if _PYTEST_ERROR.match(line)]
     if not error:
         return None
@@ -93,7 +90,7 @@ def _last_exception(lines: list[str]) -> list[str]:
 
 
 def _playwright(lines: list[str]) -> Trace | None:
-    title = next((index for index, line in enumerate(lines) if _PLAYWRIGHT_TITLE.match(line)), None)
+    title = _index_of(_PLAYWRIGHT_TITLE, lines)
     if title is None:
         return None
     first_try = takewhile(lambda line: not line.lstrip().startswith("Retry #"), lines[title + 1 :])
@@ -105,20 +102,24 @@ def _go(lines: list[str]) -> Trace | None:
     logged = [line.strip() for line in lines if _GO_LOGGED.match(line)]
     if not logged:
         return None
-    failed = next((index for index, line in enumerate(lines) if _GO_FAILED.match(line)), None)
+    failed = _index_of(_GO_FAILED, lines)
     if failed is not None:  # testify and panics do say which line is the error
         return Trace([*lines[failed:], *logged], [])
     return Trace(logged[-1:], [], tuple(logged))
 
 
+def _rust(lines: list[str]) -> Trace | None:
+    panic = _index_of(_RUST_PANIC, lines)
+    if panic is None:
+        return None
+    # nextest gives the heading as the message, and again in the text.
+    return Trace([*filterfalse(_RUST_PANIC.match, lines[panic:]), lines[panic]], [])
+
+
 def _plain(lines: list[str]) -> Trace:
-    panic = next((index for index, line in enumerate(lines) if _RUST_PANIC.match(line)), None)
-    if panic is not None:
-        # nextest gives the heading as the message, and again in the text.
-        return Trace([*(line for line in lines[panic:] if not _RUST_PANIC.match(line)), lines[panic]], [])
-    start = next((index for index, line in enumerate(lines) if not _PREAMBLE.match(line)), len(lines))
     # JavaScript's source is left out: its reports print that for some tries, or for none.
-    lines = [line for line in lines[start:] if not ("|" in line and _CODE_FRAME.match(line))]
+    told = dropwhile(_PREAMBLE.match, lines)
+    lines = [line for line in told if not ("|" in line and _CODE_FRAME.match(line))]
     if lines and FRAME.match(lines[0]):  # Jest's log leaves out an error that has no message
         return Trace(["Error", *lines], [])
     return Trace(_without_summary(lines), [])
@@ -133,5 +134,10 @@ def _without_summary(lines: list[str]) -> list[str]:
         if summary in line and _TYPE.sub("", line.strip()) == summary:
             return lines[index:]
     # Where a writer does not escape line breaks, XML joins the lines of the message into one.
-    trace = _TYPE.sub("", " ".join(" ".join(lines[1:]).split()))
-    return lines[1:] if trace.startswith(" ".join(summary.split())) else lines
+    words = summary.split()
+    repeated = _TYPE.sub("", " ".join(lines[1:]).lstrip()).split(maxsplit=len(words))
+    return lines[1:] if repeated[: len(words)] == words else lines
+
+
+def _index_of(pattern: re.Pattern[str], lines: list[str]) -> int | None:
+    return next((index for index, line in enumerate(lines) if pattern.match(line)), None)

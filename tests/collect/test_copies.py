@@ -49,6 +49,21 @@ def test_a_cached_file_counts_at_most_once_beside_fresh_ones(bot, github, repo, 
     assert (len(found.get("test_slice", ())), len(found["test_fresh"])) == (counts, 3)
 
 
+@pytest.mark.parametrize(("seconds", "counts"), [("0.00{}", 3), ("0.00{}000", 3), ("0.000{}17", 1)])
+def test_a_file_with_no_date_is_a_copy_if_its_times_agree_to_the_microsecond(
+    bot, github, repo, seconds, counts
+):
+    report = junit({"test_slice": RETRIED, "test_b": PASS, "test_c": PASS})
+    for digit in "123":
+        report = report.replace(
+            "<testcase classname", f'<testcase time="{seconds.format(digit)}" classname', 1
+        )
+    for _ in range(3):
+        push(github, repo, uploading(LINUX, {"a.xml": report}))
+    bot.sync()
+    assert len(ran(bot)["test_slice"]) == counts
+
+
 @pytest.mark.both_databases
 def test_the_job_that_ran_a_cached_file_keeps_it_though_it_is_read_last(bot, github, repo):
     files = {"a.xml": dated({"test_slice": RETRIED}, github.now() + MINUTE)}
@@ -135,6 +150,22 @@ def test_reports_that_a_last_job_uploads_again_count_for_those_that_ran_them(
         github.fail(faults.server_error(), path=f"/artifacts/{run.artifacts[0].id}/", times=None)
         bot.sync()
         github.faults.clear()
+    bot.sync()
+    assert ran(bot) == {"test_slice": [WINDOWS], "test_fresh": [LINUX]}
+
+
+def test_a_report_that_a_last_job_merged_is_not_that_jobs(bot, github, repo):
+    windows, linux = (dated({name: RETRIED}, github.now() + 1.5 * MINUTE) for name in TESTS)
+    merged = (
+        f'<testsuites timestamp="{(github.now() + 2.5 * MINUTE).isoformat()}">{windows}{linux}</testsuites>'
+    )
+    push(
+        github,
+        repo,
+        uploading(WINDOWS, {"junit.xml": windows}),
+        uploading(LINUX, {"junit.xml": linux}),
+        uploading("gather", {"all.xml": merged}, after=1.1 * MINUTE),
+    )
     bot.sync()
     assert ran(bot) == {"test_slice": [WINDOWS], "test_fresh": [LINUX]}
 

@@ -88,7 +88,8 @@ def test_commas_in_a_long_string_and_the_tests_after_it_are_not_its_parts(monkey
 
 
 def test_a_tag_of_countless_attributes_is_refused_before_it_is_parsed():
-    report = read(suite(case("first"), case("second", **{f"a{n}": "" for n in range(450_000)})))
+    attributes = "".join(f'a{n}="" ' for n in range(450_000))
+    report = read(suite(case("first"), f"<testcase {attributes}/>"))
     assert (report.size, "200,000 attributes" in report.warnings[0]) == (1, True)
 
 

@@ -64,7 +64,7 @@ def _is_copy(file: Provenance, first: Bringer, job: Job, others: Collection[Job]
     if (first.attempt, first.job) == (job.attempt, job.name):
         return job.attributed and not job.key  # else it may be a namesake's
     in_one_matrix = first.job.partition(" (")[0] == job.name.partition(" (")[0]
-    if file.dates:
+    if file.is_unique:
         return not (in_one_matrix and _is_dated_in(file, job))
     return not in_one_matrix and _waits_for(job.name, first.job, others)
 

@@ -46,6 +46,6 @@ class ReportFiles:
 
 
 def _key(file: Provenance, run: Run) -> int:
-    """With no date, two runs may well write the same bytes. And a stranger's files must displace none."""
-    within = b"" if file.dates and run.trusted else str(run.id).encode()
+    """Two runs may well write the same plain report. And a stranger's files must displace none."""
+    within = b"" if file.is_unique and run.trusted else str(run.id).encode()
     return int.from_bytes(hashlib.sha256(file.digest + within).digest()[:8], signed=True)

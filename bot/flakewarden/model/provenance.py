@@ -25,6 +25,12 @@ class Provenance:
     dates: tuple[ReportDate, ...] = ()  # of its suites, earliest first
     job_ids: frozenset[int] = frozenset()
     has_cached_suites: bool = False  # by the runner's own word
+    is_finely_timed: bool = False  # it times its tests to the microsecond
+
+    @property
+    def is_unique(self) -> bool:
+        """Whether no other run could have written the same bytes, so that any twin of it is a copy."""
+        return bool(self.dates) or self.is_finely_timed
 
     def is_well_before(self, moment: datetime) -> bool:
         return bool(self.dates) and self.dates[-1].is_well_before(moment)

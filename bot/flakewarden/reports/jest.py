@@ -7,9 +7,9 @@ from pathlib import Path
 
 from flakewarden.model.results import Doubt, Result, add_up
 from flakewarden.reports.jsonstream import JsonStream, Record, date_of, list_in, text_in, text_of
-from flakewarden.reports.limits import MAX_XML_DEPTH, ReadingBudget, Unreadable
+from flakewarden.reports.limits import MAX_XML_DEPTH, Unreadable
 from flakewarden.runners import jest, vitest
-from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
+from flakewarden.runners.entries import PASS, SKIP, Findings
 from flakewarden.runners.locator import from_checkout
 from flakewarden.runners.text import failure
 
@@ -108,9 +108,8 @@ class _TestFile:
     def _close(self) -> None:
         path = _from_checkout(text_in(self._about, "name"), self._findings.folder)
         runner = jest.RUNNER if self._by_jest else vitest.RUNNER
-        batch = Batch(ReadingBudget(), runner.dialect)  # the job has paid for these entries already
+        batch = self._findings.new_batch(runner.dialect)
         batch.scope = self._findings.folder
-        self._findings.batches.append(batch)
         message = text_in(self._about, "message")
         # Jest repeats its tests' failures in the message.
         has_own_error = "Test suite failed to run" in message if self._by_jest else bool(message)
@@ -121,7 +120,7 @@ class _TestFile:
             self._tests.append((path, self._findings.budget.afford(outside_tests)))
         for name, result in self._tests:
             self._findings.budget.spend_name(path)
-            batch.add((path, name), result)
+            batch.put((path, name), result)
         batch.settle(one_test=False)
 
 

@@ -17,7 +17,7 @@ from flakewarden.reports.formats import FORMATS, READERS, Reader, reader_for
 from flakewarden.reports.joining import Part, join
 from flakewarden.reports.limits import ReadingBudget, Unreadable
 from flakewarden.reports.retries import series_order
-from flakewarden.reports.selection import provenance_of, tested_at, without_replays
+from flakewarden.reports.selection import is_finely_timed, provenance_of, tested_at, without_replays
 from flakewarden.reports.twins import drop_twins
 from flakewarden.runners.entries import Findings, Key
 from flakewarden.runners.registry import runner_with
@@ -91,6 +91,7 @@ class _Job:
         elif reader := reader_for(file):
             self._report.sources.add(self.source)
             findings = Findings(self.budget, folder=self._folder, succeeded=self._succeeded)
+            findings.is_finely_timed = is_finely_timed(file.head)
             self._read_into(self._files, _ReportFile(file.name, findings, reader), file, reader)
         elif foreign := foreign_format(file):
             self._read_foreign(file, foreign)
@@ -167,13 +168,9 @@ class _Job:
             warnings.append(f"Only the first {_MAX_WARNINGS} warnings are shown.")
 
     def finish(self, selection: FileSelection | None) -> JobReport:
-        self._fall_back_on_logs()
-        if self._files:  # they most likely tell of the same run again
-            self._report.foreign = [storable(name) for name, _ in self._foreign]
-        else:
-            for name, reason in self._foreign:
-                self.refuse(name, reason)
         report = self._report
+        self._fall_back_on_logs()
+        self._account_for_foreign_files()
         report.digest = hashlib.sha256(b"".join(sorted(self._files))).digest()
         if selection:
             self._select(selection)
@@ -181,27 +178,40 @@ class _Job:
             provenance_of(digest, file.name, file.findings) for digest, file in self._files.items()
         ]
         report.tested_at = tested_at(file.findings for file in self._files.values())
-        files = sorted(
-            self._files.values(), key=lambda file: (file.findings.started, series_order(file.name))
-        )
+
+        files = sorted(self._files.values(), key=_order_of_runs)
         fold_attempts({file.name: file.findings for file in files})
         by_format = ([file.findings for file in files if file.reader is reader] for reader in READERS)
         drop_twins(list(filter(None, by_format)))
-        report.files = len(files)
         for file in files:
-            report.platforms |= file.findings.platforms
-            report.job_ids |= file.findings.job_ids
-            report.rerun_disabled |= file.findings.rerun_disabled
-            report.by_pytest |= file.findings.by_pytest
-            report.unretried |= file.findings.unretried
-            report.may_fail_on_flakes |= any(
-                batch.doubts.may_fail_on_flakes for batch in file.findings.batches
-            )
-            report.runners.update(map(runner_with, {batch.doubts for batch in file.findings.batches}))
-            if file.findings.crash:
-                report.stops.append(storable(file.findings.crash))
-                report.incomplete = True
-                self._warn(f"{file.name} shows that {file.findings.crash}. Other tests may not have run.")
+            self._note_run(file.name, file.findings)
         parts = (Part(batch, file.findings, file.name) for file in files for batch in file.findings.batches)
         report.restarted = join(parts, report)
         return report
+
+    def _account_for_foreign_files(self) -> None:
+        if self._files:  # they most likely tell of the same run again
+            self._report.foreign = [storable(name) for name, _ in self._foreign]
+        else:
+            for name, reason in self._foreign:
+                self.refuse(name, reason)
+
+    def _note_run(self, name: str, findings: Findings) -> None:
+        """What one file says besides its tests."""
+        report, dialects = self._report, {batch.doubts for batch in findings.batches}
+        report.files += 1
+        report.platforms |= findings.platforms
+        report.job_ids |= findings.job_ids
+        report.rerun_disabled |= findings.rerun_disabled
+        report.by_pytest |= findings.by_pytest
+        report.unretried |= findings.unretried
+        report.may_fail_on_flakes |= any(dialect.may_fail_on_flakes for dialect in dialects)
+        report.runners.update(map(runner_with, dialects))
+        if findings.crash:
+            report.stops.append(storable(findings.crash))
+            report.incomplete = True
+            self._warn(f"{name} shows that {findings.crash}. Other tests may not have run.")
+
+
+def _order_of_runs(file: _ReportFile) -> tuple[str, tuple[int, str, str]]:
+    return file.findings.started, series_order(file.name)

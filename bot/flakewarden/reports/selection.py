@@ -1,5 +1,6 @@
 """Dates report files, and takes out of them what a cache only replayed."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -7,12 +8,25 @@ from flakewarden.model.provenance import FileSelection, Provenance, ReportDate
 from flakewarden.runners.entries import SKIP, Batch, Findings
 
 _YEARS = range(2000, 3000)  # with no date to give, runners write the year 1 or 1970
+_FINE_TIME = re.compile(rb'time="\d+\.\d{3}(?!000)\d{3}')
+_FEWEST_FINE_TIMES = 3  # that differ
+
+
+def is_finely_timed(head: bytes) -> bool:
+    return len(set(_FINE_TIME.findall(head))) >= _FEWEST_FINE_TIMES
 
 
 def provenance_of(digest: bytes, name: str, findings: Findings) -> Provenance:
     texts = {batch.started or findings.started for batch in findings.batches}
     dates = sorted(filter(None, map(_date, texts)), key=lambda date: date.at)
-    return Provenance(digest, name, tuple(dates), frozenset(findings.job_ids), bool(findings.cached_suites))
+    return Provenance(
+        digest,
+        name,
+        tuple(dates),
+        frozenset(findings.job_ids),
+        has_cached_suites=bool(findings.cached_suites),
+        is_finely_timed=findings.is_finely_timed,
+    )
 
 
 def without_replays(digest: bytes, findings: Findings, selection: FileSelection) -> Findings:

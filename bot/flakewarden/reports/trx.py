@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 from flakewarden.model.results import Result
 from flakewarden.reports import limits
-from flakewarden.reports.limits import ReadingBudget
 from flakewarden.reports.xmlstream import XmlReader, too_deep
 from flakewarden.runners import dotnet
-from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
+from flakewarden.runners.entries import PASS, SKIP, Findings
 from flakewarden.runners.text import ClippedText, failure
 
 _RESULT_TAGS = ("UnitTestResult", "TestResultAggregation", "WebTestResult")
@@ -101,12 +100,11 @@ class _Reader(XmlReader):
         self._results.append((test_id, name, budget.afford(result) if failed else result))
 
     def _finish(self) -> None:
-        batch = Batch(ReadingBudget(), dotnet.RUNNER.dialect)  # the job has paid for these entries already
-        self._findings.batches.append(batch)
+        batch = self._findings.new_batch(dotnet.RUNNER.dialect)
         try:
             for test_id, name, result in self._results:
                 suite = self._classes.get(test_id, "")
                 self._findings.budget.spend_name(suite)
-                batch.add((suite, name), result)
+                batch.put((suite, name), result)
         finally:
             batch.settle(one_test=False)

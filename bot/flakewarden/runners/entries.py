@@ -79,6 +79,7 @@ class Findings:
     crash: str = ""  # a sign that the run stopped early, as a clause
     succeeded: bool = False  # its runner is known to have exited with 0
     has_junit_copies: bool = False  # its runner writes each test into several JUnit reports too
+    is_finely_timed: bool = False  # as in Provenance
     by_pytest: bool = False
     unretried: set[Key] = field(default_factory=set)  # as in JobReport
     cached_suites: set[str] = field(default_factory=set)  # the runner says that it only replayed them

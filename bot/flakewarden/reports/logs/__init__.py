@@ -46,7 +46,7 @@ def read(texts: Iterator[str], findings: Findings, log: JobLog) -> None:
 
 
 def _add_run(run: LoggedRun, findings: Findings) -> None:
-    if not all(map(str.isprintable, chain.from_iterable(run.tests))):
+    if not "".join(chain.from_iterable(run.tests)).isprintable():
         run.tests = {(storable(suite), storable(name)): result for (suite, name), result in run.tests.items()}
     if not run.complete:
         findings.crash = f"a run of {run.runner} is not whole: {run.problem or 'it has no summary'}"

@@ -11,7 +11,7 @@ _MAX_ECHO_CHARS = 100_000
 
 # Each pattern starts with a literal, which the engine finds far faster than the start of a line.
 # `gh run view --log` puts the job and the step before the time.
-_TIME = r"2[0-9][0-9][0-9]-..-..T..:..:..\.[0-9]{1,9}+Z ?"
+_TIME = r"2[0-9-]{9}+T[0-9:]{8}+\.[0-9]{1,9}+Z ?"
 _STAMP = re.compile(r"\n" + _TIME, re.ASCII)
 _GH_STAMP = re.compile(r"\n[^\t\n]{1,300}\t[^\t\n]{1,300}\t" + _TIME, re.ASCII)
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
@@ -46,7 +46,8 @@ def _last_cut(text: str) -> int:
 
 def plain(block: str) -> str:
     block = block.replace("\ufeff", "")  # the runner writes one every 2 MiB
-    stamp = _GH_STAMP if _GH_STAMP.search(block, 0, 2 * MAX_LINE_CHARS) else _STAMP
+    first_lines = block[: 2 * MAX_LINE_CHARS]
+    stamp = _GH_STAMP if "\t2" in first_lines and _GH_STAMP.search(first_lines) else _STAMP
     block, stamps = stamp.subn("\n", block)
     block = _ESCAPE.sub("", block)
     if "\r" in block:

@@ -59,13 +59,16 @@ class LogSteps:
         self._add_output(block[at:])
 
     def _add_output(self, text: str) -> None:
-        errors = [error for error in _ERROR.finditer(text) if self._ends_step(error[1])]
-        if errors:
-            last = errors[-1]
-            before = self._output.recent[-_CHARS_SEARCHED:] + text[: last.start()]
-            self._error = _explain(last[1], before)
+        if "##[" in text:
+            self._note_error(text)
+            text = _MARKER.sub("\n", text)
         if text:
-            self._output.add(_MARKER.sub("\n", text))
+            self._output.add(text)
+
+    def _note_error(self, text: str) -> None:
+        if errors := [error for error in _ERROR.finditer(text) if self._ends_step(error[1])]:
+            before = self._output.recent[-_CHARS_SEARCHED:] + text[: errors[-1].start()]
+            self._error = _explain(errors[-1][1], before)
 
     def _ends_step(self, error: str) -> bool:
         """A script that passes may print errors too, as Playwright does for a retried test."""

@@ -30,10 +30,6 @@ def _sign_of(*runners: str, before: str = "") -> re.Pattern[str]:
     return re.compile(rf"\n{before}(?:{signs})", re.MULTILINE)
 
 
-def _prefixed_sign() -> re.Pattern[str]:
-    return _sign_of(*_READERS, before=f"({_PREFIX}){_AFTER_PREFIX}")
-
-
 class _Stream:
     """The lines behind one prefix, or all lines. A runner's reader costs nothing until its sign shows."""
 
@@ -51,7 +47,7 @@ class _Stream:
         lines = block.split("\n")[1:] if self._readers else []
         for reader in self._readers:
             _feed(reader, lines, self.line_count)
-        self.line_count += block.count("\n")
+        self.line_count += len(lines) or block.count("\n")
         self.recent = block if len(block) > _LOOK_BACK_CHARS // 2 else self.recent[-_LOOK_BACK_CHARS:] + block
 
     def _wake(self, runner: str) -> None:
@@ -105,7 +101,7 @@ class StepOutput:
 
     def _new_prefixes(self, block: str) -> dict[str, _Stream]:
         new = {}
-        for sign in _prefixed_sign().finditer(block):
+        for sign in _sign_of(*_READERS, before=f"({_PREFIX}){_AFTER_PREFIX}").finditer(block):
             if sign[1] not in self._first_lines and len(self._first_lines) < _MAX_PREFIXES:
                 self._first_lines[sign[1]] = self._whole.line_count + block.count("\n", 0, sign.start())
                 new[sign[1]] = _Stream()

@@ -18,7 +18,7 @@ _TARGET = re.compile(
     r"|Running (?:(unittests )?(\S++) )?\(?\S*?deps[/\\](\w++)-[0-9a-f]{16}(?:\.exe)?\)?$)"
 )
 _RUNNING = re.compile(r"running \d++ tests?$")
-_TEST = re.compile(r"test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. (ok$|ignored|FAILED)")
+_TEST = re.compile(r"test (\S++.*?)(?: - (?:should panic|compile fail|compile))? \.\.\. (ok$|ignored|FAILED)")
 _OUTPUT = re.compile(r"---- (.+) stdout ----$")
 _RESULT = re.compile(
     r"test result: \w++\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored; "

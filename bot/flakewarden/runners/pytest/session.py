@@ -38,7 +38,8 @@ class Section:
         if is_error and len(self.error) < _MAX_ERROR_LINES:
             self.error.append(line[1:])
         self._in_error = is_error
-        if not self.file and (location := _LOCATION.match(line)) and _TEST_FILE.search(location[1]):
+        location = _LOCATION.match(line) if not self.file and ".py" in line else None
+        if location and _TEST_FILE.search(location[1]):
             self.file = location[1]
 
     @property
