@@ -31,7 +31,7 @@ def read(texts: Iterator[str], findings: Findings) -> None:
         for test in _tests(texts, signs, findings):
             batch.add((_suite(test), text_in(test, "name").strip()), _result(test))
     finally:
-        batch.doubts = dialect_of(signs)
+        batch.dialect = dialect_of(signs)
         batch.settle(one_test=False)
 
 
@@ -43,7 +43,7 @@ def _tests(texts: Iterator[str], signs: Signs, findings: Findings) -> Iterator[R
     if isinstance(tool := passed_over["tool"], dict):
         signs.tool = text_in(tool, "name").lower()
     if isinstance(summary := passed_over["summary"], dict):
-        findings.started = date_of(summary.get("start"))
+        findings.note_start(date_of(summary.get("start")))
     yield from document.records()
 
 

@@ -22,16 +22,16 @@ def mark_doubts(report: Report, batches: Iterable[Batch]) -> None:
     pseudo_tests: set[TestId] = set()
     parents: set[TestId] = set()
     for batch in batches:
-        doubts, failed_here = batch.doubts, batch.tests.keys() & failed
+        dialect, failed_here = batch.dialect, batch.tests.keys() & failed
         if not failed_here:
             continue
-        runner = "" if doubts is UNKNOWN_DIALECT else runner_with(doubts)
+        runner = "" if dialect is UNKNOWN_DIALECT else runner_with(dialect)
         for test in starmap(TestId, failed_here):
             results[test] = replace(results[test], runner=results[test].runner or runner)
-            if not test.name or doubts.is_pseudo_test(test, batch.tests[test].message):
+            if not test.name or dialect.is_pseudo_test(test, batch.tests[test].message):
                 pseudo_tests.add(test)
-            parents.update(doubts.parents_of(test))
-        pseudo_tests.update(doubts.groups_in(batch.tests, {suite for suite, _ in failed_here}))
+            parents.update(dialect.parents_of(test))
+        pseudo_tests.update(dialect.groups_in(batch.tests, {suite for suite, _ in failed_here}))
     for test in pseudo_tests & failed:
         results[test] = replace(results[test], doubt=Doubt.PSEUDO_TEST)
     for test in parents & failed:

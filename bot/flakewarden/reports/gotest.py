@@ -5,13 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from flakewarden.reports.limits import (
-    MAX_DATE_CHARS,
-    Unreadable,
-    affordable_json,
-    check_item_size,
-    too_many_parts,
-)
+from flakewarden.reports.limits import Unreadable, affordable_json, check_item_size, too_many_parts
 from flakewarden.runners import go
 from flakewarden.runners.entries import PASS, SKIP, Findings
 from flakewarden.runners.go.dialect import WHOLE_PACKAGE, settle_attempts, watch_for_panic
@@ -87,7 +81,7 @@ class _Log:
         action = event.get("Action")
         if action not in _ACTIONS:
             return
-        self._findings.started = self._findings.started or event.get("Time", "")[:MAX_DATE_CHARS]
+        self._findings.note_start(event.get("Time", ""))
         # A build names its package as "example.com/a [example.com/a.test]".
         suite = storable(event.get("Package") or event.get("ImportPath", "").partition(" ")[0])
         if suite not in self._packages:

@@ -43,7 +43,7 @@ def read(texts: Iterator[str], findings: Findings) -> None:
         elif field == "coverageMap" and findings.batches:
             break  # it follows the tests, and may be huge
         elif field == "startTime":
-            findings.started = date_of(document.value())
+            findings.note_start(date_of(document.value()))
         elif document.value() is True and field == "wasInterrupted":
             findings.crash = "Jest was interrupted"
     if unexplained > 0 and not by_jest:

@@ -198,7 +198,7 @@ class _Job:
 
     def _note_run(self, name: str, findings: Findings) -> None:
         """What one file says besides its tests."""
-        report, dialects = self._report, {batch.doubts for batch in findings.batches}
+        report, dialects = self._report, {batch.dialect for batch in findings.batches}
         report.files += 1
         report.platforms |= findings.platforms
         report.job_ids |= findings.job_ids

@@ -71,7 +71,7 @@ class _Reader(XmlReader):
         outer = self._suites[-1] if self._suites else None
         self._suites.append(Suite(tag, attributes, outer, self._findings))
         self._unaccounted = any(attributes.get(name, "").strip("0") for name in ("failures", "errors"))
-        self._findings.started = self._findings.started or attributes.get("timestamp", "")
+        self._findings.note_start(attributes.get("timestamp", ""))
 
     def _start_in_suite(self, tag: str, attributes: dict[str, str], suite: Suite) -> None:
         if tag == "property":

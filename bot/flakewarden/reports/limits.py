@@ -25,7 +25,6 @@ MAX_LONG_NAME_BYTES = 8 * MIB
 MAX_TEXT_CHARS = 16 * MIB  # of failures; later ones keep only their start
 SHORT_TEXT_CHARS = 200
 MAX_SCOPE_CHARS = 1000
-MAX_DATE_CHARS = 100
 
 # Each part ends at a comma or an opening bracket that is outside any string.
 _JSON_PARTS = r"""(?s)(?:(?:"(?:[^"\\]++|\\.)*+"|[^",\[{]++)*+[,\[{]){%d}+"""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import chain
 
 from flakewarden.model.results import Doubt, Result
-from flakewarden.reports import limits
 from flakewarden.reports.xmltree import Element, ElementReader
 from flakewarden.runners import dotnet
 from flakewarden.runners.entries import PASS, SKIP, Findings, Key
@@ -28,7 +27,7 @@ class _Reader(ElementReader):
         elif element.tag == "test-suite" and _failed_after_or_without_tests(element):
             self._batch.add((element["fullname"], ""), element.as_failure(Doubt.PSEUDO_TEST))
         elif element.tag == "test-run":
-            self._findings.started = element["start-time"][: limits.MAX_DATE_CHARS]
+            self._findings.note_start(element["start-time"])
             if element["result"] == "Failed" and not self._has_failure():
                 self._findings.crash = "the run failed with no failed test"
 

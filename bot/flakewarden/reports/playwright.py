@@ -73,7 +73,7 @@ class _Reader:
                         case ["junit", {"includeProjectInTestName": True}]:
                             self._names_projects = True
             case "stats", {"startTime": str(started)}:
-                self._findings.started = started[: limits.MAX_DATE_CHARS]
+                self._findings.note_start(started)
             case "errors", [dict(error), *_]:
                 self._batch("").add(("", ""), replace(_failure(error), doubt=Doubt.PSEUDO_TEST))
 

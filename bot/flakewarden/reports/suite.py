@@ -77,7 +77,7 @@ class Suite:
         """Give each name a single result."""
         batch, findings = self.batch, self._findings
         self._signs.whole = whole
-        batch.doubts = dialect = dialect_of(self._signs)
+        batch.dialect = dialect = dialect_of(self._signs)
         batch.scope = nested(self.folder, dialect.project(self._signs))[:MAX_SCOPE_CHARS]
         dialect.settle(batch, self._signs, findings)
         batch.settle(one_test=findings.rerun_disabled)

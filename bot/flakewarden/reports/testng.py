@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from flakewarden.model.results import Doubt, Result, add_up
-from flakewarden.reports import limits
 from flakewarden.reports.xmltree import Element, ElementReader
 from flakewarden.runners import maven
 from flakewarden.runners.entries import PASS, SKIP, Findings, Key
@@ -34,7 +33,7 @@ class _Reader(ElementReader):
         elif element.tag == "class":
             self._close_class()
         elif element.tag == "suite":
-            self._findings.started = self._findings.started or element["started-at"][: limits.MAX_DATE_CHARS]
+            self._findings.note_start(element["started-at"])
 
     def _add(self, method: Element) -> None:
         key, budget = (self._around("class")["name"], method["name"]), self._findings.budget

@@ -53,7 +53,7 @@ class _Reader(XmlReader):
             self._open[-1].error.add("\n")
             self._parser.CharacterDataHandler = self._open[-1].error.add
         elif tag == "Times":
-            self._findings.started = attributes.get("start", "")[: limits.MAX_DATE_CHARS]
+            self._findings.note_start(attributes.get("start", ""))
         elif tag == "UnitTest":
             self._defined_id = attributes.get("id", "")
         elif tag == "TestMethod":

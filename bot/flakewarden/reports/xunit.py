@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from flakewarden.model.results import Doubt
-from flakewarden.reports import limits
 from flakewarden.reports.xmltree import Element, ElementReader
 from flakewarden.runners import dotnet
 from flakewarden.runners.entries import PASS, SKIP, Findings
@@ -24,7 +23,7 @@ class _Reader(ElementReader):
             self._batch.add(key, _UNFAILED.get(element["result"]) or element.as_failure())
         elif element.tag == "error":  # of a clean-up, or of the runner
             self._batch.add((element["name"], element["type"]), element.as_failure(Doubt.PSEUDO_TEST))
-        elif element.tag == "assembly" and not self._findings.started:
-            self._findings.started = f"{element['run-date']} {element['run-time']}"[: limits.MAX_DATE_CHARS]
+        elif element.tag == "assembly":
+            self._findings.note_start(f"{element['run-date']} {element['run-time']}")
         elif element.tag == "assemblies" and not (self._findings.started or self._batch.tests):
             self._findings.crash = "no assembly ran to its end"

@@ -11,6 +11,8 @@ from flakewarden.runners.doubts import Doubts
 PASS = Result(passes=1)
 SKIP = Result(skips=1)
 
+_MAX_DATE_CHARS = 100
+
 
 class EntryBudget(Protocol):
     def spend_entry(self, key: Key) -> None:
@@ -26,8 +28,8 @@ class EntryBudget(Protocol):
 class Batch:
     """Entries that one runner wrote together: a JUnit suite, or a whole file of another format."""
 
-    def __init__(self, budget: EntryBudget, doubts: Doubts) -> None:
-        self.doubts = doubts  # its runner's dialect
+    def __init__(self, budget: EntryBudget, dialect: Doubts) -> None:
+        self.dialect = dialect
         self.tests: dict[Key, Result] = {}
         self.repeats: dict[Key, list[Result]] = {}  # every entry of each name that has several
         self.started = ""  # as the runner wrote it, if it dates each suite
@@ -87,6 +89,10 @@ class Findings:
     rerun_disabled: bool = False
     job_ids: set[int] = field(default_factory=set)
 
-    def new_batch(self, doubts: Doubts) -> Batch:
-        self.batches.append(Batch(self.budget, doubts))
+    def note_start(self, date: str) -> None:
+        """The first that the file gives is kept."""
+        self.started = self.started or date[:_MAX_DATE_CHARS]
+
+    def new_batch(self, dialect: Doubts) -> Batch:
+        self.batches.append(Batch(self.budget, dialect))
         return self.batches[-1]
