@@ -142,8 +142,10 @@ def test_a_rerun_of_an_old_commit_does_not_speak_for_the_new_one(bot, github, re
     assert said(pull) == before
 
 
-def test_a_pull_request_opened_after_its_branch_failed_gets_its_comment(bot, github, repo):
+def test_a_pull_request_opened_days_after_its_branch_failed_gets_its_comment(bot, github, repo):
     run = push(github, repo, job(test_slice=FAIL), branch="topic")
+    bot.sync()
+    github.advance(3 * DAY)
     bot.sync()
     pull = repo.open_pull_request("Speed up slicing", branch="topic")
     pull.commits.append(run.sha)

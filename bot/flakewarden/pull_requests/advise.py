@@ -99,10 +99,19 @@ class _Adviser:
 
         for tip in tips:
             record = records.get(tip.label)
-            if is_watched(tip, record, self._state, self._repo.clock()):
+            if is_watched(tip, record, self._state, self._repo.clock()) or self._awaits_pull(tip, record):
                 # With nothing on record, the database may have been lost since a comment was written.
                 record = record or Advice(commented=tip.has_a_past)
                 self._tend(tip, replace(record, pull=known.get((tip.label.lower(), tip.sha), record.pull)))
+
+    def _awaits_pull(self, tip: BranchTip, record: Advice | None) -> bool:
+        """A branch may get its pull request days after its run, and that need start no other."""
+        if record is None or (record.passed and not self._checking):
+            return False
+        return self._may_have_new_pull(tip, record)
+
+    def _may_have_new_pull(self, tip: BranchTip, record: Advice) -> bool:
+        return not record.pull and not tip.in_merge_queue and self._newest > record.newest
 
     def _tend(self, tip: BranchTip, record: Advice) -> None:
         excerpts, blame = self._blame(tip, record.pull)
@@ -121,8 +130,7 @@ class _Adviser:
     def _compare(self, branch: _Branch) -> _Stage:
         tip, record = branch.tip, branch.record
         branch.was_settled = self._digest(branch.blame) == record.digest
-        may_have_new_pull = not record.pull and not tip.in_merge_queue and self._newest > record.newest
-        if branch.was_settled and not may_have_new_pull:
+        if branch.was_settled and not self._may_have_new_pull(tip, record):
             return _Stage.SETTLED
 
         branch.record = replace(record, newest=self._newest, digest="")

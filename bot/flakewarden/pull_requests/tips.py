@@ -38,15 +38,15 @@ class BranchTip:
         """With the commit's runs that no listing has shown: the latest, and those too old to be read."""
         runs = {status.run.id: status for status in self.runs}
         unseen = {
-            it.run.id: it
-            for it in _proposals(on_github, policy)
-            if it.run.id not in runs or it.attempt > runs[it.run.id].attempt
+            status.run.id: status
+            for status in _proposals(on_github, policy)
+            if status.run.id not in runs or status.attempt > runs[status.run.id].attempt
         }
         standing = _standing(_proposals((runs | unseen).values(), policy))
         awaited = any(
-            it.finished < it.attempt or it.run.created_at >= read_from
-            for it in standing
-            if it.run.id in unseen
+            status.finished < status.attempt or status.run.created_at >= read_from
+            for status in standing
+            if status.run.id in unseen
         )
         return replace(self, runs=standing, pending=self.pending or awaited)
 
@@ -63,7 +63,9 @@ def branch_tips(listed: Mapping[RunStatus, int], policy: JobsPolicy) -> list[Bra
         runs = _standing(on_commit[sha])
         pending = any(listed[status] < status.attempt for status in runs)
         unread = any(listed[status] < status.finished for status in runs)
-        has_a_past = any(it.run.sha != sha or it.attempt > 1 or it.conclusion.is_red for it in statuses)
+        has_a_past = any(
+            status.run.sha != sha or status.attempt > 1 or status.conclusion.is_red for status in statuses
+        )
         found.append(BranchTip(label, sha, runs, pending, unread, has_a_past))
     return sorted(found, key=lambda tip: tip.updated_at, reverse=True)
 

@@ -39,18 +39,15 @@ class Trunk:
             return None
         jobs = self._like(job, branch)
         # Not just where the test ran: a revert takes it away, and the change that brings it back is to blame.
-        earlier = [
-            position
-            for position in jobs & (history.ran | timeline.usable)
-            if (run := timeline.jobs[position].run).created_at <= job.run.created_at
-            and run.sha != job.run.sha
-        ]
+        runs = (timeline.jobs[position].run for position in jobs & (history.ran | timeline.usable))
+        earlier = [run for run in runs if run.created_at <= job.run.created_at and run.sha != job.run.sha]
         if not earlier:
             return None
-        last = timeline.jobs[max(earlier, key=lambda it: timeline.jobs[it].run.created_at)].run.sha
-        results = jobs & history.ran & timeline.on_commit(last)
-        plain = history.never_passed & timeline.usable
-        if not results or results - plain or any(history.results[it].doubt for it in results):
+        last_commit = max(earlier, key=lambda run: run.created_at).sha
+        results = jobs & history.ran & timeline.on_commit(last_commit)
+        if not results or not results <= history.never_passed & timeline.usable:
+            return None
+        if any(history.results[position].doubt for position in results):
             return None
         later = history.failed - timeline.on_commit(job.run.sha)
         later.remove_range(0, results.min())
@@ -66,7 +63,8 @@ class Trunk:
             return None
         results = [(timeline.jobs[position].run.created_at, position in history.failed) for position in ran]
         # Where jobs are read by log, most green runs are never opened.
-        workflows = {timeline.jobs[it].run.workflow for it in ran if not timeline.jobs[it].has_report}
+        alike = (timeline.jobs[position] for position in ran)
+        workflows = {other.run.workflow for other in alike if not other.has_report}
         unopened = (run for run in timeline.unopened if run.workflow in workflows and run.branch == branch)
         results += [(run.created_at, False) for run in unopened]
         latest = [failed for began, failed in sorted(results) if began <= job.run.created_at][-_LATEST:]
@@ -90,6 +88,6 @@ class Trunk:
 
 def _shape(history: History, failures: BitMap, on_trunk: BitMap) -> str:
     """Only a test's latest failures have texts. If all are on branches, most will be trunk's error."""
-    texts = {it: text for it in failures if (text := history.results[it].message)}
-    telling = [text for it, text in texts.items() if it in on_trunk][:1] or list(texts.values())
-    return mode(map(shape, telling or [""]))
+    texts = {position: text for position in failures if (text := history.results[position].message)}
+    trunks = [text for position, text in texts.items() if position in on_trunk]
+    return mode(map(shape, trunks[:1] or list(texts.values()) or [""]))
