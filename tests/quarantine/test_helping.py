@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from flakewarden.sandbox import SandboxArtifact, SandboxJob
+from flakewarden.sandbox import SandboxArtifact, SandboxJob, faults
 from tests.ci import FAIL, LINUX, PASS, RERUN_LINUX, RETRIED, TITLE, flake, job, junit, push
 
 DAY = timedelta(days=1)
@@ -176,6 +176,23 @@ def test_go_and_rust_tests_show_their_owners_even_in_an_issue_opened_by_hand(bot
     assert "Owner: `@rust`." in repo.issues[2].body
     assert "| `no stock` |" in repo.issues[2].body
     assert "cargo test -p cart --lib -- --exact sums::tests::t0" in repo.issues[2].body
+
+
+def test_owners_that_were_not_found_are_looked_up_at_the_next_write_and_then_no_more(bot, github, repo):
+    repo.put_file("tests/test_views.py", "")
+    repo.put_file("CODEOWNERS", "* @owner")
+    issue = repo.open_issue(TITLE, "Platforms: linux")
+    github.fail(faults.refusal(403, "No."), path="CODEOWNERS")
+    bot.sync()  # which leaves the marker as an earlier release did
+    assert "Owner" not in issue.body
+
+    for platform, looks_up in (("mac", True), ("win", False)):
+        issue.edit(body=issue.body.replace("linux", f"linux, {platform}", 1))
+        github.requests.clear()
+        assert bot.sync()["actions"]
+        assert any("CODEOWNERS" in request.path for request in github.requests) is looks_up
+        assert "Owner: `@owner`." in issue.body
+    assert issue.labels == ["owner: owner"]
 
 
 def test_each_test_of_a_group_shows_its_own_owner(bot, github, repo):

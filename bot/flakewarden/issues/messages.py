@@ -50,14 +50,8 @@ def opening(action: Action, mentions: Sequence[str]) -> str:
         why = f"These tests flaked {'together, with the same failure' if issue.marker.cause else 'in CI'}."
     if issue.marker.follows:
         why += f" This follows #{issue.marker.follows}, which cannot be reopened."
-    fix_hints = action.fix_hints[first.test] if first.test else FixHints()
-    if fix_hints.first_flaky:
-        why += f" The first flake on trunk was at {_commit(fix_hints.first_flaky)}"
-        why += (
-            f", and the last clean commit before it {_commit(fix_hints.last_clean)}."
-            if fix_hints.last_clean
-            else "."
-        )
+    if first.test:
+        why += _first_flake(action.fix_hints[first.test])
     return "\n\n".join([why, *_cc(mentions)])
 
 
@@ -119,6 +113,17 @@ def answer(action: Action) -> str:
     return "\n".join(["How flakewarden reads this issue:", "", *lines, "", ANSWER_TAG])
 
 
+def _first_flake(fix_hints: FixHints) -> str:
+    if not fix_hints.first_flaky:
+        return ""
+    clean = (
+        f", and the last clean commit before it {_commit(fix_hints.last_clean)}"
+        if fix_hints.last_clean
+        else ""
+    )
+    return f" The first flake on trunk was at {_commit(fix_hints.first_flaky)}{clean}."
+
+
 def _status(verdict: Verdict, page: str) -> Iterator[str]:
     yield f"### Status\n\n{prose(verdict.reason)}" + (f" {link('See its history', page)}." if page else "")
     if verdict.forgiveness:
@@ -128,7 +133,7 @@ def _status(verdict: Verdict, page: str) -> Iterator[str]:
 
 def _owners(issue: Issue, test: TestId) -> str:
     """As code, which notifies nobody."""
-    owners = dict(issue.marker.test_owners).get(str(test))
+    owners = issue.owners_of(test)
     return f"Owner: {', '.join(code(name, 100) for name in owners)}." if owners else ""
 
 
@@ -148,8 +153,8 @@ def _evidence(verdict: Verdict, fix_hints: FixHints, *, named: bool) -> Iterator
         return
     yield f"### Evidence{' on ' + code(str(verdict.test), 150) if named else ''}"
     rows = [
-        f"| {prose(platform_name(it.platform))} | {it.failed} | {it.ran} | {_share(it)} |"
-        for it in verdict.rates[:_MAX_ROWS]
+        f"| {prose(platform_name(rate.platform))} | {rate.failed} | {rate.ran} | {_share(rate)} |"
+        for rate in verdict.rates[:_MAX_ROWS]
     ]
     yield "\n".join(["| Platform | Failed in | Of jobs | Rate |", "|---|--:|--:|--:|", *rows])
     yield from _flakes(verdict.flakes[-_MAX_FLAKES:])
@@ -212,30 +217,30 @@ def _how_to_enable(issue: Issue, policy: Policy) -> str:
     ways = [
         "Fix the test: this issue closes by itself once it has proved sound.",
         "To try a fix, write `Fixes` and this issue's number in the pull request, which then runs it.",
-        f"To enable it now, close this issue. To enable it on one platform, {narrow}.",
-        f"To keep this issue as it is, add the label `{HOLD}`.",
     ]
-    if issue.state is State.SKIPPED and policy.recover.probation:
-        ways.insert(2, f"To run it without failing CI, add the label `{MUTED}`.")
     if any(issue.guard(entry.test) for entry in issue.entries):
-        ways.insert(
-            2,
-            "If a flake fails a trunk job, re-run it. Once that passes, the guard forgives it.",
-        )
-        ways.insert(3, "To forgive every failure, run `flakewarden disable --mute` with the test's name.")
+        ways.append("If a flake fails a trunk job, re-run it. Once that passes, the guard forgives it.")
+        ways.append("To forgive every failure, run `flakewarden disable --mute` with the test's name.")
+    if issue.state is State.SKIPPED and policy.recover.probation:
+        ways.append(f"To run it without failing CI, add the label `{MUTED}`.")
+    ways.append(f"To enable it now, close this issue. To enable it on one platform, {narrow}.")
+    ways.append(f"To keep this issue as it is, add the label `{HOLD}`.")
     return "\n".join(["### What you can do", "", *(f"- {way}" for way in ways)])
 
 
 def _reasons(changes: Sequence[Change], *, named: bool) -> str:
-    # Only a twin's reason is wholly ours, and its issue number should link.
-    reasons = [c.reason if re.fullmatch(r"#\d+ [a-z ]+\.", c.reason) else prose(c.reason) for c in changes]
     if not named or not any(change.test for change in changes):
-        return " " + " ".join(reasons)
+        return " " + " ".join(map(_reason, changes))
     rows = [
-        f"- {code(str(change.test), 150)}: {reason}" if change.test else f"- {reason}"
-        for change, reason in zip(changes, reasons, strict=True)
+        f"- {code(str(change.test), 150)}: {_reason(change)}" if change.test else f"- {_reason(change)}"
+        for change in changes
     ]
     return "\n\n" + "\n".join(_capped(rows))
+
+
+def _reason(change: Change) -> str:
+    """One like "#12 already covers it." can hold no one else's text, and its number should link."""
+    return change.reason if re.fullmatch(r"#\d+ [a-z ]+\.", change.reason) else prose(change.reason)
 
 
 def _capped(rows: list[str]) -> list[str]:

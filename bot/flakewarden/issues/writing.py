@@ -16,6 +16,7 @@ from flakewarden.model.raw_issue import HOLD, MAX_BODY, MAX_LABEL, MUTED, SKIPPE
 from flakewarden.rules.verdicts import Action, Kind
 
 _MOST_OWNERS = 20
+_CHANGES_PLATFORMS = (Kind.OPEN, Kind.REOPEN, Kind.JOIN, Kind.WIDEN, Kind.NARROW)
 
 
 @dataclass(frozen=True)
@@ -28,16 +29,13 @@ class Text:
 
 def owned(action: Action, owners: Mapping[TestId, Sequence[str]]) -> Action:
     """With `owners` in the marker: "@user" and "@org/team" are people, and the rest labels."""
-    before = action.after.marker
-    names = dict.fromkeys(chain(before.owners, *owners.values()))
-    by_test = dict(before.test_owners) | {
-        str(test): tuple(own[:_MOST_OWNERS]) for test, own in owners.items()
-    }
-    listed = (str(entry.test) for entry in action.after.entries)
-    test_owners = tuple((test, by_test[test]) for test in listed if by_test.get(test))
-    return replace(
-        action, after=action.after.marked(owners=tuple(names)[:_MOST_OWNERS], test_owners=test_owners)
-    )
+    issue = action.after
+    everyone = tuple(dict.fromkeys(chain(issue.marker.owners, *owners.values())))[:_MOST_OWNERS]
+    by_test = dict(issue.marker.test_owners)
+    by_test |= {str(test): tuple(found[:_MOST_OWNERS]) for test, found in owners.items()}
+    listed = (str(entry.test) for entry in issue.entries)
+    test_owners = tuple((test, by_test[test]) for test in listed if test in by_test)
+    return replace(action, after=issue.marked(owners=everyone, test_owners=test_owners))
 
 
 def write_issue(
@@ -77,13 +75,15 @@ def _listing(action: Action, body: Body, policy: Policy) -> Body:
     default = body.platforms(policy.platforms)
     typed = {read_member(line, known, default, policy.platforms): line for line in body.members or ()}
     # A line may have relied on a secret that the marker no longer holds.
-    reads_back = not after.group or {it.test for it in typed} == {it.test for it in after.entries}
+    reads_back = not after.group or {entry.test for entry in typed} == {entry.test for entry in after.entries}
     if not after.entries or (before and before.entries == after.entries and reads_back):
         return body
-    if not after.group:
-        old, new = before.entries[0].spelling if before and before.entries else (), after.entries[0].spelling
-        return body.with_platforms(new, added=new[len(old) :] if old and new[: len(old)] == old else ())
-    return body.with_members([typed.get(entry) or _member(entry) for entry in after.entries])
+    if after.group:
+        return body.with_members([typed.get(entry) or _member(entry) for entry in after.entries])
+    old = before.entries[0].spelling if before and before.entries else ()
+    new = after.entries[0].spelling
+    has_only_grown = old and new[: len(old)] == old
+    return body.with_platforms(new, added=new[len(old) :] if has_only_grown else ())
 
 
 def _member(entry: Entry) -> str:
@@ -93,15 +93,12 @@ def _member(entry: Entry) -> str:
 def _fitted(action: Action, body: Body, section: str) -> str:
     """A person's text is never cut. Ours gives way: first what is shown, then the marker's counts."""
     full = action.after.marker
-    bare = {
-        test: replace(m, progress=Progress(m.progress.as_of, m.progress.quiet_since))
-        for test, m in full.memories.items()
+    uncounted = {
+        test: replace(memory, progress=Progress(memory.progress.as_of, memory.progress.quiet_since))
+        for test, memory in full.memories.items()
     }
-    for shown, hidden in (
-        (section, full),
-        ("", full),
-        ("", replace(full, memories=bare, test_owners=())),
-    ):
+    least = replace(full, memories=uncounted, test_owners=())
+    for shown, hidden in ((section, full), ("", full), ("", least)):
         text = str(body.with_section("\n\n".join(filter(None, (BEGIN, shown, marker.write(hidden))))))
         if len(text.encode("utf-16-le", errors="replace")) // 2 <= MAX_BODY:
             return text
@@ -112,30 +109,38 @@ def _fitted(action: Action, body: Body, section: str) -> str:
 
 def _labels(action: Action, labels: tuple[str, ...], policy: Policy) -> tuple[str, ...]:
     before, after = action.before, action.after
-    wanted, unwanted = [], []
+    wanted, unwanted = _owner_labels(action), set[str]()
     if before is None:
-        wanted += [*policy.issues.labels, *(policy.issues.group_labels if after.group else ())]
-    known = before.marker.owners if before else ()
-    owners = [
-        f"owner: {it[1:]}" if it.startswith("@") else it for it in after.marker.owners if it not in known
-    ]
-    wanted += [label for label in owners if len(label) <= MAX_LABEL]
-    if before is None and not owners:
-        wanted += policy.issues.unowned_labels
+        for_group = policy.issues.group_labels if after.group else ()
+        for_no_owner = () if after.marker.owners else policy.issues.unowned_labels
+        wanted = [*policy.issues.labels, *for_group, *wanted, *for_no_owner]
     if after.is_open and (before is None or before.state is not after.state):
-        mine, other = (MUTED, SKIPPED) if after.state is State.MUTED else (SKIPPED, MUTED)
-        wanted, unwanted = [*wanted, mine], [other]
+        wanted.append(MUTED if after.state is State.MUTED else SKIPPED)
+        unwanted |= {MUTED, SKIPPED}
     if after.held and not (before and before.held):
         wanted.append(HOLD)
-    if any(
-        change.kind in (Kind.OPEN, Kind.REOPEN, Kind.JOIN, Kind.WIDEN, Kind.NARROW)
-        for change in action.changes
-    ):
-        # A platform's labels route the issue to its team, so they apply only when all platforms agree.
-        named = {platform for entry in after.entries for platform in entry.platforms}
-        by_platform = {rule.name: set(rule.labels) for rule in policy.platforms.rules}
-        shared = set.intersection(*(by_platform.get(name, set()) for name in named)) if named else set()
-        wanted += sorted(shared)
-        unwanted += set().union(*by_platform.values()) - shared if after.marker.by_bot else ()
-    kept = [label for label in labels if label.lower() not in map(str.lower, unwanted)]
-    return tuple({label.lower(): label for label in (*kept, *wanted, *kept)}.values())
+    if any(change.kind in _CHANGES_PLATFORMS for change in action.changes):
+        wanted += _platform_labels(after, policy)
+        if after.marker.by_bot:
+            unwanted |= {label.lower() for rule in policy.platforms.rules for label in rule.labels}
+
+    unwanted -= {label.lower() for label in wanted}
+    by_spelling: dict[str, str] = {}  # GitHub ignores their case
+    for label in (*labels, *wanted):
+        by_spelling.setdefault(label.lower(), label)
+    return tuple(label for spelling, label in by_spelling.items() if spelling not in unwanted)
+
+
+def _owner_labels(action: Action) -> list[str]:
+    """Only for new owners, so that a label that a person took off stays off."""
+    known = action.before.marker.owners if action.before else ()
+    new = (owner for owner in action.after.marker.owners if owner not in known)
+    labels = (f"owner: {owner[1:]}" if owner.startswith("@") else owner for owner in new)
+    return [label for label in labels if len(label) <= MAX_LABEL]
+
+
+def _platform_labels(issue: Issue, policy: Policy) -> list[str]:
+    """A platform's labels route the issue to its team, so they apply only when all its platforms agree."""
+    by_platform = {rule.name: set(rule.labels) for rule in policy.platforms.rules}
+    each = [by_platform.get(platform, set()) for entry in issue.entries for platform in entry.platforms]
+    return sorted(set.intersection(*each)) if each else []

@@ -69,7 +69,9 @@ def refresh(repo: ConnectedRepo, *, thorough: bool = False) -> KnownIssues:
     changed = [raw for number, raw in copy.issues.items() if raw != cached.get(number)]
     logins = _to_check(repo, copy.issues.values(), changed, authors, thorough=thorough)
     writers = {login for login, author in authors.items() if author.can_write}
-    checked = [Author(it, repo.remote.can_write(it, could_before=it in writers), now) for it in logins]
+    checked = [
+        Author(login, repo.remote.can_write(login, could_before=login in writers), now) for login in logins
+    ]
     repo.store.issues.set_fixing_pulls(copy.fixing_pulls())
     repo.store.issues.save(changed, checked)
     if any(raw.author == repo.login for raw in changed):
@@ -188,11 +190,22 @@ class _Copy:
 
 def _kept(fresh: RawIssue | None, old: RawIssue | None, now: datetime) -> RawIssue | None:
     """To delete or retitle an issue is to close it for good: the old flakes must not bring it back."""
-    if fresh and (read_title(fresh.title) or (is_ours(fresh.title) and not former_title(fresh))):
+    if fresh and _still_has_our_title(fresh):
         return replace(fresh, closed_at=old.closed_at) if old and fresh.is_open else fresh
-    if fresh and fresh.title and not old and (title := former_title(fresh)):
-        old, now = replace(fresh, title=title), fresh.updated_at
-    return old and replace(old, is_open=False, locked=True, closed_at=now if old.is_open else old.closed_at)
+    if old:
+        return _closed_for_good(old, now)
+    if fresh and fresh.title and (title := former_title(fresh)):  # it was retitled before we first saw it
+        return _closed_for_good(replace(fresh, title=title), fresh.updated_at)
+    return None
+
+
+def _still_has_our_title(raw: RawIssue) -> bool:
+    """A near miss counts in a new issue. In one with our marker, it is a person's way to enable the test."""
+    return bool(read_title(raw.title)) or (is_ours(raw.title) and not former_title(raw))
+
+
+def _closed_for_good(raw: RawIssue, at: datetime) -> RawIssue:
+    return replace(raw, is_open=False, locked=True, closed_at=at if raw.is_open else raw.closed_at)
 
 
 def _own(repo: StoredRepo) -> set[str]:
@@ -216,6 +229,7 @@ def _to_check(
     listed = _listed_authors(repo)
     asked = [raw for raw in issues if raw.author.lower() not in listed]
     active = {raw.author for raw in asked if raw.is_open}
-    due = {raw.author for raw in asked} - authors.keys() | active & {raw.author for raw in changed}
+    unknown = {raw.author for raw in asked} - authors.keys()
+    due = unknown | (active & {raw.author for raw in changed})
     rest = sorted(active - due, key=lambda login: authors[login].checked_at)
     return sorted(due) + (rest if thorough else rest[:1])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, cached_property
 
 from codeowners import CodeOwners
@@ -18,22 +18,24 @@ from flakewarden.runners.registry import locator_of
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # in GitHub's order
 _OWNER_LINE = re.compile(r"^#\s*Owner\(s\):\s*\[(.*)\]", re.MULTILINE)
-_MOST_FILES = 25  # looked up for one group
+_MOST_FILES = 25  # looked up for one write
 
 
 class OwnerFinder:
-    """For one batch of writes. It reads each file once, and only when a test is new to an issue."""
+    """For one batch of writes. It reads each file once."""
 
     def __init__(self, repo: ConnectedRepo) -> None:
         self._repo = repo
         self._text = cache(self._read)
 
     def of(self, tests: Mapping[TestId, FixHints]) -> dict[TestId, list[str]]:
-        """People, each with an "@", and labels."""
-        guesses = {test: tuple(self._guesses(test, hints)) for test, hints in tests.items()}
-        places = list(dict.fromkeys(guesses.values()))[:_MOST_FILES]
-        owners = {place: self._owners_at(place) for place in places}
-        return {test: owners.get(place, []) for test, place in guesses.items()}
+        """People, each with an "@", and labels. A test that is left out is for a later write to look up."""
+        places = {test: tuple(self._guesses(test, hints)) for test, hints in tests.items()}
+        owners = {}
+        with _as_far_as_github_answers():
+            for place in list(dict.fromkeys(places.values()))[:_MOST_FILES]:
+                owners[place] = self._owners_at(place)
+        return {test: owners[place] for test, place in places.items() if place in owners}
 
     def _owners_at(self, guesses: tuple[str, ...]) -> list[str]:
         path = next((path for path in guesses if path.endswith(".go") or self._text(path) is not None), None)
@@ -57,9 +59,10 @@ class OwnerFinder:
 
     def teams(self) -> list[str]:
         """All that CODEOWNERS names."""
-        return [
-            name for _, _, owners, *_ in self._codeowners.paths for kind, name in owners if kind == "TEAM"
-        ]
+        rules = []
+        with _as_far_as_github_answers():
+            rules = self._codeowners.paths
+        return [name for _, _, owners, *_ in rules for kind, name in owners if kind == "TEAM"]
 
     @cached_property
     def _codeowners(self) -> CodeOwners:
@@ -73,10 +76,16 @@ class OwnerFinder:
         return CodeOwners("\n".join(valid))
 
     def _read(self, path: str) -> str | None:
-        try:
-            file = self._repo.remote.contents.file(path)
-        except BlockedError:
-            raise
-        except GitHubError:
-            return None  # an issue with no owner is better than none
+        file = self._repo.remote.contents.file(path)
         return as_text(file.content) if file else None
+
+
+@contextmanager
+def _as_far_as_github_answers() -> Iterator[None]:
+    """An issue with no owner is better than no issue."""
+    try:
+        yield
+    except BlockedError:
+        raise
+    except GitHubError:
+        pass

@@ -18,7 +18,7 @@ from flakewarden.rules.decide import decide
 from flakewarden.rules.job_flakes import JobFlake
 from flakewarden.rules.knowledge import Knowledge
 from flakewarden.rules.report_names import ReportNames
-from flakewarden.rules.verdicts import Decision, Status, Verdict
+from flakewarden.rules.verdicts import Action, Decision, Status, Verdict
 from flakewarden_shared.matching import covers_scope
 
 
@@ -73,14 +73,11 @@ def why(repo: StoredRepo, issues: Sequence[Issue], text: str) -> Decision:
         target = targets.get(listed, listed)
         return covers_scope(target.scope, scope) and any(covers(target, test) for test in tests)
 
-    return Decision(
-        tuple(
-            it
-            for it in decision.actions
-            if any(change.test and is_asked(change.test) for change in it.changes)
-        ),
-        tuple(verdict for verdict in decision.verdicts if is_asked(verdict.test)),
-    )
+    def changes_it(action: Action) -> bool:
+        return any(change.test and is_asked(change.test) for change in action.changes)
+
+    verdicts = (verdict for verdict in decision.verdicts if is_asked(verdict.test))
+    return Decision(tuple(filter(changes_it, decision.actions)), tuple(verdicts))
 
 
 def find_tests(repo: StoredRepo, issues: Sequence[Issue], text: str) -> list[TestId]:

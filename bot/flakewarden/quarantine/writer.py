@@ -23,6 +23,7 @@ from flakewarden.rules.verdicts import Action, Kind
 
 _RESEND_FOR = timedelta(days=1)
 _REQUESTS_AN_ACTION = 6  # at most, as a rule
+_ARRIVALS = (Kind.OPEN, Kind.REOPEN, Kind.JOIN)
 _CAN_WAIT = {
     Kind.ANSWER: Priority.COMMENTS,
     Kind.NOTICE: Priority.COMMENTS,
@@ -54,36 +55,60 @@ def apply(
     if dry_run:
         return [Applied(action, Fate.PLANNED, raws.get(action.after.number)) for action in actions]
     _resend_comments(repo)
-    creates = any(action.before is None for action in actions)
-    ignored = issue_cache.cached_issues(repo).ignored if creates else []
-    outdated = creates and issue_cache.has_news(repo, raws)
-    applied, finder = [], OwnerFinder(repo)
-    blocked: FlakewardenError | None = None
-    for action in sorted(actions, key=_priority):
-        raw = raws.get(action.after.number)
-        priority = _priority(action)
-        if priority > Priority.ISSUES and repo.remote.api.budget.spare(priority) < _REQUESTS_AN_ACTION:
-            applied.append(Applied(action, Fate.WAITING, raw))
-            continue
-        result = Applied(action, Fate.FAILED if blocked else Fate.DROPPED, raw, str(blocked or ""))
+    writer = _Writer(repo, raws, creates=any(action.before is None for action in actions))
+    return [writer.apply(action) for action in sorted(actions, key=_priority)]
+
+
+class _Writer:
+    def __init__(self, repo: ConnectedRepo, raws: Mapping[int, RawIssue], *, creates: bool) -> None:
+        self._repo, self._raws, self._owners = repo, raws, OwnerFinder(repo)
+        self._ignored = issue_cache.cached_issues(repo).ignored if creates else []
+        self._may_create = creates and not issue_cache.has_news(repo, raws)
+        self._blocked: BlockedError | None = None  # so no later write can succeed
+
+    def apply(self, action: Action) -> Applied:
+        raw, priority = self._raws.get(action.after.number), _priority(action)
+        if priority > Priority.ISSUES and self._repo.remote.api.budget.spare(priority) < _REQUESTS_AN_ACTION:
+            return Applied(action, Fate.WAITING, raw)
+        if self._blocked:
+            return Applied(action, Fate.FAILED, raw, str(self._blocked))
+        applied = None
         try:
-            if not blocked and (raw or not outdated):
-                _check_for_rivals(action, ignored)
-                text = _text(repo, action, raw, finder)
-                result = _edit(repo, action, raw, text) if raw else _create(repo, action, text)
-                if result.fate is Fate.DONE and text.comment and raw and not raw.locked:
-                    repo.remote.tracker.comment(raw.number, text.comment)
-                    repo.store.issues.set_unsent_comment(raw.number, None)
+            if not raw:
+                return self._open(action)
+            text = self._text(action, raw)
+            applied = _edit(self._repo, action, raw, text)
+            if applied.fate is Fate.DONE and text.comment and not raw.locked:
+                self._repo.remote.tracker.comment(raw.number, text.comment)
+                self._repo.store.issues.set_unsent_comment(raw.number, None)
+            return applied
         except StorageError:
             raise  # the writer's lock may have gone with the connection
         except FlakewardenError as error:
-            blocked = error if isinstance(error, BlockedError) else None
-            if result.fate is Fate.DONE:
-                result = replace(result, error="GitHub did not confirm its comment. A later sync sends it.")
-            else:
-                result = replace(result, fate=Fate.FAILED, error=str(error))
-        applied.append(result)
-    return applied
+            self._blocked = error if isinstance(error, BlockedError) else None
+            if applied:
+                return replace(applied, error="GitHub did not confirm its comment. A later sync sends it.")
+            return Applied(action, Fate.FAILED, raw, str(error))
+
+    def _open(self, action: Action) -> Applied:
+        if not self._may_create:
+            return Applied(action, Fate.DROPPED)
+        _check_for_rivals(action, self._ignored)
+        return _create(self._repo, action, self._text(action, None))
+
+    def _text(self, action: Action, raw: RawIssue | None) -> Text:
+        arrivals = {change.test for change in action.changes if change.kind in _ARRIVALS}
+        looked_up = dict(action.after.marker.test_owners)
+        to_look_up = {
+            test: hints
+            for test, hints in action.fix_hints.items()
+            if test in arrivals or str(test) not in looked_up
+        }
+        return write_issue(owned(action, self._owners.of(to_look_up)), raw, self._repo.policy, self._page_of)
+
+    def _page_of(self, test: TestId) -> str:
+        repo = self._repo
+        return links.test_page(repo.public_url, repo.name, test) if repo.public_url else ""
 
 
 def _priority(action: Action) -> Priority:
@@ -109,19 +134,6 @@ def _resend_comments(repo: ConnectedRepo) -> None:
         repo.store.issues.set_unsent_comment(number, None)
 
 
-def _text(repo: ConnectedRepo, action: Action, raw: RawIssue | None, finder: OwnerFinder) -> Text:
-    def dashboard(test: TestId) -> str:
-        return links.test_page(repo.public_url, repo.name, test) if repo.public_url else ""
-
-    arrivals = (
-        change.test for change in action.changes if change.kind in (Kind.OPEN, Kind.REOPEN, Kind.JOIN)
-    )
-    known = action.before.marker.memories if action.before else {}
-    by_hand = (test for test in action.fix_hints if action.after.is_open and test not in known)
-    owners = finder.of({test: action.fix_hints[test] for test in (*arrivals, *by_hand) if test})
-    return write_issue(owned(action, owners), raw, repo.policy, dashboard)
-
-
 def _create(repo: ConnectedRepo, action: Action, text: Text) -> Applied:
     tracker = repo.remote.tracker
     tracker.ensure_labels(text.labels)
@@ -144,7 +156,7 @@ def _create(repo: ConnectedRepo, action: Action, text: Text) -> Applied:
 def _check_for_rivals(action: Action, ignored: Sequence[RawIssue]) -> None:
     """flakewarden under another account may have the issue already. That is not obeyed, nor is it doubled."""
     titles = {f"DISABLED {names.shown(entry.test)}" for entry in action.after.entries}
-    for raw in ignored if action.before is None else ():
+    for raw in ignored:
         if raw.author.endswith("[bot]") and former_title(raw) in titles:
             raise FlakewardenError(
                 f"{raw.author} has issue {raw.number} open for it. If that is flakewarden too, "
@@ -161,10 +173,10 @@ def _edit(repo: ConnectedRepo, action: Action, raw: RawIssue, text: Text) -> App
         # Before the marker says that it was given. Giving it again changes nothing.
         old = tracker.find_comment(raw.number, author=repo.login, holding=messages.ANSWER_TAG)
         tracker.comment(raw.number, messages.answer(action), replaces=old)
-    if _has_changed(repo, raw):
-        return Applied(action, Fate.DROPPED, raw)
     if text.comment:  # first, as the process may stop between the edit and the comment
         repo.store.issues.set_unsent_comment(raw.number, text.comment)
+    if _has_changed(repo, raw):  # last: GitHub has no conditional edit, so nothing may wait after this look
+        return Applied(action, Fate.DROPPED, raw)
     try:
         edited = tracker.edit(raw.number, **_differences(action, raw, text))
     except UnavailableError:
@@ -177,7 +189,7 @@ def _edit(repo: ConnectedRepo, action: Action, raw: RawIssue, text: Text) -> App
 
 
 def _has_changed(repo: ConnectedRepo, raw: RawIssue) -> bool:
-    repo.remote.api.wait_to_write()  # not between the look and the write, where a person's edit could land
+    repo.remote.api.wait_to_write()  # now, and not between the look and the write
     fresh = repo.remote.tracker.issue(raw.number)
     if changed := not raw.says_the_same_as(fresh):
         issue_cache.remember(repo, fresh, raw)

@@ -129,7 +129,7 @@ class Issue:
 
     def owners_of(self, test: TestId) -> tuple[str, ...]:
         """A group's owners are not each member's."""
-        return dict(self.marker.test_owners).get(str(test), ()) if self.group else self.marker.owners
+        return dict(self.marker.test_owners).get(str(test), () if self.group else self.marker.owners)
 
     def is_from_log(self, test: TestId) -> bool:
         return self.memory(test).from_log

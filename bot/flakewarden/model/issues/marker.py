@@ -143,8 +143,8 @@ class Marker:
     seen: str = ""  # the issue's `digest` when this was written
     answered: bool = False  # it has our comment on what it disables
     follows: int | None = None  # a locked issue for the same test
-    owners: tuple[str, ...] = ()  # when it was opened
-    test_owners: tuple[tuple[str, tuple[str, ...]], ...] = ()  # the same, by each test's name
+    owners: tuple[str, ...] = ()  # of all its tests
+    test_owners: tuple[tuple[str, tuple[str, ...]], ...] = ()  # by name, for each test that was looked up
     cause: str = ""  # a digest of the failure that a group's members share
     open_since: datetime | None = None  # as far as the bot has seen
     reminded: bool = False
