@@ -81,17 +81,19 @@ class Matching:
 
     def covered(self, listed: Iterable[_Listed], tests: Iterable[_Test]) -> dict[_Listed, list[_Test]]:
         """For each listed name that covers any of `tests`, those that it covers."""
-        by_name = defaultdict(list)
-        for entry in set(listed):
-            by_name[entry[1]].append(entry)
+        # By name, and by suite where that is spelt out: a name such as test_init may be in every suite.
+        index: dict[tuple[str, str | None], list[_Listed]] = {}
+        for entry in dict.fromkeys(listed):
+            is_spelt_out = not entry[0].startswith(ANY_MODULE) and CUT_FROM_NAME not in entry[0]
+            index.setdefault((entry[1], entry[0] if is_spelt_out else None), []).append(entry)
         # A quick no, for all but a few of 100,000 tests.
-        if not self.name_suffix and not any(CUT_FROM_NAME in name for name in by_name):
-            stems = {name.partition("[")[0] for name in by_name}
+        if not self.name_suffix and not any(CUT_FROM_NAME in name for name, _ in index):
+            stems = {name.partition("[")[0] for name, _ in index}
             tests = (test for test in tests if test[1].partition("[")[0] in stems)
         found = defaultdict(list)
-        for test in tests if by_name else ():
+        for test in tests if index else ():
             for spelling in self.spellings(test[1]):
-                for entry in by_name.get(spelling, ()):
+                for entry in (*index.get((spelling, test[0]), ()), *index.get((spelling, None), ())):
                     if self._covers_place(entry, test):
                         found[entry].append(test)
         return dict(found)

@@ -11,7 +11,7 @@ from collections.abc import Generator
 import pytest
 
 from pytest_flakewarden.record import RECORD, RunRecord
-from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture
+from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture, sign_own_finalizers
 
 # A test with this in its stash is given each failure as it was before it was muted.
 MUTED_FAILURES = pytest.StashKey[list[pytest.TestReport]]()
@@ -35,6 +35,8 @@ class AttemptRecorder:
             self._note(item, report, call)
         if call.when == "teardown":
             self._end_attempt(item, report)
+        elif RECORD in item.stash:
+            sign_own_finalizers(item)
         return report
 
     def outcome_so_far(self, item: pytest.Item) -> str:
@@ -53,9 +55,10 @@ class AttemptRecorder:
         muted = record.action == "mute"
         if muted and self._fixtures_are_shared and call.excinfo:
             muted = not raised_by_shared_fixture(item, call.excinfo.value)
-        record.note_failure(report, muted=muted)
+        failure = _with_source(item, report, call)
+        record.note_failure(failure, muted=muted)
         if muted:
-            item.stash.get(MUTED_FAILURES, []).append(copy.copy(report))
+            item.stash.get(MUTED_FAILURES, []).append(failure)
             # An expected failure, not a pass: pytest would go on to call a test whose set-up "passed".
             report.outcome = "skipped"
             report.wasxfail = f"muted by flakewarden: {record.url}"
@@ -75,3 +78,14 @@ class AttemptRecorder:
             earlier = [self._last_plain[1]] if self._last_plain and self._last_plain[0] is item else []
             item.stash[RECORD] = RunRecord(item.nodeid, attempts=earlier)
         return item.stash[RECORD]
+
+
+def _with_source(
+    item: pytest.Item, report: pytest.TestReport, call: pytest.CallInfo[None]
+) -> pytest.TestReport:
+    """A copy. `--tb=line` and `--tb=no` leave out the failing line, which is part of a failure's shape."""
+    failure = copy.copy(report)
+    trace = getattr(report.longrepr, "reprtraceback", None)
+    if call.excinfo and trace and trace.style in ("line", "no"):
+        failure.longrepr = item._repr_failure_py(call.excinfo, style="short")
+    return failure

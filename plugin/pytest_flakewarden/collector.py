@@ -1,6 +1,8 @@
-"""Gathers the tests' records from their reports, in the process that writes the results."""
+"""Gathers what the tests' reports tell, in the process that writes the results."""
 
 from __future__ import annotations
+
+from collections import defaultdict
 
 import pytest
 
@@ -13,6 +15,8 @@ CRASH = "???"  # the phase in xdist's report of a worker that died
 class RecordCollector:
     def __init__(self, junit: JUnitReport | None) -> None:
         self.records: list[RunRecord] = []
+        self.orders: defaultdict[str, list[str]] = defaultdict(list)  # the tests that ran, by worker
+        self.retried_crashes = 0
         self._junit = junit
         # By node id and worker: where the latest record is in `records`.
         self._positions: dict[tuple[str, object], int] = {}
@@ -24,6 +28,8 @@ class RecordCollector:
     # Ahead of pytest's JUnit writer, which lets go of a testcase at its teardown.
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "setup" and (report.outcome != "skipped" or hasattr(report, "wasxfail")):
+            self.orders[getattr(report, "worker_id", "main")].append(report.nodeid)
         if report.when == CRASH:
             self._note_crash(report)
         elif self._crashed and report.nodeid in self._crashed:
@@ -38,6 +44,7 @@ class RecordCollector:
             record = earlier.followed_by(record)
         if not report.failed:  # its outcome is "rerun"
             self._crashed[report.nodeid] = record
+            self.retried_crashes += 1
         self._store(record, report, worker=CRASH)
 
     def _note_retry_of_crash(self, report: pytest.TestReport) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 import pytest
 
-from pytest_flakewarden.collector import CRASH
-
 _ABORTED = {
     pytest.ExitCode.INTERRUPTED: "pytest was interrupted",
     pytest.ExitCode.INTERNAL_ERROR: "pytest had an internal error",
@@ -39,15 +37,11 @@ class Completeness:
     def pytest_testnodedown(self, error: object) -> None:
         self._lost_workers += error is not None
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == CRASH and not report.failed:  # pytest-rerunfailures gives it to another worker
-            self._lost_workers -= 1
-
-    def shortfall(self, exit_status: int) -> str | None:
-        """Why the run is incomplete, if it is."""
+    def shortfall(self, exit_status: int, *, retried_crashes: int) -> str | None:
+        """Why the run is incomplete, if it is. pytest-rerunfailures may retry a test that crashed."""
         if self._collection_failed:
             return "some tests could not be collected"
-        if self._lost_workers > 0:
+        if self._lost_workers > retried_crashes:
             return "an xdist worker crashed"
         if (unrun := len(self._collected) - len(self._finished)) > 0:
             return f"{unrun} of {len(self._collected)} collected tests did not run"

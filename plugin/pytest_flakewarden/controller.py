@@ -20,9 +20,9 @@ from pytest_flakewarden.collector import RecordCollector
 from pytest_flakewarden.completeness import Completeness
 from pytest_flakewarden.hard_timeouts import before_hard_timeout
 from pytest_flakewarden.junit import JUnitReport
-from pytest_flakewarden.options import Options, repro_budget
+from pytest_flakewarden.options import Options, hide_variables, repro_budget
 from pytest_flakewarden.plan import Plan
-from pytest_flakewarden.repro.replay import OrderRecorder
+from pytest_flakewarden.repro.replay import replay_properties
 from pytest_flakewarden.selection import Selection
 from pytest_flakewarden.summary import summarize
 
@@ -42,6 +42,7 @@ class Controller:
         fixed = listed.fixed_by(self._read_fixes(listed))
         self._plan = Plan(entries, fixed=fixed, times=options.repeat, rerun_disabled=options.rerun_disabled)
         self._check_rootdir(config)
+        hide_variables(config)
 
     def _read_list(self) -> DisabledList:
         if source := self._options.list_source:
@@ -86,9 +87,6 @@ class Controller:
         self._junit = JUnitReport(writer, self._options, self._scope) if writer else None
         self._collector = RecordCollector(self._junit)
         self._completeness = Completeness()
-        if self._junit:
-            self._order = OrderRecorder()
-            config.pluginmanager.register(self._order)
         for plugin in (self._collector, self._completeness, Selection(self._plan)):
             config.pluginmanager.register(plugin)
         before_hard_timeout(config, self._report_hang)
@@ -112,12 +110,19 @@ class Controller:
 
             find_causes(session.config, records, self._repro_budget)
         if self._junit:
-            failed = {record.node_id for record in records if "failed" in record.attempts}
-            if not self._options.rerun_disabled:
-                self._junit.add_suite_properties(self._order.properties(session.config, failed))
-            self._junit.annotate(records, incomplete=self._completeness.shortfall(session.exitstatus))
+            self._annotate(self._junit, session)
         if self._options.rerun_disabled and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK
+
+    def _annotate(self, junit: JUnitReport, session: pytest.Session) -> None:
+        collector = self._collector
+        if not self._options.rerun_disabled:
+            failed = {record.node_id for record in collector.records if "failed" in record.attempts}
+            junit.add_suite_properties(replay_properties(session.config, collector.orders, failed))
+        shortfall = self._completeness.shortfall(
+            session.exitstatus, retried_crashes=collector.retried_crashes
+        )
+        junit.annotate(collector.records, incomplete=shortfall)
 
     def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         verbose = terminalreporter.verbosity > 0

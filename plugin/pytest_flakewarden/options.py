@@ -11,6 +11,7 @@ import pytest
 DEFAULT_REPEAT = 50
 DEFAULT_REPRO_BUDGET = 120
 
+_NAMES = ("list", "platform", "rerun_disabled", "repeat", "job_id")
 _SYSTEMS = {"linux": "linux", "darwin": "macos", "win32": "windows", "cygwin": "windows"}
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCH |= {"0": False, "false": False, "no": False, "off": False}
@@ -61,7 +62,7 @@ def declare(parser: pytest.Parser) -> None:
 
 def read(config: pytest.Config) -> Options | None:
     """None if no option is set."""
-    settings = [_find(config, name) for name in ("list", "platform", "rerun_disabled", "repeat", "job_id")]
+    settings = [_find(config, name) for name in _NAMES]
     if not any(settings):
         return None
     source, platforms, rerun_disabled, repeat, job_id = settings
@@ -77,6 +78,14 @@ def read(config: pytest.Config) -> Options | None:
             "--flakewarden-rerun-disabled needs the disabled list. Add --flakewarden-list=FILE|URL."
         )
     return options
+
+
+def hide_variables(config: pytest.Config) -> None:
+    """From any pytest that a test starts. In a rerun-disabled job, that one would run no test at all."""
+    patch = pytest.MonkeyPatch()
+    for name in _NAMES:
+        patch.delenv(f"FLAKEWARDEN_{name.upper()}", raising=False)
+    config.add_cleanup(patch.undo)
 
 
 def repro_budget(config: pytest.Config) -> int | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from pytest_flakewarden.names import first_word
 ACTIONS = ("enforce", "skip", "mute")
 
 _MATCHING = Matching()
+_Name = tuple[str, str]  # a suite and a name, as in the report
 
 
 class Treatment(NamedTuple):
@@ -37,31 +39,25 @@ class Plan:
         """`fixed` has the issue and name of each entry that the pull request turns on."""
         self.repeat = times if rerun_disabled else None
         self._fixed, self._times = fixed, times
-        self._by_name: dict[str, list[ListedTest]] = {}
-        for entry in entries:
-            self._by_name.setdefault(entry.name, []).append(entry)
-        self._first_words = set(map(first_word, self._by_name))
+        self._entries = list(entries)
+        self._first_words = {first_word(entry.name) for entry in self._entries}
 
     def may_cover(self, name: str) -> bool:
         """A quick no for most tests, which saves working out their names in the report."""
         return first_word(name) in self._first_words
 
-    def respell(self, tests: Collection[tuple[str, str]]) -> None:
-        """Give each entry that a log named the suite of the one collected test that it fits."""
-        for entries in self._by_name.values():
-            entries[:] = [
-                entry._replace(suite=_MATCHING.as_reported(entry[:2], tests)[0]) if entry.from_log else entry
-                for entry in entries
-            ]
-
-    def treatment(self, suite: str, name: str) -> Treatment | None:
-        found = [
-            self._treatment(entry)
-            for spelling in _MATCHING.spellings(name)
-            for entry in self._by_name.get(spelling, ())
-            if _MATCHING.covers((entry.suite, entry.name), (suite, name))
-        ]
-        return min(found, key=_precedence) if found else None
+    def treatments(self, tests: Collection[_Name]) -> dict[_Name, Treatment]:
+        """For the listed ones among all the tests that were collected."""
+        by_listed_name = defaultdict(list)
+        for entry in self._entries:
+            # A log may give a suite more or fewer leading folders than the report does.
+            suite = _MATCHING.as_reported(entry[:2], tests)[0] if entry.from_log else entry.suite
+            by_listed_name[suite, entry.name].append(self._treatment(entry))
+        by_test: defaultdict[_Name, list[Treatment]] = defaultdict(list)
+        for listed, covered in _MATCHING.covered(by_listed_name, tests).items():
+            for test in covered:
+                by_test[test] += by_listed_name[listed]
+        return {test: min(found, key=_precedence) for test, found in by_test.items()}
 
     def _treatment(self, entry: ListedTest) -> Treatment:
         if (entry.issue, entry.name) in self._fixed:
@@ -72,8 +68,7 @@ class Plan:
         return Treatment(entry.action, entry.url, entry.guard if entry.action == "mute" else None)
 
     def to_json(self) -> str:
-        entries = [entry for namesakes in self._by_name.values() for entry in namesakes]
-        return json.dumps([entries, list(self._fixed), self._times, bool(self.repeat)], default=sorted)
+        return json.dumps([self._entries, list(self._fixed), self._times, bool(self.repeat)], default=sorted)
 
     @classmethod
     def from_json(cls, text: str) -> Plan:

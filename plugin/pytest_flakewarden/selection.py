@@ -11,16 +11,15 @@ from flakewarden_shared import proof
 from pytest_flakewarden.attempts import AttemptRecorder
 from pytest_flakewarden.names import suite_and_name
 from pytest_flakewarden.plan import Plan
-from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater
-from pytest_flakewarden.proving import FixProof
+from pytest_flakewarden.protocol import MutedWithoutRetries, Repeater, Retrier
 from pytest_flakewarden.record import RECORD, RunRecord
-from pytest_flakewarden.retries import GuardedTrial, Retrier, TrySeries
+from pytest_flakewarden.retries import FixProof, GuardedRetries, TrySeries
 
 
 class Selection:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._trials: dict[pytest.Item, Callable[[], TrySeries]] = {}
+        self._series: dict[pytest.Item, Callable[[], TrySeries]] = {}
 
     # Last, so that a plugin which splits tests into shards sees the same tests in either kind of job.
     @pytest.hookimpl(trylast=True)
@@ -29,19 +28,19 @@ class Selection:
         names = {
             item: suite_and_name(item.nodeid, prefix) for item in items if self._plan.may_cover(item.name)
         }
-        self._plan.respell(names.values())
+        treatments = self._plan.treatments(names.values())
         to_prove = {}
         for item, name in names.items():
-            if treatment := self._plan.treatment(*name):
+            if treatment := treatments.get(name):
                 item.stash[RECORD] = RunRecord(item.nodeid, treatment.action, treatment.url)
                 if treatment.guard:
-                    self._trials[item] = partial(GuardedTrial, item, treatment.guard)
+                    self._series[item] = partial(GuardedRetries, item, treatment.guard)
                 if treatment.passes_needed:
                     to_prove[item] = treatment.passes_needed
                 if treatment.action == "skip":
                     item.add_marker(pytest.mark.skip(reason=f"disabled by flakewarden: {treatment.url}"))
         for item, times in to_prove.items():
-            self._trials[item] = partial(
+            self._series[item] = partial(
                 FixProof, item, times=times, seconds=proof.MAX_SECONDS / len(to_prove)
             )
         if self._plan.repeat:
@@ -58,5 +57,5 @@ class Selection:
             plugins.register(Repeater(self._plan.repeat))
         elif hasattr(session.config.option, "reruns"):
             plugins.register(MutedWithoutRetries())
-        if self._trials:  # last, so that it is asked first
-            plugins.register(Retrier(self._trials, recorder))
+        if self._series:  # last, so that it is asked first
+            plugins.register(Retrier(self._series, recorder))

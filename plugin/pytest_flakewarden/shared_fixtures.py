@@ -7,10 +7,26 @@ nothing of where it came from. The traceback does, through the objects whose met
 from __future__ import annotations
 
 import traceback
+from collections.abc import Callable
 
 import pytest
 from _pytest.fixtures import FixtureDef
 from _pytest.runner import SetupState
+
+
+class _OwnFinalizer:
+    def __init__(self, finalize: Callable[[], object]) -> None:
+        self._finalize = finalize
+
+    def __call__(self) -> None:
+        __tracebackhide__ = True
+        self._finalize()
+
+
+def sign_own_finalizers(item: pytest.Item) -> None:
+    """Before its teardown. A bare `request.addfinalizer` callback would show no owner in a traceback."""
+    finalizers, _ = item.session._setupstate.stack.get(item, ([], None))
+    finalizers[:] = [call if type(call) is _OwnFinalizer else _OwnFinalizer(call) for call in finalizers]
 
 
 def raised_by_shared_fixture(item: pytest.Item, error: BaseException) -> bool:
@@ -33,5 +49,5 @@ def _is_shared(item: pytest.Item, callers: list[object]) -> bool:
     kinds = set(map(type, callers))
     if any(issubclass(kind, pytest.Collector) for kind in kinds):  # such as a package's setup_module
         return True
-    # A bare finalizer shows no owner. It is surely the test's only if no wider scope has just ended.
-    return SetupState in kinds and item.parent not in item.session._setupstate.stack
+    has_wider_scope_ended = item.parent not in item.session._setupstate.stack
+    return has_wider_scope_ended and SetupState in kinds and _OwnFinalizer not in kinds

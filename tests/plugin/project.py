@@ -1,15 +1,21 @@
 """A small project on disk, real pytest runs in it, and what they leave behind."""
 
 import json
+import multiprocessing
 import os
-import subprocess
+import runpy
 import sys
 import xml.etree.ElementTree as ET
 from dataclasses import dataclass
+from tempfile import NamedTemporaryFile
 from textwrap import dedent
 
 ISSUES = "https://github.com/acme/widgets/issues"
 INHERITED = ("FLAKEWARDEN_", "GITHUB_", "PYTEST_")
+
+# To import pytest is two thirds of a small run. So each run is a fork of a process that has done only that.
+PROCESSES = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+multiprocessing.set_forkserver_preload(["pytest", "pdb", "unittest", __name__])
 
 # Lets a test in a project do one thing on its first call and another later, whichever process makes it.
 COUNTER = """
@@ -63,7 +69,7 @@ class Project:
     def run(self, *arguments, plugins=(), env=None, cwd="."):
         """Loads only `plugins` and ours. With None, pytest finds all that are installed, as for a user."""
         report = self.root / "junit.xml"
-        command = [sys.executable, "-m", "pytest", f"--junitxml={report}", *arguments]
+        command = [f"--junitxml={report}", *arguments]
         variables = {name: value for name, value in os.environ.items() if not name.startswith(INHERITED)}
         variables |= {"PYTHONPATH": str(self.root), "no_proxy": "127.0.0.1", **(env or {})}
         if plugins is None:
@@ -71,9 +77,28 @@ class Project:
         else:
             variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
             command += [f"-p{name}" for name in ("pytest_flakewarden", *plugins)]
-        done = subprocess.run(command, cwd=self.root / cwd, env=variables, capture_output=True, text=True)
+        with NamedTemporaryFile("w+", encoding="utf-8") as output:
+            process = PROCESSES.Process(
+                target=_pytest, args=(command, self.root / cwd, variables, output.name)
+            )
+            process.start()
+            process.join()
+            printed = output.read()
         suite = ET.parse(report).find("testsuite") if report.exists() else None
-        return Run(done.returncode, done.stdout + done.stderr, suite)
+        return Run(process.exitcode, printed, suite)
+
+
+def _pytest(arguments, folder, variables, output_file):
+    """Becomes `python -m pytest`."""
+    output = os.open(output_file, os.O_WRONLY)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(variables)
+    sys.path[:0] = [str(folder), *variables["PYTHONPATH"].split(os.pathsep)]
+    sys.argv[1:] = arguments
+    runpy.run_module("pytest", run_name="__main__", alter_sys=True)
 
 
 @dataclass

@@ -224,6 +224,21 @@ def test_a_forgiven_failure_does_not_stop_the_run_and_a_caught_one_ends_it_in_or
     assert run.properties["incomplete"] == "1 of 4 collected tests did not run"
 
 
+@pytest.mark.parametrize("style", ["line", "no"])
+def test_a_shape_holds_the_failing_line_although_pytest_does_not_print_it(project, guarded, style):
+    project.write(
+        "test_it.py",
+        """
+        def known(): raise OSError("port 80 is in use")
+        def test_known():
+            known()
+        def test_elsewhere(): raise OSError("port 80 is in use")
+        """,
+    )
+    flag = project.disable(*guarded("test_known", "test_elsewhere", uncured=True))
+    assert project.run(flag, f"--tb={style}").failed == {"test_elsewhere"}
+
+
 def test_neither_running_out_of_time_nor_a_shared_fixture_hides_a_bug(project, guarded):
     project.write("conftest.py", "from pytest_flakewarden import retries\nretries.MAX_SECONDS = -1")
     project.write(

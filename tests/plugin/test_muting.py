@@ -43,6 +43,9 @@ OWN_FAILURES = """
         def tearDown(self): raise OSError
         def test_unittest_teardown(self): self.fail()
 
+    class TestLast:
+        def test_finalizer_of_the_last(self, request): request.addfinalizer(lambda: 1 / 0)
+
     def test_last_in_its_module(bad_teardown): pass
 """
 FAILING = [
@@ -54,6 +57,7 @@ FAILING = [
     "test_unittest",
     "test_subtests",
     "test_unittest_teardown",
+    "test_finalizer_of_the_last",
     "test_last_in_its_module",
 ]
 # pytest has had subtests of its own since version 9.
@@ -68,6 +72,7 @@ def run(request, tmp_path_factory):
         *muted(*FAILING, "test_passes"),
         *muted(*FAILING, suite="test_it.Case"),
         *muted(*FAILING, suite="test_it.Untidy"),
+        *muted(*FAILING, suite="test_it.TestLast"),
     )
     return project.run(flag, *request.param, plugins=["xdist", *SUBTESTS])
 
@@ -86,7 +91,7 @@ def test_a_muted_test_that_passes_is_a_clean_pass(run):
 
 
 def test_the_summary_says_how_muted_tests_did(run):
-    assert "10 muted:" in run.output
+    assert "11 muted:" in run.output
     assert f"test_it.py::test_call (failed)  {ISSUES}/12" in run.output
     assert f"test_it.py::test_passes (passed)  {ISSUES}/12" in run.output
 
@@ -126,6 +131,9 @@ def test_the_error_of_a_shared_fixture_is_never_muted(project):
             def tearDownClass(cls): raise OSError
             def test_last_in_class(self): pass
 
+        class TestBare:
+            def test_finalizer_of_its_class(self, request): request.node.parent.addfinalizer(lambda: 1 / 0)
+
         def test_own_error(database, untidy): pass
         def test_own_and_shared_error(database, untidy): pass
         """,
@@ -139,6 +147,7 @@ def test_the_error_of_a_shared_fixture_is_never_muted(project):
         "test_asking_late": "test_it",
         "test_own_and_shared_error": "test_it",
         "test_last_in_class": "test_it.Case",
+        "test_finalizer_of_its_class": "test_it.TestBare",
         "test_package_opens": "opens.test_it",
         "test_package_closes": "closes.test_it",
     }

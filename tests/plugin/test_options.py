@@ -30,6 +30,15 @@ def test_every_option_is_a_variable(project):
     assert_every_option_took_effect(project.run(env=VARIABLES))
 
 
+def test_a_pytest_that_a_test_starts_does_not_inherit_the_variables(project):
+    project.write("inner.py", "def test_fails(): assert False")
+    project.write(
+        "unit/test_it.py",
+        'import pytest\ndef test_listed(): assert pytest.main(["-ppytest_flakewarden", "inner.py"]) == 1',
+    )
+    assert project.run(env=VARIABLES).attempts("test_listed") == "passed,passed"
+
+
 def test_every_option_is_an_ini_key_and_the_list_is_found_from_the_ini_file(project):
     project.write("pytest.ini", INI)
     assert_every_option_took_effect(project.run(cwd="unit", env=dict.fromkeys(VARIABLES, "")))

@@ -15,7 +15,7 @@ import pytest
 from flakewarden_shared.failures import headline
 from pytest_flakewarden.repro.as_given import AsGiven, reseed_after_fork
 from pytest_flakewarden.repro.trials import TrialOutcome, files_of
-from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture
+from pytest_flakewarden.shared_fixtures import raised_by_shared_fixture, sign_own_finalizers
 
 ORDERS_VARIABLE = "FLAKEWARDEN_PROBE"
 OUTCOME_FILE = "outcome.json"
@@ -60,6 +60,7 @@ class Witness:
         report = yield
         if item.nodeid != self._target or self._outcome is TrialOutcome.FAILED:
             return report
+        sign_own_finalizers(item)
         # The last test is charged with the end of every shared fixture, other tests' too.
         if call.when == "teardown" and call.excinfo and raised_by_shared_fixture(item, call.excinfo.value):
             return report

@@ -7,8 +7,7 @@ import json
 import os
 import xml.etree.ElementTree as ET
 import zlib
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,25 +18,19 @@ from pytest_flakewarden.repro.command_lines import RANDOMLY_SEED, Commands
 from pytest_flakewarden.repro.trials import CollectedSuite, Experiment
 
 
-class OrderRecorder:
-    def __init__(self) -> None:
-        self._by_worker: defaultdict[str, list[str]] = defaultdict(list)
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "setup" and (not report.skipped or hasattr(report, "wasxfail")):
-            self._by_worker[getattr(report, "worker_id", "main")].append(report.nodeid)
-
-    def properties(self, config: pytest.Config, failed: Collection[str]) -> dict[str, str]:
-        """For the report. None unless a test failed, if only once or while muted."""
-        if not failed:
-            return {}
-        orders = {}
-        for worker, tests in self._by_worker.items():
-            if places := [place for place, test in enumerate(tests) if test in failed]:
-                orders[worker] = tests[: places[-1] + 1]
-        packed = base64.b64encode(zlib.compress(json.dumps(orders).encode())).decode()
-        seeds = {"hash_seed": fixed_hash_seed(), "random_seed": config.getoption("randomly_seed", None)}
-        return {"order": packed} | {name: str(seed) for name, seed in seeds.items() if seed is not None}
+def replay_properties(
+    config: pytest.Config, orders: Mapping[str, list[str]], failed: Collection[str]
+) -> dict[str, str]:
+    """For the report. There are none unless a test failed, if only once or while muted."""
+    if not failed:
+        return {}
+    to_last_failure = {}
+    for worker, tests in orders.items():
+        if places := [place for place, test in enumerate(tests) if test in failed]:
+            to_last_failure[worker] = tests[: places[-1] + 1]
+    packed = base64.b64encode(zlib.compress(json.dumps(to_last_failure).encode())).decode()
+    seeds = {"hash_seed": fixed_hash_seed(), "random_seed": config.getoption("randomly_seed", None)}
+    return {"order": packed} | {name: str(seed) for name, seed in seeds.items() if seed is not None}
 
 
 def fixed_hash_seed() -> int | None:
