@@ -21,8 +21,8 @@ def list_of(*entries):
 def runner(report, status=1, path="junit.xml", beside=None):
     """A command that writes a report, and any other files by their paths, and exits."""
     files = {path: report, **(beside or {})}
-    script = f"for path, text in {files!r}.items(): open(path, 'w').write(text)\nraise SystemExit({status})"
-    return [sys.executable, "-S", "-c", script]
+    writing = f"[open(path, 'w').write(text) for path, text in {files!r}.items()]"
+    return [sys.executable, "-S", "-c", f"raise SystemExit({writing} and {status})"]
 
 
 def guard_against_cold(warm="warm"):

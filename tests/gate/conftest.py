@@ -7,6 +7,13 @@ from flakewarden.gate.verdict import run_gate
 from tests.gate.build import list_of
 
 
+@pytest.fixture(autouse=True)
+def _quick_node(monkeypatch):
+    """Each Node would parse the certificates, and npm would look for a newer self."""
+    monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
+    monkeypatch.setenv("npm_config_update_notifier", "false")
+
+
 @pytest.fixture
 def gate(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -40,6 +40,11 @@ class Project:
     flaky: str  # the names of its tests
     crashing: str
 
+    @property
+    def program(self):
+        """Starts a JavaScript runner with no script around it."""
+        return f"node_modules/.bin/{self.runner}"
+
     def create(self, folder):
         need(shutil.which(self.command[0]), f"{self.command[0]} is not installed")
         folder.mkdir(parents=True, exist_ok=True)
@@ -89,13 +94,15 @@ PLAYWRIGHT = Project(
     ["npm", "test"],
     {
         "package.json": _package("playwright test"),
-        "playwright.config.js": "module.exports = { projects: [{ name: 'api' }] };",
+        "playwright.config.js": """module.exports = {
+            projects: [{ name: 'api' }], reporter: [['junit', { outputFile: 'own.xml' }]],
+        };""",
         "cart.test.js": "const fs = require('fs'), { test, expect } = require('@playwright/test');"
         f"const {{ describe }} = test; {_SET_UP}{_JAVASCRIPT}",
     },
     "cart.test.js",
-    "[api] cart › total",
-    "[api] cart › upload",
+    "cart › total",
+    "cart › upload",
 )
 GO = Project(
     "go",

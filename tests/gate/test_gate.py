@@ -1,5 +1,3 @@
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -179,23 +177,3 @@ def test_a_command_that_succeeds_need_not_fill_every_place(gate):
 def test_a_command_that_does_not_exist_is_a_wrong_call(gate):
     with pytest.raises(ConfigError, match="Cannot run npm test"):
         gate(["npm test"])
-
-
-def node_writes_junit():
-    probe = "process.exit('junit' in require('node:test/reporters') ? 0 : 1)"
-    return shutil.which("node") and subprocess.run(["node", "-e", probe], capture_output=True).returncode == 0
-
-
-def test_a_real_node_run_is_forgiven_its_listed_failure_but_not_a_file_that_cannot_load(gate):
-    if not node_writes_junit():
-        pytest.skip("needs Node.js 20.8 or later")
-    command = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination=junit.xml"]
-    listing = {"suite": "test", "name": "flaky"}
-    Path("cart.test.mjs").write_text(
-        "import test from 'node:test'; test('sound', () => {}); test('flaky', () => { throw Error('no') });"
-    )
-    verdict = gate(command, listing)
-    assert (verdict.status, verdict.passed, names(verdict.forgiven)) == (1, True, {"flaky"})
-
-    Path("broken.test.mjs").write_text("import 'nothing';")
-    assert not gate(command, listing).passed

@@ -24,6 +24,7 @@ func TestAPI(t *testing.T) {
 	t.Run("cold [cache]", func(t *testing.T) {
 		if os.Mkdir("warm", 0o700) == nil { t.Fatal("timed out") }
 	})
+	if os.Getenv("BUG") != "" { t.Fail() }
 }
 """
 MAIL = 'package mail\n\nimport "testing"\n\nfunc TestCrash(t *testing.T) {}\n'
@@ -105,6 +106,23 @@ def test_disabled_tests_are_repeated_once_a_run_within_the_commands_own_choice(g
     )
     assert verdict.passed
     assert told_to_bot("out.xml") == {f"{COLD} (shop.test/cart)": (1, 1)}
+
+
+@pytest.mark.parametrize("bug", ["", "1"])
+def test_a_parents_silent_failure_does_not_hide_behind_its_muted_subtest(go_gate, bug):
+    verdict = go_gate(["go", "test", "-run=API", "./cart"], *SKIPS, entry(COLD), environ={"BUG": bug})
+    assert verdict.failed == (
+        {("shop.test/cart", "TestAPI"): "it fails without its forgiven subtests too"} if bug else {}
+    )
+    assert (("shop.test/cart", COLD) in verdict.forgiven, verdict.problems) == (True, [])
+
+
+def test_repeats_stop_a_script_at_its_runner(go_gate):
+    Path("ci").write_text("go test -json ./mail > test.json && touch published")
+    options = {"runner": "go", "reports": ["test.json"], "rerun_disabled": True, "repeat": 2}
+    verdict = go_gate(["sh", "ci"], entry("TestCrash", "mail"), **options)
+    assert (verdict.passed, Path("published").exists()) == (True, False)
+    assert told_to_bot("out.xml") == {"TestCrash (shop.test/mail)": (2, 0)}
 
 
 def test_a_command_with_its_own_exec_is_left_alone(go_gate):

@@ -68,9 +68,6 @@ def test_a_runners_own_words_sound_an_alarm(line, sounds):
         ("cargo nextest run --no-fail-fast", False),
         ("./gradlew test", True),
         ("./gradlew test --continue", False),
-        ("jest && eslint .", True),
-        ("cd web && tsc && jest", False),
-        ("cp jest.config.js web && make check", False),
     ],
 )
 def test_a_command_line_shows_that_two_failures_cut_it_short(script, stops):

@@ -1,14 +1,18 @@
-"""Real Jest, Vitest and Playwright, reached through scripts and with their own settings kept."""
+"""Real runners under Node, reached through scripts and with their own settings kept."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.gate.projects import JEST, PLAYWRIGHT, VITEST
+from tests.gate.build import GUARD, told_to_bot
+from tests.gate.projects import JEST, NODE_MODULES, PLAYWRIGHT, VITEST
+from tests.needs import need
 from tests.reports.build import read
 
-GUARD = {"retries": 2, "shapes": [], "uncured": []}
+STALE = {"suite": "tests.test_io", "name": "test_big"}
 
 
 def entries(project):
@@ -56,7 +60,9 @@ def test_the_projects_own_report_stays_whole_and_tells_of_the_retries(gate):
 def test_a_step_that_fails_after_a_muted_failure_fails_the_gate(gate):
     JEST.create(Path())
     muted = {"suite": JEST.suite, "name": JEST.flaky}
-    verdict = gate(["sh", "-c", "npx jest || exit 3; exit 1"], muted, reports=[], environ={"SCENE": "bug"})
+    verdict = gate(
+        ["sh", "-c", "node_modules/.bin/jest || exit 3; exit 1"], muted, reports=[], environ={"SCENE": "bug"}
+    )
     assert verdict.problems == ["The command exited with status 1, and no failed test explains it."]
 
 
@@ -67,7 +73,10 @@ def test_vitest_that_its_settings_stop_early_or_that_fails_outside_a_test_fails_
         tests.write("afterAll(() => { throw new Error('untidy'); });")
 
     verdict = gate(
-        VITEST.command, {"suite": VITEST.suite, "name": VITEST.flaky}, reports=[], environ={"SCENE": "bug"}
+        [VITEST.program, "run"],
+        {"suite": VITEST.suite, "name": VITEST.flaky},
+        reports=[],
+        environ={"SCENE": "bug"},
     )
 
     assert list(verdict.failed) == [(VITEST.suite, VITEST.suite)]
@@ -78,12 +87,27 @@ def test_playwright_skips_and_retries_within_its_project_before_the_next_step(ga
     PLAYWRIGHT.create(Path())
     listed = [entry | {"scope": "api"} for entry in entries(PLAYWRIGHT)]
 
-    verdict = gate(PLAYWRIGHT.command, *listed, reports=[], environ={"SCENE": "flake crash"})
+    verdict = gate(
+        PLAYWRIGHT.command, *listed, reports=[], output=Path("out.xml"), environ={"SCENE": "flake crash"}
+    )
 
     assert verdict.passed
     assert capfd.readouterr().out.count("\nthe next step ran") == 1
     tried = verdict.repeated[PLAYWRIGHT.suite, PLAYWRIGHT.flaky]
     assert (tried.failures, tried.passes) == (1, 1)
+    assert told_to_bot("out.xml").keys() == told_to_bot("own.xml").keys()
+
+
+def test_a_repeat_names_playwrights_project_if_the_projects_own_report_does(gate):
+    PLAYWRIGHT.create(Path())
+    config = Path("playwright.config.js")
+    config.write_text(config.read_text().replace("outputFile", "includeProjectInTestName: true, outputFile"))
+    listed = {"suite": PLAYWRIGHT.suite, "name": f"[api] {PLAYWRIGHT.flaky}"}
+    command = [PLAYWRIGHT.program, "test"]
+
+    verdict = gate(command, listed, STALE, reports=[], rerun_disabled=True, repeat=1, environ={"SCENE": ""})
+
+    assert (verdict.passed, [test.name for test in verdict.repeated]) == (True, [listed["name"]])
 
 
 @pytest.mark.parametrize("project", [JEST, VITEST, PLAYWRIGHT], ids=lambda project: project.runner)
@@ -91,9 +115,9 @@ def test_a_rerun_disabled_job_passes_when_the_listed_tests_are_all_elsewhere(gat
     project.create(Path())
     Path("own.xml").write_text("of an earlier run")
     flags = ["run", "--reporter", "junit", "--outputFile=own.xml"] if project is VITEST else []
-    command = ["npx", project.runner, *flags, *(["test"] if project is PLAYWRIGHT else [])]
+    command = [project.program, *flags, *(["test"] if project is PLAYWRIGHT else [])]
 
-    verdict = gate(command, {"suite": "tests.test_io", "name": "test_big"}, reports=[], rerun_disabled=True)
+    verdict = gate(command, STALE, reports=[], rerun_disabled=True)
 
     assert (verdict.passed, verdict.repeated) == (True, {})
     assert Path("own.xml").read_text() == "of an earlier run"
@@ -108,7 +132,7 @@ def test_a_crash_that_jest_gets_over_is_recorded_and_does_not_fail_the_gate(gate
             fs.writeFileSync('tried', '');
             process.exit(1);
         });""")
-    command = ["npx", "jest", "--workerIdleMemoryLimit=4GB"]  # the limit forces a worker
+    command = [JEST.program, "--workerIdleMemoryLimit=4GB"]  # the limit forces a worker
 
     assert gate(command, reports=[], output=Path("out.xml")).passed
 
@@ -140,3 +164,41 @@ def test_in_a_package_the_names_from_a_json_report_are_skipped_and_retried(gate,
 
     assert verdict.passed
     assert [(tried.failures, tried.passes) for tried in verdict.repeated.values()] == [(1, 1)]
+
+
+def test_mocha_that_its_settings_stop_early_fails_the_gate(gate):
+    need((mocha := NODE_MODULES / ".bin/mocha").exists(), "run .ci/install-runners")
+    Path("test.js").write_text(
+        "describe('s', () => { it('flaky', () => null.price); it('sound', () => {}); });"
+    )
+    command = [str(mocha), "test.js", "--reporter=xunit", "--reporter-option=output=junit.xml"]
+    assert gate(command, "flaky").passed
+
+    Path(".mocharc.json").write_text('{"bail": true}')
+    assert "Turn off `bail`" in gate(command, "flaky").problems[0]
+
+
+def node_writes_junit():
+    probe = "process.exit('junit' in require('node:test/reporters') ? 0 : 1)"
+    return shutil.which("node") and subprocess.run(["node", "-e", probe], capture_output=True).returncode == 0
+
+
+def test_node_is_forgiven_its_listed_failure_but_not_a_file_a_hook_or_a_parent(gate):
+    if not node_writes_junit():
+        pytest.skip("needs Node.js 20.8 or later")
+    command = ["node", "--test", "--test-reporter=junit", "--test-reporter-destination=junit.xml"]
+    listing = {"suite": "test", "name": "flaky"}
+    Path("cart.test.mjs").write_text("""import { after, describe, test } from 'node:test';
+        const breaks = () => { if (process.env.BUG) throw Error('bug'); };
+        describe('cart', () => { after(breaks); test('flaky', () => { throw Error('no'); }); });
+        test('mail', async (t) => { await t.test('sound', () => {}); breaks(); });""")
+    verdict = gate(command, listing)
+    assert (verdict.status, verdict.passed, list(verdict.forgiven)) == (1, True, [("test", "flaky")])
+
+    Path("broken.test.mjs").write_text("import 'nothing';")
+    verdict = gate(command, listing, environ={"BUG": "1"})
+    assert [Path(test.name).name for test in verdict.failed] == ["broken.test.mjs"]
+    assert verdict.problems == [
+        "The command shows that cart failed outside its subtests.",
+        "The command shows that mail failed outside its subtests.",
+    ]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from flakewarden.errors import ConfigError
-from flakewarden.gate import repeats
+from flakewarden.gate import repeats, tries
 from tests.gate.build import runner
 from tests.reports.build import case, element, only_result, read, suite
 
@@ -89,7 +89,7 @@ def test_with_no_report_there_is_no_output_to_keep_the_bot_from_the_log(gate):
 
 
 def test_when_time_is_up_one_retry_is_made_and_counts_for_all(answering, monkeypatch):
-    monkeypatch.setattr(repeats, "MAX_SECONDS", -1)
+    monkeypatch.setattr(tries, "MAX_SECONDS", -1)
     assert not answering([FAILS, FAILS], GUARDED).passed
 
 
@@ -107,11 +107,18 @@ def test_a_test_that_crashes_when_repeated_costs_the_others_no_turn(answering):
         [crash, crash, sound, sound], "flaky", "sound", rerun_disabled=True, repeat=2, output=Path("out.xml")
     )
     report = read(Path("out.xml").read_text())
-    assert {test.name: (it.failures, it.passes) for test, it in report.results.items()} == {
+    assert {test.name: (result.failures, result.passes) for test, result in report.results.items()} == {
         "flaky": (1, 0),
         "sound": (0, 2),
     }
     assert (report.rerun_disabled, report.incomplete) == (True, False)
+
+
+def test_when_time_is_up_a_rerun_disabled_job_reports_what_it_has(answering, monkeypatch):
+    monkeypatch.setattr(repeats, "MAX_MINUTES", 0)
+    verdict = answering([PASSES], "flaky", rerun_disabled=True, output=Path("out.xml"))
+    assert (verdict.passed, verdict.warnings) == (True, ["The repeats were ended after 0 minutes."])
+    assert read(Path("out.xml").read_text()).passed == [("s", "flaky")]
 
 
 def test_a_test_that_hangs_when_repeated_is_ended_and_costs_the_others_no_turn(answering):

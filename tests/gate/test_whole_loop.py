@@ -21,7 +21,9 @@ recover = { min_passes = 4, min_jobs = 2, min_streak = 2, quiet = "1m" }
 
 
 @pytest.mark.parametrize("project", [JEST, VITEST, GO], ids=lambda project: project.runner)
-def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(project, bot, github, repo, tmp_path):
+def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(
+    project, bot, github, repo, tmp_path, capfd
+):
     project.create(checkout := tmp_path / "checkout")
     bot.policy(POLICY)
 
@@ -65,7 +67,9 @@ def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(project, b
     assert "never flaked" in str(verdict.failed)
 
     # Both are mended, and are repeated until they come back.
+    capfd.readouterr()
     verdict, _ = repeats = ci("", rerun_disabled=True, repeat=2)
+    assert "\nthe next step ran" not in capfd.readouterr().out
     assert {test.name: tried.passes for test, tried in verdict.repeated.items()} == {
         project.flaky: 2,
         project.crashing: 2,

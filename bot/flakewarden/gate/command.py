@@ -23,6 +23,8 @@ _CHUNK_BYTES = 65536
 _MAX_LINE_BYTES = 4000
 _DRAIN_TICKS, _TICK_SECONDS = 20, 0.1
 _MAX_SCRIPTS = 1000
+# From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.
+_RUNNERS_STATUSES = range(124)
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r")
 # npm, yarn and `sh -x` echo what they run behind a mark, and make echoes it bare.
@@ -35,6 +37,10 @@ class CommandRun:
     scripts: list[str]  # the command line, flags from the environment, and the scripts that it echoed
     alarms: list[str]  # what they mean, as clauses
     timed_out: bool = False
+
+    @property
+    def was_killed(self) -> bool:
+        return self.status not in _RUNNERS_STATUSES
 
 
 def announce(purpose: str) -> None:
@@ -50,9 +56,8 @@ def run_command(
 ) -> CommandRun:
     """`spare_stdout` sends all its output to stderr. `meanwhile` is called often, with the alarms so far."""
     command, environ = launch.command, launch.environ
-    program = (
-        shutil.which(command[0], path=environ.get("PATH")) or command[0]
-    )  # Windows does not find npm.cmd by itself
+    # Windows does not find npm.cmd by itself.
+    program = shutil.which(command[0], path=environ.get("PATH")) or command[0]
     try:
         process = subprocess.Popen(
             [program, *command[1:]],

@@ -1,7 +1,7 @@
 """Which failures `gate` may forgive: the disabled list, less what the pull request says that it fixes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -69,9 +69,9 @@ def respelt(listing: Listing, report: Report) -> Listing:
 
 
 def listings_by_test(
-    listings: Sequence[Listing], tests: Sequence[TestId], scope: str
+    listings: Sequence[Listing], tests: Iterable[TestId], scope: str
 ) -> dict[TestId, list[Listing]]:
-    """An entry covers a test's subtests too."""
+    """An entry covers a test's subtests too. `scope` is that of the tests that have none of their own."""
     within = defaultdict(list)
     for test in tests:
         for name in (test, *parents_of(test)):
@@ -83,7 +83,7 @@ def listings_by_test(
             for test in within[name]:
                 if covers_scope(listing.scope, test.scope or scope):
                     by_test[test].append(listing)
-    return by_test
+    return dict(by_test)
 
 
 def _fixes(environ: Mapping[str, str], repository: str) -> Fixes:

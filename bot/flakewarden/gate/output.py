@@ -17,6 +17,7 @@ class JobRecord:
     results: Mapping[TestId, Result]  # each test has its scope
     runners: Collection[str]  # that are known to have written them
     incomplete: str = ""  # why, as clauses
+    untold: Collection[TestId] = ()  # the first run's reports lack some of their attempts
 
     @property
     def runner(self) -> str:
@@ -48,11 +49,9 @@ def _properties(record: JobRecord, options: GateOptions) -> dict[str, str]:
     }
 
 
-def add_to_reports(
-    files: Sequence[Path], record: JobRecord, scope: str, *, tried: Collection[TestId]
-) -> Iterator[str]:
+def add_to_reports(files: Sequence[Path], record: JobRecord, scope: str) -> Iterator[str]:
     """Only JUnit has room for more. Gives warnings."""
-    untold = {test: record.results[test] for test in tried}
+    untold = {test: record.results[test] for test in record.untold}
     for path in files if scope or record.incomplete or untold else ():
         try:
             with path.open("rb") as file:

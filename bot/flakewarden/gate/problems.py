@@ -2,42 +2,50 @@
 
 from collections.abc import Iterator
 
-from flakewarden.gate.command import CommandRun
-from flakewarden.gate.failures import SortedFailures
+from flakewarden.gate.failures import failures_in
 from flakewarden.gate.runs import GatedRun
-from flakewarden.gate.scripts import stops_in
+from flakewarden.gate.scripts import has_later_step, runners_in, stops_in
 from flakewarden.runners.alarms import LOW_COVERAGE
 
-# From 124 up a status is not a runner's: it comes from `timeout`, from a shell, or from a signal.
-_TEST_FAILURE_STATUSES = range(1, 124)
 _PYTEST_FAILURE_STATUS = 1  # its others mean that it was interrupted or broke down
 
 
-def problems_of(run: GatedRun, found: SortedFailures, failures: int) -> Iterator[str]:
-    yield from _gaps(run)
-    yield from (f"The command shows that {reason}." for reason in _unreported(run.command, failures))
-    yield from _status_problems(run, found)
+def problems_of(run: GatedRun) -> list[str]:
+    problems = [*_gaps(run), *map(_as_sentence, _unreported(run))]
+    if run.command.was_killed:
+        problems.append(f"The command was killed or could not run (status {run.command.status}).")
+    return problems
 
 
-def why_incomplete(run: GatedRun, failures: int) -> str:
+def script_problems(run: GatedRun) -> list[str]:
+    """Why its failed tests may not be all that is behind a bad exit status."""
+    report, status = run.report, run.command.status
+    if not status or not report.files:
+        return []
+    problems = list(map(_as_sentence, _held_back(run))) if failures_in(run) else []
+    if missing := [place for place, sources in run.written.items() if report.sources.isdisjoint(sources)]:
+        problems.append(_no_report_at(missing))
+    if report.by_pytest and status != _PYTEST_FAILURE_STATUS:
+        problems.append(
+            f"From pytest, status {status} means that the run stopped early. "
+            "If it comes from a wrapper such as make, add --runner pytest."
+        )
+    return problems
+
+
+def why_incomplete(run: GatedRun, *, has_failures: bool) -> str:
     """As the property `flakewarden.incomplete` tells it. Empty if the run was whole."""
-    unreported = [reason for reason in _unreported(run.command, failures) if reason != LOW_COVERAGE]
-    reasons = dict.fromkeys([*run.report.stops, *unreported])
-    return "; ".join(reasons) or ("true" if run.report.incomplete else "")
+    reasons = [*run.report.stops, *_unreported(run), *(_held_back(run) if has_failures else ())]
+    told = dict.fromkeys(reason for reason in reasons if reason != LOW_COVERAGE)
+    return "; ".join(told) or ("true" if run.report.incomplete else "")
 
 
 def _gaps(run: GatedRun) -> Iterator[str]:
-    if run.is_up_to_date:
-        return
-    report, written, failed = run.report, run.written, bool(run.command.status)
-    if not written and not report.files:
-        yield "The runner gave no report. If the command writes one, name it with --reports."
-    missing = [] if report.files else list(written)
-    if failed and len(written) > 1:  # in `a && b`, a forgiven failure in `a` keeps `b` from running
-        missing = [it for it, sources in written.items() if report.sources.isdisjoint(sources)]
-    if places := ", ".join(missing):
-        yield f"The command wrote no report at {places}. Files from before it started do not count."
-    if failed and report.foreign:
+    report = run.report
+    if not report.files and not run.is_up_to_date:
+        unnamed = "The runner gave no report. If the command writes one, name it with --reports."
+        yield _no_report_at(list(run.written)) if run.written else unnamed
+    if run.command.status and report.foreign:
         yield (
             f"{report.foreign[0]} is in a format that is not read, and may hold other failures. "
             "If it only repeats another report, leave it out of --reports."
@@ -47,24 +55,27 @@ def _gaps(run: GatedRun) -> Iterator[str]:
         yield f"The reports do not cover the whole run, so a failure may be missing{reason}."
 
 
-def _unreported(run: CommandRun, failures: int) -> list[str]:
-    """What else went wrong, by the command's own account, as clauses."""
-    if not run.status and not failures:
-        return []
-    stops = (stop for script in run.scripts for stop in stops_in(script, failures=failures))
-    return run.alarms or (list(dict.fromkeys(stops)) if failures and run.status else [])
+def _unreported(run: GatedRun) -> list[str]:
+    """What else went wrong in the runner, by the command's own account, as clauses."""
+    command, failures = run.command, len(failures_in(run))
+    if not (command.status and failures):
+        return command.alarms if command.status or failures else []
+    stops = (stop for script in command.scripts for stop in stops_in(script, failures=failures))
+    return command.alarms or list(dict.fromkeys(stops))
 
 
-def _status_problems(run: GatedRun, found: SortedFailures) -> Iterator[str]:
-    if not (status := run.command.status):
-        if run.hid_failures and not found.forgiven and not found.failed:
-            yield "The runner says that a test failed, and the reports show none."
-    elif status not in _TEST_FAILURE_STATUSES:
-        yield f"The command was killed or could not run (status {status})."
-    elif not found.failed and (run.hid_failures or not found.forgiven):
-        yield f"The command exited with status {status}, and no failed test explains it."
-    elif run.report.by_pytest and status != _PYTEST_FAILURE_STATUS:
-        yield (
-            f"From pytest, status {status} means that the run stopped early. "
-            "If it comes from a wrapper such as make, put the gate inside that."
-        )
+def _held_back(run: GatedRun) -> Iterator[str]:
+    """What a failed script is seen to have besides the tests in its reports, as clauses."""
+    scripts = run.command.scripts if run.command.status else []
+    if any(map(has_later_step, scripts)):
+        yield "a step after the tests failed or did not run. Put only the tests under the gate"
+    elif max(map(runners_in, scripts), default=0) > (len(run.written) or run.report.files):
+        yield "another runner may have failed or not run. Give each its own gate, or its own --reports"
+
+
+def _as_sentence(clause: str) -> str:
+    return f"The command shows that {clause}."
+
+
+def _no_report_at(places: list[str]) -> str:
+    return f"The command wrote no report at {', '.join(places)}. Files from before it started do not count."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from flakewarden.model.identity import TestId
@@ -24,6 +25,14 @@ class Launch:
     cwd: Path | None = None
 
 
+class Stop(StrEnum):
+    """When a runner of only some tests is to fail although they passed, so that its script does not go on."""
+
+    NEVER = "never"
+    AFTER_TESTS = "after-tests"  # if it had any of them. Otherwise a later runner may have them
+    ALWAYS = "always"
+
+
 @dataclass(frozen=True)
 class Orders:
     """What one run of the command is to do. Tests are named as in reports, and any of them may be stale."""
@@ -32,10 +41,11 @@ class Orders:
     scope: str = ""  # of the working folder
     skip: Sequence[TestId] = ()
     only: Sequence[TestId] | None = None  # each once, with no retries or coverage. None is all of them
-    muted: Sequence[TestId] = ()  # `gate` may forgive these, so their failures need not end a script
+    stop: Stop = Stop.NEVER
+    may_forgive: bool = False  # so a failure should not end the run, and a retry may follow
     wants_report: bool = True  # False if `gate` reads the reports that the command writes anyway
     from_logs: Collection[TestId] = ()  # their suites may have more or fewer leading folders
-    is_judged: bool = False  # a runner that can is to wait, before it exits, to be told its status
+    must_wait: bool = False  # a runner that can is to wait, before it exits, to be told its status
 
     @property
     def reports(self) -> Path:
@@ -54,13 +64,17 @@ class WaitingRunner:
 
 
 class Driver:
-    """`gate` starts the command, or a waiting runner, again for each try, and judges only by the reports."""
+    """`gate` starts the command, or a waiting runner, again for each try, and goes only by the reports.
+
+    This one stands for a runner that cannot be driven.
+    """
 
     name = ""  # for `--runner`, if that is not the runner's own
+    waits = False  # its runners can wait to be told their status
 
     def recognises(self, command: Sequence[str]) -> bool:
         """Whether this command seems to start the runner."""
-        raise NotImplementedError
+        return False
 
     def may_reach(self, scope: str, working_scope: str) -> bool:
         """Whether a command that starts in the one scope may run the tests of the other."""
@@ -68,7 +82,7 @@ class Driver:
 
     def launch(self, plain: Launch, orders: Orders) -> Launch:
         """The user's command, made to follow the orders. May raise `OutOfReach`."""
-        raise NotImplementedError
+        raise OutOfReach("the command names none that gate can drive")
 
     def waiting(self, orders: Orders) -> Iterable[WaitingRunner]:
         """Asked again and again while the command runs. Gives each runner once."""
@@ -76,7 +90,3 @@ class Driver:
 
     def finish(self, orders: Orders) -> None:
         """Called once the command has ended. Raises `OutOfReach` if the orders never got to the runner."""
-
-    def hid_failures(self, orders: Orders) -> bool:
-        """Whether the runner exited with 0 although muted tests failed. They then explain no other status."""
-        return False

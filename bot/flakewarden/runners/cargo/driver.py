@@ -38,7 +38,7 @@ class NextestDriver(Driver):
         elif orders.skip:
             words = _narrowed(words, f"not ({_any_of(orders.skip, binaries)})")
         # By default nextest stops at a failure, and a run that is cut short cannot be forgiven.
-        if orders.muted and _FAIL_FAST_FLAGS.isdisjoint(word.partition("=")[0] for word in words):
+        if orders.may_forgive and _FAIL_FAST_FLAGS.isdisjoint(word.partition("=")[0] for word in words):
             words.append("--no-fail-fast")
         if orders.wants_report:
             words += _asking_for_report(words, Path(workspace["workspace_root"]), plain.environ, orders)

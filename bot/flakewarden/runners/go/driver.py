@@ -30,7 +30,7 @@ class GoDriver(Driver):
         launch = plain
         if orders.skip or orders.only is not None:  # not always, since -exec turns Go's test cache off
             launch = _through_launcher(launch, orders)
-        elif orders.muted:
+        elif orders.may_forgive:
             _steerable_goflags(plain)  # a retry may follow
         if orders.only is not None and self.recognises(plain.command):
             launch = _cut_down(launch, orders.only)
@@ -69,7 +69,8 @@ def _through_launcher(plain: Launch, orders: Orders) -> Launch:
     goflags = _steerable_goflags(plain)
     orders_file = orders.folder / "orders.json"
     only = None if orders.only is None else _by_package(orders.only)
-    orders_file.write_text(json.dumps({"goflags": goflags, "skip": _by_package(orders.skip), "only": only}))
+    written = {"goflags": goflags, "skip": _by_package(orders.skip), "only": only, "stop": orders.stop}
+    orders_file.write_text(json.dumps(written))
     # Go knows both kinds of quote, and no escapes.
     launcher = f'"{sys.executable}" -I -S "{_LAUNCHER}" "{orders_file}"'
     return replace(plain, environ={**plain.environ, "GOFLAGS": f"{goflags} '-exec={launcher}'".strip()})
@@ -122,11 +123,9 @@ def _under_gotestsum(launch: Launch, orders: Orders) -> Launch:
     launch = replace(launch, command=[*own, *for_go])
     if not orders.wants_report:
         return launch
-    if chosen := [
-        *take(own, "--jsonfile")[0][::-1],
-        *filter(None, [launch.environ.get("GOTESTSUM_JSONFILE")]),
-    ]:
-        expect_report(Path(chosen[0]), orders)
+    flags, _ = take(own, "--jsonfile")
+    if chosen := flags[-1] if flags else launch.environ.get("GOTESTSUM_JSONFILE"):
+        expect_report(Path(chosen), orders)
         return launch
     return replace(launch, environ={**launch.environ, "GOTESTSUM_JSONFILE": str(orders.reports / _REPORT)})
 

@@ -13,28 +13,57 @@ from pathlib import Path
 _MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 # Go cuts a pattern at each | and / that is outside brackets.
 _PIECE = re.compile(r"\\.|\[(?:\\.|[^\]])*\]|.", re.DOTALL)
+_STARTED = re.compile(rb"=== RUN +(\S+)$")
+# As a failed test, since go-junit-report takes any other failure for a crash.
+_STOPPING = b"""=== RUN   TestFlakewarden
+    flakewarden: only some tests ran, so this fails in order to stop the script
+--- FAIL: TestFlakewarden (0.00s)
+FAIL
+"""
 
 
 def main(orders_file: Path, binary: str, *arguments: str) -> int:
     orders = json.loads(orders_file.read_bytes())
     os.environ["GOFLAGS"] = orders["goflags"]  # a test may run go itself
     flags = list(arguments)
-    if binary.removesuffix(".exe").endswith(".test"):  # `go run` comes through here too
-        orders_file.with_name("reached").touch()
-        package = import_path(Path.cwd())
-        if orders["only"] is not None:
-            wanted = within(last_value(flags, "run"), orders["only"].get(package, []))
-            if not wanted:
-                return 0
-            flags = with_flags(flags, run="|".join(wanted), count="1")
-        elif skipped := orders["skip"].get(package):
-            # The first alternative that fits a test's name decides, so whole tests go ahead of subtests.
-            patterns = [*map(exactly, skipped), last_value(flags, "skip")]
-            patterns.sort(key=lambda pattern: "/" in pattern)
-            flags = with_flags(flags, skip="|".join(filter(None, patterns)))
+    if not binary.removesuffix(".exe").endswith(".test"):  # `go run` comes through here too
+        return become([binary, *flags])
+    orders_file.with_name("reached").touch()
+    package = import_path(Path.cwd())
+    if skipped := orders["skip"].get(package):
+        # The first alternative that fits a test's name decides, so whole tests go ahead of subtests.
+        patterns = [*map(exactly, skipped), last_value(flags, "skip")]
+        patterns.sort(key=lambda pattern: "/" in pattern)
+        flags = with_flags(flags, skip="|".join(filter(None, patterns)))
+    if orders["only"] is None:
+        return become([binary, *flags])
+
+    names = orders["only"].get(package, [])
+    status, has_run = 0, False
+    if wanted := within(last_value(flags, "run"), names):
+        status, has_run = run_watching([binary, *with_flags(flags, run="|".join(wanted), count="1")], names)
+    if not status and (orders["stop"] == "always" or (orders["stop"] == "after-tests" and has_run)):
+        sys.stdout.buffer.write(_STOPPING)
+        return 1
+    return status
+
+
+def become(command: list[str]) -> int:
     if sys.platform != "win32":
-        os.execv(binary, [binary, *flags])  # so that go's signals reach the tests
-    return subprocess.call([binary, *flags])
+        os.execv(command[0], command)  # so that go's signals reach the tests
+    return subprocess.call(command)
+
+
+def run_watching(command: list[str], names: list[str]) -> tuple[int, bool]:
+    """Gives the exit status, and whether any of these tests ran."""
+    has_run = False
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as tests:
+        for line in tests.stdout or ():
+            sys.stdout.buffer.write(line)
+            sys.stdout.buffer.flush()
+            if started := _STARTED.search(line):
+                has_run |= started[1].decode(errors="replace") in names
+    return tests.returncode, has_run
 
 
 def import_path(folder: Path) -> str:

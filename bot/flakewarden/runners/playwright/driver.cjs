@@ -3,7 +3,9 @@
 
 const fs = require('fs');
 const path = require('path');
+const { pathToFileURL } = require('url');
 const { takeFlag } = require('../preload/flags.cjs');
+const launch = require('../preload/launch.cjs');
 const { coversScope } = require('../preload/matching.cjs');
 const orders = require('../preload/orders.cjs');
 const report = require('../preload/report.cjs');
@@ -71,7 +73,8 @@ class Reporter {
     return false;
   }
 
-  onBegin(_, suite) {
+  onBegin(config, suite) {
+    this.configFile = config.configFile;
     this.suite = suite;
   }
 
@@ -79,19 +82,31 @@ class Reporter {
     this.errors.push(report.outsideTests('playwright', 'An error outside any test', describe(error)));
   }
 
-  onEnd({ status }) {
+  async onEnd({ status }) {
+    const namesProjects = await junitNamesProjects(this.configFile);
     const tests = this.suite ? this.suite.allTests() : [];
     const unrun = tests.filter((test) => test.expectedStatus !== 'skipped' && test.outcome() === 'skipped');
     const stopped = ['passed', 'failed'].includes(status) ? '' : 'the run stopped early';
     this.report.finish(
-      [...tests.map(testOf), ...this.errors],
+      [...tests.map((test) => testOf(test, namesProjects)), ...this.errors],
       unrun.length ? `${unrun[0].title} never ran` : stopped,
     );
   }
 }
 
-// Named as in its JUnit report with `includeProjectInTestName`.
-function testOf(test) {
+// From the file, which is loaded already, since a repeat replaces the reporters that Playwright tells of.
+async function junitNamesProjects(configFile) {
+  const variable = process.env.PLAYWRIGHT_JUNIT_INCLUDE_PROJECT_IN_TEST_NAME;
+  if (variable) return !['false', '0'].includes(variable);
+  if (!configFile || launch.command.some((word) => /^--reporter(=|$)/.test(word))) return false;
+  const loaded = require.cache[configFile]?.exports ?? (await import(pathToFileURL(configFile)));
+  const { reporter } = loaded.default ?? loaded;
+  const isNaming = ([name, options]) => name === 'junit' && options?.includeProjectInTestName;
+  return Array.isArray(reporter) && reporter.some(isNaming);
+}
+
+// Named as in the project's own JUnit report, so that a test keeps its history.
+function testOf(test, namesProjects) {
   const [, project, file, ...titles] = test.titlePath();
   const outcomeOf = ({ status }) => {
     if (['skipped', 'interrupted'].includes(status)) return 'skipped';
@@ -100,7 +115,7 @@ function testOf(test) {
   const failed = test.results.filter((result) => outcomeOf(result) === 'failed');
   return {
     suite: file.split(path.sep).join('/'),
-    name: `${project ? `[${project}] ` : ''}${titles.join(BETWEEN)}`,
+    name: `${project && namesProjects ? `[${project}] ` : ''}${titles.join(BETWEEN)}`,
     scope: scopeOf(project),
     attempts: test.results.length ? test.results.map(outcomeOf) : ['skipped'],
     failures: failed.map(

@@ -1,4 +1,4 @@
-"""Hands the orders to `preload.cjs`, and learns what became of them."""
+"""Hands the orders to `preload.cjs`, and learns what became of them, and what `witness.cjs` saw."""
 
 import json
 import os
@@ -11,12 +11,14 @@ from pathlib import Path
 from flakewarden.model.identity import TestId
 from flakewarden.runners.driver import Driver, Launch, Orders, OutOfReach, WaitingRunner
 
-_PRELOAD = Path(__file__).with_name("preload.cjs")
+_ALARMS = "alarms.txt"
 _STARTS_SCRIPTS = "npm|pnpm|yarn|lerna|nx|turbo|react-scripts"
 
 
 class PreloadDriver(Driver):
     """The preload serves all three runners, so one script may start several."""
+
+    waits = True
 
     def __init__(self, program: str) -> None:
         self._sign = re.compile(
@@ -39,15 +41,13 @@ class PreloadDriver(Driver):
             "scope": orders.scope,
             "skip": entries(orders.skip),
             "only": None if orders.only is None else entries(orders.only),
-            "muted": entries(orders.muted),
+            "stop": orders.stop,
             "wantsReport": orders.wants_report,
-            "isJudged": orders.is_judged,
+            "mustWait": orders.must_wait,
             "gatePid": os.getpid(),
         }
         (orders.folder / "orders.json").write_text(json.dumps(written))
-        node_options = f'{plain.environ.get("NODE_OPTIONS", "")} --require "{_PRELOAD.as_posix()}"'
-        added = {"NODE_OPTIONS": node_options.strip(), "FLAKEWARDEN_ORDERS": str(orders.folder)}
-        return replace(plain, environ={**plain.environ, **added})
+        return _preloading(plain, "preload.cjs", FLAKEWARDEN_ORDERS=str(orders.folder))
 
     def waiting(self, orders: Orders) -> Iterator[WaitingRunner]:
         for question in sorted(orders.folder.glob("*.question")):
@@ -64,8 +64,21 @@ class PreloadDriver(Driver):
                 "no Jest, Vitest or Playwright started with its NODE_OPTIONS and FLAKEWARDEN_ORDERS"
             )
 
-    def hid_failures(self, orders: Orders) -> bool:
-        return (orders.folder / "hid-failures").exists()
+
+def with_witness(launch: Launch, orders: Orders) -> Launch:
+    return _preloading(launch, "witness.cjs", FLAKEWARDEN_ALARMS=str(orders.folder / _ALARMS))
+
+
+def witnessed(orders: Orders) -> list[str]:
+    """What runners under Node left out of the project's own reports, as clauses."""
+    alarms = orders.folder / _ALARMS
+    return list(dict.fromkeys(alarms.read_text("utf-8").splitlines())) if alarms.exists() else []
+
+
+def _preloading(launch: Launch, script: str, **variables: str) -> Launch:
+    path = Path(__file__).with_name(script).as_posix()
+    node_options = f'{launch.environ.get("NODE_OPTIONS", "")} --require "{path}"'.strip()
+    return replace(launch, environ={**launch.environ, "NODE_OPTIONS": node_options, **variables})
 
 
 def _answer(question: Path, status: int) -> None:

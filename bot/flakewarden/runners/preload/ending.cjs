@@ -8,13 +8,13 @@ const orders = require('./orders.cjs');
 
 const POLL_MILLISECONDS = 20;
 
-const runs = []; // of this process
+const reports = []; // of this process
+let hasPassed = false;
 
-function noteRun(report, tests, incomplete) {
-  const failed = tests.filter((test) => test.attempts.includes('failed') && !test.attempts.includes('passed'));
-  const isExcusable = !incomplete && failed.every((test) => !test.doubt && orders.isMuted(test));
-  if (!runs.length) afterExitListeners(settleStatus);
-  runs.push({ report, hasFailed: failed.length > 0, isExcusable });
+function noteRun(report, tests) {
+  if (!reports.length) afterExitListeners(settleStatus);
+  reports.push(report);
+  hasPassed = hasPassed || tests.some((test) => test.attempts.includes('passed'));
 }
 
 // A runner may set its status in a listener of its own.
@@ -29,21 +29,15 @@ function afterExitListeners(act) {
 
 function settleStatus() {
   const own = Number(process.exitCode || 0);
-  // A run of a few tests goes on to the packages that have the others.
-  const told = orders.isJudged ? askGate(own) : orders.only ? 0 : own;
-  const isExcused = own === 1 && runs.some((run) => run.hasFailed) && runs.every((run) => run.isExcusable);
-  if (told) {
-    process.exitCode = told;
-  } else if (isExcused) {
-    fs.writeFileSync(path.join(orders.folder, 'hid-failures'), '');
-    process.exitCode = 0;
-  }
+  const stopsScript = orders.stop === 'always' || (orders.stop === 'after-tests' && hasPassed);
+  if (orders.mustWait) process.exitCode = askGate(own);
+  else if (stopsScript) process.exitCode = own || 1;
 }
 
 // It blocks, as nothing asynchronous runs in a process that is exiting.
 function askGate(status) {
   const stem = path.join(orders.folder, `${process.pid}-${Date.now()}`);
-  fs.writeFileSync(stem, JSON.stringify({ ...launch, status, reports: runs.map((run) => run.report) }));
+  fs.writeFileSync(stem, JSON.stringify({ ...launch, status, reports }));
   fs.renameSync(stem, `${stem}.question`);
   while (!fs.existsSync(`${stem}.answer`)) {
     if (!isRunning(orders.gatePid)) return status;

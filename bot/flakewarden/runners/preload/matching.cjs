@@ -1,4 +1,5 @@
-// Which tests an entry covers, by the rules of flakewarden_shared.matching. It needs nothing of Node's.
+// Which tests to leave out. Only gate decides what is forgiven, but a browser cannot ask it, so this follows
+// flakewarden_shared.matching, and a test holds the two together. It needs nothing of Node's.
 'use strict';
 
 function coversScope(listed, scope) {
@@ -12,7 +13,7 @@ function coversSuite(entry, suite) {
 }
 
 function covers(entry, { suite, name, scope }) {
-  const stem = name.endsWith(']') ? name.split('[')[0] : name;
+  const stem = name.endsWith(']') ? name.split('[')[0] || name : name;
   return [name, stem].includes(entry.name) && coversSuite(entry, suite) && coversScope(entry.scope, scope);
 }
 

@@ -3,7 +3,6 @@
 
 const fs = require('fs');
 const path = require('path');
-const { covers } = require('./matching.cjs');
 
 const NESTED = 'nested';
 
@@ -23,20 +22,14 @@ const fromCheckout = `${path.posix.join(given.scope, relativePath(given.cwd, cwd
 
 // Without `wantsReport`, the project's reporter chose the suites, and they may be anything.
 // Those from a JSON report start at the checkout.
-function entries(list) {
-  return list.map((entry) => ({
-    ...entry,
-    suite:
-      !given.wantsReport && entry.suite.startsWith(fromCheckout)
-        ? entry.suite.slice(fromCheckout.length)
-        : entry.suite,
-    anySuite: !given.wantsReport && !/\.[cm]?[jt]sx?$/.test(entry.suite),
-  }));
+function asNamedHere(entry) {
+  if (given.wantsReport) return entry;
+  const suite = entry.suite.startsWith(fromCheckout) ? entry.suite.slice(fromCheckout.length) : entry.suite;
+  return { ...entry, suite, anySuite: !/\.[cm]?[jt]sx?$/.test(suite) };
 }
 
-const skip = entries(given.skip);
-const only = given.only && entries(given.only);
-const muted = entries(given.muted);
+const skip = given.skip.map(asNamedHere);
+const only = given.only && given.only.map(asNamedHere);
 
 // False in a runner that a test started: its tests are not the project's.
 function claimProcess() {
@@ -53,12 +46,12 @@ module.exports = {
   scope,
   skip,
   only,
-  isJudged: given.isJudged,
+  stop: given.stop,
+  mustWait: given.mustWait,
   gatePid: given.gatePid,
   isQuiet: Boolean(only) && given.wantsReport, // the project's reporters would replace the first run's files
   relativePath,
   claimProcess,
   isNested: () => process.env.FLAKEWARDEN_RUNNER_PID === NESTED,
-  isMuted: (test) => muted.some((entry) => covers(entry, test)),
   giveUp: (reason) => fs.writeFileSync(path.join(folder, 'out-of-reach'), reason),
 };

@@ -6,6 +6,7 @@ const path = require('path');
 const { isMainThread } = require('worker_threads');
 const { noteRun } = require('./ending.cjs');
 const orders = require('./orders.cjs');
+const { soundAlarm } = require('./witness.cjs');
 
 const CRASH = 'The process died while this test ran.';
 const COLOUR = /\x1b\[[0-9;]*[A-Za-z]/g;
@@ -23,7 +24,10 @@ class RunReport {
 
   finish(tests, incomplete) {
     write(this.file, this.runner, tests, incomplete);
-    noteRun(this.file, tests, incomplete);
+    noteRun(this.file, tests);
+    // Under `--reports`, gate reads the project's report in place of this one.
+    if (incomplete) soundAlarm(incomplete);
+    if (tests.some((test) => test.doubt)) soundAlarm('there was an error outside any test');
   }
 }
 

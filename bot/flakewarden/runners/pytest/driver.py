@@ -24,6 +24,7 @@ class PytestDriver(Driver):
         written = {
             "skip": [test[:2] for test in orders.skip],
             "only": None if orders.only is None else [test[:2] for test in orders.only],
+            "stop": orders.stop,
             "reports": str(orders.reports) if orders.wants_report else None,
         }
         (orders.folder / "orders.json").write_text(json.dumps(written))

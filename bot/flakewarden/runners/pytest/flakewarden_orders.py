@@ -28,6 +28,7 @@ class _Obedience:
         self._folder, self._config = folder, config
         self._is_repeat = orders["only"] is not None
         self._tests = [tuple(test) for test in (orders["only"] if self._is_repeat else orders["skip"])]
+        self._stop, self._has_passed = orders["stop"], False
         self._report = orders["reports"] and Path(orders["reports"], f"pytest-{os.getpid()}.xml")
         if self._is_repeat:
             config.known_args_namespace.no_cov = True
@@ -64,17 +65,17 @@ class _Obedience:
         *parts, name = mangle_test_address(item.nodeid)
         return ".".join(filter(None, [self._config.option.junitprefix, *parts])), bin_xml_escape(name)
 
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._has_passed |= report.when == "call" and report.passed
+
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._is_repeat and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
-            session.exitstatus = pytest.ExitCode.OK
+        if self._is_repeat and session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            stops_script = self._stop == "always" or (self._stop == "after-tests" and self._has_passed)
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED if stops_script else pytest.ExitCode.OK
 
     def pytest_terminal_summary(self) -> None:
         """By now the report is written, if the project asked for one of its own."""
         own = self._config.invocation_params.dir / os.path.expandvars(self._config.option.xmlpath or "")
-        if (
-            self._report
-            and own != self._report
-            and own.is_file()
-            and not hasattr(self._config, "workerinput")
-        ):
+        is_worker = hasattr(self._config, "workerinput")
+        if self._report and own != self._report and own.is_file() and not is_worker:
             shutil.copy(own, self._report)

@@ -1,0 +1,99 @@
+"""Sorts a command's failures into the forgiven and the rest, and makes sure that they hide nothing else."""
+
+from collections.abc import Sequence
+
+from flakewarden.gate.failures import SortedFailures, failed_silently, failures_in, sort_failures
+from flakewarden.gate.gated_command import GatedCommand
+from flakewarden.gate.listings import Listing, listings_by_test, respelt
+from flakewarden.gate.problems import problems_of, script_problems
+from flakewarden.gate.runs import GatedRun
+from flakewarden.gate.tries import Tries, try_listed
+from flakewarden.model.results import Doubt
+from flakewarden.model.wording import counted
+
+
+class Forgiver:
+    """Of one command: first each runner that waits within it, and then the whole. Tests have their scopes."""
+
+    def __init__(self, listings: Sequence[Listing], repeat: int) -> None:
+        self.found = SortedFailures()
+        self.tries = Tries()
+        self.problems: list[str] = []
+        self.runs: list[GatedRun] = []  # the first, and those that went on without its forgiven tests
+        self._listings, self._repeat = listings, repeat
+        self._has_let_off_runner = self._has_failed_runner = False
+
+    def status_for(self, runner: GatedCommand, run: GatedRun) -> int:
+        """With which a runner is to exit, so that its script goes on only if the gate would pass."""
+        found, tries = self._sort(runner, run, Tries())
+        self.found.absorb(found)
+        self.tries.absorb(tries)
+        status = run.command.status
+        if found.failed or tries.problems:
+            status = status or 1
+        elif status and found.forgiven and not problems_of(run):
+            status, self._has_let_off_runner = 0, True
+        self._has_failed_runner |= bool(status)
+        return status
+
+    def settle(self, command: GatedCommand, run: GatedRun) -> None:
+        """The command has ended."""
+        self._settle_run(command, run)
+        if self._has_failed_runner and self._may_pass:
+            self.problems.append("A runner failed before its report showed why, which may end a script.")
+        if self._may_pass and not run.out_of_reach:
+            self._check_parents(command)
+        self.problems += self.tries.problems
+
+    @property
+    def _may_pass(self) -> bool:
+        return not (self.found.failed or self.problems or self.tries.problems)
+
+    def _settle_run(self, command: GatedCommand, run: GatedRun) -> None:
+        found, self.tries = self._sort(command, run, self.tries)
+        newly_forgiven = found.forgiven.keys() - found.echoes - self.found.forgiven.keys()
+        self.found.absorb(found)
+        self.runs.append(run)
+        self.problems += problems_of(run)
+        status = run.command.status
+        if not status or run.command.was_killed or self.found.failed:
+            return
+        if self._has_let_off_runner or found.forgiven.keys().isdisjoint(failures_in(run)):
+            self.problems.append(f"The command exited with status {status}, and no failed test explains it.")
+        elif not (self._may_pass and newly_forgiven and command.can_go_past_failures(run)):
+            self.problems += script_problems(run)
+        elif not command.has_succeeded:
+            command.leave_out(newly_forgiven)
+            purpose = f"the whole script, without {counted(len(newly_forgiven), 'forgiven test')}"
+            self._settle_run(command, command.run_all(purpose))
+
+    def _sort(self, command: GatedCommand, run: GatedRun, earlier: Tries) -> tuple[SortedFailures, Tries]:
+        """After any tries that are still to be made. Gives those together with the `earlier` ones."""
+        listings = [respelt(listing, run.report) for listing in self._listings]
+        failures = failures_in(run)
+        listed = listings_by_test(listings, failures, command.scope)
+        has_bug = any(test not in listed and failures[test].doubt is not Doubt.PARENT for test in failures)
+        is_unclear = not command.can_go_past_failures(run) and script_problems(run)
+        # A try that passed might start a script's later steps, although the gate is sure to fail.
+        if run.out_of_reach or (command.is_script and (has_bug or is_unclear)):
+            tries = Tries()
+        else:
+            tries = try_listed(command, run, listings, self._repeat, done=earlier.results)
+        tries.absorb(earlier)
+        failures |= {test: result for test, result in tries.results.items() if result.failures}
+        retried = tries.results.keys() - tries.unreached
+        return sort_failures(failures, listings, command.scope, retried), tries
+
+    def _check_parents(self, command: GatedCommand) -> None:
+        """Go's `t.Fail` prints nothing, so a failed subtest would cover for it."""
+        if command.has_succeeded or not (parents := sorted(self.found.echoes - self.tries.passed_parents)):
+            return
+        command.leave_out(self.found.forgiven.keys() - self.found.echoes)
+        run = command.run_only(parents, f"{counted(len(parents), 'parent')}, without the forgiven subtests")
+        failures = failures_in(run)
+        own = {
+            test: failures[test] for test in parents if test in failures and failed_silently(failures[test])
+        }
+        found = sort_failures(own, self._listings, command.scope, retried=())
+        found.failed = dict.fromkeys(found.failed, "it fails without its forgiven subtests too")
+        self.found.absorb(found)
