@@ -3,18 +3,18 @@
 import os
 import re
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
-from cryptography.exceptions import UnsupportedAlgorithm
-from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from flakewarden.decoding import as_text
 from flakewarden.errors import ConfigError
 from flakewarden.model.policy import Policy
 from flakewarden.model.policy_file import parse_policy
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
 _DEFAULT_POLICY, _DEFAULT_DATABASE = Path("flakewarden.toml"), Path("flakewarden.db")
 # The variable of any other setting is FLAKEWARDEN_ and its name.
@@ -101,7 +101,12 @@ class Settings(BaseModel):
         """Whether one is named, or the default one exists."""
         return "database_url" in self.model_fields_set or _DEFAULT_DATABASE.exists()
 
-    def signing_key(self) -> RSAPrivateKey:
+    def signing_key(self) -> "RSAPrivateKey":
+        # Slow to import, and only an App needs them.
+        from cryptography.exceptions import UnsupportedAlgorithm
+        from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
+        from cryptography.hazmat.primitives.serialization import load_pem_private_key
+
         text = self.private_key.get_secret_value() if self.private_key else ""
         try:
             # Where a variable must be one line, people write the line ends as \n.

@@ -1,5 +1,7 @@
 """Each mistake gets one message, with the cause and the cure."""
 
+import shlex
+
 import pytest
 
 INGEST = ["ingest", "r.xml", "--job", "j", "--sha", "a"]
@@ -48,4 +50,9 @@ def test_a_mistake_gets_one_message(bot, github, variables, command, status, mes
 def test_a_secret_may_be_in_a_file_however_it_was_saved(bot, github):
     (bot.folder / "token").write_text(f"{github.token}\r\n", encoding="utf-16")
     bot.set(GITHUB_TOKEN=None, GH_TOKEN_FILE="token")
+    assert bot.disabled() == {}
+
+
+def test_the_apps_key_may_keep_its_quotes_as_it_does_in_dockers_env_file(bot, installation):
+    bot.set(FLAKEWARDEN_PRIVATE_KEY=shlex.quote(installation.app.private_key.strip().replace("\n", "\\n")))
     assert bot.disabled() == {}

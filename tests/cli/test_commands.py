@@ -23,12 +23,14 @@ def test_every_commands_help_has_an_example(bot):
     assert [path for path in commands() if "Example: " not in bot(*path, "--help").out] == []
 
 
-def test_help_imports_nothing_heavy():
-    script = (
-        "import sys, flakewarden.cli.commands\n"
-        "print({'sqlalchemy', 'github', 'rich', 'fastapi'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+def test_a_command_imports_only_what_it_needs():
+    script = """
+import sys, flakewarden.cli.commands
+print({"sqlalchemy", "github", "rich", "fastapi"} & set(sys.modules))
+import flakewarden.quarantine.queries, flakewarden.views.verdicts
+print({"github", "cryptography", "filelock", "sqlalchemy.dialects.postgresql"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\nset()\n"
 
 
 @pytest.mark.both_databases

@@ -5,14 +5,16 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from filelock import BaseFileLock, FileLock
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from flakewarden.errors import ConfigError, FlakewardenError
+
+if TYPE_CHECKING:  # slow to import, and a command that only reads needs none of them
+    from filelock import BaseFileLock
+    from sqlalchemy.dialects import postgresql, sqlite
 
 _EXAMPLES = "such as sqlite:///flakewarden.db or postgresql://user:password@host/flakewarden"
 _CONNECT: dict[str, Any] = {"connect_timeout": 10}
@@ -88,8 +90,10 @@ class Database:
                 except sqlite3.Error as error:
                     raise self.failure(error) from None
 
-    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+    def insert(self, table: Table) -> "sqlite.Insert | postgresql.Insert":
         """An INSERT that can say ON CONFLICT."""
+        from sqlalchemy.dialects import postgresql, sqlite
+
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def failure(self, error: BaseException) -> StorageError:
@@ -130,7 +134,9 @@ def _parse(text: str, setting: str) -> URL:
     raise ConfigError(f"{setting} must name a SQLite file or a PostgreSQL database, {_EXAMPLES}.")
 
 
-def _file_lock(url: URL, name: str) -> BaseFileLock:
+def _file_lock(url: URL, name: str) -> "BaseFileLock":
+    from filelock import FileLock
+
     return FileLock(Path(f"{Path(url.database or '').resolve()}-locks", name))
 
 

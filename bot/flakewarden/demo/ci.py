@@ -22,7 +22,8 @@ PLATFORMS = ("cpu", "gpu")
 _SEED = 334  # any will do; with this one the flakes come early, and the story is short
 _JOB_TIME = timedelta(minutes=4)
 _FOREIGN = ("FLAKEWARDEN_", "GITHUB_", "GH_", "PYTEST_")
-_PYTEST = (sys.executable, "-B", "-m", "pytest", "-ppytest_flakewarden", "-pno:cacheprovider", "--tb=short")
+_PYTEST = (sys.executable, "-B", "-m", "pytest", "-ppytest_flakewarden", "--tb=short")
+_UNUSED_PLUGINS = ("cacheprovider", "debugging", "doctest", "unraisableexception")  # each slows every run
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Ci:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)}
         own = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "DEVICE": platform, "JOB_SEED": f"{_SEED}/{self._runs}"}
         done = subprocess.run(
-            [*_PYTEST, *options],
+            [*_PYTEST, *(f"-pno:{name}" for name in _UNUSED_PLUGINS), *options],
             cwd=self._project,
             env=inherited | own,
             capture_output=True,

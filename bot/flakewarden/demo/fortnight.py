@@ -66,7 +66,8 @@ class Fortnight:
         run = self._repository.add_run(list(jobs.values()))
         self._github.advance(timedelta(minutes=30))
         if again := [self._tests(platform) for platform, job in jobs.items() if job.conclusion == "failure"]:
-            self._sync()  # the bot asks for a re-run if it knows the cause; if not, a person does
+            if is_first:  # a sync after every red run would keep the reader waiting
+                self._sync()  # the bot asks for a re-run if it knows the cause; if not, a person does
             self._github.advance(timedelta(minutes=1))
             run.rerun(again)
         self._github.advance(timedelta(minutes=30))
