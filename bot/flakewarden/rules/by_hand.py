@@ -69,18 +69,18 @@ def _drop_guard(edit: IssueEdit, test: TestId, by_hand: str) -> None:
 def enable(
     issues: Sequence[Issue], test: TestId, platforms: tuple[str, ...], policy: Policy, now: datetime
 ) -> list[IssueEdit]:
-    names = policy.tests.matching.covers
+    includes = policy.tests.matching.covers
     edits = []
     for issue in (issue for issue in issues if issue.is_open):
         edit = IssueEdit.of(issue)
         for entry in issue.entries:
             target = issue.target(entry.test)
             has_others = target.name != test.name or (test.scope and not target.scope)
-            if names(target, test) and has_others:
+            if includes(target, test) and has_others:
                 raise ConfigError(
                     f"Issue {issue.number} disables it as {entry.test}, with others. Enable that name."
                 )
-            if names(target, test) or names(test, target):
+            if includes(target, test) or includes(test, target):
                 _narrow(edit, entry, platforms, policy, now)
         edits.append(edit)
     return [edit for edit in edits if edit.changes]
@@ -108,11 +108,10 @@ def _as_listed(test: TestId, issues: Sequence[Issue]) -> TestId:
 def _issue_for(issues: Sequence[Issue], test: TestId, state: State) -> IssueEdit:
     """The test's open issue, else its last closed one, else a new one."""
     listing = [issue for issue in issues if issue.entry(test)]
-    if open_ones := [it for it in listing if it.is_open and (not it.group or it.state is state)]:
-        return IssueEdit.of(min(open_ones, key=lambda issue: issue.number))
-    last = max(
-        (it for it in listing if not it.is_open and not it.group), key=lambda it: it.changed_at, default=None
-    )
+    if usable := [issue for issue in listing if issue.is_open and (not issue.group or issue.state is state)]:
+        return IssueEdit.of(min(usable, key=lambda issue: issue.number))
+    closed = [issue for issue in listing if not issue.is_open and not issue.group]
+    last = max(closed, key=lambda issue: issue.changed_at, default=None)
     if last is None or last.locked:
         return IssueEdit.new(follows=last.number if last else None)
     return IssueEdit.of(last)

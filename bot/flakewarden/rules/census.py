@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from flakewarden.rules.timeline import Timeline
+from flakewarden.rules.timeline import Timeline, union
 
 MIN_RUNS_WITH_NEW_IDS = 3
 
@@ -46,7 +46,7 @@ class Census:
     @property
     def test_count(self) -> int:
         """Each job counts with one of its runs, so old names do not pile up."""
-        tests = BitMap.union(BitMap(), *self._fullest.values())
+        tests = union(self._fullest.values())
         if self._runs == 1:
             return len(tests)
         return max([len(tests & self._lasting), *map(len, self._fullest.values())])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Self
+from typing import Any, Self
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Entry, Issue, Marker, State
@@ -30,8 +30,16 @@ class IssueEdit:
         marker = Marker(by_bot=True, follows=follows)
         return cls(None, Issue(State.CLOSED, (), marker=marker, group=group, own=True))
 
+    @property
+    def is_tended(self) -> bool:
+        """Whether the rules may move its tests."""
+        return self.issue.is_open and not self.issue.held
+
     def note(self, kind: Kind, reason: str, test: TestId | None = None) -> None:
         self.changes.append(Change(kind, reason, test))
+
+    def remember(self, test: TestId, **changes: Any) -> None:
+        self.issue = self.issue.remembering(test, replace(self.issue.memory(test), **changes))
 
     def disable(self, entry: Entry, state: State, reason: str, now: datetime) -> None:
         """List a test. `state` is for an issue that is not open; an open group keeps its own."""
@@ -40,13 +48,14 @@ class IssueEdit:
             self.issue = replace(self.issue, state=state, entries=(), job=None)
             self.issue = self.issue.marked(open_since=None, reminded=False)
         self.issue = self.issue.listing(entry, now)
-        kind = Kind.JOIN if not self.opens else Kind.REOPEN if self.before else Kind.OPEN
-        self.note(kind, reason, entry.test)
+        opening = Kind.REOPEN if self.before else Kind.OPEN
+        self.note(opening if self.opens else Kind.JOIN, reason, entry.test)
 
     def move(self, state: State, now: datetime) -> None:
         self.issue = replace(self.issue, state=state).noticing(now)
 
-    def release(self, reasons: dict[TestId, str], now: datetime, kind: Kind | None = None) -> None:
+    def release(self, reasons: dict[TestId, str], now: datetime, kind: Kind = Kind.CLOSE) -> None:
+        """Let tests back in. `kind` is for an issue that this closes."""
         self.issue = self.issue.without(set(reasons), now)
         for test, reason in reasons.items():
-            self.note(Kind.LEAVE if self.issue.is_open else kind or Kind.CLOSE, reason, test)
+            self.note(Kind.LEAVE if self.issue.is_open else kind, reason, test)

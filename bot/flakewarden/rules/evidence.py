@@ -14,7 +14,7 @@ from flakewarden.model.issues import LONG_AGO
 from flakewarden.model.jobs import OUTAGE_TESTS
 from flakewarden.model.results import Doubt, Result
 from flakewarden.rules.causes import telling_words, wording_of
-from flakewarden.rules.timeline import Timeline
+from flakewarden.rules.timeline import Timeline, union
 
 _ONE_PASS = Result(passes=1)
 
@@ -70,13 +70,11 @@ class History:
         if len(histories) == 1:
             return histories[0]
         merged, ran_in = cls(), [(history, history.ran) for history in histories]
-        for position in BitMap.union(BitMap(), *(BitMap(history.results) for history in histories)):
-            ran = [h.result(position) for h, jobs in ran_in if position in jobs]
-            if ran:
-                merged.record(position, min(ran, key=lambda it: (not it.failures, not it.skips, it.passes)))
-        detailed = BitMap(merged.results)
-        merged.passed |= BitMap.union(BitMap(), *(history.passed for history in histories)) - detailed
-        merged.skipped |= BitMap.union(BitMap(), *(history.skipped for history in histories)) - merged.ran
+        for position in union(BitMap(history.results) for history in histories):
+            if results := [history.result(position) for history, ran in ran_in if position in ran]:
+                merged.record(position, min(results, key=_worst_first))
+        merged.passed |= union(history.passed for history in histories) - BitMap(merged.results)
+        merged.skipped |= union(history.skipped for history in histories) - merged.ran
         return merged
 
 
@@ -127,11 +125,8 @@ class Evidence:
     def _suite_errors(self) -> Mapping[str, BitMap]:
         errors: defaultdict[str, BitMap] = defaultdict(BitMap)
         for test, history in self.histories.items():
-            if (
-                test.suite
-                and history.failed
-                and history.results[history.failed.max()].doubt is Doubt.PSEUDO_TEST
-            ):
+            doubt = history.results[history.failed.max()].doubt if history.failed else None
+            if test.suite and doubt is Doubt.PSEUDO_TEST:
                 errors[test.suite] |= history.failed
         return errors
 
@@ -143,6 +138,10 @@ class Evidence:
             for position in history.failed & crowded:
                 causes[position][_cause(test, history.results[position])] += 1
         return causes
+
+
+def _worst_first(result: Result) -> tuple[bool, bool, int]:
+    return not result.failures, not result.skips, result.passes
 
 
 def _cause(test: TestId, result: Result) -> str:

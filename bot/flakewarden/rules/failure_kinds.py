@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 from pyroaring import BitMap
 
@@ -26,11 +27,11 @@ class FailureKind:
 def failure_kinds(history: History, jobs: BitMap, timeline: Timeline) -> list[FailureKind]:
     """The commonest first. Only the latest texts are loaded, so a kind that has long ceased is left out."""
     alike: defaultdict[str, BitMap] = defaultdict(BitMap)
-    examples = {}
+    examples, shape_of = {}, cache(shape_id)
     for position in history.failed & jobs:
         result = history.results[position]
         text = result.message.strip()
-        shape = result.shape or shape_id(text)
+        shape = result.shape or shape_of(text)
         alike[shape].add(position)
         if text:
             examples[shape] = text, timeline.jobs[position]

@@ -44,12 +44,9 @@ class Rates:
         )
 
     def _rate(self, platform: str, history: History, ran: BitMap) -> Rate:
-        timeline, unread = self._timeline, 0
-        rest = failed = history.failed & ran
-        while rest:
-            lane = timeline.lanes[rest.min()]
-            namesakes = timeline.named(lane.workflow, lane.name)
-            silent = (namesakes & self._jobs & timeline.unreported_green) - history.reported
-            unread += len(silent) + self._unopened[lane.workflow]
-            rest = rest - namesakes
+        timeline, failed, unread = self._timeline, history.failed & ran, 0
+        silent = (self._jobs & timeline.unreported_green) - history.reported
+        if silent or self._unopened:
+            for job in timeline.names_of(failed):
+                unread += silent.intersection_cardinality(timeline.named(*job)) + self._unopened[job.workflow]
         return Rate(platform, len(failed), len(ran), unread)

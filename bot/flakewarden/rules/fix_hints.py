@@ -14,24 +14,21 @@ _ENOUGH_REPEATS = 20
 
 def find_fix_hints(listed: TestId, review: Review) -> FixHints:
     timeline = review.evidence.timeline
-    tests = review.covered_by(listed)
-    covered = [review.failures_of[test] for test in tests]
-    history = History.of_all([failures.history for failures in covered])
-    results = [history.results[position] for position in history.failed & review.window]
-    messages = [result.message for result in results if headline(result.message)]
+    history = review.history_under(listed)
+    latest_first = [history.results[position] for position in history.failed & review.window][::-1]
     kinds = failure_kinds(history, review.window & timeline.regular, timeline)
-    on_trunk = [flake.position for failures in covered for flake in failures.flakes if flake.on_trunk]
+    on_trunk = [flake.position for flake in review.flakes_under(listed) if flake.on_trunk]
     first = min(on_trunk, key=lambda position: timeline.jobs[position].run.created_at, default=None)
     return FixHints(
         failures=tuple((kind.headline, kind.regular) for kind in kinds),
         first_flaky=None if first is None else timeline.jobs[first],
         last_clean=None if first is None else _last_clean(first, history, timeline),
         passes_alone=_passes_alone(history, review),
-        file=next((result.file for result in reversed(results) if result.file), ""),
-        node_id=next((result.node_id for result in reversed(results) if result.node_id), ""),
-        runner=next((result.runner for result in reversed(results) if result.runner), ""),
-        scope=next((test.scope for test in tests if test.scope), ""),
-        latest_failure=messages[-1] if messages else "",
+        file=next((result.file for result in latest_first if result.file), ""),
+        node_id=next((result.node_id for result in latest_first if result.node_id), ""),
+        runner=next((result.runner for result in latest_first if result.runner), ""),
+        scope=next((test.scope for test in review.covered_by(listed) if test.scope), ""),
+        latest_failure=next((result.message for result in latest_first if headline(result.message)), ""),
         diagnosis=latest_diagnosis(listed, review),
     )
 
@@ -42,8 +39,8 @@ def latest_diagnosis(listed: TestId, review: Review) -> Diagnosis | None:
     searched = (review.window & timeline.trunk) - timeline.regular
     causes = {
         position: result.cause
-        for test in review.covered_by(listed)
-        for position, result in review.failures_of[test].history.results.items()
+        for failures in review.failures_under(listed)
+        for position, result in failures.history.results.items()
         if result.cause and position in searched
     }
     if not causes:

@@ -15,7 +15,7 @@ from flakewarden.model.results import Result
 from flakewarden.rules.episodes import find_episodes, find_outages
 from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.proofs import Proofs
-from flakewarden.rules.timeline import longest_stretch
+from flakewarden.rules.timeline import longest_stretch, union
 
 BROKEN_AFTER = 3
 
@@ -60,17 +60,25 @@ class Failures:
         self._own = self.positions - evidence.failed_with_its_suite(test)
         self._passed = self.history.passed & timeline.regular
         self.proofs = Proofs(self.history, self._own, self._jobs, evidence)
+        self._found: dict[int, Flake | None] = {}  # for the failures that have been looked at
 
     @cached_property
     def flakes(self) -> list[Flake]:
         latest = ((self.positions & jobs)[-self._latest :] for jobs in self._timeline.by_platform.values())
-        return self.flakes_in(BitMap.union(BitMap(), *latest))
+        return self.flakes_in(union(latest))
 
     def flakes_in(self, jobs: BitMap) -> list[Flake]:
         timeline = self._timeline
         failures = self._own & jobs
         provable = (failures & self._passed) | (failures & timeline.repeated) | (failures & timeline.trunk)
-        return [flake for position in provable if (flake := self._flake(position))]
+        for position in provable:
+            if position not in self._found:
+                self._found[position] = self._flake(position)
+        return [flake for position in provable if (flake := self._found[position])]
+
+    @cached_property
+    def independent_flakes(self) -> list[Flake]:
+        return self.independent(self.flakes)
 
     @cached_property
     def broken_in(self) -> Job | None:
@@ -81,20 +89,22 @@ class Failures:
     def outages(self) -> dict[int, int]:
         return find_outages(self.test, self.positions, self._passed & self._jobs, self._evidence)
 
-    def count(self, flakes: Sequence[Flake]) -> list[Flake]:
-        """Those of `flakes` that are independent: one to an episode, a commit's blips, and a proposal."""
+    def independent(self, flakes: Sequence[Flake]) -> list[Flake]:
+        """Those of `flakes` that count: one for each episode, each commit's blips and each branch."""
         if len(flakes) < 2:
             return list(flakes)
         by_job = {flake.position: flake for flake in _without_odd_blips(flakes)}
         counted: dict[int | str, Flake] = {}
         for episode in find_episodes(by_job, self._passed, self.outages, self._timeline):
-            best = max((by_job[job] for job in episode), key=lambda it: (it.on_trunk, not it.is_weak))
+            best = max(
+                (by_job[job] for job in episode), key=lambda flake: (flake.on_trunk, not flake.is_weak)
+            )
             counted[self._source_of(best)] = best
         return sorted(counted.values(), key=lambda flake: flake.position)
 
     def longest_gap(self, flakes: Sequence[Flake]) -> int:
         """Its most passes between two failures since the first of `flakes`, in the jobs that had them."""
-        jobs = self._jobs & BitMap.union(*(self._timeline.in_lane(flake.position) for flake in flakes))
+        jobs = self._jobs & union(self._timeline.in_lane(flake.position) for flake in flakes)
         jobs.remove_range(0, flakes[0].position)
         return longest_stretch(self.history.clean & jobs, between=self.positions & jobs)
 

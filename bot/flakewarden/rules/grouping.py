@@ -15,14 +15,13 @@ _LEAST_WORDS = 2  # of a cause
 
 def fit(tests: Iterable[TestId]) -> bool:
     """Whether one issue can hold them."""
-    sizes = [len(str(test).encode(errors="replace")) for test in tests]
+    sizes = list(map(_size_of, tests))
     return len(sizes) <= MAX_GROUP and sum(sizes) <= MAX_NAME_BYTES
 
 
 def cause_of(verdict: Verdict) -> str:
     """What a test's flakes most often say, or nothing if any failure could say that."""
-    wording = _usual_wording(verdict)
-    return wording if telling_words(wording) >= _LEAST_WORDS else ""
+    return _as_cause(_usual_wording(verdict))
 
 
 def grouped(due: Sequence[Verdict], group_at: int) -> Iterator[list[Verdict]]:
@@ -31,7 +30,24 @@ def grouped(due: Sequence[Verdict], group_at: int) -> Iterator[list[Verdict]]:
     functions = defaultdict(set)
     for verdict, kind in zip(due, kinds, strict=True):
         functions[kind].add(_function_of(verdict))
-    leaders = list(range(len(due)))
+
+    def bonds_of(verdict: Verdict, kind: tuple[str, str]) -> Iterator[Hashable]:
+        if cause := _as_cause(kind[1]):
+            yield from ((cause, flake.job.run.id) for flake in verdict.flakes)
+        if len(functions[kind]) >= group_at:
+            yield kind
+
+    for indices in _connected(list(map(bonds_of, due, kinds))):
+        members = [due[index] for index in indices]
+        if len(set(map(_function_of, members))) > 1:
+            yield from _split(members)
+        else:
+            yield from ([member] for member in members)
+
+
+def _connected(bonds: Sequence[Iterable[Hashable]]) -> Iterable[list[int]]:
+    """The indices of the items that a chain of shared bonds joins, by union-find."""
+    leaders = list(range(len(bonds)))
 
     def leader(index: int) -> int:
         while leaders[index] != index:
@@ -40,27 +56,22 @@ def grouped(due: Sequence[Verdict], group_at: int) -> Iterator[list[Verdict]]:
         return index
 
     first_with: dict[Hashable, int] = {}
-    for index, verdict in enumerate(due):
-        cause, kind = cause_of(verdict), kinds[index]
-        bonds: list[Hashable] = [(cause, flake.job.run.id) for flake in verdict.flakes if cause]
-        if len(functions[kind]) >= group_at:
-            bonds.append(kind)
-        for bond in bonds:
+    for index, own in enumerate(bonds):
+        for bond in own:
             leaders[leader(index)] = leader(first_with.setdefault(bond, index))
-
-    groups: dict[int, list[Verdict]] = {}
-    for index, verdict in enumerate(due):
-        groups.setdefault(leader(index), []).append(verdict)
-    for members in groups.values():
-        if len(set(map(_function_of, members))) > 1:
-            yield from _split(members)
-        else:
-            yield from ([member] for member in members)
+    groups = defaultdict(list)
+    for index in range(len(bonds)):
+        groups[leader(index)].append(index)
+    return groups.values()
 
 
 def shared_cause(members: Iterable[Verdict]) -> str:
     causes = set(map(cause_of, members))
     return causes.pop() if len(causes) == 1 else ""
+
+
+def _as_cause(wording: str) -> str:
+    return wording if telling_words(wording) >= _LEAST_WORDS else ""
 
 
 def _usual_wording(verdict: Verdict) -> str:
@@ -76,10 +87,17 @@ def _function_of(verdict: Verdict) -> tuple[str, str, str]:
 
 
 def _split(members: list[Verdict]) -> Iterator[list[Verdict]]:
+    """Into parts that `fit`."""
     part: list[Verdict] = []
+    size = 0
     for member in members:
-        if part and not fit(verdict.test for verdict in (*part, member)):
+        size += _size_of(member.test)
+        if part and (len(part) == MAX_GROUP or size > MAX_NAME_BYTES):
             yield part
-            part = []
+            part, size = [], _size_of(member.test)
         part.append(member)
     yield part
+
+
+def _size_of(test: TestId) -> int:
+    return len(str(test).encode(errors="replace"))

@@ -1,8 +1,7 @@
 """Which failures a muted test's guard forgives. A real bug's shape must never become one of them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
 from pyroaring import BitMap
 
@@ -35,8 +34,7 @@ def keep_guards(edit: IssueEdit, review: Review) -> None:
         memory = edit.issue.memory(entry.test)
         # A hold keeps a test from gaining a guard, but not its guard from mending itself.
         if needs_guard(memory, review.policy) and (memory.known_flakes or not edit.issue.held):
-            known = _learnt(entry.test, memory, review)
-            edit.issue = edit.issue.remembering(entry.test, replace(memory, known_flakes=known))
+            edit.remember(entry.test, known_flakes=_learnt(entry.test, memory, review))
 
 
 def _learnt(listed: TestId, memory: Memory, review: Review) -> KnownFlakes | None:
@@ -44,11 +42,12 @@ def _learnt(listed: TestId, memory: Memory, review: Review) -> KnownFlakes | Non
     known, retries = memory.known_flakes, review.policy.disable.retries
     timeline = review.evidence.timeline
     jobs = timeline.started_since(memory.first_flake) & timeline.usable & timeline.regular
-    covered = [review.failures_of[test] for test in review.covered_by(listed)]
+    covered = review.failures_under(listed)
     if known is None:
         # An issue from an earlier release may be older than the window.
         covered = [Failures(failures.test, review.evidence, jobs) for failures in covered]
-        if any(failures.broken_in for failures in covered) or not any(it.flakes for it in covered):
+        is_broken = any(failures.broken_in for failures in covered)
+        if is_broken or not any(failures.flakes for failures in covered):
             return None
 
     cures = dict(known.cures if known else {})
@@ -121,18 +120,11 @@ def _worst_rate(history: History, jobs: BitMap, cures: Mapping[str, Cure], timel
         job for job in history.failed & history.passed & jobs if history.results[job].shape in cures
     )
     rates = [0.0]
-    for lane in _lanes(cured, timeline):
+    for lane in timeline.lanes_of(cured).values():
         failures = sum(history.results[job].failures for job in cured & lane)
         passes = history.passed.intersection_cardinality(jobs & lane)
         rates.append(failures / (failures + passes + _ASSUMED_PASSES))
     return max(rates)
-
-
-def _lanes(jobs: BitMap, timeline: Timeline) -> Iterator[BitMap]:
-    while jobs:
-        lane = timeline.in_lane(jobs.min())
-        jobs = jobs - lane
-        yield lane
 
 
 def _most_needed(cures: Mapping[str, Cure], covered: Sequence[Failures]) -> dict[str, Cure]:

@@ -13,11 +13,10 @@ from flakewarden.model.logs import JobLog, shows_pass
 from flakewarden.model.policy import JobsPolicy
 from flakewarden.rules.evidence import History
 from flakewarden.rules.namesakes import move
-from flakewarden.rules.timeline import Timeline
+from flakewarden.rules.timeline import Timeline, union
 from flakewarden_shared.matching import Matching, bare_title, may_be_logged_as
 
-JobName = tuple[str, str]  # its workflow, and its own
-FailingLogs = dict[TestId, dict[JobName, JobLog]]  # the last one of each job
+FailingLogs = dict[TestId, dict[tuple[str, str], JobLog]]  # the last one of each job, by workflow and name
 
 
 def add_implied_passes(
@@ -29,7 +28,7 @@ def add_implied_passes(
     """Only in jobs that are known to run the test: a log cannot show that a suite there holds it."""
     run_by, named_in = defaultdict(list), {}
     for test, alike in _alike(histories).items():
-        named_in[test] = BitMap.union(*(histories[other].reported for other in alike))
+        named_in[test] = union(histories[other].reported for other in alike)
         for name in _jobs_among(histories[test].ran, timeline) | set(failing.get(test, ())):
             run_by[name].append(test)
 
@@ -56,17 +55,16 @@ def join_log_names(histories: dict[TestId, History], logged: BitMap) -> None:
 
 def longest_unread_stretch(failures: BitMap, passes: BitMap, timeline: Timeline, policy: JobsPolicy) -> int:
     """The most passes between two failures, had every green log of their jobs on trunk been read."""
-    names = {
-        timeline.lanes[at][:2] for at in failures & timeline.unreported if not timeline.jobs[at].has_report
-    }
-    if not names:
+    logged = BitMap(job for job in failures & timeline.unreported if not timeline.jobs[job].has_report)
+    if not logged:
         return 0
-    unread = BitMap.union(*(timeline.named(*name) for name in names)) & timeline.unreported_green
+    names = timeline.names_of(logged)
+    unread = union(timeline.named(*name) for name in names) & timeline.unreported_green
     opened = passes | (unread & timeline.trunk)
     jobs_in = Counter(workflow for workflow, _ in names)
     on_trunk = (run for run in timeline.unopened if run.origin(policy) is not Origin.BRANCH)
     unopened = sorted(run.created_at for run in on_trunk for _ in range(jobs_in[run.workflow]))
-    unopened_before = {at: bisect(unopened, timeline.jobs[at].run.created_at) for at in failures}
+    unopened_before = {job: bisect(unopened, timeline.jobs[job].run.created_at) for job in failures}
     stretches = (
         opened.range_cardinality(first, second) + unopened_before[second] - unopened_before[first]
         for first, second in pairwise(failures)
@@ -98,5 +96,5 @@ def _alike(tests: Iterable[TestId]) -> dict[TestId, list[TestId]]:
     }
 
 
-def _jobs_among(positions: BitMap, timeline: Timeline) -> set[JobName]:
+def _jobs_among(positions: BitMap, timeline: Timeline) -> set[tuple[str, str]]:
     return {(job.run.workflow, job.name) for job in map(timeline.jobs.__getitem__, positions)}

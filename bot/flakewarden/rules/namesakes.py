@@ -65,7 +65,7 @@ def _longer_spellings(scopes: Collection[str]) -> dict[str, str]:
 
 def _share_out(unscoped: History, namesakes: list[History], timeline: Timeline) -> None:
     """A job that has told just one scope was running that test all along."""
-    for name in {timeline.lanes[position].job for position in unscoped.reported}:
+    for name in timeline.names_of(unscoped.reported):
         jobs = timeline.named(*name)
         owners = [history for history in namesakes if history.reported.intersect(jobs)]
         if len(owners) == 1:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO, Entry, Memory, Progress, State
-from flakewarden.model.platforms import EVERYWHERE
 from flakewarden.rules.caps import Caps
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.fixing import as_relapse
@@ -21,8 +20,6 @@ from flakewarden.rules.recovery.places import flaked_jobs
 from flakewarden.rules.review import Review
 from flakewarden.rules.upkeep import keep_watched
 from flakewarden.rules.verdicts import Status, Verdict
-
-_UNPROVEN = " Its issue was closed by someone else, so it is not known to be fixed."
 
 
 class _Opening(NamedTuple):
@@ -46,11 +43,13 @@ def open_due(edits: list[IssueEdit], review: Review) -> list[Verdict]:
     for edit, members in _openings(due, edits, own_pasts, review):
         room = caps.room_in(edit.issue)
         totals = accumulate(len(tests_of(verdict, review)) for verdict in members)
-        within = [total for total in totals if total <= room.tests]
-        for test in (test for verdict in members[len(within) :] for test in tests_of(verdict, review)):
-            verdicts[test] = _withheld(verdicts[test], f"the limit is {room.limit}")
-        if admitted := members[: len(within)]:
-            caps.spend(edit.issue, within[-1])
+        fitting = [total for total in totals if total <= room.tests]
+        admitted, refused = members[: len(fitting)], members[len(fitting) :]
+        for verdict in refused:
+            for test in tests_of(verdict, review):
+                verdicts[test] = _withheld(verdicts[test], f"the limit is {room.limit}")
+        if admitted:
+            caps.spend(edit.issue, fitting[-1])
             _disable(edit, admitted, own_pasts, review)
             if not edit.before:
                 edits.append(edit)
@@ -67,11 +66,11 @@ def _was_joined(past: Past, review: Review) -> bool:
 
 
 def _verdict_on(test: TestId, past: Past | None, review: Review) -> Verdict:
-    verdict = review.of_enabled(test, past.memory.since(EVERYWHERE) if past else LONG_AGO)
+    verdict = review.of_enabled(test, past.closed_at if past else LONG_AGO)
     if past:
         verdict = replace(as_relapse(verdict, past, review), issue=past.edit.issue.number)
     if verdict.status is not Status.DUE:
-        return replace(verdict, reason=verdict.reason + _UNPROVEN * bool(past and not past.memory.recovered))
+        return replace(verdict, reason=verdict.reason + _who_closed(past)) if past else verdict
     if review.policy.disable.protects(test):
         return _withheld(verdict, "disable.never matches it")
     if past and past.edit.issue.held:
@@ -79,6 +78,14 @@ def _verdict_on(test: TestId, past: Past | None, review: Review) -> Verdict:
     if not fit([test]):
         return _withheld(verdict, f"its name passes {MAX_NAME_BYTES:,} bytes, too long for an issue")
     return verdict
+
+
+def _who_closed(past: Past) -> str:
+    if past.memory.recovered:
+        return ""
+    if past.fix:
+        return f" Its issue was closed by the merge of #{past.fix.number}."
+    return " Its issue was closed by someone else, so it is not known to be fixed."
 
 
 def _withheld(verdict: Verdict, why: str) -> Verdict:
@@ -89,8 +96,7 @@ def _openings(
     due: Sequence[Verdict], edits: Sequence[IssueEdit], pasts: Mapping[TestId, Past], review: Review
 ) -> list[_Opening]:
     """One for each issue that takes tests in, worst first."""
-    by_cause = {it.issue.marker.cause: it for it in edits if it.issue.is_open and not it.issue.held}
-    by_cause.pop("", None)
+    by_cause = {edit.issue.marker.cause: edit for edit in edits if edit.is_tended and edit.issue.marker.cause}
     existing: dict[int, _Opening] = {}
     homeless = []
     for verdict in due:
@@ -102,7 +108,7 @@ def _openings(
         old = home.issue
         edit = IssueEdit.new(group=old.group, follows=old.number) if old.locked and not old.is_open else home
         members = existing.setdefault(old.number, _Opening(edit, [])).members
-        has_room = past or fit([*old.marker.memories, *(it.test for it in (*members, verdict))])
+        has_room = past or fit([*old.marker.memories, *(member.test for member in members), verdict.test])
         (members if has_room else homeless).append(verdict)
 
     openings = [opening for opening in existing.values() if opening.members]
@@ -129,36 +135,38 @@ def _disable(
     edit: IssueEdit, members: Sequence[Verdict], pasts: Mapping[TestId, Past], review: Review
 ) -> None:
     policy = review.policy
-    platforms = tuple(sorted({platform for verdict in members for platform in verdict.platforms}))
-    auto_skips = all(_is_better_skipped(it, review) for it in members)
+    auto_skips = all(_is_better_skipped(verdict, review) for verdict in members)
     state = State.SKIPPED if policy.disable.action == "skip" or auto_skips else State.MUTED
 
     listed = []
     for verdict in members:
         past = pasts.get(verdict.test)
-        test = past.listed if past else policy.tests.listed_as(verdict.test)
-        first_flake = min(flake.job.run.created_at for flake in verdict.flakes)
-        failures = review.failures_of[tests_of(verdict, review)[0]]
-        start = Progress(longest_gap=failures.longest_gap(verdict.flakes))
-        was_from_log = past is not None and past.memory.from_log  # its issue keeps the log's name
-        memory = replace(
-            past.memory if past else Memory(),
-            first_flake=first_flake,
-            progress=start,
-            branches_only=not any(flake.on_trunk for flake in verdict.flakes),
-            flaked_in=flaked_jobs((), verdict.flakes, review.evidence.timeline),
-            scope=verdict.test.scope or failures.history.scope,
-            from_log=was_from_log or is_named_by_logs(failures.history, review.evidence.timeline),
-        )
+        listed.append(test := past.listed if past else policy.tests.listed_as(verdict.test))
         # Set before it is listed, so that the issue does not take the test for one that a person named.
-        edit.issue = edit.issue.remembering(test, memory)
+        edit.issue = edit.issue.remembering(test, _first_memory(verdict, past, review))
         edit.disable(Entry.on(test, verdict.platforms), state, verdict.reason, review.now)
-        listed.append(test)
     if edit.opens:
         edit.issue = edit.issue.marked(opened_at=review.now, auto_skipped=auto_skips)
     else:
-        keep_watched(edit, platforms, review)
-    keep_guards(edit, review)
+        platforms = {platform for verdict in members for platform in verdict.platforms}
+        keep_watched(edit, tuple(sorted(platforms)), review)
+
+    keep_guards(edit, review)  # first, as a guard says which failures bear on a recovery
     for test in listed:
-        progress = review.recovery(edit.issue, test).progress
-        edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), progress=progress))
+        edit.remember(test, progress=review.recovery(edit.issue, test).progress)
+
+
+def _first_memory(verdict: Verdict, past: Past | None, review: Review) -> Memory:
+    timeline, flakes = review.evidence.timeline, verdict.flakes
+    failures = review.failures_of[tests_of(verdict, review)[0]]
+    memory = past.memory if past else Memory()
+    return replace(
+        memory,
+        first_flake=min(flake.job.run.created_at for flake in flakes),
+        progress=Progress(longest_gap=failures.longest_gap(flakes)),
+        branches_only=not any(flake.on_trunk for flake in flakes),
+        flaked_in=flaked_jobs((), flakes, timeline),
+        scope=verdict.test.scope or failures.history.scope,
+        # An old issue keeps the name that a log gave.
+        from_log=memory.from_log or is_named_by_logs(failures.history, timeline),
+    )

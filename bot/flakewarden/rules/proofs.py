@@ -30,8 +30,8 @@ class Proofs:
             return None
         job = timeline.jobs[position]
         for other in self._passes(timeline.in_lane_on(position, job.run.sha)):
-            run, attempt = timeline.jobs[other].run, timeline.jobs[other].attempt
-            if run.id == job.run.id:
+            run_id, attempt = self._attempt(other)
+            if run_id == job.run.id:
                 if attempt > job.attempt:
                     return other
             # A pull request's runs test a merge commit, which moves with its base.
@@ -75,8 +75,10 @@ class Proofs:
     @cached_property
     def _many_comebacks(self) -> dict[int, int]:
         """A test that fails most of the time has few blips, so where it has enough comebacks those are."""
+        if len(self._failures) < ENOUGH_COMEBACKS:
+            return {}
         blips: dict[int, int] = {}
-        for comebacks in self.comebacks if len(self._failures) >= ENOUGH_COMEBACKS else ():
+        for comebacks in self.comebacks:
             proved = {
                 failure: passed
                 for failure, passed in comebacks.items()
@@ -108,17 +110,17 @@ class Proofs:
     def _passes(self, jobs: list[int]) -> list[int]:
         """Those of one lane's `jobs` that prove that the test can pass there."""
         timeline, history = self._timeline, self._history
-        passes = [
-            position for position in jobs if position in history.passed and position in timeline.attributed
-        ]
-        for position in jobs if passes else ():
-            # Jobs that share a name may differ in what the name hides: one's pass does not clear the other.
-            if position in history.failed and (position not in passes or history.results[position].doubt):
-                attempt = timeline.jobs[position].run.id, timeline.jobs[position].attempt
-                passes = [
-                    it for it in passes if (timeline.jobs[it].run.id, timeline.jobs[it].attempt) != attempt
-                ]
-        return passes
+        passes = [job for job in jobs if job in history.passed and job in timeline.attributed]
+        if not passes or not any(map(history.failed.__contains__, jobs)):
+            return passes
+        # Jobs that share a name may differ in what the name hides: one's pass does not clear the other.
+        failed = (job for job in jobs if job in history.failed)
+        spoilt = {self._attempt(job) for job in failed if job not in passes or history.results[job].doubt}
+        return [job for job in passes if self._attempt(job) not in spoilt]
+
+    def _attempt(self, position: int) -> tuple[int, int]:
+        job = self._timeline.jobs[position]
+        return job.run.id, job.attempt
 
     def _was_repeated(self, position: int) -> bool:
         """Whether its job ran again on that commit, and failed it again."""
@@ -126,8 +128,9 @@ class Proofs:
         if position not in timeline.repeated:
             return False
         jobs = timeline.in_lane_on(position, timeline.jobs[position].run.sha)
-        failed = (timeline.jobs[job] for job in jobs if job in self._failures and job in timeline.trunk)
-        return len({(job.run.id, job.attempt) for job in failed}) > 1
+        return (
+            len({self._attempt(job) for job in jobs if job in self._failures and job in timeline.trunk}) > 1
+        )
 
     def _all_failed(self, position: int) -> bool:
         """Whether several jobs ran its commit and none passed, as with a breakage that was reverted."""

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import groupby, islice
 
 from pyroaring import BitMap
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import LONG_AGO, Issue, State
-from flakewarden.model.jobs import Origin
+from flakewarden.model.jobs import Job
 from flakewarden.model.platforms import EVERYWHERE, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.results import Doubt
@@ -24,7 +23,7 @@ from flakewarden.rules.recovery import Recovery
 from flakewarden.rules.recovery.places import flaked_jobs
 from flakewarden.rules.recovery.record import TrackRecord
 from flakewarden.rules.verdicts import Status, Verdict
-from flakewarden.rules.window import window_length, window_start
+from flakewarden.rules.window import LastRuns, window_length, window_start
 
 # Enough to show why a test is disabled, and to find a flake on a new platform. `of_enabled` weighs them all.
 _LATEST_FAILURES = 50
@@ -50,6 +49,7 @@ class Review:
         self.start = evidence.window_start or window_start(timeline.runs(), policy, now)
         self.window = timeline.started_since(self.start) & timeline.usable
         self.window_length = window_length(timeline, self.start, policy, now)
+        self._in_window = f"in the last {span(self.window_length)}"
         self._rates = Rates(timeline, self.start)
         self._regular = self.window & timeline.regular
         self._regular_on_trunk = self._regular & timeline.trunk
@@ -65,81 +65,65 @@ class Review:
             for test in issue.named
         }
         self._covered = policy.tests.matching.covered([*listed, *self._targets.values()], self.failures_of)
-        self._recoveries: dict[TestId, Recovery] = {}
-        self._starts: dict[str, datetime] = {}
-        self._last_runs: dict[bytes, BitMap] = {}
+        self._recoveries: dict[tuple[int, TestId], Recovery] = {}
+        self._last_runs = LastRuns(timeline, policy)
 
     def covered_by(self, listed: TestId) -> list[TestId]:
         covered = self._covered.get(self._targets.get(listed, listed))
         return sorted(covered or {listed} & self.failures_of.keys())
 
-    def recovery(self, issue: Issue, test: TestId) -> Recovery:
-        memory, flakes = issue.memory(test), self.flakes_of(test)
-        memory = replace(memory, flaked_in=flaked_jobs(memory.flaked_in, flakes, self.evidence.timeline))
-        if test not in self._recoveries or self._recoveries[test].memory != memory:
-            start = self.now - self.policy.disable.window
-            record = TrackRecord(memory, self._history(test), flakes, self.evidence, start)
-            self._recoveries[test] = Recovery(record, self.policy, self.now)
-        return self._recoveries[test]
+    def failures_under(self, listed: TestId) -> list[Failures]:
+        """Of each test that a name covers."""
+        return [self.failures_of[test] for test in self.covered_by(listed)]
 
-    def flakes_of(self, listed: TestId) -> list[Flake]:
-        """The latest, of all the tests that a name covers."""
-        return [flake for test in self.covered_by(listed) for flake in self.failures_of[test].flakes]
+    def flakes_under(self, listed: TestId) -> list[Flake]:
+        return [flake for failures in self.failures_under(listed) for flake in failures.flakes]
+
+    def history_under(self, listed: TestId) -> History:
+        return History.of_all([failures.history for failures in self.failures_under(listed)])
+
+    def recovery(self, issue: Issue, test: TestId) -> Recovery:
+        memory, recovery = issue.memory(test), self._recoveries.get((issue.number, test))
+        if recovery is None or not recovery.holds_for(memory):
+            history, flakes = self.history_under(test), self.flakes_under(test)
+            memory = replace(memory, flaked_in=flaked_jobs(memory.flaked_in, flakes, self.evidence.timeline))
+            start = self.now - self.policy.disable.window
+            record = TrackRecord(memory, history, flakes, self.evidence, start)
+            recovery = self._recoveries[issue.number, test] = Recovery(record, self.policy, self.now)
+        return recovery
 
     def of_enabled(self, test: TestId, closed_at: datetime = LONG_AGO) -> Verdict:
         """The verdict on a test that runs, and whose issue, if it had one, closed at `closed_at`."""
         failures, timeline = self.failures_of[test], self.evidence.timeline
-        jobs, since = failures.positions - self._stale(failures), ""
+        jobs = failures.positions - self._too_old(failures)
         if closed_at != LONG_AGO:
             jobs &= timeline.started_since(closed_at)
-            since = "since its issue closed"
             if self._runs_on_trunk(failures):  # branches go on running the code from before the fix
                 jobs &= timeline.trunk
-        verdict = self.weigh(test, failures.flakes_in(jobs), since)
+            since = "since its issue closed"
+        elif jobs != failures.positions:
+            since = f"in the last {self.policy.disable.within_runs} trunk runs"
+        else:
+            since = self._in_window
+        verdict = self._weighed(failures, failures.flakes_in(jobs), since)
         if closed_at > self.start:
             rates = Rates(timeline, closed_at).of(failures.history)
             verdict = replace(verdict, rates=rates, closed_at=closed_at)
         return self._doubted(verdict, failures, jobs) if verdict.status is Status.HEALTHY else verdict
 
-    def weigh(self, test: TestId, flakes: Sequence[Flake], since: str = "") -> Verdict:
-        """Whether `flakes`, all of `test`, make it due."""
-        failures, rules = self.failures_of[test], self.policy.disable
-        if stale := self._stale(failures):
-            flakes = [flake for flake in flakes if flake.position not in stale]
-            since = since or f"in the last {rules.within_runs} trunk runs"
-        all_failures_count = not since
-        since = since or f"in the last {span(self.window_length)}"
-        verdict = self._described(test, failures.history, failures.count(flakes))
-        named = self.policy.platforms.in_order(flake.platform for flake in flakes if flake.on_trunk)
+    def of_flakes(self, test: TestId, flakes: Iterable[Flake]) -> Verdict:
+        """The verdict that a test would get for these alone."""
+        failures = self.failures_of[test]
+        too_old = self._too_old(failures)
+        return self._weighed(
+            failures, [flake for flake in flakes if flake.position not in too_old], self._in_window
+        )
 
-        if job := failures.broken_in:
-            status, breakages = Status.BROKEN, find_breakages(failures.history, self._regular, self.evidence)
-            reason = f"Broken, so left on: its last {BROKEN_AFTER} trunk results in {job.name} failed."
-            reason = " ".join([reason, *(breakage.extent for breakage in breakages[:1])])
-            verdict = replace(verdict, breakages=breakages, notices=tuple(it.notice for it in breakages[1:]))
-        elif not flakes:
-            status, reason = Status.HEALTHY, self._no_flake(failures, since, explain=all_failures_count)
-        elif verdict.score < rules.min_flakes:
-            status = Status.SUSPECT
-            reason = f"{verdict.score} of {counted(rules.min_flakes, 'flake')} {since}."
-            if len(flakes) > 1 and any(flake.position in failures.outages for flake in verdict.flakes):
-                reason += f" It failed with other tests, as in an outage, so {span(OUTAGE_LASTS)} count once."
-        elif objection := self._objection(failures, verdict.flakes, flakes):
-            status, reason = Status.SUSPECT, f"{counted(verdict.score, 'flake')} {since}, but {objection}."
-        else:
-            if not any(flake.on_trunk for flake in flakes):
-                named = self.policy.platforms.in_order(flake.platform for flake in flakes)
-            platforms = named or (EVERYWHERE,)
-            reason = f"{counted(verdict.score, 'flake')} {since}, on {where(platforms)}."
-            return replace(verdict, status=Status.DUE, reason=reason, platforms=platforms)
-        return replace(verdict, status=status, reason=reason, platforms=named)
-
-    def of_disabled(self, issue: Issue, test: TestId, recovery: Recovery) -> Verdict:
-        covered = [self.failures_of[each] for each in self.covered_by(test)]
-        flakes = [flake for failures in covered for flake in failures.count(failures.flakes)]
+    def of_disabled(self, issue: Issue, test: TestId) -> Verdict:
+        recovery, history, memory = self.recovery(issue, test), self.history_under(test), issue.memory(test)
+        flakes = [flake for failures in self.failures_under(test) for flake in failures.independent_flakes]
         flakes.sort(key=lambda flake: flake.position)
         hold = " The issue is on hold, so the bot leaves it as it is." if issue.held else ""
-        history, memory = self._history(test), issue.memory(test)
         elsewhere = self._regular - self.evidence.timeline.on(memory.platforms)
         breakages = find_breakages(history, elsewhere, self.evidence)
         return replace(
@@ -169,30 +153,66 @@ class Review:
         reruns = (lately & timeline.trunk & timeline.attributed) - timeline.regular
         return all(reruns.intersect(timeline.on([platform])) for platform in platforms)
 
-    def _history(self, listed: TestId) -> History:
-        return History.of_all([self.failures_of[test].history for test in self.covered_by(listed)])
-
     def _described(self, test: TestId, history: History, flakes: Sequence[Flake]) -> Verdict:
-        timeline = self.evidence.timeline
-        failed = history.failed & self._regular
-        verdict = Verdict(test, Status.HEALTHY, "", flakes=tuple(flakes), rates=self._rates.of(history))
-        if not failed:
-            return verdict
-        message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
-        return replace(verdict, last_failure=timeline.jobs[failed.max()], message=message)
+        """The facts, with no status yet."""
+        last_failure, message = None, ""
+        if failed := history.failed & self._regular:
+            last_failure = self.evidence.timeline.jobs[failed.max()]
+            message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
+        return Verdict(
+            test,
+            Status.HEALTHY,
+            reason="",
+            flakes=tuple(flakes),
+            rates=self._rates.of(history),
+            last_failure=last_failure,
+            message=message,
+        )
+
+    def _weighed(self, failures: Failures, flakes: Sequence[Flake], since: str) -> Verdict:
+        """Whether `flakes` make their test due. `since` says in words where they were looked for."""
+        least, in_order = self.policy.disable.min_flakes, self.policy.platforms.in_order
+        verdict = self._described(failures.test, failures.history, failures.independent(flakes))
+        on_trunk = [flake for flake in flakes if flake.on_trunk]
+        platforms = in_order(flake.platform for flake in on_trunk)
+        found = f"{counted(verdict.score, 'flake')} {since}"
+
+        if job := failures.broken_in:
+            return self._broken(replace(verdict, platforms=platforms), failures.history, job)
+        if not flakes:
+            return replace(verdict, reason=self._no_flake(failures, since))
+        if verdict.score < least:
+            status, reason = Status.SUSPECT, f"{verdict.score} of {counted(least, 'flake')} {since}."
+            if len(flakes) > 1 and any(flake.position in failures.outages for flake in verdict.flakes):
+                reason += f" It failed with other tests, as in an outage, so {span(OUTAGE_LASTS)} count once."
+        elif objection := self._objection(failures, verdict.flakes, flakes):
+            status, reason = Status.SUSPECT, f"{found}, but {objection}."
+        else:
+            platforms = in_order(flake.platform for flake in on_trunk or flakes) or (EVERYWHERE,)
+            status, reason = Status.DUE, f"{found}, on {where(platforms)}."
+        return replace(verdict, status=status, reason=reason, platforms=platforms)
+
+    def _broken(self, verdict: Verdict, history: History, job: Job) -> Verdict:
+        breakages = find_breakages(history, self._regular, self.evidence)
+        reason = f"Broken, so left on: its last {BROKEN_AFTER} trunk results in {job.name} failed."
+        if breakages:
+            reason += f" {breakages[0].extent}"
+        notices = tuple(breakage.notice for breakage in breakages[1:])
+        return replace(verdict, status=Status.BROKEN, reason=reason, breakages=breakages, notices=notices)
 
     def _doubted(self, verdict: Verdict, failures: Failures, jobs: BitMap) -> Verdict:
         """A test with no flake among its failures in `jobs` may still be far from healthy."""
         history, timeline = failures.history, self.evidence.timeline
         if not history.ran.intersect(self._regular):
-            reason = f"No regular job has run it in the last {span(self.window_length)}, outages aside."
+            reason = f"No regular job has run it {self._in_window}, outages aside."
             if skips := len(history.skipped & self._regular):
                 reason += f" It was skipped in {counted(skips, 'job')}."
             return replace(verdict, status=Status.UNTESTED, reason=reason)
         if len(jobs) >= _SUSPECT_COMEBACKS:
-            failed = (job for comebacks in failures.proofs.comebacks for job in comebacks if job in jobs)
-            if (times := len({timeline.jobs[job].run.sha for job in failed})) >= _SUSPECT_COMEBACKS:
-                reason = f"It failed and passed again {times} times, but nothing proves a flake."
+            came_back = (job for comebacks in failures.proofs.comebacks for job in comebacks if job in jobs)
+            commits = {timeline.jobs[job].run.sha for job in came_back}
+            if len(commits) >= _SUSPECT_COMEBACKS:
+                reason = f"It failed and passed again {len(commits)} times, but nothing proves a flake."
                 return replace(verdict, status=Status.SUSPECT, reason=f"{reason} Re-run a failure.")
         for among in (jobs & timeline.trunk, jobs - timeline.trunk):
             if job := unmended_failure(history, among, timeline):
@@ -222,45 +242,18 @@ class Review:
     def _runs_on_trunk(self, failures: Failures) -> bool:
         return self._regular_on_trunk.intersect(failures.history.ran)
 
-    def _stale(self, failures: Failures) -> BitMap:
-        """Its failures from before the last `disable.within_runs` trunk runs of their own job."""
-        timeline, stale, rest = self.evidence.timeline, BitMap(), failures.positions
-        ran = failures.history.ran & self._regular_on_trunk
-        for position in rest if timeline.unopened else ():
-            job = timeline.jobs[position]
-            if not job.has_report and job.run.created_at < self._start_of_last_runs(job.run.workflow):
-                stale.add(position)
-        while rest and len(ran) >= self.policy.disable.within_runs:
-            lane = timeline.in_lane(rest.min())
-            stale |= (rest & lane) - self._since_last_runs(ran & lane)
-            rest, ran = rest - lane, ran - lane
-        return stale
+    def _too_old(self, failures: Failures) -> BitMap:
+        return self._last_runs.too_old(failures.positions, failures.history.ran & self._regular_on_trunk)
 
-    def _start_of_last_runs(self, workflow: str) -> datetime:
-        """For jobs that are read by log. Few of their runs are opened, so the workflow's are counted."""
-        if workflow not in self._starts:
-            runs = (run for run in self.evidence.timeline.runs() if run.workflow == workflow)
-            on_trunk = (run for run in runs if run.origin(self.policy.jobs) is not Origin.BRANCH)
-            oldest = next(islice(on_trunk, self.policy.disable.within_runs - 1, None), None)
-            self._starts[workflow] = oldest.created_at if oldest else LONG_AGO
-        return self._starts[workflow]
-
-    def _since_last_runs(self, jobs: BitMap) -> BitMap:
-        timeline, limit = self.evidence.timeline, self.policy.disable.within_runs
-        # Most tests ran in the very same jobs.
-        if (key := jobs.serialize()) not in self._last_runs:
-            runs = groupby(timeline.jobs[position].run for position in timeline.run_order.newest_first(jobs))
-            oldest = next((run for run, _ in islice(runs, limit - 1, None)), None)
-            self._last_runs[key] = timeline.started_since(oldest.created_at) if oldest else self.window
-        return self._last_runs[key]
-
-    def _no_flake(self, failures: Failures, since: str, *, explain: bool) -> str:
+    def _no_flake(self, failures: Failures, since: str) -> str:
         if not failures.positions:
             return f"No failure in a regular job {since}, outages aside."
-        doubt = failures.history.results[failures.positions.max()].doubt
-        if not explain and not doubt:
+        if doubt := failures.history.results[failures.positions.max()].doubt:
+            cause = _DOUBTS[doubt]
+        elif since != self._in_window:  # it may have had flakes before
             return f"No flake {since}."
-        cause = _DOUBTS[doubt] if doubt else "nothing shows that the same code can pass there"
-        if not doubt and failures.positions <= self.evidence.failed_with_its_suite(failures.test):
+        elif failures.positions <= self.evidence.failed_with_its_suite(failures.test):
             cause = "only along with an error of its whole suite"
+        else:
+            cause = "nothing shows that the same code can pass there"
         return f"Not known to be flaky: it failed in {counted(len(failures.positions), 'job')}, but {cause}."

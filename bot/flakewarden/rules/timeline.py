@@ -103,12 +103,17 @@ class Timeline:
     def in_lane(self, position: int) -> BitMap:
         return self._in_lane[self.lanes[position]]
 
-    def lanes_of(self, jobs: BitMap) -> Iterator[BitMap]:
-        """Each whole lane that holds some of `jobs`, which are trusted."""
-        while jobs:
-            lane = self.in_lane(jobs.min())
-            jobs = jobs - lane
-            yield lane
+    def lanes_of(self, jobs: BitMap) -> dict[Lane, BitMap]:
+        """The lanes that hold some of `jobs`, each with all its jobs."""
+        lanes, rest = {}, jobs & self._on[EVERYWHERE]
+        while rest:
+            lane = self.lanes[rest.min()]
+            lanes[lane] = self._in_lane[lane]
+            rest -= lanes[lane]
+        return lanes
+
+    def names_of(self, jobs: BitMap) -> set[JobName]:
+        return {lane.job for lane in self.lanes_of(jobs)}
 
     def named(self, workflow: str, name: str) -> BitMap:
         """One job through many runs, whatever its reports said of their platform."""

@@ -1,7 +1,7 @@
 """What happens to open issues: they widen, recover, get notices and give way to older twins."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 
 from flakewarden.model.identity import TestId
@@ -10,6 +10,7 @@ from flakewarden.model.platforms import EVERYWHERE, covers, where
 from flakewarden.model.wording import span
 from flakewarden.rules.edits import IssueEdit
 from flakewarden.rules.flakes import Proof
+from flakewarden.rules.recovery import Recovery
 from flakewarden.rules.review import Review
 from flakewarden.rules.verdicts import Kind, Status
 
@@ -30,21 +31,23 @@ def drop_duplicates(edits: Sequence[IssueEdit], now: datetime) -> None:
             edit.release(twins, now, Kind.DUPLICATE)
 
 
-def widen(edits: Sequence[IssueEdit], held: Sequence[IssueEdit], review: Review) -> None:
-    """A trunk flake where a disabled test still runs adds that platform to its issue."""
-    disabled_on: dict[TestId, set[str]] = {}
-    for edit in (*edits, *held):
-        for entry in edit.issue.entries:
-            for test in review.covered_by(entry.test):
-                disabled_on.setdefault(test, set()).update(entry.platforms)
+def widen(edits: Sequence[IssueEdit], review: Review) -> None:
+    """A trunk flake where a disabled test still runs adds that platform to its issue. `edits` are open."""
+    covered = [
+        (edit, entry, test)
+        for edit in edits
+        for entry in edit.issue.entries
+        for test in review.covered_by(entry.test)
+    ]
+    disabled_on: defaultdict[TestId, list[str]] = defaultdict(list)
+    for _, entry, test in covered:
+        disabled_on[test] += entry.platforms
 
-    for edit in edits:
-        for entry in edit.issue.entries:
-            for test in review.covered_by(entry.test):
-                if platforms := _newly_flaky(edit, entry, test, tuple(disabled_on[test]), review):
-                    disabled_on[test].update(platforms)
-                    _widen(edit, entry.test, platforms, "it flaked there on trunk", review.now)
-                    keep_watched(edit, platforms, review)
+    for edit, entry, test in covered:
+        if edit.is_tended and (platforms := _newly_flaky(edit, entry, test, disabled_on[test], review)):
+            disabled_on[test] += platforms
+            _widen(edit, entry.test, platforms, "it flaked there on trunk", review.now)
+            keep_watched(edit, platforms, review)
 
 
 def skip_if_crashing(edit: IssueEdit, review: Review) -> list[IssueEdit]:
@@ -64,9 +67,9 @@ def _takes_jobs_down(issue: Issue, listed: TestId, review: Review) -> bool:
     if not issue.guard(listed):
         return False
     memory = issue.memory(listed)
-    flakes = [flake for test in review.covered_by(listed) for flake in review.failures_of[test].flakes]
-    while_muted = [flake for flake in flakes if flake.job.run.created_at >= memory.since(flake.platform)]
-    return review.auto_skips([it for it in while_muted if it.proof is Proof.RERUN], memory.platforms)
+    proved = [flake for flake in review.flakes_under(listed) if flake.proof is Proof.RERUN]
+    while_muted = [flake for flake in proved if flake.job.run.created_at >= memory.since(flake.platform)]
+    return review.auto_skips(while_muted, memory.platforms)
 
 
 def _skip_apart(group: IssueEdit, entry: Entry, now: datetime) -> IssueEdit:
@@ -83,45 +86,52 @@ def recover(edit: IssueEdit, review: Review) -> None:
     """Count each test's passes, and take the steps that they have earned."""
     recoveries = {entry.test: review.recovery(edit.issue, entry.test) for entry in edit.issue.entries}
     for test, recovery in recoveries.items():
-        memory = recovery.memory
-        told = recovery.notices.told_already(as_of=max(edit.issue.marker.written_at, memory.progress.as_of))
-        # A title that also reads as a job may name no test at all.
-        new = {} if edit.issue.job else {k: v for k, v in recovery.notices.texts.items() if k not in told}
-        memory = replace(memory, progress=recovery.progress, notices=(*told, *new))
-        edit.issue = edit.issue.remembering(test, memory)
-        if edit.issue.adopted:
-            for notice in new.values():
-                edit.note(Kind.NOTICE, notice, test)
+        _give_notices(edit, test, recovery)
+        edit.remember(test, progress=recovery.progress, flaked_in=recovery.memory.flaked_in)
 
     ready = {test: recovery for test, recovery in recoveries.items() if recovery.ready}
-    if ready and all(recovery.next_state is State.CLOSED for recovery in ready.values()):
-        edit.release({test: f"It has recovered: {it.shown}." for test, it in ready.items()}, review.now)
+    if not ready:
+        return
+    if all(recovery.next_state is State.CLOSED for recovery in ready.values()):
+        reasons = {test: f"It has recovered: {recovery.shown}." for test, recovery in ready.items()}
+        edit.release(reasons, review.now)
         for test in ready:
-            edit.issue = edit.issue.remembering(test, replace(edit.issue.memory(test), recovered=True))
-    elif ready and all(it.ready or any(map(it.has_left, ready.values())) for it in recoveries.values()):
+            edit.remember(test, recovered=True)
+        return
+    # A group has one state, so it waits for each member that is still in the suite.
+    waiting = (recovery for recovery in recoveries.values() if not recovery.ready)
+    if all(any(map(recovery.has_left, ready.values())) for recovery in waiting):
         edit.move(State.MUTED, review.now)
         for test, recovery in ready.items():
             edit.note(Kind.MUTE, f"It passes when repeated: {recovery.shown}.", test)
 
 
+def _give_notices(edit: IssueEdit, test: TestId, recovery: Recovery) -> None:
+    issue = edit.issue
+    told = recovery.notices.told_already(as_of=max(issue.marker.written_at, recovery.memory.progress.as_of))
+    # A title that also reads as a job may name no test at all.
+    new = [] if issue.job else [key for key in recovery.notices.texts if key not in told]
+    if (notices := (*told, *new)) != recovery.memory.notices:
+        edit.remember(test, notices=notices)
+    if issue.adopted:
+        for key in new:
+            edit.note(Kind.NOTICE, recovery.notices.texts[key], test)
+
+
 def remind(edit: IssueEdit, review: Review) -> None:
     """Once, and counted from adoption, so that taking over old issues wakes no one."""
-    marker, age = edit.issue.marker, review.policy.issues.remind_after
-    overdue = age and marker.open_since and review.now - marker.open_since >= age
-    if (
-        overdue
-        and not marker.reminded
-        and edit.issue.is_open
-        and any(it.platforms for it in edit.issue.entries)
-    ):
-        edit.issue = edit.issue.marked(reminded=True)
+    issue, marker, age = edit.issue, edit.issue.marker, review.policy.issues.remind_after
+    is_overdue = age and marker.open_since and review.now - marker.open_since >= age
+    disables_any = issue.is_open and any(entry.platforms for entry in issue.entries)
+    if is_overdue and disables_any and not marker.reminded:
+        edit.issue = issue.marked(reminded=True)
         edit.note(
             Kind.REMIND, f"It has been disabled for {span(age)}. Fix it, or delete it if it is not needed."
         )
 
 
 def _newly_flaky(
-    edit: IssueEdit, entry: Entry, test: TestId, disabled_on: tuple[str, ...], review: Review
+    edit: IssueEdit, entry: Entry, test: TestId, disabled_on: Sequence[str], review: Review
 ) -> tuple[str, ...]:
     memory, lanes = edit.issue.memory(entry.test), review.evidence.timeline.lanes
     if EVERYWHERE in disabled_on or review.policy.disable.protects(test):
@@ -134,7 +144,7 @@ def _newly_flaky(
     ]
     if not flakes:
         return ()
-    verdict = review.weigh(test, flakes)
+    verdict = review.of_flakes(test, flakes)
     # One flake is enough only for a test that is known to be flaky, and only to name a platform.
     enough = verdict.status is Status.DUE or (verdict.status is Status.SUSPECT and entry.platforms)
     return verdict.platforms if enough else ()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from flakewarden.model.issues import State
+from flakewarden.model.issues import Memory, State
 from flakewarden.model.platforms import platform_name, where
 from flakewarden.model.policy import Policy
 from flakewarden.model.wording import counted, span
@@ -61,6 +61,10 @@ class Recovery:
     def shown(self) -> str:
         return "; ".join(need.text for need in self.needs)
 
+    def holds_for(self, memory: Memory) -> bool:
+        """Whether nothing that it rests on has changed. Noting its own progress changes nothing."""
+        return _basis(memory) == _basis(self.memory)
+
     def has_left(self, fellow: "Recovery") -> bool:
         """Whether trunk has not even named it in the last jobs in which `fellow` earned its step."""
         trunk, theirs = self._record.timeline.trunk, fellow._record
@@ -115,6 +119,10 @@ class Recovery:
             first = bisect_right(evidence.passed_over, last_ran)
             ends += evidence.passed_over[first : first + 1]
         return min(ends)
+
+
+def _basis(memory: Memory) -> object:
+    return memory.state, memory.platforms, memory.changed, memory.first_flake, memory.known_flakes
 
 
 def _count(have: int, want: int, one: str, several: str, place: str) -> Need:

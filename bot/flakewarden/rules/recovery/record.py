@@ -74,5 +74,5 @@ class TrackRecord:
         return BitMap(filter(is_own, self.history.failed))
 
     def _fails_alone_in(self) -> tuple[JobName, ...]:
-        jobs = {self.timeline.lanes[position].job for position in self.setbacks - self.timeline.regular}
+        jobs = self.timeline.names_of(self.setbacks - self.timeline.regular)
         return tuple(sorted({*self.memory.progress.fails_alone_in, *jobs}))
