@@ -8,10 +8,9 @@ from itertools import chain
 
 from flakewarden.collect.fix_logs import read_fix_logs
 from flakewarden.collect.pulled import Pulled
-from flakewarden.collect.read_loop import OnProgress, pull
+from flakewarden.collect.read_loop import OnProgress, no_progress, pull
 from flakewarden.context import ConnectedRepo, Warden
 from flakewarden.db.database import StorageError
-from flakewarden.db.repositories import Repositories
 from flakewarden.errors import FlakewardenError
 from flakewarden.github.budget import Budget, Priority, Turn
 from flakewarden.github.errors import BlockedError, GitHubError, OverBudgetError
@@ -87,7 +86,7 @@ class Synced:
         """A second turn of one sync. If it failed, the first one's decision stands."""
         if not (self.pulled and self.reconciled and later.pulled and later.reconciled):
             return replace(self, errors=later.errors)
-        done = [] if self.dry_run else [it for it in self.applied if it.fate is Fate.DONE]
+        done = [] if self.dry_run else [each for each in self.applied if each.fate is Fate.DONE]
         asked = [] if self.dry_run else self.reran.asked
         reconciled = replace(
             later.reconciled,
@@ -99,35 +98,31 @@ class Synced:
         return replace(later, pulled=pulled, reconciled=reconciled, published=published)
 
 
-def _no_progress(done: int, total: int) -> None:
-    pass
-
-
 def sync_in_turns(
     warden: Warden,
     names: Sequence[str],
     *,
     dry_run: bool = False,
     showing_progress: Callable[[str], AbstractContextManager[OnProgress]] = lambda name: nullcontext(
-        _no_progress
+        no_progress
     ),
 ) -> list[Synced]:
     """Each gets an equal share of the requests. Then those that ran short share what the others left."""
-    stored = {name: Repositories(warden.database).find(name) for name in names}
-    # If the requests do not reach to every list, the stalest go first.
-    read_at = {name: (row and row.issues_read_at) or LONG_AGO for name, row in stored.items()}
-    listed_at = {name: row and row.runs_listed_at for name, row in stored.items()}
+    stored = {name: warden.storage.repositories.find(name) for name in names}
+    list_read_at = {name: (row and row.issues_read_at) or LONG_AGO for name, row in stored.items()}
+    last_turn = {name: row and (row.starved_since or row.runs_listed_at) for name, row in stored.items()}
 
     def in_turn(order: Sequence[str]) -> Iterator[tuple[str, Turn]]:
         for done, name in enumerate(order, start=1):
-            last = listed_at[name]
+            last = last_turn[name]
             yield name, Turn(waiting=len(order) - done, rested=warden.clock() - last if last else None)
 
     def take(name: str, turn: Turn) -> Synced:
         with showing_progress(name) as on_progress:
             return sync(warden, name, dry_run=dry_run, turn=turn, on_progress=on_progress)
 
-    order = sorted(names, key=read_at.__getitem__)
+    # If the requests do not reach to every list, the stalest go first.
+    order = sorted(names, key=list_read_at.__getitem__)
     results = {name: take(name, turn) for name, turn in in_turn(order)}
     ran_short = [name for name in order[:-1] if (pulled := results[name].pulled) and pulled.is_short]
     for name, turn in in_turn(ran_short):
@@ -142,7 +137,7 @@ def sync(
     *,
     dry_run: bool = False,
     turn: Turn = _ALONE,
-    on_progress: OnProgress = _no_progress,
+    on_progress: OnProgress = no_progress,
 ) -> Synced:
     """Never raises, so that one repository cannot stop another."""
     synced = Synced(name, dry_run)

@@ -17,6 +17,7 @@ def upgrade() -> None:
 
 def _add_columns() -> None:
     _add("repositories", _count("next_test"), _count("edition"), sa.Column("sync_error", sa.Text))
+    _add("repositories", sa.Column("starved_since", sa.DateTime(timezone=True)))
     _add("tests", _text("scope"), _count("name_hash"), sa.Column("stem_hash", sa.Integer))
     _add("runs", _flag("passed_over"), _count("edition"))
     for table in ("jobs", "excerpts"):

@@ -174,6 +174,7 @@ class Chaos:
 
     def end(self):
         self._world.github.pick_fault = lambda request: None
+        self._world.github.advance(timedelta(minutes=1))  # the bot keeps quiet so long after a rate limit
 
     def _sync(self, life):
         self._countdown.left = life

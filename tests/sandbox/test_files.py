@@ -21,11 +21,12 @@ def test_a_file_is_read_from_its_own_branch_with_gits_sha(api, repo):
     assert api.get("/contents/a.txt").status_code == api.get("/contents/a.txt?ref=none").status_code == 404
 
 
-def test_a_file_over_a_megabyte_comes_only_raw(api, repo):
+def test_a_file_over_a_megabyte_comes_only_as_a_blob(api, repo):
     repo.put_file("big", content := bytes(2**20 + 1))
 
-    assert api.get("/contents/big").json()["content"] == ""
-    assert api.get("/contents/big", headers={"Accept": "application/vnd.github.raw+json"}).content == content
+    file = api.get("/contents/big").json()
+    assert file["content"] == ""
+    assert base64.b64decode(api.get(file["git_url"]).json()["content"]) == content
 
 
 def test_replacing_a_file_takes_the_sha_that_it_has_now(api, repo):

@@ -59,7 +59,8 @@ def test_every_route_answers_as_githubs_schema_says(github, repo, api, app, as_a
     check(api.post("/labels", json={"name": "muted"}), models.Label)
     check(api.get("/labels/muted"), models.Label)
 
-    check(api.get("/contents/README.md"), models.ContentFile)
+    file = check(api.get("/contents/README.md"), models.ContentFile)
+    check(api.get(file["git_url"]), models.Blob)
     check(api.put("/contents/a.txt", json={"message": "Add", "content": "YQ=="}), models.FileCommit)
     entry = {"path": "a.txt", "mode": "100644", "content": "a"}
     tree = check(api.post("/git/trees", json={"tree": [entry]}), models.GitTree)

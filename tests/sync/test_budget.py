@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.speed.following import SMALL, follow
 from flakewarden.sandbox import SandboxJob, faults, webhooks
-from flakewarden.sync import sync
+from flakewarden.sync import sync, sync_in_turns
 from tests.ci import FAIL, LINUX, PASS, RETRIED, TITLE, flake, job, junit, push, rerun
 from tests.service.running import REPORTS, UPLOADER, in_threads
 
@@ -170,6 +170,28 @@ def test_every_repository_gets_its_turn_and_the_first_what_the_others_leave(bot,
     assert [it["unread_runs"] for it in rest] == [0] * 3
     assert (first["read"]["runs"] + first["unread_runs"], len(first["actions"])) == (40, 1)
     assert 0 < first["unread_runs"] < 30
+
+
+def test_repositories_whose_idle_syncs_take_most_requests_do_not_starve(bot, github, repo):
+    repos = [repo, *(github.add_repository(f"acme/other-{number}") for number in range(2))]
+    github.quota.limit = 90
+    with bot.warden() as warden:
+        for step in range(13):
+            if step == 3:
+                runs = [each.add_run([job(test_slice=RETRIED)]) for each in repos]
+            sync_in_turns(warden, [each.full_name for each in repos])
+            github.advance(HOUR / 6)
+    assert {download.path for download in github.downloads} == {
+        f"/blobs/{run.artifacts[0].id}" for run in runs
+    }
+
+
+def test_once_the_limit_is_used_up_the_other_repositories_do_not_ask(bot, github, repo):
+    github.add_repository("acme/other")
+    leave(github, 0)
+    ran = bot("sync", "--json", "--repo=acme/widgets", "--repo=acme/other", status=1)
+    assert ["rate limit is used up" in each["errors"][0] for each in ran.json["repositories"]] == [True, True]
+    assert len(github.requests) == 1
 
 
 def test_a_workflows_token_leaves_a_share_to_the_other_workflows(bot, github, repo):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from flakewarden.github.actions import WorkflowRun
+from flakewarden.github.workflow_run import WorkflowRun
 from flakewarden.model.jobs import Run
 
 # Each CI system's variables. The order matters where a system sets several.

@@ -22,7 +22,11 @@ from flakewarden.model.jobs import find_gaps
 OnProgress = Callable[[int, int], None]
 
 
-def pull(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress = lambda done, total: None) -> Pulled:
+def no_progress(done: int, total: int) -> None:
+    pass
+
+
+def pull(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress = no_progress) -> Pulled:
     """Read every finished attempt that is still unread, as far as the budget allows."""
     pulled = Pulled()
     with repo.store.reader_lock():
@@ -41,7 +45,7 @@ def read_runs(
     pulled: Pulled,
     *,
     should_pause: Callable[[int], bool] = lambda done: False,
-    on_progress: OnProgress = lambda done, total: None,
+    on_progress: OnProgress = no_progress,
 ) -> Sequence[Unread]:
     """Gives the runs that a pause left. If it stops for any other cause, `pulled` says why."""
     read_whole = pulled.runs - pulled.sampled
@@ -52,6 +56,7 @@ def read_runs(
                 (loop.open if priority is Priority.RED else loop.read_green)(part, priority)
     on_progress(len(runs), len(runs))
     pulled.unread = len(runs) - (pulled.runs - pulled.sampled - read_whole)
+    _note_starving(repo, pulled)
     _warn_of_gaps(repo, pulled)
     return loop.left
 
@@ -119,6 +124,14 @@ class _Loop:
             return set() if is_over else without_reports(self._repo, self._ci, runs, self._pulled)
         except GitHubError:  # each run is opened instead, which meets a lasting refusal again and says so
             return set()
+
+
+def _note_starving(repo: StoredRepo, pulled: Pulled) -> None:
+    """The longer a repository starves, the larger its next turn."""
+    since = repo.store.repository().starved_since
+    is_starving = pulled.is_short and not pulled.runs
+    if is_starving != bool(since):
+        repo.store.update(starved_since=repo.clock() if is_starving else None)
 
 
 def _warn_of_gaps(repo: StoredRepo, pulled: Pulled) -> None:

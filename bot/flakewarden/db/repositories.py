@@ -28,6 +28,7 @@ class RepositoryRow:
     runs_listed_at: datetime | None
     listed_from: datetime | None
     sweep_at: datetime | None
+    starved_since: datetime | None
     issues_read_at: datetime | None
     issues_listed_at: datetime | None
     open_numbers: BitMap

@@ -85,6 +85,7 @@ repositories = Table(
     Column("runs_listed_at", Moment),
     Column("listed_from", Moment),  # every run created since has been listed
     Column("sweep_at", Moment),  # where the search for re-runs goes on
+    Column("starved_since", Moment),  # runs have waited, and no request could be spared for any
     Column("issues_read_at", Moment),
     Column("issues_listed_at", Moment),  # when all open ones last were
     Column("open_numbers", Numbers),  # of all issues and pull requests, ours or not

@@ -1,7 +1,7 @@
 """Runs, jobs, artifacts and logs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -11,17 +11,9 @@ from pydantic import BaseModel, TypeAdapter
 from flakewarden.github import OVERLAP
 from flakewarden.github.api import Api, PagedReply, stamp
 from flakewarden.github.downloads import Downloader, too_large
-from flakewarden.model.jobs import Artifact, Conclusion, Job, Run, RunStatus, Step, Trigger
+from flakewarden.github.workflow_run import WorkflowRuns
+from flakewarden.model.jobs import Artifact, Conclusion, Job, Run, RunStatus, Step
 
-_TRIGGERS = {
-    "push": Trigger.PUSH,
-    "pull_request": Trigger.PULL_REQUEST,
-    "pull_request_target": Trigger.PULL_REQUEST_TARGET,
-    "merge_group": Trigger.MERGE_QUEUE,
-    "schedule": Trigger.SCHEDULE,
-    "workflow_dispatch": Trigger.MANUAL,
-}
-_NOT_RUNNING = ("skipped", "action_required", "startup_failure", "waiting", "pending", "requested")
 _NEWEST_PAGES = 3  # searched for a commit's runs that the index lacks
 _DISORDER = timedelta(hours=1)  # the list of artifacts is only roughly in the order of their dates
 _LIGHT = {"exclude_pull_requests": "true"}  # GitHub makes such a page of runs sooner
@@ -30,62 +22,6 @@ _UNENDING = timedelta(days=3650)
 
 class _Id(BaseModel):
     id: int | None = None
-
-
-class _Repository(_Id):
-    full_name: str = ""
-
-
-class WorkflowRun(BaseModel):
-    id: int
-    name: str | None = None
-    path: str = ""
-    event: str
-    status: str | None = None
-    conclusion: str | None = None
-    head_branch: str | None = None
-    head_sha: str
-    run_attempt: int | None = None
-    created_at: datetime
-    updated_at: datetime
-    run_started_at: datetime | None = None
-    html_url: str = ""
-    repository: _Id
-    head_repository: _Repository | None = None  # null once a fork is deleted
-
-    def status_of_run(self) -> RunStatus:
-        attempt = self.run_attempt or 1
-        from_fork = not self.head_repository or self.head_repository.id != self.repository.id
-        # `name` follows `run-name`, and so may differ in every run. The file's path does not.
-        workflow = self.path.partition("@")[0] or self.name or ""
-        run = Run(
-            self.id,
-            workflow,
-            _TRIGGERS.get(self.event, Trigger.OTHER),
-            self.head_branch or "",
-            self.head_sha,
-            self.created_at,
-            from_fork,
-            workflow_name=self.name or "",
-            owner=self.head_repository.full_name.partition("/")[0] if self.head_repository else "",
-        )
-        conclusion = Conclusion(self.conclusion or "")
-        # GitHub calls a run completed while it waits for a maintainer to let it start.
-        ended = self.status == "completed" and conclusion is not Conclusion.AWAITS_APPROVAL
-        return RunStatus(
-            run,
-            attempt,
-            finished=attempt if ended else attempt - 1,
-            started_at=self.run_started_at or self.created_at,
-            updated_at=self.updated_at,
-            url=self.html_url,
-            idle=self.status in _NOT_RUNNING or self.conclusion in _NOT_RUNNING,
-            conclusion=conclusion,
-        )
-
-
-class _Runs(BaseModel):
-    workflow_runs: list[WorkflowRun]
 
 
 class _Step(BaseModel):
@@ -118,6 +54,26 @@ class _Job(BaseModel):
         is_bare = not (self.labels or self.steps or self.runner_name)
         return is_bare and self.conclusion not in ("skipped", "cancelled")
 
+    @property
+    def attempt(self) -> int:
+        return self.run_attempt or 1
+
+    def job(self, run: Run, key: str, last_end: datetime) -> Job:
+        """One that ended with no start counts as skipped."""
+        started_at = self.started_at or self.completed_at or last_end
+        return Job(
+            run,
+            self.attempt,
+            self.name,
+            started_at,
+            self.completed_at or started_at + (timedelta(0) if self.conclusion else _UNENDING),
+            key=key,
+            labels=tuple(self.labels),
+            url=self.html_url or "",
+            conclusion=Conclusion(self.conclusion or "") if self.started_at else Conclusion.SKIPPED,
+            steps=tuple(step.step() for step in self.steps or ()),
+        )
+
 
 class _Jobs(BaseModel):
     jobs: list[_Job]
@@ -132,16 +88,39 @@ class _Artifact(BaseModel):
     digest: str | None = None
     workflow_run: _Id | None = None
 
+    @property
+    def run_id(self) -> int | None:
+        return self.workflow_run.id if self.workflow_run else None
+
+    def artifact(self, run: Run) -> Artifact:
+        created_at = self.created_at or run.created_at
+        return Artifact(self.id, self.name, created_at, self.size_in_bytes, self.expired, self.digest)
+
 
 class _Artifacts(BaseModel):
     artifacts: list[_Artifact]
 
 
-_RUNS, _JOBS, _ARTIFACTS = TypeAdapter(_Runs), TypeAdapter(_Jobs), TypeAdapter(_Artifacts)
+_RUNS, _JOBS, _ARTIFACTS = TypeAdapter(WorkflowRuns), TypeAdapter(_Jobs), TypeAdapter(_Artifacts)
 
 
 def _statuses(page: PagedReply) -> list[RunStatus]:
     return [run.status_of_run() for run in page.as_(_RUNS).workflow_runs]
+
+
+def _artifacts(page: PagedReply) -> list[_Artifact]:
+    return page.as_(_ARTIFACTS).artifacts
+
+
+def _without_copies(jobs: Iterable[_Job]) -> list[_Job]:
+    """In order. A re-run of the failed jobs copies the others into its attempt, old times and all."""
+    first_attempts: dict[object, int] = {}
+    originals = []
+    for job in sorted(jobs, key=lambda job: (job.attempt, job.id)):
+        identity = job.name, job.started_at, job.completed_at, job.conclusion
+        if first_attempts.setdefault(identity, job.attempt) == job.attempt:
+            originals.append(job)
+    return originals
 
 
 class Actions:
@@ -193,71 +172,44 @@ class Actions:
         return list(found.values())
 
     def jobs(self, run: Run) -> dict[int, Job]:
-        """The jobs of every attempt, by id. One that ended with no start counts as skipped."""
+        """The jobs of every attempt, by id."""
         pages = self._api.pages(f"{self._path}/runs/{run.id}/jobs", {"filter": "all"})
-        listed = {job.id: job for page in pages for job in page.as_(_JOBS).jobs}
-        jobs = {}
-        last_end = max(
-            (job.completed_at for job in listed.values() if job.completed_at), default=run.created_at
-        )
-        first_attempt: dict[object, int] = {}
-        namesakes: Counter[tuple[int, str]] = Counter()
-        for job in sorted(listed.values(), key=lambda job: (job.run_attempt or 1, job.id)):
-            attempt = job.run_attempt or 1
-            # "Re-run failed jobs" copies the other jobs into the new attempt, old times and all.
-            original = first_attempt.setdefault(
-                (job.name, job.started_at, job.completed_at, job.conclusion), attempt
-            )
-            if original != attempt or job.is_check_run or not (job.started_at or job.conclusion):
-                continue
-            started_at = job.started_at or job.completed_at or last_end
-            jobs[job.id] = Job(
-                run,
-                attempt,
-                job.name,
-                started_at,
-                job.completed_at or started_at + (timedelta(0) if job.conclusion else _UNENDING),
-                key=str(namesakes[attempt, job.name] or ""),
-                labels=tuple(job.labels),
-                url=job.html_url or "",
-                conclusion=Conclusion(job.conclusion or "") if job.started_at else Conclusion.SKIPPED,
-                steps=tuple(step.step() for step in job.steps or ()),
-            )
-            namesakes[attempt, job.name] += 1
+        listed = {job.id: job for page in pages for job in page.as_(_JOBS).jobs}.values()
+        last_end = max((job.completed_at for job in listed if job.completed_at), default=run.created_at)
+        jobs, namesakes = {}, Counter[tuple[int, str]]()
+        for job in _without_copies(listed):
+            if (job.started_at or job.conclusion) and not job.is_check_run:
+                jobs[job.id] = job.job(run, str(namesakes[job.attempt, job.name] or ""), last_end)
+                namesakes[job.attempt, job.name] += 1
         return jobs
 
     def artifacts(self, run: Run) -> list[Artifact]:
         """Oldest first. Ids do not follow time."""
-        found = {
-            it.id: Artifact(
-                it.id, it.name, it.created_at or run.created_at, it.size_in_bytes, it.expired, it.digest
-            )
-            for reply in self._api.pages(f"{self._path}/runs/{run.id}/artifacts")
-            for it in reply.as_(_ARTIFACTS).artifacts
-        }
+        pages = self._api.pages(f"{self._path}/runs/{run.id}/artifacts")
+        found = {listed.id: listed.artifact(run) for page in pages for listed in _artifacts(page)}
         return sorted(found.values(), key=lambda artifact: (artifact.created_at, artifact.id))
 
     def uploads(self, since: datetime, *, pages: int) -> dict[int, datetime]:
         """For each run with an artifact made after `since`, when it made its last."""
         latest: dict[int, datetime] = {}
-        for _, reply in zip(range(pages), self._api.pages(f"{self._path}/artifacts"), strict=False):
-            artifacts = reply.as_(_ARTIFACTS).artifacts
-            for it in artifacts:
-                if it.created_at and it.created_at > since and it.workflow_run and it.workflow_run.id:
-                    latest[it.workflow_run.id] = max(it.created_at, latest.get(it.workflow_run.id, since))
-            if any(it.created_at and it.created_at <= since for it in artifacts):
+        for page in islice(self._api.pages(f"{self._path}/artifacts"), pages):
+            dated = [(listed.run_id, listed.created_at) for listed in _artifacts(page) if listed.created_at]
+            for run_id, created_at in dated:
+                if run_id and created_at > latest.get(run_id, since):
+                    latest[run_id] = created_at
+            if any(created_at <= since for _, created_at in dated):
                 break
         return latest
 
     def artifact_names(self, since: datetime, *, pages: int) -> tuple[dict[int, set[str]], datetime]:
         """By run, with the moment from which that is whole: `since`, unless the pages ran out."""
         names, reached = defaultdict(set), datetime.max.replace(tzinfo=UTC)
-        for reply in islice(self._api.pages(f"{self._path}/artifacts"), pages):
-            for artifact in reply.as_(_ARTIFACTS).artifacts:
+        for page in islice(self._api.pages(f"{self._path}/artifacts"), pages):
+            for artifact in _artifacts(page):
                 reached = artifact.created_at or reached
-                if artifact.workflow_run and artifact.workflow_run.id:
-                    names[artifact.workflow_run.id].add(artifact.name)
-            if reached < since - _DISORDER or not reply.has_next:
+                if artifact.run_id:
+                    names[artifact.run_id].add(artifact.name)
+            if reached < since - _DISORDER or not page.has_next:
                 return dict(names), since
         return dict(names), max(reached, since) + _DISORDER if names else reached
 

@@ -156,6 +156,7 @@ class Api:
         if reply.status < 300:
             return reply
         if until := _limited_until(reply, self.clock()):
+            self.budget.allowance.note_refusal(until=until)
             raise RateLimitedError(until)
         said = f"GitHub answered {reply.request} with {reply.status}{_message(reply)}."
         if reply.status == 401:
@@ -170,14 +171,8 @@ class Api:
         }
         raise GitHubError(said + cures.get(reply.status, ""), reply.status)
 
-    def no_answer(self, request: str, error: Exception) -> UnavailableError:
-        return UnavailableError(
-            f"No answer from {self.url} to {request} ({type(error).__name__}). "
-            "Check GITHUB_API_URL and the network."
-        )
-
     def headers(self) -> dict[str, str]:
-        """For a request that PyGithub cannot make."""
+        """For a download, which PyGithub cannot stream."""
         headers = dict(HEADERS)
         self.auth.authentication(headers)
         return headers
@@ -191,7 +186,19 @@ class Api:
                 time.sleep(pause)
         return read()
 
-    def renewing(self, send: Callable[[], T]) -> T:
+    def sending(self, send: Callable[[], T]) -> T:
+        """`send()` within the budget. What a short rate limit refuses has not landed, and is sent again."""
+        try:
+            self.budget.check()
+            return self._renewing(send)
+        except RateLimitedError as limit:
+            wait = (limit.until - self.clock()).total_seconds()
+            if wait > self.patience.rate_limit:
+                raise
+        time.sleep(max(wait, 0))
+        return self._renewing(send)
+
+    def _renewing(self, send: Callable[[], T]) -> T:
         """`send()`, once more with a new token if GitHub refused the old one."""
         try:
             return send()
@@ -204,19 +211,7 @@ class Api:
     def _send(
         self, method: str, path: str, query: Query | None = None, body: Mapping[str, Any] | None = None
     ) -> Reply:
-        def send() -> Reply:
-            return self.check(self._exchange(method, path, query, body))
-
-        self.budget.check()
-        try:
-            return self.renewing(send)
-        except RateLimitedError as limit:
-            wait = (limit.until - self.clock()).total_seconds()
-            if wait > self.patience.rate_limit:
-                raise
-        # A refused write has not landed, so it is safe to send again.
-        time.sleep(max(wait, 0))
-        return self.renewing(send)
+        return self.sending(lambda: self.check(self._exchange(method, path, query, body)))
 
     def _exchange(self, method: str, path: str, query: Query | None, body: Mapping[str, Any] | None) -> Reply:
         request, asked_at = f"{method} {path}", self.clock()
@@ -225,7 +220,10 @@ class Api:
                 method, path, dict(query or {}), {"Accept": "application/vnd.github+json"}, body
             )
         except (requests.RequestException, RuntimeError) as error:  # the second is a redirect off the host
-            raise self.no_answer(request, error) from None
+            raise UnavailableError(
+                f"No answer from {self.url} to {request} ({type(error).__name__}). "
+                "Check GITHUB_API_URL and the network."
+            ) from None
         self.clock.learn(headers.get("date", ""), asked_at=asked_at)
         return Reply(request, status, headers, text)
 

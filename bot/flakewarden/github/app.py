@@ -83,9 +83,10 @@ class App:
         """All that it is installed on, but for archived ones. An account that fails hides no other."""
         login = self.login  # fails with the clearest message if the key is wrong
         with self._api(self._jwt) as api:
-            found = [it for reply in api.pages("/app/installations") for it in reply.as_(_INSTALLATIONS)]
+            pages = api.pages("/app/installations")
+            installations = [installation for page in pages for installation in page.as_(_INSTALLATIONS)]
         names, failures = list[str](), list[GitHubError]()
-        for installation in (it.id for it in found if not it.suspended_at):
+        for installation in (each.id for each in installations if not each.suspended_at):
             try:
                 names += self._repositories_of(installation)
             except GitHubError as error:
@@ -121,9 +122,8 @@ class App:
 
     def _forget(self, installation: int) -> None:
         """Its token was refused, so the App may have been installed anew."""
-        self._installations = {
-            name: it for name, it in self._installations.copy().items() if it != installation
-        }
+        known = self._installations.copy()
+        self._installations = {name: other for name, other in known.items() if other != installation}
 
     def _installation(self, repository: str) -> int:
         if known := self._installations.get(repository.lower()):
@@ -144,10 +144,10 @@ class App:
 
     def _repositories_of(self, installation: int) -> list[str]:
         with self._api(self._token(installation)) as api:
-            replies = api.pages("/installation/repositories")
-            found = [it for reply in replies for it in reply.as_(_REPOSITORIES).repositories]
-        self._installations.update({it.full_name.lower(): installation for it in found})
-        return [it.full_name for it in found if not it.archived]
+            pages = api.pages("/installation/repositories")
+            repos = [repo for page in pages for repo in page.as_(_REPOSITORIES).repositories]
+        self._installations.update({repo.full_name.lower(): installation for repo in repos})
+        return [repo.full_name for repo in repos if not repo.archived]
 
     def _api(self, auth: Auth.Auth) -> closing[Api]:
         return closing(Api(self._url, auth, write_interval=0, patience=self._patience, clock=self._clock))

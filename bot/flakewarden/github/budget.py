@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from flakewarden.github.errors import OverBudgetError
+from flakewarden.github.errors import OverBudgetError, RateLimitedError
 
 HOUR = timedelta(hours=1)
 
@@ -20,6 +20,7 @@ _SHORTEST_TURN = 10  # a smaller share would read nothing
 _FOR_OTHER_WORKFLOWS = 200  # a fifth of what a workflow's token has
 _FOR_LAST_REDS = 30  # red runs come unevenly, and in the hour's last minutes nothing else is kept for them
 _MARGIN = 0.1  # of the limit
+_SILENCE = timedelta(minutes=1)  # after a refusal, as GitHub may ban a client that keeps asking
 
 
 class Priority(IntEnum):
@@ -38,7 +39,7 @@ class Turn(NamedTuple):
     """One repository's turn to read."""
 
     waiting: int = 0  # how many others have yet to have theirs
-    rested: timedelta | None = timedelta()  # since its last sync, if it has had one
+    rested: timedelta | None = timedelta()  # since it could last read anything, if it ever has
     lists_are_due: bool = True  # the others' turns will publish their lists too
 
 
@@ -68,6 +69,16 @@ class _Window:
     remaining: int
     resets_at: datetime
 
+    def scaled(self, requests: int) -> float:
+        return requests * min(self.limit / _SMALL_LIMIT, 1)
+
+
+class _Share(NamedTuple):
+    """What is left when a turn ends, for each priority that it bounds. It lapses with its hour."""
+
+    resets_at: datetime
+    floors: dict[Priority, float]
+
 
 class Allowance:
     """What GitHub last said of one token's rate limit. Its connections share it, in any thread."""
@@ -76,6 +87,7 @@ class Allowance:
         self.clock = clock
         self.is_shared = False  # with the repository's other workflows
         self._window: _Window | None = None
+        self._refusal: tuple[datetime, datetime] | None = None  # when it came, and when the limit ends
 
     @property
     def window(self) -> _Window | None:
@@ -89,6 +101,16 @@ class Allowance:
             limit, remaining, reset = map(int, told)
             self._window = _Window(limit, remaining, datetime.fromtimestamp(reset + 1, UTC))
 
+    def note_refusal(self, *, until: datetime) -> None:
+        self._refusal = self.clock(), until
+
+    def check(self) -> None:
+        """Refuses what GitHub has just said that it will."""
+        if refusal := self._refusal:
+            refused_at, until = refusal
+            if refused_at <= self.clock() < min(refused_at + _SILENCE, until):
+                raise RateLimitedError(until)
+
 
 class Budget:
     """One connection's use of an allowance."""
@@ -96,7 +118,7 @@ class Budget:
     def __init__(self, allowance: Allowance, priority: Priority = Priority.LIST) -> None:
         self.allowance, self._priority = allowance, priority
         self._waiting = 0
-        self._turn: tuple[datetime, dict[Priority, float]] | None = None  # its hour, and where it ends
+        self._share: _Share | None = None
 
     @property
     def remaining(self) -> int | None:
@@ -112,18 +134,12 @@ class Budget:
 
     def take_turn(self, turn: Turn) -> None:
         """From now on, reading may spend only an equal share of what is there."""
-        self._waiting, self._turn = turn.waiting if turn.lists_are_due else 0, None
-        if not (window := self.allowance.window):
-            return
-        # Squared, or many short rests would add up to a long one. A first sync cannot tell what will follow.
-        rest = 0.5 if turn.rested is None else min(abs(turn.rested) / HOUR, 1) ** 2
-        floors = {}
-        for priority in (priority for priority in _RESERVES if priority >= Priority.RED):
-            on_pace = window.remaining - self._floor(priority, window)
-            in_all = window.remaining - self._always_kept(priority, window)
-            spare = max(on_pace, in_all * _RESERVES[priority].after_a_rest * rest, 0)
-            floors[priority] = window.remaining - max(spare / (turn.waiting + 1), min(spare, _SHORTEST_TURN))
-        self._turn = window.resets_at, floors
+        self._waiting = turn.waiting if turn.lists_are_due else 0
+        self._share = None
+        if window := self.allowance.window:
+            reading = (priority for priority in Priority if priority >= Priority.RED)
+            floors = {each: window.remaining - self._share_of(turn, each, window) for each in reading}
+            self._share = _Share(window.resets_at, floors)
 
     def is_worth_another(self, turn: Turn, priority: Priority) -> bool:
         """Whether that turn would give more for `priority` than connecting again costs."""
@@ -134,7 +150,7 @@ class Budget:
         """For a reader with no issues to write and no sync to come. The token's owner keeps a tenth."""
         if window := self.allowance.window:
             kept = min(_RESERVES[Priority.RED].always, window.remaining // 10)
-            self._turn = window.resets_at, dict.fromkeys(_RESERVES, kept)
+            self._share = _Share(window.resets_at, dict.fromkeys(_RESERVES, kept))
 
     def is_short(self, priority: Priority) -> bool:
         """Whether requests for that are being refused, or soon will be."""
@@ -150,21 +166,32 @@ class Budget:
 
     def check(self, requests: int = 1) -> None:
         """Before each request, and before work that is of no use with fewer."""
+        self.allowance.check()
         if (window := self.allowance.window) and self.spare(self._priority) < requests:
             raise OverBudgetError(window.resets_at, self._priority)
 
+    def _share_of(self, turn: Turn, priority: Priority, window: _Window) -> float:
+        # Squared, or many short rests would add up to a long one. A first sync cannot tell what will follow.
+        rest = 0.5 if turn.rested is None else min(abs(turn.rested) / HOUR, 1) ** 2
+        on_pace = window.remaining - self._floor(priority, window)
+        in_all = window.remaining - self._always_kept(priority, window)
+        spare = max(on_pace, in_all * _RESERVES[priority].after_a_rest * rest, 0)
+        return max(spare / (turn.waiting + 1), min(spare, _SHORTEST_TURN))
+
     def _floor(self, priority: Priority, window: _Window) -> float:
-        if self._turn and self._turn[0] == window.resets_at and priority in self._turn[1]:
-            return self._turn[1][priority]
+        """How many requests must be left."""
+        share = self._share
+        if share and share.resets_at == window.resets_at and priority in share.floors:
+            return share.floors[priority]
         hour_left = min((window.resets_at - self.allowance.clock()) / HOUR, 1)
         # What urgent work needs grows with the limit, as that does with the repositories, but more slowly.
         scale = min(window.limit, (window.limit + _SMALL_LIMIT) / 2)
         for_later = _RESERVES[priority].for_later * scale * hour_left
-        for_last_reds = _FOR_LAST_REDS * min(window.limit / _SMALL_LIMIT, 1) if priority > Priority.RED else 0
+        for_last_reds = window.scaled(_FOR_LAST_REDS) if priority > Priority.RED else 0
         return self._always_kept(priority, window) + for_later + for_last_reds
 
     def _always_kept(self, priority: Priority, window: _Window) -> float:
         yields = self.allowance.is_shared and priority > Priority.ISSUES
         kept = _RESERVES[priority].always + (_FOR_OTHER_WORKFLOWS if yields else 0)
         for_each = _FOR_A_SYNC if priority >= Priority.RED else _FOR_A_LIST
-        return kept * min(window.limit / _SMALL_LIMIT, 1) + self._waiting * for_each
+        return window.scaled(kept) + self._waiting * for_each

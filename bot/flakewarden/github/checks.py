@@ -44,7 +44,8 @@ class Checks:
     def keep(self, sha: str, conclusion: str | None, *, title: str, summary: str) -> bool:
         """Make the check say this; with no conclusion, that it is in progress. Whether that took a write."""
         reply = self._api.page(f"{self._path}/commits/{sha}/check-runs", {"check_name": NAME})
-        old = max(filter(self._is_ours, reply.as_(_CHECKS).check_runs), key=lambda it: it.id, default=None)
+        ours = filter(self._is_ours, reply.as_(_CHECKS).check_runs)
+        old = max(ours, key=lambda check: check.id, default=None)
         output = _Output(title=title, summary=summary)
         if old and (old.conclusion, old.output) == (conclusion, output):
             return False

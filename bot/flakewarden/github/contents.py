@@ -4,10 +4,9 @@ import base64
 from dataclasses import dataclass
 from urllib.parse import quote
 
-import httpx
 from pydantic import BaseModel, TypeAdapter
 
-from flakewarden.github.api import Api, Reply
+from flakewarden.github.api import Api
 from flakewarden.github.errors import BlockedError, GitHubError, GoneError, UnavailableError
 
 
@@ -42,10 +41,7 @@ class Contents:
         except GoneError:
             return None
         if found.encoding == "none":
-            api = self._api
-            return RepositoryFile(
-                api.retrying(lambda: api.renewing(lambda: self._raw(path, branch))), found.sha
-            )
+            found = self._api.get(f"{self._path}/git/blobs/{found.sha}").as_(_OBJECT)
         return RepositoryFile(base64.b64decode(found.content), found.sha)
 
     def put(
@@ -77,23 +73,6 @@ class Contents:
         tree = self._create("trees", tree=[entry])
         commit = self._create("commits", message=message, tree=tree, parents=[])
         self._api.write("POST", f"{self._path}/git/refs", {"ref": f"refs/heads/{branch}", "sha": commit})
-
-    def _raw(self, path: str, branch: str | None) -> bytes:
-        """As bytes, which PyGithub cannot give."""
-        url = self._url(path)
-        try:
-            response = httpx.get(
-                self._api.url + url,
-                params={"ref": branch} if branch else None,
-                headers=self._api.headers() | {"Accept": "application/vnd.github.raw+json"},
-                timeout=self._api.patience.timeout,
-            )
-        except httpx.HTTPError as error:
-            raise UnavailableError(
-                f"{path} did not arrive ({type(error).__name__}). Try again later."
-            ) from None
-        self._api.check(Reply(f"GET {url}", response.status_code, response.headers, response.text))
-        return response.content
 
     def has_branch(self, branch: str) -> bool:
         try:

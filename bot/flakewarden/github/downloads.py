@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import time
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -31,15 +32,13 @@ class Downloader:
         self._api.retrying(lambda: self._fetch(path, target, limit, digest))
 
     def _fetch(self, path: str, target: Path, limit: int, digest: str | None) -> None:
-        client = self._client = self._client or httpx.Client(
-            timeout=self._api.patience.timeout, verify=_tls()
-        )
+        if self._client is None:
+            self._client = httpx.Client(timeout=self._api.patience.timeout, verify=_tls())
+        client = self._client
         try:
-            response = self._api.renewing(lambda: self._follow(client, path))
-            try:
+            response = self._api.sending(lambda: self._follow(client, path))
+            with closing(response):
                 received = self._save(response, target, limit)
-            finally:
-                response.close()
         except httpx.HTTPError as error:  # its text may quote the signed URL
             raise UnavailableError(f"The download failed ({type(error).__name__}).") from None
         if digest and digest.startswith("sha256:") and digest != f"sha256:{received}":
@@ -47,14 +46,13 @@ class Downloader:
 
     def _follow(self, client: httpx.Client, path: str) -> httpx.Response:
         """httpx drops the token from a redirect to another host or port, so storage never sees it."""
-        self._api.budget.check()
         request = client.build_request("GET", self._api.url + path, headers=self._api.headers())
         response = client.send(request, stream=True, follow_redirects=True)
         if response.history:
             self._api.check(Reply(f"GET {path}", 200, response.history[0].headers, ""))
         if response.is_success:
             return response
-        try:
+        with closing(response):
             if not response.history:
                 text = response.read().decode(errors="replace")
                 self._api.check(Reply(f"GET {path}", response.status_code, response.headers, text))
@@ -62,8 +60,6 @@ class Downloader:
             if response.status_code in (404, 410) and path.endswith("/logs"):
                 raise GoneError("The log is no longer stored.", response.status_code)
             raise UnavailableError(f"The artifact store answered with {response.status_code}.")
-        finally:
-            response.close()
 
     def _save(self, response: httpx.Response, target: Path, limit: int) -> str:
         deadline = time.monotonic() + self._api.patience.download

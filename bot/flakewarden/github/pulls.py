@@ -45,6 +45,6 @@ class Pulls:
         reply = self._api.page(f"/repos/{self._repository}/pulls", query | ({"head": head} if head else {}))
         return list(map(self._listed, reply.as_(_PULLS)))
 
-    def _listed(self, it: _Pull) -> Listed:
-        fixes = read_fixes(it.title, it.body or "", self._repository)
-        return Listed(PullRequest(it.number, it.base.ref, fixes), it.head.label or "", it.head.sha, it.locked)
+    def _listed(self, pull: _Pull) -> Listed:
+        fixes, head = read_fixes(pull.title, pull.body or "", self._repository), pull.head
+        return Listed(PullRequest(pull.number, pull.base.ref, fixes), head.label or "", head.sha, pull.locked)

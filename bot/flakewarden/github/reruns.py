@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
-from flakewarden.github.actions import WorkflowRun
 from flakewarden.github.api import Api
 from flakewarden.github.errors import BlockedError, GitHubError, UnavailableError
+from flakewarden.github.workflow_run import WorkflowRun, WorkflowRuns
 from flakewarden.model.jobs import Run, RunStatus
 
 # GitHub answers 403 to all of these, and only its words tell them apart.
@@ -22,19 +22,7 @@ class NotRerunnableError(GitHubError):
     """GitHub will not re-run this run, though it may another."""
 
 
-class _Actor(BaseModel):
-    login: str
-
-
-class _Run(WorkflowRun):
-    triggering_actor: _Actor | None = None
-
-
-class _Runs(BaseModel):
-    workflow_runs: list[_Run]
-
-
-_RUN, _RUNS = TypeAdapter(_Run), TypeAdapter(_Runs)
+_RUN, _RUNS = TypeAdapter(WorkflowRun), TypeAdapter(WorkflowRuns)
 
 
 class Rerunner:
@@ -48,11 +36,12 @@ class Rerunner:
         return [run.status_of_run() for run in self._latest(moment)]
 
     def rerun_by(self, login: str, *, created_since: datetime) -> list[RunStatus]:
-        actor = _Actor(login=login)
-        statuses = (
-            run.status_of_run() for run in self._latest(created_since) if run.triggering_actor == actor
-        )
-        return [status for status in statuses if status.attempt > 1]
+        asked = [
+            run.status_of_run()
+            for run in self._latest(created_since)
+            if run.triggering_actor and run.triggering_actor.login == login
+        ]
+        return [status for status in asked if status.attempt > 1]
 
     def rerun_failed_jobs(self, run: Run) -> None:
         """After an `UnavailableError` it may have started. After any other error it has not."""
@@ -63,9 +52,9 @@ class Rerunner:
         except GitHubError as error:
             raise _told_apart(error) from None
 
-    def _latest(self, since: datetime) -> list[_Run]:
+    def _latest(self, since: datetime) -> list[WorkflowRun]:
         """With no filter, since a filtered list comes from an index that may lag."""
-        runs: list[_Run] = []
+        runs: list[WorkflowRun] = []
         for reply in self._api.pages(self._path):
             runs += reply.as_(_RUNS).workflow_runs
             if runs and runs[-1].created_at < since:

@@ -121,7 +121,10 @@ class Tracker:
             yield from (issue.raw() for issue in issues)
             if more := page.has_next and bool(issues):
                 reached = issues[-1].updated_at - timedelta(seconds=1)
-                start, since = (page.end, since) if since and reached <= since else (0, reached)
+                if since and reached <= since:  # a whole page from one second
+                    start = page.end
+                else:
+                    start, since = 0, reached
 
     def newest(self) -> list[RawIssue]:
         query = {"state": "all", "sort": "created", "direction": "desc"}
@@ -160,9 +163,10 @@ class Tracker:
 
     def find_comment(self, number: int, *, author: str, holding: str) -> Comment | None:
         for reply in self._api.pages(f"{self._path}/issues/{number}/comments"):
-            for it in reply.as_(_COMMENTS):
-                if it.user and may_be(author, it.user.login) and it.body and holding in it.body:
-                    return Comment(it.id, it.body)
+            for comment in reply.as_(_COMMENTS):
+                is_by_author = comment.user and may_be(author, comment.user.login)
+                if is_by_author and comment.body and holding in comment.body:
+                    return Comment(comment.id, comment.body)
         return None
 
     def comment(self, number: int, body: str, *, replaces: Comment | None = None) -> bool:

@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from flakewarden.errors import ConfigError
-from flakewarden.github.actions import WorkflowRun
 from flakewarden.github.errors import first_flaw
+from flakewarden.github.workflow_run import WorkflowRun
 from flakewarden.model.jobs import RunStatus
 from flakewarden.model.policy import repository_name
 

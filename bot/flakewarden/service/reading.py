@@ -32,7 +32,8 @@ def read_share(repo: ConnectedRepo, share: int, pulled: Pulled, *, is_stopping: 
 
     budget = repo.remote.api.budget
     waiting = repo.store.runs.others_waiting(repo.clock() - repo.policy.reach)
-    budget.take_turn(Turn(waiting, lists_are_due=False))
+    rested = repo.clock() - (repo.store.repository().starved_since or repo.clock())
+    budget.take_turn(Turn(waiting, rested, lists_are_due=False))
     with holding_shares(repo, [share]):
         deadline = time.monotonic() + _SLICE_SECONDS
         runs = [run for run in backlog(repo) if share_of(run.status.run.id) == share]

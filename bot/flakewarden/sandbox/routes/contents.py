@@ -18,8 +18,6 @@ def get_file(call: Call, repo: SandboxRepository, path: str) -> Response:
     if not repo.git.resolve(ref):
         raise Refusal(404, f"No commit found for the ref {ref}")
     blob = found(repo.git.blob_at(ref, path))
-    if ".raw" in call.request.headers.get("accept", ""):
-        return Response(200, repo.git.blobs[blob], {"Content-Type": "application/vnd.github.raw"})
     return json_response(shapes.file(repo, ref, path, blob))
 
 

@@ -15,6 +15,12 @@ T = TypeVar("T")
 routes = Routes("contents")
 
 
+@routes.on("GET", "/repos/{repo}/git/blobs/{sha}")
+def get_blob(call: Call, repo: SandboxRepository, sha: str) -> Response:
+    found(repo.git.blobs.get(sha))
+    return json_response(shapes.blob(repo, sha))
+
+
 @routes.on("POST", "/repos/{repo}/git/trees")
 def create_tree(call: Call, repo: SandboxRepository) -> Response:
     call.require_push(repo)

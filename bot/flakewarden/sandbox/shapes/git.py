@@ -32,13 +32,24 @@ def file_entry(repo: RepositoryProfile, ref: str, path: str, blob: str) -> Json:
 
 
 def file(repo: RepositoryProfile, ref: str, path: str, blob: str) -> Json:
-    """A large file comes without its content, which only the raw media type gives."""
+    """A large file comes without its content, which its blob has."""
     content = repo.git.blobs[blob]
     inline = len(content) <= MAX_INLINE_BYTES
     return {
         **file_entry(repo, ref, path, blob),
         "encoding": "base64" if inline else "none",
         "content": base64.encodebytes(content).decode() if inline else "",
+    }
+
+
+def blob(repo: RepositoryProfile, sha: str) -> Json:
+    content = repo.git.blobs[sha]
+    return {
+        **pointer(repo, "blob", sha),
+        "node_id": f"B_{sha}",
+        "size": len(content),
+        "encoding": "base64",
+        "content": base64.encodebytes(content).decode(),
     }
 
 
