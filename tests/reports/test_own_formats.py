@@ -181,3 +181,9 @@ def test_a_bad_archive_is_named(content, cause):
 def test_gzip_is_unpacked_no_further_than_the_limit(monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 2**20)
     assert "1 MiB unpacked" in read(gzip.compress(TAR)).warnings[0]
+
+
+def test_a_playwright_timeout_keeps_the_second_error_that_says_what_it_waited_for():
+    errors = [{"message": "Test timeout of 30000ms exceeded."}, {"message": "waiting for getByRole('link')"}]
+    report = playwright(chromium="flaky").replace('"error":', f'"errors": {json.dumps(errors)}, "error":')
+    assert only_result(read(report)).message == "\n\n".join(error["message"] for error in errors)

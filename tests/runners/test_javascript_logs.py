@@ -251,3 +251,9 @@ def test_what_a_mocha_test_prints_is_not_taken_for_its_suite(read):
         "  cart\n    slow\n      ✔ adds\n  listening\n      ✔ reads (51ms)\n\n  2 passing (1s)\n"
     ).runs
     assert set(run.tests) == {("cart slow", "adds"), ("cart slow", "reads")}
+
+
+def test_a_failure_keeps_its_frames_after_a_diff_of_any_length(read):
+    text = "boom\n" + "    + a line of the diff\n" * 2000 + "      at f (src/a.test.js:2:9)"
+    [run] = read(JEST_RUN.format(failed=1).replace("boom", text)).runs
+    assert run.tests["src/a.test.js", "real"].message.endswith("(src/a.test.js:2:9)")
