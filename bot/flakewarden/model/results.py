@@ -1,6 +1,6 @@
 """What tests did in one job, as its reports tell it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
@@ -57,6 +57,10 @@ class Result:
             later[MAX_SHAPES - 1 :] = [""]
         return replace(self, shape=first, later_shapes=tuple(later))
 
+    def fails_unlike(self, known: Collection[str]) -> bool:
+        """Whether a try failed with none of these shapes. One whose shape is unknown may be any of them."""
+        return any(shape and shape not in known for shape in self.shapes)
+
     @property
     def outcome(self) -> Outcome:
         if not self.failures:
@@ -73,6 +77,22 @@ class Result:
     def fails_job(self) -> bool:
         """It failed, and neither a retry nor a mute let it off."""
         return self.has_unmuted_failure and self.outcome is not Outcome.FLAKY
+
+
+def without_parents(failures: Mapping[TestId, Result]) -> dict[TestId, Result]:
+    """A subtest that failed for good speaks for the tests around it."""
+    parents = {
+        (test.suite, test.name[:index])
+        for test, result in failures.items()
+        if result.fails_job or not result.passes
+        for index, character in enumerate(test.name)
+        if character == "/"
+    }
+    return {
+        test: result
+        for test, result in failures.items()
+        if not (result.doubt is Doubt.PARENT and (test.suite, test.name) in parents)
+    }
 
 
 def add_up(entries: Sequence[Result], *, one_test: bool) -> Result:

@@ -1,6 +1,6 @@
 """Sorts a commit's failures into its own and those that something else explains. In doubt, its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from flakewarden.model.guards import is_caught
@@ -8,7 +8,7 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Conclusion, Job
 from flakewarden.model.platforms import covers
 from flakewarden.model.pull_requests import Excerpt, PullRequest
-from flakewarden.model.results import Doubt, Result
+from flakewarden.model.results import Doubt, Result, without_parents
 from flakewarden.pull_requests.blame import Blame, Failure, Group, Remark
 from flakewarden.pull_requests.commit_jobs import current_jobs, kept_from_running, unexplained_runs
 from flakewarden.pull_requests.job_names import covers_job
@@ -61,7 +61,7 @@ class Blamer:
     def _failed_tests(self, excerpt: Excerpt) -> dict[TestId, Result]:
         if self._knowledge.timeline.lane_of(excerpt.job).rerun_disabled:
             return {}  # it is there to run what fails
-        return _without_parents(self._knowledge.names.as_reported(excerpt.failures, excerpt.job))
+        return without_parents(self._knowledge.names.as_reported(excerpt.failures, excerpt.job))
 
     def _fails_job(self, result: Result, listings: Sequence[Listing]) -> bool:
         """A test that is turned on is repeated, and fails its job whatever passes came before."""
@@ -152,24 +152,8 @@ class Blamer:
 
 
 def _is_a_new_way(result: Result, guard: Guard | None) -> bool:
-    """Whether a try failed unlike all of the test's flakes. An unknown shape is unlike nothing."""
-    return bool(guard and guard.shapes and set(result.shapes) - guard.shapes - {""})
-
-
-def _without_parents(results: Mapping[TestId, Result]) -> dict[TestId, Result]:
-    """A subtest that failed speaks for the tests around it."""
-    parents = {
-        (test.suite, test.name[:index])
-        for test, result in results.items()
-        if result.fails_job or not result.passes
-        for index, character in enumerate(test.name)
-        if character == "/"
-    }
-    return {
-        test: result
-        for test, result in results.items()
-        if not (result.doubt is Doubt.PARENT and test in parents)
-    }
+    """A guard that has learnt no shape yet knows no old way."""
+    return bool(guard and guard.shapes and result.fails_unlike(guard.shapes))
 
 
 def _doubt_about(job: Job, *, a_test_failed: bool) -> Remark | None:

@@ -9,7 +9,7 @@ from flakewarden.model.jobs import Conclusion, Job, Origin
 from flakewarden.model.platforms import covers
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.model.reruns import Ruling
-from flakewarden.model.results import Doubt, Result
+from flakewarden.model.results import Result, without_parents
 from flakewarden.model.wording import counted
 from flakewarden.rules.deploys import has_done_work, sign_of_deploy
 from flakewarden.rules.flakes import Flake, Proof, broken_jobs
@@ -166,20 +166,19 @@ def _is_new_way(result: Result, job: Job, flakes: Sequence[Flake]) -> bool:
     known = {shape for flake in flakes for shape in flake.result.shapes}
     if "" in known or any(flake.job.has_report != job.has_report for flake in flakes):
         return False
-    return any(shape and shape not in known for shape in result.shapes)
+    return result.fails_unlike(known)
 
 
 def _fatal(excerpt: Excerpt) -> dict[TestId, Result]:
-    """The failures that made a job red. A subtest speaks for the tests around it."""
-    fatal = {test: result for test, result in excerpt.failures.items() if result.fails_job}
-    return {test: result for test, result in fatal.items() if result.doubt is not Doubt.PARENT} or fatal
+    """The failures that made a job red."""
+    return without_parents({test: result for test, result in excerpt.failures.items() if result.fails_job})
 
 
 def _objection(guard: Guard | None, result: Result, job: Job) -> str:
     """Why a failure that the guard catches is no known flake. Empty if it is one."""
     if guard is None or not is_caught(result, guard):
         return ""
-    if any(shape and shape not in guard.shapes for shape in result.shapes):
+    if result.fails_unlike(guard.shapes):
         return _NEW_WAY
     # If the re-run passes, the guard learns that retries do not always cure this. A fork teaches nothing.
     mends_guard = job.run.trusted and all(result.shapes)
