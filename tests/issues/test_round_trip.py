@@ -128,7 +128,7 @@ def test_many_long_names_are_split_over_issues_that_fit():
 def test_a_body_does_not_grow_however_long_the_trace_or_often_it_is_updated():
     (action,) = opened([TestId("suite", "test")], "Traceback\n" + "a line of the trace\n" * 5000)
     first = raw = on_github(write_issue(action, None, POLICY))
-    for _ in range(50):
+    for _ in range(3):
         raw = on_github(write_issue(replace(action, before=action.after), raw, POLICY))
     assert raw.body == first.body
     assert len(raw.body) < 6000

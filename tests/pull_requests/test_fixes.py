@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.sandbox import SandboxJob
-from tests.ci import FAIL, LINUX, PASS, RETRIED, SKIP, SUITE, job, push
+from tests.ci import FAIL, LINUX, PASS, RETRIED, SKIP, SUITE, flake, job, push
 from tests.collect import logs
 from tests.plugin.project import Project
 from tests.pull_requests.build import FLAKY, NEW, TURNED_ON, reporting, said, sections
@@ -24,16 +24,6 @@ SOURCE = """
 
 
 @pytest.fixture
-def issue(bot, github, repo):
-    """For a test that fails one job in seven."""
-    for outcome in ([PASS] * 6 + [RETRIED]) * 3:
-        push(github, repo, job(test_slice=outcome))
-    bot.sync()
-    (opened,) = repo.issues.values()
-    return opened
-
-
-@pytest.fixture
 def group(bot, github, repo):
     bot.policy("disable.group_at = 3")
     for _ in range(3):
@@ -44,7 +34,11 @@ def group(bot, github, repo):
     return opened
 
 
-def test_real_pytest_repeats_the_test_and_the_comment_weighs_it(bot, github, repo, issue, tmp_path):
+def test_the_comment_weighs_real_pytests_repeats_a_single_pass_and_a_skip(bot, github, repo, tmp_path):
+    for outcome in ([PASS] * 6 + [RETRIED]) * 3:
+        push(github, repo, job(test_slice=outcome))
+    bot.sync()
+    (issue,) = repo.issues.values()
     project = Project(tmp_path / "project")
     listed = project.write("disabled.json", bot("export").out)
     event = project.write("event.json", json.dumps({"pull_request": {"body": f"Fixes #{issue.number}"}}))
@@ -60,7 +54,7 @@ def test_real_pytest_repeats_the_test_and_the_comment_weighs_it(bot, github, rep
         )
 
     pulls = []
-    for ran in (*propose(every=7), *propose(every=1000)):
+    for ran in (*propose(every=7), *propose(every=1000), job(test_slice=PASS), job(test_slice=SKIP)):
         pulls.append(repo.open_pull_request("Mend", f"Fixes #{issue.number}"))
         push(github, repo, ran, pull_request=pulls[-1])
     bot.sync()
@@ -69,16 +63,10 @@ def test_real_pytest_repeats_the_test_and_the_comment_weighs_it(bot, github, rep
         assert said(unmended).startswith("**1 new failure**")
         assert "It failed 3 of the last 20 trunk jobs there." in sections(said(unmended))[NEW]
         assert "**failed** in 1 of 1 job" in said(unmended)
-    for mended in pulls[2:]:
+    for mended in pulls[2:4]:
         assert "passed 50 times in 1 job. It used to fail about 1 try in 7" in said(mended)
         assert "under 1%" in said(mended)
-
-
-def test_one_pass_is_no_proof_and_a_skip_proves_nothing(bot, github, repo, issue):
-    once, skipped = (repo.open_pull_request("Mend", f"Fixes #{issue.number}") for _ in range(2))
-    push(github, repo, job(test_slice=PASS), pull_request=once)
-    push(github, repo, job(test_slice=SKIP), pull_request=skipped)
-    bot.sync()
+    once, skipped = pulls[4:]
     assert "no proof yet" in said(once)
     assert "no fix is 86%. Proof takes 30 passes." in said(once)
     assert "nothing was proved" in said(skipped)
@@ -104,7 +92,10 @@ def test_a_green_log_tells_a_pass_from_a_skip_and_unopened_runs_count(bot, githu
     ("merged", "later", "state"),
     [(True, HOUR, "open"), (False, HOUR, "closed"), (True, 360 * HOUR, "closed")],
 )
-def test_one_flake_soon_after_a_merged_fix_reopens(bot, github, repo, issue, merged, later, state):
+def test_one_flake_soon_after_a_merged_fix_reopens(bot, github, repo, merged, later, state):
+    flake(github, repo)
+    bot.sync()
+    (issue,) = repo.issues.values()
     pull = repo.open_pull_request("Mend", f"Fixes #{issue.number}")
     pull.merge(closing=[issue]) if merged else issue.close()
     bot.sync()
@@ -115,21 +106,23 @@ def test_one_flake_soon_after_a_merged_fix_reopens(bot, github, repo, issue, mer
     assert issue.state == state
 
 
-@pytest.mark.parametrize(("title", "note"), [("Mend test_a", "2 other tests"), ("Mend", "name them")])
-def test_a_fix_of_one_test_is_not_blamed_for_the_rest_of_its_group(bot, github, repo, group, title, note):
-    pull = repo.open_pull_request(title, f"Fixes #{group.number}")
-    push(github, repo, job(test_a=PASS, test_b=FAIL, test_c=PASS), pull_request=pull)
+def test_a_fix_of_one_test_is_not_blamed_for_the_rest_of_its_group(bot, github, repo, group):
+    once = job(test_a=PASS, test_b=FAIL, test_c=PASS)
+    on_a_later_repeat = replace(job(test_a=PASS, test_b=RETRIED, test_c=PASS), conclusion="failure")
+    cases = [
+        ("Mend test_a", once, "2 other tests"),
+        ("Mend", once, "name them"),
+        ("Mend", on_a_later_repeat, "name them"),
+    ]
+    notes = {}
+    for title, ran, note in cases:
+        pull = repo.open_pull_request(title, f"Fixes #{group.number}")
+        push(github, repo, ran, pull_request=pull)
+        notes[pull] = note
     bot.sync()
-    assert list(sections(said(pull))) == [FLAKY, TURNED_ON]
-    assert note in said(pull)
-
-
-def test_a_group_member_that_fails_on_a_later_repeat_explains_its_job(bot, github, repo, group):
-    pull = repo.open_pull_request("Mend", f"Fixes #{group.number}")
-    repeated = replace(job(test_a=PASS, test_b=RETRIED, test_c=PASS), conclusion="failure")
-    push(github, repo, repeated, pull_request=pull)
-    bot.sync()
-    assert list(sections(said(pull))) == [FLAKY, TURNED_ON]
+    for pull, note in notes.items():
+        assert list(sections(said(pull))) == [FLAKY, TURNED_ON]
+        assert note in said(pull)
 
 
 @pytest.mark.both_databases

@@ -19,7 +19,6 @@ def with_steps(steps, base=RED):
     return replace(base, steps=[SandboxStep(*step) for step in steps.items()])
 
 
-@pytest.mark.both_databases
 def test_a_flake_explains_only_the_step_that_ran_the_tests(gating, github, repo):
     repo.open_issue(TITLE)
     red = {
@@ -41,13 +40,14 @@ def test_a_flake_explains_only_the_step_that_ran_the_tests(gating, github, repo)
     assert [name for name, (conclusion, _) in found.items() if conclusion == OK] == list(green)
 
 
-@pytest.mark.parametrize(("seconds", "expected"), [(10, FAILED), (40, OK)])
-def test_the_reports_date_shows_which_step_ran_the_tests(gating, github, repo, seconds, expected):
+@pytest.mark.both_databases
+def test_the_reports_date_shows_which_step_ran_the_tests(gating, github, repo):
     repo.open_issue(TITLE)
-    at = github.now() + MINUTE + timedelta(seconds=seconds)
-    dated = reporting(REPORT.replace(">", f' timestamp="{at.isoformat()}">', 1))
-    steps = with_steps({"Run make one": OK, "Run make two": FAILED}, dated)
-    assert verdicts(gating, github, repo, {"Change": [steps]})["Change"][0] == expected
+    for seconds, expected in ((10, FAILED), (40, OK)):
+        at = github.now() + MINUTE + timedelta(seconds=seconds)
+        dated = reporting(REPORT.replace(">", f' timestamp="{at.isoformat()}">', 1))
+        steps = with_steps({"Run make one": OK, "Run make two": FAILED}, dated)
+        assert verdicts(gating, github, repo, {"Change": [steps]})["Change"][0] == expected
 
 
 def test_a_job_that_a_failure_kept_from_running_keeps_the_check_red(gating, github, repo):

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from tests.ci import RETRIED, flake, job, push, rerun
+from tests.ci import FAIL, RETRIED, flake, job, push, rerun
 from tests.pull_requests.build import FLAKY, NEW, reporting, said, sections
 
 SOURCE = """
@@ -54,26 +54,21 @@ def test_a_guard_catches_bugs_and_mends_itself(bot, github, repo):
     assert run_pytest(bot, "timeout " * 5).conclusion == "success"
 
 
-def test_a_pull_request_is_told_that_a_failure_unlike_the_flakes_is_new(bot, github, repo):
+def test_a_pull_request_is_told_of_a_failure_unlike_the_flakes_even_if_a_retry_passed(bot, github, repo):
+    def propose(outcome, message):
+        pull = repo.open_pull_request("Change")
+        push(github, repo, job(test_slice=outcome, message=message), pull_request=pull)
+        return pull
+
     flake(github, repo)
     bot.sync()
-    for message, heading in (("KeyError: 'price'", NEW), ("AssertionError: 1 != 2", FLAKY)):
-        pull = repo.open_pull_request(message)
-        push(github, repo, job(test_slice="F", message=message), pull_request=pull)
-        bot.sync()
-        assert list(sections(said(pull))) == [heading]
-
-
-def test_a_pull_request_is_told_when_a_retry_forgives_a_failure_unlike_the_flakes(bot, github, repo):
-    flake(github, repo)
+    old, new = "AssertionError: 1 != 2", "KeyError: 'price'"
+    failed, retried = ([propose(outcome, message) for message in (old, new)] for outcome in (FAIL, RETRIED))
     bot.sync()
-    known, new = (repo.open_pull_request("Change") for _ in range(2))
-    push(github, repo, job(test_slice=RETRIED), pull_request=known)
-    push(github, repo, job(test_slice=RETRIED, message="KeyError: 'price'"), pull_request=new)
-    bot.sync()
-    assert not known.comments
-    assert said(new).startswith("**1 test flaked in a new way**")
-    assert "KeyError: 'price'" in sections(said(new))["Muted, but flaked in a new way"]
+    assert [list(sections(said(pull))) for pull in failed] == [[FLAKY], [NEW]]
+    assert not retried[0].comments
+    assert said(retried[1]).startswith("**1 test flaked in a new way**")
+    assert new in sections(said(retried[1]))["Muted, but flaked in a new way"]
 
 
 def test_muting_by_hand_takes_the_guard_off_the_list(bot, github, repo):

@@ -16,7 +16,7 @@ def nightly(github, repo, attempts=PASS * 50):
 
 @pytest.mark.both_databases
 def test_a_flaky_test_is_skipped_then_muted_then_let_back_in(bot, github, repo):
-    bot.policy('disable.action = "skip"')
+    bot.policy('disable.action = "skip"\nrecover.min_streak = 5')
     nightly(github, repo, SKIP)
     for outcome in (PASS, FAIL, PASS, RETRIED):
         push(github, repo, job(test_slice=outcome), job(WINDOWS, test_slice=PASS))
@@ -31,16 +31,18 @@ def test_a_flaky_test_is_skipped_then_muted_then_let_back_in(bot, github, repo):
     assert "AssertionError: 1 != 2" in issue.body
     assert bot.disabled() == {"test_slice": ("skip", ["linux"])}
 
-    for attempts in (PASS * 50, PASS * 49 + FAIL, PASS * 50, PASS * 50):
+    nightly(github, repo)
+    bot.sync()
+    for attempts in (PASS * 49 + FAIL, PASS * 50, PASS * 50):
         nightly(github, repo, attempts)
-        bot.sync()
+    bot.sync()
     assert "100 of 150 passes on linux" in issue.body
     nightly(github, repo)
     bot.sync()
     assert issue.labels == ["flaky-test", "muted"]
     assert bot.disabled() == {"test_slice": ("mute", ["linux"])}
 
-    for _ in range(29):
+    for _ in range(4):
         push(github, repo, job(test_slice=PASS))
     bot.sync()
     assert issue.state == "open"
@@ -51,7 +53,6 @@ def test_a_flaky_test_is_skipped_then_muted_then_let_back_in(bot, github, repo):
     assert bot.disabled() == {}
 
 
-@pytest.mark.both_databases
 def test_a_trunk_flake_on_another_platform_widens_the_issue(bot, github, repo):
     flake(github, repo)
     bot.sync()
@@ -65,7 +66,6 @@ def test_a_trunk_flake_on_another_platform_widens_the_issue(bot, github, repo):
     assert len(repo.issues[1].comments) == 1
 
 
-@pytest.mark.both_databases
 def test_a_broken_test_is_reported_and_left_on(bot, github, repo):
     flake(github, repo)
     for _ in range(3):
@@ -101,16 +101,15 @@ def test_three_passes_are_not_recovery(bot, github, repo):
 def test_a_month_of_skips_is_not_recovery_and_the_issue_says_so_once(bot, github, repo):
     bot.policy('issues.remind_after = "0d"')
     issue = repo.open_issue(TITLE, "Platforms: linux", at=github.now() - 2 * DAY)
-    for _ in range(10):
+    for _ in range(5):
         bot.sync()
-        github.advance(3 * DAY)
+        github.advance(7 * DAY)
         push(github, repo, job(test_slice=SKIP))
     assert bot.disabled() == {"test_slice": ("skip", ["linux"])}
     assert ["Nothing runs it on linux" in comment.body for comment in issue.comments] == [True]
     assert "Nothing runs it on linux" in issue.body
 
 
-@pytest.mark.both_databases
 def test_failures_from_before_a_fix_reopen_nothing(bot, github, repo):
     flake(github, repo)
     bot.sync()

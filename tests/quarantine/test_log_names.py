@@ -23,22 +23,17 @@ def from_log(bot, github, repo):
     return issue
 
 
-@pytest.mark.parametrize("typed", [f"test_slice ({SUITE})", f"test_slice (api.{SUITE})", "test_slice"])
-def test_disable_and_enable_find_its_issue_under_either_name(bot, repo, from_log, typed):
-    bot("disable", typed)
-    assert (len(repo.issues), bot.disabled()["test_slice"][0]) == (1, "skip")
-    bot("enable", typed)
-    assert from_log.state == "closed"
+def test_disable_and_enable_find_its_issue_under_either_name(bot, repo, from_log):
+    for typed in (f"test_slice ({SUITE})", f"test_slice (api.{SUITE})", "test_slice"):
+        bot("disable", typed)
+        assert (len(repo.issues), bot.disabled()["test_slice"][0]) == (1, "skip")
+        bot("enable", typed)
+        assert from_log.state == "closed"
 
 
 def test_a_reports_failure_meets_the_guard_of_its_issue_from_a_log(bot, github, repo, from_log):
     bot.policy("reruns.enabled = true")
-    push(
-        github,
-        repo,
-        job(test_slice=FAIL),
-        pull_request=repo.open_pull_request("Change"),
-    )
+    push(github, repo, job(test_slice=FAIL), pull_request=repo.open_pull_request("Change"))
     (refused,) = bot.sync()["not_rerun"]
     assert "never flaked" in refused["reason"]
 

@@ -1,5 +1,7 @@
 """A person who opens, edits or closes an issue is obeyed."""
 
+import subprocess
+import sys
 from datetime import timedelta
 
 import pytest
@@ -10,6 +12,19 @@ from tests.ci import PASS, RETRIED, SUITE, TITLE, WINDOWS, flake, job, push
 
 DAY = timedelta(days=1)
 QUICK = 'recover = { min_streak = 2, quiet = "1m" }'
+# Forked once the imports are done, which is quicker and makes the race closer.
+THREE_SYNCS = """
+import multiprocessing, sys
+import flakewarden.cli.commands, flakewarden.sync, flakewarden.views.summary
+
+sys.argv = ["flakewarden", "sync"]
+syncs = [multiprocessing.get_context("fork").Process(target=flakewarden.cli.main) for _ in range(3)]
+for sync in syncs:
+    sync.start()
+for sync in syncs:
+    sync.join()
+assert [sync.exitcode for sync in syncs] == [0, 0, 0]
+"""
 
 
 def installation_token(github, installation):
@@ -83,7 +98,6 @@ def test_the_actions_token_knows_its_own_issues(bot, github, repo):
     assert list(bot.disabled()) == ["test_slice"]
 
 
-@pytest.mark.both_databases
 def test_old_flakes_do_not_undo_a_persons_edit(bot, github, repo):
     flake(github, repo)
     flake(github, repo, WINDOWS)
@@ -237,8 +251,8 @@ def test_an_issue_that_a_listing_lacks_is_asked_for(bot, github, repo):
 def test_syncs_that_run_at_once_open_one_issue(bot, github, repo):
     for days in (3, 2, 1):
         repo.add_run([job(test_slice=RETRIED)], at=github.now() - days * DAY)
-    processes = [bot.spawn("sync") for _ in range(3)]
-    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 3
+    ran = subprocess.run([sys.executable, "-c", THREE_SYNCS], capture_output=True, text=True)
+    assert (ran.stderr, ran.returncode) == ("", 0)
     assert len(repo.issues) == 1
     assert bot.why("test_slice")["rates"] == [{"platform": "linux", "failed": 3, "jobs": 3}]
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import repeat
 
+from flakewarden.collect.read_loop import pull
 from flakewarden.quarantine import queries
 from flakewarden.quarantine.deciding import decide_all
 from flakewarden.rules.verdicts import Status
@@ -33,8 +34,8 @@ def test_why_reads_only_what_bears_on_a_test_and_still_agrees_with_a_sync(bot, g
             sound = dict.fromkeys(NAMES, PASS)
             push(github, repo, job(LINUX, tests), job(WINDOWS, sound), job(RERUN_LINUX, repeats))
         github.advance(timedelta(hours=13))
-        bot.sync("--dry-run")
         with bot.warden() as warden, queries.look_at(warden, "acme/widgets") as (ours, known):
+            pull(ours, ours.remote.actions)
             ours = replace(ours, clock=repeat(ours.clock()).__next__)
             whole = decide_all(ours, known.issues)
             for verdict in whole.verdicts:
