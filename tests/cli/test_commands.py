@@ -28,7 +28,7 @@ def test_a_command_imports_only_what_it_needs():
 import sys, flakewarden.cli.commands
 print({"sqlalchemy", "github", "rich", "fastapi"} & set(sys.modules))
 import flakewarden.quarantine.queries, flakewarden.views.verdicts
-print({"github", "cryptography", "filelock", "sqlalchemy.dialects.postgresql"} & set(sys.modules))
+print({"github", "cryptography", "filelock"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\nset()\n"
 

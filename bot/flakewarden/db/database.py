@@ -3,18 +3,15 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
 
 from flakewarden.errors import ConfigError, FlakewardenError
-
-if TYPE_CHECKING:  # slow to import, and a command that only reads needs none of them
-    from filelock import BaseFileLock
-    from sqlalchemy.dialects import postgresql, sqlite
 
 _EXAMPLES = "such as sqlite:///flakewarden.db or postgresql://user:password@host/flakewarden"
 _CONNECT: dict[str, Any] = {"connect_timeout": 10}
@@ -90,10 +87,8 @@ class Database:
                 except sqlite3.Error as error:
                     raise self.failure(error) from None
 
-    def insert(self, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that can say ON CONFLICT."""
-        from sqlalchemy.dialects import postgresql, sqlite
-
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def failure(self, error: BaseException) -> StorageError:
@@ -134,8 +129,8 @@ def _parse(text: str, setting: str) -> URL:
     raise ConfigError(f"{setting} must name a SQLite file or a PostgreSQL database, {_EXAMPLES}.")
 
 
-def _file_lock(url: URL, name: str) -> "BaseFileLock":
-    from filelock import FileLock
+def _file_lock(url: URL, name: str) -> AbstractContextManager[object]:
+    from filelock import FileLock  # slow to import, and a command that only reads takes no lock
 
     return FileLock(Path(f"{Path(url.database or '').resolve()}-locks", name))
 
