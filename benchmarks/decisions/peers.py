@@ -41,9 +41,9 @@ class PyTorch(Bot):
 
     def decide(self, now: int) -> Disabled:
         for test in list(self._platforms):
-            week = self._repeats[test] = [it for it in self._repeats[test] if it[0] > now - 7 * DAY]
-            green = sum(it.passes for _, it in week) >= 150 and not any(it.failures for _, it in week)
-            if green and now - self._updated[test] >= 14 * DAY:
+            week = [result for time, result in self._repeats[test] if time > now - 7 * DAY]
+            passes, failures = sum(result.passes for result in week), sum(result.failures for result in week)
+            if passes >= 150 and not failures and now - self._updated[test] >= 14 * DAY:
                 del self._platforms[test]
         return {test: Disable(State.SKIPPED, tuple(names)) for test, names in self._platforms.items()}
 

@@ -10,13 +10,18 @@ ONE_FLAKE = {"commits": 10, "flaky": 1, "together": 0, "days": 16, "lasting": Tr
 
 
 def scores(*, bot_reruns=True, **scenario):
-    return play(Case("", Scenario(**ONE_FLAKE, **scenario), 1, bot_reruns, with_peers=True), Plan())
+    return play(Case("", Scenario(**ONE_FLAKE | scenario), 1, bot_reruns, with_peers=True), Plan())
 
 
-def test_a_small_world_is_repeatable_and_every_rule_finds_its_flake():
+def test_a_world_is_repeatable():
+    first, second = (scores(sound=2, breakages=1, rate=0.5, retries=True, days=3) for _ in range(2))
+    assert first == second
+    assert first[OURS][0].days_disabled
+
+
+def test_every_rule_finds_the_flake_of_a_small_world():
     played = scores(sound=2, breakages=0.3, rate=0.5, retries=True)
-    assert played == scores(sound=2, breakages=0.3, rate=0.5, retries=True)
-    assert {bot: figures.FLAKY_DISABLED.of(its) for bot, its in played.items()} == {
+    assert {bot: figures.FLAKY_DISABLED.of(own) for bot, own in played.items()} == {
         OURS: 100,
         "Trunk-like": 100,
         "PyTorch's": 100,

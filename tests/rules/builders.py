@@ -1,6 +1,6 @@
 """A repository in memory, for tests of the pure rules: no database, no GitHub and a clock of its own."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -38,7 +38,7 @@ class Repo:
         self.test_count = 1000
         self.unread_since = None
         self.unseen_until = LONG_AGO
-        self._runs = 0
+        self._runs, self._attempts = 0, Counter()
 
     def run(self, *results, on=LINUX, **how):
         """A run for each result, in the job `on`; gives the last. `how` is as for `matrix`."""
@@ -54,12 +54,14 @@ class Repo:
 
     def attempt(self, run, jobs, *, others=1000, **fields):
         """The next attempt of `run`. `others` more tests pass in each job, and `fields` are the `Job`'s."""
-        number = 1 + max((job.attempt for job, _ in self.jobs if job.run == run), default=0)
+        self._attempts[run.id] += 1
+        ended = self.now + _MINUTE
+        usual = {"attempt": self._attempts[run.id], "started_at": self.now, "ended_at": ended}
         for name, results in jobs.items():
             tests = {TEST: results} if isinstance(results, Result) else results
-            job = Job(run, number, name, self.now, self.now + _MINUTE, reading=_reading(tests, others))
-            self.jobs.append((replace(job, **fields), tests or {}))
-        self.now += _MINUTE
+            job = Job(run, name=name, **usual | {"reading": _reading(tests, others)} | fields)
+            self.jobs.append((job, tests or {}))
+        self.now = ended
 
     def wait(self, **span):
         self.now += timedelta(**span)

@@ -24,7 +24,7 @@ KNOWN = {TEST: FAIL}
 
 
 def red(failures=KNOWN, name=LINUX, *, start=0, end=5, **fields):
-    """A job of the run that is being judged. With no failures it has no report. Times are in minutes."""
+    """A job of the run in question. With no failures it has no report. Times are in minutes."""
     fields = {"conclusion": RED, "reading": Reading(1000, len(failures)) if failures else None} | fields
     return Excerpt(Job(TRUNK, 1, name, START + start * MINUTE, START + end * MINUTE, **fields), failures)
 

@@ -10,9 +10,11 @@ from pyroaring import BitMap
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import State
 from flakewarden.model.jobs import Trigger
+from flakewarden.model.pull_requests import FixingPull
 from flakewarden.rules.failure_rates import Rate
 from flakewarden.rules.flakes import Failures
 from flakewarden.rules.verdicts import Kind, Status
+from flakewarden_shared.fixes import Fixes
 from tests.rules.builders import (
     FAIL,
     LINUX,
@@ -288,6 +290,14 @@ def test_after_a_close_only_trunk_runs_created_since_count(ci):
     assert ci.verdict().reason.startswith("No flake since its issue closed.")
     ci.run(RETRY, RETRY, RETRY)
     assert ci.sync() == [Kind.REOPEN]
+
+
+def test_the_verdict_names_the_pull_request_that_closed_its_issue(ci):
+    ci.run(RETRY, RETRY, RETRY)
+    ci.sync()
+    ci.edit(state=State.CLOSED, fixing_pulls=(FixingPull(7, Fixes(frozenset([1])), merged_at=ci.now),))
+    ci.run(PASS)
+    assert ci.verdict().reason == "No flake since its issue closed. Its issue was closed by the merge of #7."
 
 
 def test_a_verdict_gives_rates_by_platform_and_the_last_failure(ci):
