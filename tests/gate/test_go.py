@@ -117,12 +117,18 @@ def test_a_parents_silent_failure_does_not_hide_behind_its_muted_subtest(go_gate
     assert (("shop.test/cart", COLD) in verdict.forgiven, verdict.problems) == (True, [])
 
 
-def test_repeats_stop_a_script_at_its_runner(go_gate):
-    Path("ci").write_text("go test -json ./mail > test.json && touch published")
-    options = {"runner": "go", "reports": ["test.json"], "rerun_disabled": True, "repeat": 2}
-    verdict = go_gate(["sh", "ci"], entry("TestCrash", "mail"), **options)
+def test_repeats_stop_a_script_at_the_runner_that_has_the_test(go_gate):
+    need(shutil.which("gotestsum"), "gotestsum is not installed")
+    Path("ci").write_text("gotestsum --rerun-fails --packages ./mail && touch published")
+    verdict = go_gate(["sh", "ci"], entry("TestCrash", "mail"), runner="go", rerun_disabled=True, repeat=2)
     assert (verdict.passed, Path("published").exists()) == (True, False)
     assert told_to_bot("out.xml") == {"TestCrash (shop.test/mail)": (2, 0)}
+
+
+def test_each_gotestsum_of_a_script_is_heard(go_gate):
+    need(shutil.which("gotestsum"), "gotestsum is not installed")
+    go_gate(["sh", "-c", "gotestsum -- -count=1 ./mail && gotestsum -- -run Bug ./cart"], runner="go")
+    assert told_to_bot("out.xml").keys() == {"TestCrash (shop.test/mail)", "TestBug (shop.test/cart)"}
 
 
 def test_a_command_with_its_own_exec_is_left_alone(go_gate):

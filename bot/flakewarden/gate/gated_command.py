@@ -98,7 +98,7 @@ class GatedCommand(ExitStack):
             )
             orders.reports.mkdir()
             watch = self._new_watch()
-            command, out_of_reach = self._launch(orders, self._answerer(orders, status_for))
+            command, out_of_reach = self._launch(orders, self._attendant(orders, watch, status_for))
             command = replace(command, alarms=command.alarms or witnessed(orders))
             run = watch.read(command, sorted(orders.reports.iterdir()))
         return replace(run, out_of_reach=out_of_reach)
@@ -121,15 +121,16 @@ class GatedCommand(ExitStack):
             return command, "" if command.timed_out else str(reason)
         return command, ""
 
-    def _answerer(self, orders: Orders, status_for: StatusFor | None) -> Callable[[list[str]], None]:
-        """What tells the waiting runners their status. Each answers for the reports since the one before."""
-        if status_for is None or not self._driver.waits:
-            return lambda alarms: None
-        watch = self._new_watch()
+    def _attendant(
+        self, orders: Orders, watch: ReportWatch, status_for: StatusFor | None
+    ) -> Callable[[list[str]], None]:
+        """What to do while the command runs. Each waiting runner answers for the reports since the last."""
 
-        def answer(alarms: list[str]) -> None:
+        def attend(alarms: list[str]) -> None:
             nonlocal watch
+            self._driver.meanwhile(orders)
             for waiting in self._driver.waiting(orders):
+                assert status_for
                 command = CommandRun(waiting.status, scripts=[], alarms=alarms or witnessed(orders))
                 # It need not have written to every one of `--reports`.
                 run = replace(watch.read(command, waiting.reports), written={})
@@ -138,7 +139,7 @@ class GatedCommand(ExitStack):
                 watch = self._new_watch()
                 waiting.exit_with(status)
 
-        return answer
+        return attend
 
     def _without_script(self, waiting: WaitingRunner, run: GatedRun) -> "GatedCommand":
         runner = GatedCommand(self._options, waiting.launch, self._from_logs)

@@ -84,8 +84,11 @@ class Driver:
         """The user's command, made to follow the orders. May raise `OutOfReach`."""
         raise OutOfReach("the command names none that gate can drive")
 
+    def meanwhile(self, orders: Orders) -> None:
+        """Called again and again while the command runs."""
+
     def waiting(self, orders: Orders) -> Iterable[WaitingRunner]:
-        """Asked again and again while the command runs. Gives each runner once."""
+        """Asked as often. Gives each runner once."""
         return ()
 
     def finish(self, orders: Orders) -> None:

@@ -4,8 +4,10 @@ import json
 import re
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +21,7 @@ _LAUNCHER = Path(__file__).with_name("launcher.py")
 _OWN_EXEC = re.compile(r"""(?:^|[\s'"])--?exec[= ]""")
 _GOTESTSUM = re.compile(r"gotestsum(@\S+)?")
 _TOO_OLD = re.compile(r"go1\.1\d\b")
-_REPORT = "go-test.json"
+_REPORT, _GOTESTSUM_REPORT = "go-test.json", "gotestsum.json"
 
 
 class GoDriver(Driver):
@@ -37,6 +39,11 @@ class GoDriver(Driver):
         if _after_go_test(plain.command) and not _after_gotestsum(plain.command):
             return _printing_report(launch, orders) if orders.wants_report else launch
         return _under_gotestsum(launch, orders)
+
+    def meanwhile(self, orders: Orders) -> None:
+        """A script's next gotestsum would write over the report. This one goes on under the new name."""
+        with suppress(OSError):  # there is none yet, or Windows holds it
+            (orders.reports / _GOTESTSUM_REPORT).rename(orders.reports / f"{time.time_ns()}.json")
 
     def finish(self, orders: Orders) -> None:
         collect_report(orders)
@@ -127,7 +134,9 @@ def _under_gotestsum(launch: Launch, orders: Orders) -> Launch:
     if chosen := flags[-1] if flags else launch.environ.get("GOTESTSUM_JSONFILE"):
         expect_report(Path(chosen), orders)
         return launch
-    return replace(launch, environ={**launch.environ, "GOTESTSUM_JSONFILE": str(orders.reports / _REPORT)})
+    return replace(
+        launch, environ={**launch.environ, "GOTESTSUM_JSONFILE": str(orders.reports / _GOTESTSUM_REPORT)}
+    )
 
 
 def _ask_go(launch: Launch, *question: str) -> str:

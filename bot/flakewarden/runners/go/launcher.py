@@ -42,10 +42,13 @@ def main(orders_file: Path, binary: str, *arguments: str) -> int:
     status, has_run = 0, False
     if wanted := within(last_value(flags, "run"), names):
         status, has_run = run_watching([binary, *with_flags(flags, run="|".join(wanted), count="1")], names)
-    if not status and (orders["stop"] == "always" or (orders["stop"] == "after-tests" and has_run)):
-        sys.stdout.buffer.write(_STOPPING)
-        return 1
-    return status
+    stopped = orders_file.with_name("stopped")  # so that gotestsum's own retries cannot undo it
+    if orders["stop"] == "always" or (orders["stop"] == "after-tests" and has_run):
+        stopped.touch()
+    if status or not stopped.exists():
+        return status
+    sys.stdout.buffer.write(_STOPPING)
+    return 1
 
 
 def become(command: list[str]) -> int:
