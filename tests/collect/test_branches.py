@@ -14,6 +14,10 @@ from tests.ci import LINUX, RETRIED, junit, push
 def stored_as(bot, *options, sha="4f2a9c1"):
     (bot.folder / "junit.xml").write_text(junit({"test_slice": RETRIED}))
     bot("ingest", "junit.xml", "--job", LINUX, "--sha", sha, *options)
+    return place_of_last(bot)
+
+
+def place_of_last(bot):
     with bot.warden() as warden:
         repo, now = warden.stored("acme/widgets"), warden.clock()
         evidence = repo.store.evidence(repo.policy, [], since=now - timedelta(days=1), now=now)
@@ -67,3 +71,13 @@ def test_a_commit_that_github_ran_only_for_a_forks_main_is_not_trunk(bot, github
     push(github, repo, SandboxJob("lint"), pull_request=pull)
     bot.sync()
     assert stored_as(bot, sha=pull.sha[:10]) == ("main", "branch")
+
+
+@pytest.mark.parametrize(("options", "origin"), [((), "branch"), (("--branch", "main"), "trunk")])
+def test_an_upload_with_no_branch_follows_a_run_that_is_listed_later(bot, github, repo, options, origin):
+    bot.sync()
+    pull = repo.open_pull_request("Change", branch="main", fork=True)
+    assert stored_as(bot, *options, sha=pull.sha[:10]) == ("main", "trunk")
+    push(github, repo, SandboxJob("lint"), pull_request=pull)
+    bot.sync()
+    assert place_of_last(bot) == ("main", origin)

@@ -170,6 +170,17 @@ def test_a_report_that_a_last_job_merged_is_not_that_jobs(bot, github, repo):
     assert ran(bot) == {"test_slice": [WINDOWS], "test_fresh": [LINUX]}
 
 
+def test_suites_that_a_last_job_merges_into_one_file_are_not_its_own(bot, github, repo):
+    at = github.now() + 1.5 * MINUTE
+    windows, linux = dated({"test_slice": RETRIED}, at), dated({"test_fresh": PASS}, at)
+    merging = uploading(
+        "gather", {"all.xml": f"<testsuites>{windows}{linux}</testsuites>"}, after=1.1 * MINUTE
+    )
+    push(github, repo, uploading(WINDOWS, {"a.xml": windows}), uploading(LINUX, {"a.xml": linux}), merging)
+    bot.sync()
+    assert ran(bot) == {"test_slice": [WINDOWS], "test_fresh": [LINUX]}
+
+
 def test_an_artifact_that_is_dated_at_the_runs_end_finds_its_job_by_name(bot, github, repo):
     windows = SandboxArtifact("junit-windows", {"a.xml": junit({"test_slice": PASS})}, v3=True)
     linux = SandboxArtifact("junit-ubuntu", {"a.xml": junit({"test_fresh": PASS})}, v3=True)

@@ -1,11 +1,15 @@
 """The whole loop, in a repository that uploads nothing."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Barrier
 
 import pytest
 
 from flakewarden.collect import read_logs
-from flakewarden.sandbox import LostLog, SandboxArtifact, SandboxJob
+from flakewarden.collect.awaited import read_awaited_logs
+from flakewarden.collect.pulled import Pulled
+from flakewarden.sandbox import LostLog, SandboxArtifact, SandboxJob, faults
 from tests.ci import FAIL, LINUX, TITLE, flake, job, push, rerun
 from tests.collect.logs import EXIT, failing, flake_in_logs, not_installing, passing, step
 from tests.pull_requests.build import FLAKY, NEW, TRUNK, said, sections
@@ -55,6 +59,25 @@ def test_the_commits_before_and_after_prove_a_flake(bot, github, repo):
     bot.sync()
     assert bot.why("test_slice")["flakes"] == 3
     assert len(asked(github, "/logs")) == 9
+
+
+def test_two_tasks_that_wait_on_one_log_download_it_once(bot, github, repo):
+    flake_in_logs(github, repo)
+    bot.sync()
+    push(github, repo, passing())
+    github.fail(faults.primary_rate_limit(), path="/jobs$")
+    bot.sync("--dry-run", status=None)
+    github.requests.clear()
+    ready = Barrier(2)
+
+    def read(warden):
+        with warden.connected(repo.full_name) as ours:
+            ready.wait()
+            read_awaited_logs(ours, ours.remote.actions, Pulled())
+
+    with bot.warden() as first, bot.warden() as second, ThreadPoolExecutor() as threads:
+        list(threads.map(read, (first, second)))
+    assert len(asked(github, "/logs")) == 1
 
 
 def test_a_thousand_runs_take_few_requests(bot, github, repo):

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 
-from flakewarden.collect import read_run
+from flakewarden.collect import read_artifacts
 from flakewarden.sandbox import SandboxArtifact, SandboxJob
 from tests.ci import FAIL, LINUX, PASS, flake, job, junit, push
 from tests.reports.build import zipped
@@ -17,14 +17,14 @@ from tests.reports.build import zipped
 KILLED_BY_POISON = """
 import os, signal
 from flakewarden.cli import main
-from flakewarden.collect import read_run
+from flakewarden.collect import read_artifacts
 
-def read_reports(sources, read=read_run.read_reports, **options):
+def read_reports(sources, read=read_artifacts.read_reports, **options):
     if any("poison" in source.name for source in sources):
         os.kill(os.getpid(), signal.SIGKILL)
     return read(sources, **options)
 
-read_run.read_reports = read_reports
+read_artifacts.read_reports = read_reports
 main()
 """
 
@@ -51,7 +51,7 @@ def test_a_run_that_exhausts_the_memory_is_not_downloaded_for_ever(bot, github, 
         tries.append(sources)
         raise MemoryError
 
-    monkeypatch.setattr(read_run, "read_reports", read_reports)
+    monkeypatch.setattr(read_artifacts, "read_reports", read_reports)
     push(github, repo, job())
     told = [bot("sync") for _ in range(4)]
     assert "for want of memory" in told[0].out + told[0].err

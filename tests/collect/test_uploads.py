@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.ci import FAIL, LINUX, PASS, RETRIED, flake, junit
+from tests.ci import FAIL, LINUX, PASS, RETRIED, TITLE, flake, junit
 
 
 def ingest(bot, sha, *options, status=0):
@@ -78,3 +78,21 @@ def test_commits_are_in_the_order_in_which_their_runs_began(bot, github, by_opti
 
 def test_a_run_cannot_begin_after_its_job_ended(bot):
     assert "after the job's end" in ingest(bot, "a", "--started-at", "2999-01-01", status=2).err
+
+
+@pytest.mark.parametrize("days_off", [4, -4])
+def test_an_upload_from_a_wrong_clock_takes_its_true_place_among_the_results(bot, github, repo, days_off):
+    bot.policy('recover = { min_streak = 1, quiet = "1m" }')
+    issue = repo.open_issue(TITLE, labels=["muted"])
+    bot.sync()
+    # A fast clock would put the pass last, and a slow one the flake first.
+    for outcome, error in ((PASS, max(days_off, 0)), (RETRIED, min(days_off, 0))):
+        github.advance(timedelta(hours=1))
+        bot.sync("--dry-run")
+        bot.clock = lambda error=error: github.now() + timedelta(days=error)
+        (bot.folder / "junit.xml").write_text(junit({"test_slice": outcome}))
+        bot("ingest", "junit.xml", "--job", LINUX, "--sha", outcome)
+    github.advance(timedelta(days=5))
+    bot.sync()
+    assert issue.state == "open"
+    assert "0 of " in bot.why("test_slice")["reason"]

@@ -3,14 +3,13 @@
 import hashlib
 from collections.abc import Collection
 
-from flakewarden.collect.provider import CiProvider
+from flakewarden.collect.provider import GIVE_UP_AFTER, CiProvider
 from flakewarden.collect.pulled import Pulled
-from flakewarden.collect.read_logs import RunLogs
-from flakewarden.collect.read_run import GIVE_UP_AFTER
+from flakewarden.collect.read_logs import read_green_logs
 from flakewarden.context import StoredRepo
 from flakewarden.github.budget import Priority
-from flakewarden.github.errors import BlockedError, GitHubError, GoneError, RateLimitedError
-from flakewarden.model.jobs import RunStatus
+from flakewarden.github.errors import BlockedError, GitHubError, RateLimitedError
+from flakewarden.model.jobs import Job, RunStatus
 from flakewarden.quarantine import issue_cache
 from flakewarden.quarantine.deciding import gather
 from flakewarden.rules.awaited import awaited_logs
@@ -31,7 +30,7 @@ def read_awaited_logs(repo: StoredRepo, ci: CiProvider, pulled: Pulled) -> None:
                 _read(repo, ci, status, lanes, pulled)
         except RateLimitedError as error:
             pulled.stop_for(error)
-            repo.store.runs.pass_over(list(unread)[done:])
+            repo.store.backlog.pass_over(list(unread)[done:])
             return
         except BlockedError:
             raise
@@ -45,7 +44,7 @@ def _unread(repo: StoredRepo) -> dict[RunStatus, set[str]]:
     issues, now = issue_cache.cached_issues(repo).issues, repo.clock()
     listed = repo.store.runs.listed(repo.store.runs.read_from(repo.policy, now))
     awaited = awaited_logs(gather(repo, issues, now), issues, listed, repo.policy)
-    done = repo.store.runs.sources_starting(_SOURCE)
+    done = repo.store.sources.starting_with(_SOURCE)
     unread = {
         status: {lane for lane in lanes if (status.run.id, _source(status, lane)) not in done}
         for status, lanes in awaited.items()
@@ -57,17 +56,14 @@ def _unread(repo: StoredRepo) -> dict[RunStatus, set[str]]:
 def _read(
     repo: StoredRepo, ci: CiProvider, status: RunStatus, lanes: Collection[str], pulled: Pulled
 ) -> None:
-    try:
-        listed = ci.jobs(status.run)
-    except GoneError:
-        listed = {}
-        pulled.warn("A run was deleted before it was read, so it is a gap.", status.url)
-    jobs = {job_id: job for job_id, job in listed.items() if job.began and job.attempt <= status.finished}
-    repo.store.jobs.note(jobs.values())
     lane_of = LaneFinder(repo.policy).lane_of
-    names = {job.name for job in jobs.values() if lane_of(job).name in lanes}
-    RunLogs(repo, ci, status, jobs, pulled).read_named(names)
-    repo.store.jobs.add_sources(status.run, {_source(status, lane): "" for lane in lanes})
+
+    def in_lanes(jobs: Collection[Job]) -> set[str]:
+        return {job.name for job in jobs if lane_of(job).name in lanes}
+
+    read_green_logs(
+        repo, ci, status, pulled, choose=in_lanes, errands={_source(status, lane) for lane in lanes}
+    )
 
 
 def _source(status: RunStatus, lane: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from flakewarden.context import StoredRepo
-from flakewarden.db.runs import Unread
+from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Priority
 from flakewarden.model.jobs import Conclusion
 from flakewarden.pull_requests.advise import is_watched
@@ -14,7 +14,7 @@ from flakewarden.pull_requests.tips import branch_tips
 def backlog(repo: StoredRepo) -> list[Unread]:
     """The most urgent first."""
     now = repo.clock()
-    runs = repo.store.runs.unread(repo.store.runs.read_from(repo.policy, now))
+    runs = repo.store.backlog.unread(repo.store.runs.read_from(repo.policy, now))
     runs += _awaited_untrusted(repo, now - repo.policy.reach)
     return sorted(runs, key=_urgency, reverse=True)
 
@@ -24,10 +24,10 @@ def by_priority(repo: StoredRepo, runs: Sequence[Unread]) -> dict[Priority, list
     parts: dict[Priority, list[Unread]] = {Priority.RED: [], Priority.SAMPLE: [], Priority.GREEN: []}
     if not runs:
         return parts
-    store = repo.store.runs
-    start = store.read_from(repo.policy, repo.clock())
-    red = {(it.run.workflow, it.run.sha) for it in store.listed(start) if it.conclusion.is_red}
-    without_tests = store.workflows_without_tests(start)
+    start = repo.store.runs.read_from(repo.policy, repo.clock())
+    listed = repo.store.runs.listed(start)
+    red = {(status.run.workflow, status.run.sha) for status in listed if status.conclusion.is_red}
+    without_tests = repo.store.backlog.workflows_without_tests(start)
     for unread in runs:
         status, run = unread.status, unread.status.run
         # A run on a commit that was red is a re-run in all but name. Its jobs must replace the red ones.
@@ -51,13 +51,13 @@ def _urgency(run: Unread) -> tuple[bool, bool, datetime]:
 
 def _awaited_untrusted(repo: StoredRepo, start: datetime) -> list[Unread]:
     """A stranger's run is worth its requests only while a pull request waits for it."""
-    runs, policy, now = repo.store.runs, repo.policy, repo.clock()
+    store, policy, now = repo.store, repo.policy, repo.clock()
     if not (policy.pull_requests.comment or policy.pull_requests.check or policy.reruns.enabled):
         return []
-    if not (untrusted := runs.unread_untrusted(start)):
+    if not (untrusted := store.backlog.unread_untrusted(start)):
         return []
-    state, given = repo.store.repository(), runs.advice.all()
-    tips = branch_tips(runs.listed(start), policy.jobs)
+    state, given = store.repository(), store.advice.all()
+    tips = branch_tips(store.runs.listed(start), policy.jobs)
     watched = (tip for tip in tips if is_watched(tip, given.get(tip.label), state, now))
     wanted = {status.run.id for tip in watched for status in tip.runs}
     return [run for run in untrusted if run.status.run.id in wanted]

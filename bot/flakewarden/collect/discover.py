@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from flakewarden.collect.provider import CiProvider
+from flakewarden.collect.uploads import move_off_trunk, set_clocks_right
 from flakewarden.context import StoredRepo
 from flakewarden.github import OVERLAP
 from flakewarden.github.budget import Priority
@@ -31,42 +32,42 @@ def discover(
     """The runs in `again` are looked at now, and not when the sweep comes to them."""
     state, now = repo.store.repository(), repo.clock()
     lister = _Lister(repo, ci, now)
-    since = state.runs_listed_at and state.runs_listed_at - OVERLAP
-
+    set_clocks_right(repo)
     if state.artifact_patterns != repo.policy.jobs.artifacts:
-        repo.store.runs.mark_unread(lister.start)
+        repo.store.backlog.mark_unread(lister.start)
         repo.store.update(artifact_patterns=repo.policy.jobs.artifacts)
 
+    since = state.runs_listed_at and state.runs_listed_at - OVERLAP
     newest = lister.walk()
     with ci.budget.spending_on(Priority.ISSUES):  # nothing can be decided without it
-        head = next((oldest for oldest in newest if not oldest or not since or oldest < since), None)
-    if head is None:
+        reached = _walk_past(since, newest)
+    if reached is None:  # the whole window is listed
         # If the last listing is older than all that this one covers, the runs between them stay unseen.
         is_unbroken = state.runs_listed_at and state.runs_listed_at >= lister.start
         listed_from = min(state.listed_from or now, lister.start) if is_unbroken else lister.start
         repo.store.update(runs_listed_at=now, listed_from=listed_from, sweep_at=None)
         return
-    listed_from = min(state.listed_from or head, head)
+    listed_from = min(state.listed_from or reached, reached)
     repo.store.update(runs_listed_at=now, listed_from=listed_from)
 
     with suppress(OverBudgetError), ci.budget.spending_on(Priority.RED):
-        is_searching = not ci.budget.is_short(Priority.HOUSEKEEPING) or _is_sweep_due(
-            state.runs_listed_at, now
-        )
+        is_short = ci.budget.is_short(Priority.HOUSEKEEPING)
+        is_searching = not is_short or _is_sweep_due(state.runs_listed_at, now)
         if listed_from > lister.start:
             # The first listing is not yet whole, so it goes on for as long as it may.
-            for oldest in newest if listed_from == head else lister.walk(listed_from):
+            for oldest in newest if listed_from == reached else lister.walk(listed_from):
                 repo.store.update(listed_from=oldest or lister.start)
                 if is_stopping():
                     break
-        elif is_searching:
-            until = min(state.sweep_at, head) if state.sweep_at and state.sweep_at > lister.start else head
-            *_, reached = islice(lister.walk(until), _SWEEP_PAGES)
-            repo.store.update(sweep_at=reached)
-            if reached is None and until == head:
-                return
+        elif is_searching and lister.sweep(resume_at=state.sweep_at, newest=reached):
+            return
         uploading = _with_new_artifacts(repo, ci, since) if since and is_searching else []
-        lister.revisit([*repo.store.runs.unfinished(now), *uploading, *again])
+        lister.revisit([*repo.store.backlog.unfinished(now), *uploading, *again])
+
+
+def _walk_past(moment: datetime | None, walk: Iterator[datetime | None]) -> datetime | None:
+    """How far back it then is. With no `moment`, it takes one step."""
+    return next((oldest for oldest in walk if not oldest or not moment or oldest < moment), None)
 
 
 def _is_sweep_due(listed_at: datetime | None, now: datetime) -> bool:
@@ -89,9 +90,9 @@ class _Lister:
     def walk(self, until: datetime | None = None) -> Iterator[datetime | None]:
         """Note a page of runs at each step, and give how far back it reached: None at the end."""
         for page, more in self._ci.runs(self.start, until):
-            self._repo.store.runs.note(
-                status for status in page if status.run.matters(self._repo.policy.jobs)
-            )
+            wanted = [status for status in page if status.run.matters(self._repo.policy.jobs)]
+            self._repo.store.runs.note(wanted)
+            move_off_trunk(self._repo, (status.run for status in wanted))
             self._seen.update(status.run.id for status in page)
             # Each page may show the repository to be busier, and so its window to be shorter.
             self.start = self._repo.store.runs.read_from(self._repo.policy, self._now)
@@ -100,6 +101,13 @@ class _Lister:
                 yield None
                 return
             yield oldest
+
+    def sweep(self, *, resume_at: datetime | None, newest: datetime) -> bool:
+        """A few more pages of the runs before `newest`. Whether they were all that there are."""
+        until = min(resume_at, newest) if resume_at and resume_at > self.start else newest
+        *_, reached = islice(self.walk(until), _SWEEP_PAGES)
+        self._repo.store.update(sweep_at=reached)
+        return reached is None and until == newest
 
     def revisit(self, statuses: list[RunStatus]) -> None:
         """A page costs what one run does, and often holds the next one too."""

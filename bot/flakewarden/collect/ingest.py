@@ -7,9 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 from flakewarden.collect.branch import is_pull_request_ref
 from flakewarden.collect.copies import FROM_A_CACHE, is_all_replayed, narrowed, select_own
+from flakewarden.collect.uploads import proposal_of
 from flakewarden.context import StoredRepo
+from flakewarden.context.policies import trunk_name
 from flakewarden.errors import ConfigError, FlakewardenError
-from flakewarden.model.jobs import Job, Origin, Run, Trigger
+from flakewarden.model.jobs import Job, Run, Trigger
 from flakewarden.model.results import Report
 from flakewarden.reports import JobReport, Source, read_reports
 
@@ -18,7 +20,6 @@ _EARLIEST = datetime(2000, 1, 1, tzinfo=UTC)
 _CLOCK_SKEW = timedelta(days=1)
 _UNNAMED = "pull request"  # no branch can have this name
 _LONGEST_JOB = timedelta(hours=12)  # an upload says only when its job ended
-_GUESS = "main"  # at the default branch, until GitHub has named it
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,16 @@ class Ingested:
 
 def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Ingested:
     """Store the reports of one job. The same reports, sent again, count once."""
-    upload = _placed(repo, _checked(upload, repo.clock()))
+    stored_repo = repo.store.repository()
+    # A slow clock is put right as far as the last sync can tell, and a fast one by the next.
+    now = max(repo.clock(), stored_repo.runs_listed_at or _EARLIEST)
+    upload = _placed(repo, _checked(upload, now))
     report = read_reports(sources)
     if not report.files or (report.incomplete and not report.size):
         cause = " ".join(report.warnings[:3]) or f"There is no test report in {sources[0].name}."
         raise FlakewardenError(f"{cause} Nothing was stored.")
 
-    at, branch = upload.at or repo.clock(), upload.branch or _trunk(repo)
+    at, branch = upload.at or now, upload.branch or trunk_name(repo.policy, stored_repo.default_branch)
     if not branch:
         raise ConfigError("jobs.trunk has only patterns, so there is no default for the branch. Name it.")
     # Without the branch, whose default is known only after a sync.
@@ -64,9 +68,10 @@ def ingest(repo: StoredRepo, sources: Sequence[Source], upload: Upload) -> Inges
         sha=upload.sha,
         created_at=upload.started_at or _first_date(report, at),
     )
-    repo.store.runs.add(run, upload.url, branch_guessed=not (upload.branch or repo.policy.jobs.trunk))
+    repo.store.runs.add(run, upload.url, branch_guessed=not upload.branch)
     job = Job(run, upload.attempt, upload.job, at, at, url=upload.url)
-    selection = select_own(repo, report.provenances, job, source=source, began=at - _LONGEST_JOB)
+    began = (upload.at or repo.clock()) - _LONGEST_JOB  # by the clock that dated the reports
+    selection = select_own(repo, report.provenances, job, source=source, began=began)
     if not selection.files:  # they came with another upload of this run
         return Ingested(report, job, stored=False)
     from_a_cache = is_all_replayed(report.provenances, selection)
@@ -107,21 +112,10 @@ def _checked(upload: Upload, now: datetime) -> Upload:
 def _placed(repo: StoredRepo, upload: Upload) -> Upload:
     if upload.branch:
         return replace(upload, pull_request=upload.pull_request or is_pull_request_ref(upload.branch))
-    # Runs are dated by GitHub's clock, and this machine's may be fast.
-    now = min(repo.clock(), repo.store.repository().runs_listed_at or repo.clock())
-    runs = repo.store.runs.on_commit(upload.sha, since=now - repo.policy.reach)
-    if runs and all(run.origin(repo.policy.jobs) is not Origin.TRUNK for run in runs):
-        proposed = [run for run in runs if run.is_proposal(repo.policy.jobs) and run.branch]
-        if proposed:
-            is_pull_request = upload.pull_request or proposed[0].trigger.is_pull_request
-            return replace(upload, branch=proposed[0].branch, pull_request=is_pull_request)
+    if proposal := proposal_of(repo, upload.sha):
+        is_pull_request = upload.pull_request or proposal.trigger.is_pull_request
+        return replace(upload, branch=proposal.branch, pull_request=is_pull_request)
     return replace(upload, branch=_UNNAMED if upload.pull_request else None)
-
-
-def _trunk(repo: StoredRepo) -> str | None:
-    jobs = repo.policy.jobs
-    names = (*jobs.trunk, repo.store.repository().default_branch or _GUESS)
-    return next((name for name in names if not set(name) & set("*?[") and jobs.is_trunk(name)), None)
 
 
 def _run_id(upload: Upload, source: str) -> int:

@@ -8,6 +8,8 @@ from typing import Protocol
 from flakewarden.github.budget import Budget
 from flakewarden.model.jobs import Artifact, Job, Run, RunStatus
 
+GIVE_UP_AFTER = 3  # failures in a row, after which the rest would only wait for their own timeouts
+
 
 class CiProvider(Protocol):
     """One repository's CI. It fails with the errors of `github.errors`."""

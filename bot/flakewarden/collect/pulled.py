@@ -6,6 +6,8 @@ from flakewarden.github.budget import Priority
 from flakewarden.github.errors import OverBudgetError, RateLimitedError
 from flakewarden.model.jobs import Job
 
+RUN_DELETED = "A run was deleted before it was read, so it is a gap."
+
 
 @dataclass
 class Pulled:
@@ -23,6 +25,10 @@ class Pulled:
     warnings: dict[str, list[str]] = field(default_factory=dict)  # each with the runs that gave it
     silent_jobs: list[Job] = field(default_factory=list)  # no artifact may have come from them
     known_to_report: bool = False  # some job of the window has had a report, or a log with tests
+
+    @property
+    def whole_runs(self) -> int:
+        return self.runs - self.sampled
 
     @property
     def is_short(self) -> bool:

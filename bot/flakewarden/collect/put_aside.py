@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from flakewarden.collect.pulled import Pulled
 from flakewarden.context import StoredRepo
-from flakewarden.db.runs import Unread
+from flakewarden.db.backlog import Unread
 from flakewarden.errors import FlakewardenError
 from flakewarden.model.jobs import RunStatus
 
@@ -47,7 +47,7 @@ def read_or_put_aside(repo: StoredRepo, status: RunStatus, pulled: Pulled, read:
         log.exception("Reading %s failed unexpectedly.", status.url, extra={"repository": repo.name})
         problem = _BUG
     pulled.warn(problem, status.url)
-    repo.store.runs.mark_failing(status, repo.clock())
+    repo.store.backlog.mark_failing(status, repo.clock())
 
 
 def _is_resting(repo: StoredRepo, status: RunStatus) -> bool:

@@ -1,14 +1,14 @@
 """Reads the logs of one run's jobs, where no report tells what they do. Each costs a request."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flakewarden.collect.provider import CiProvider
-from flakewarden.collect.pulled import Pulled
-from flakewarden.collect.strangers import disabled_passes
+from flakewarden.collect.pulled import RUN_DELETED, Pulled
+from flakewarden.collect.storing import add_evidence, add_excerpt, note_jobs
 from flakewarden.context import StoredRepo
 from flakewarden.db.excerpts import LOG_SOURCE
 from flakewarden.github.errors import GoneError, TooLargeError
@@ -23,6 +23,31 @@ from flakewarden_shared.failures import shape
 MAX_RED_LOGS = 50  # of one attempt: when so many jobs fail, the rest would tell the same
 _NOT_ITS_DOING = ("The runner has received", "The operation was canceled")
 _NO_CAUSE = "Process completed with exit code"
+
+
+def read_green_logs(
+    repo: StoredRepo,
+    ci: CiProvider,
+    status: RunStatus,
+    pulled: Pulled,
+    *,
+    choose: Callable[[Collection[Job]], Collection[str]],
+    errands: set[str],
+) -> None:
+    """Those of the jobs that `choose` names. The `errands` are noted among the run's sources, as done."""
+    with repo.store.reader_lock("green-logs"):  # any task may want the same ones
+        if errands <= repo.store.sources.of(status.run):
+            return
+        try:
+            listed = ci.jobs(status.run)
+        except GoneError:
+            listed = {}
+            pulled.warn(RUN_DELETED, status.url)
+        finished = {job_id: job for job_id, job in listed.items() if job.attempt <= status.finished}
+        note_jobs(repo, status.run, finished.values())
+        jobs = {job_id: job for job_id, job in finished.items() if job.began}
+        RunLogs(repo, ci, status, jobs, pulled).read_named(choose(jobs.values()))
+        repo.store.sources.add(status.run, dict.fromkeys(errands, ""))
 
 
 class RunLogs:
@@ -55,11 +80,13 @@ class RunLogs:
         self._read_green([job for job in self._jobs.values() if job.name in names])
 
     def _read_green(self, wanted: Collection[Job]) -> None:
+        if not wanted:
+            return
         reported = self._with_readings()
         green = [
             job for job in wanted if job.conclusion is Conclusion.SUCCESS and not _is_among(job, reported)
         ]
-        if green and not self._repo.store.runs.has_uploads(self._run):
+        if green and not self._repo.store.uploads.any_for(self._run):
             self._read([job_id for job_id, job in self._jobs.items() if job in green])
 
     def _with_readings(self) -> list[Job]:
@@ -70,24 +97,28 @@ class RunLogs:
 
     def _stored(self) -> list[tuple[Job, bool]]:
         """Each job as it is stored, with whether a test failed in it."""
-        store = self._repo.store.jobs
+        store = self._repo.store
         if self._run.trusted:
-            return [(job, bool(job.reading and job.reading.failed)) for job in store.of_run(self._run)]
+            return [(job, bool(job.reading and job.reading.failed)) for job in store.jobs.of_run(self._run)]
         excerpts = store.excerpts.of([self._run], (), self._repo.policy.tests.matching)
-        return [(it.job, any(result.fails_job for result in it.failures.values())) for it in excerpts]
+        return [(each.job, any(result.fails_job for result in each.failures.values())) for each in excerpts]
 
     def _read(self, job_ids: Collection[int]) -> None:
-        done, reported = self._repo.store.runs.sources(self._run), self._with_readings()
-        is_uploaded = self._run.trusted and self._repo.store.runs.has_uploads(self._run)
+        done, reported = self._repo.store.sources.of(self._run), self._with_readings()
+        is_uploaded = self._run.trusted and self._repo.store.uploads.any_for(self._run)
         for job_id in job_ids:
             job, source = self._jobs[job_id], f"{LOG_SOURCE}{job_id}"
-            if source not in done:
-                report, problem = self._fetch(job_id)
-                if problem:
-                    self._warn(problem, job)
-                self._store(
-                    job, report, {source: problem}, has_report=is_uploaded or _is_among(job, reported)
-                )
+            if source in done:
+                continue
+            report, problem = self._fetch(job_id)
+            if problem:
+                self._warn(problem, job)
+            if report.log and job.conclusion.has_failed:
+                self._explain_failure(job, report, report.log)
+            if report.log and report.log.runs and not (is_uploaded or _is_among(job, reported)):
+                self._store(job, report, source)
+            else:
+                self._repo.store.sources.add(self._run, {source: problem})
 
     def _fetch(self, job_id: int) -> tuple[JobReport, str]:
         gap = f'The log of job "{self._jobs[job_id].name}" is a gap.'
@@ -104,26 +135,20 @@ class RunLogs:
                 return JobReport(), f"{gap} It is not the text of a log."
         return report, ""
 
-    def _store(self, job: Job, report: JobReport, origins: dict[str, str], *, has_report: bool) -> None:
-        store, log = self._repo.store.jobs, report.log
-        if log and job.conclusion.has_failed:
-            _pin_crashes(log, report)
-            if not any(result.crashed for result in report.results.values()) and (
-                error := _step_error(job, log)
-            ):
-                store.add_step_error(replace(job, step_error=error))
-        if log and log.runs and not has_report:
-            if report.incomplete:  # the passes of a run that is not whole show nothing
-                report.passed.clear()
-            if self._run.is_proposal(self._repo.policy.jobs):
-                store.excerpts.add_report(
-                    job, report, next(iter(origins)), disabled_passes(self._repo, job.run, report)
-                )
-            if not self._run.trusted or store.add_report(job, report, origins, log):
-                self._pulled.logs += 1
-                self._pulled.results += report.size
-            self._with_results.append(job)
-        store.add_sources(self._run, origins)
+    def _explain_failure(self, job: Job, report: JobReport, log: JobLog) -> None:
+        _pin_crashes(log, report)
+        has_crashed = any(result.crashed for result in report.results.values())
+        if not has_crashed and (error := _step_error(job, log)):
+            self._repo.store.jobs.add_step_error(replace(job, step_error=error))
+
+    def _store(self, job: Job, report: JobReport, source: str) -> None:
+        if report.incomplete:  # the passes of a run that is not whole show nothing
+            report.passed.clear()
+        add_excerpt(self._repo, job, report, source)
+        if add_evidence(self._repo, job, report, {source: ""}, report.log):
+            self._pulled.logs += 1
+            self._pulled.results += report.size
+        self._with_results.append(job)
 
     def _warn(self, problem: str, job: Job) -> None:
         if self._run.trusted:  # a stranger's run leaves no gap in the evidence

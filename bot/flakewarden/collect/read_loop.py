@@ -6,15 +6,15 @@ from functools import partial
 from flakewarden.collect.awaited import read_awaited_logs
 from flakewarden.collect.backlog import backlog, by_priority
 from flakewarden.collect.discover import discover
-from flakewarden.collect.provider import CiProvider
+from flakewarden.collect.provider import GIVE_UP_AFTER, CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.put_aside import read_or_put_aside, riskiest_last
-from flakewarden.collect.read_run import GIVE_UP_AFTER, LeftOut, read_run
+from flakewarden.collect.read_run import LeftOut, read_run
 from flakewarden.collect.sample import LISTINGS, Sampler
 from flakewarden.collect.shares import holding_shares, share_of
-from flakewarden.collect.skim import skim, without_reports
+from flakewarden.collect.skim import known_to_report, skim, without_reports
 from flakewarden.context import StoredRepo
-from flakewarden.db.runs import Unread
+from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Priority
 from flakewarden.github.errors import GitHubError, RateLimitedError
 from flakewarden.model.jobs import find_gaps
@@ -29,11 +29,11 @@ def no_progress(done: int, total: int) -> None:
 def pull(repo: StoredRepo, ci: CiProvider, on_progress: OnProgress = no_progress) -> Pulled:
     """Read every finished attempt that is still unread, as far as the budget allows."""
     pulled = Pulled()
-    with repo.store.reader_lock():
+    with repo.store.reader_lock("all"):
         discover(repo, ci)
-        unread = backlog(repo)
-        with holding_shares(repo, (share_of(run.status.run.id) for run in unread)):
-            read_runs(repo, ci, unread and backlog(repo), pulled, on_progress=on_progress)
+        if unread := backlog(repo):
+            with holding_shares(repo, (share_of(run.status.run.id) for run in unread)):
+                read_runs(repo, ci, backlog(repo), pulled, on_progress=on_progress)
         read_awaited_logs(repo, ci, pulled)
     return pulled
 
@@ -48,16 +48,20 @@ def read_runs(
     on_progress: OnProgress = no_progress,
 ) -> Sequence[Unread]:
     """Gives the runs that a pause left. If it stops for any other cause, `pulled` says why."""
-    read_whole = pulled.runs - pulled.sampled
+    whole_before = pulled.whole_runs
     loop = _Loop(repo, ci, pulled, should_pause, lambda done: on_progress(done, len(runs)))
     for group in riskiest_last(repo, runs):
         for priority, part in by_priority(repo, group).items():
             with ci.budget.spending_on(priority):
-                (loop.open if priority is Priority.RED else loop.read_green)(part, priority)
+                if priority is Priority.RED:
+                    loop.open(part, priority)
+                else:
+                    loop.read_green(part, priority)
     on_progress(len(runs), len(runs))
-    pulled.unread = len(runs) - (pulled.runs - pulled.sampled - read_whole)
+    pulled.unread = len(runs) - (pulled.whole_runs - whole_before)
     _note_starving(repo, pulled)
-    _warn_of_gaps(repo, pulled)
+    if pulled.runs:
+        _warn_of_gaps(repo, pulled)
     return loop.left
 
 
@@ -85,7 +89,7 @@ class _Loop:
             with_gaps = skim(self._repo, [run for run in runs if run in quiet], self._pulled)
             unopened += self.open(with_gaps, priority)
         if self._pulled.is_short:
-            self._repo.store.runs.pass_over([run.status for run in unopened if not run.can_wait])
+            self._repo.store.backlog.pass_over([run.status for run in unopened if not run.can_wait])
 
     def open(self, runs: Sequence[Unread], priority: Priority) -> list[Unread]:
         """Gives those that it had to stop short of."""
@@ -95,9 +99,8 @@ class _Loop:
                 self.left += runs[index:]
                 break
             if not self._pulled.stopped:
-                self._read(
-                    run, partial(self._sampler.left_out, priority=priority, runs_left=len(runs) - index)
-                )
+                left_out = partial(self._sampler.left_out, priority=priority, runs_left=len(runs) - index)
+                self._read(run, left_out)
             if self._pulled.stopped:
                 return list(runs[index:])
             self._done += 1
@@ -119,9 +122,10 @@ class _Loop:
             pulled.stopped = "GitHub keeps failing. The next sync resumes."
 
     def _without_reports(self, runs: Sequence[Unread]) -> set[Unread]:
+        if self._pulled.stopped or self.left:
+            return set()
         try:
-            is_over = self._pulled.stopped or self.left
-            return set() if is_over else without_reports(self._repo, self._ci, runs, self._pulled)
+            return without_reports(self._repo, self._ci, runs, self._pulled)
         except GitHubError:  # each run is opened instead, which meets a lasting refusal again and says so
             return set()
 
@@ -135,8 +139,8 @@ def _note_starving(repo: StoredRepo, pulled: Pulled) -> None:
 
 
 def _warn_of_gaps(repo: StoredRepo, pulled: Pulled) -> None:
-    reporting = repo.store.jobs.reporting(repo.clock() - repo.policy.reach) if pulled.runs else set()
-    pulled.known_to_report = bool(reporting) or (bool(pulled.runs) and repo.store.jobs.any_from_logs())
+    reporting = known_to_report(repo)
+    pulled.known_to_report = bool(reporting) or repo.store.jobs.any_from_logs()
     for job in find_gaps(pulled.silent_jobs, reporting):
         pulled.warn(
             f'Job "{job.name}" has no report, so it is a gap. Either it wrote none, or its artifact '

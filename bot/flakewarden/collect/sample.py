@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from flakewarden.context import StoredRepo
-from flakewarden.db.runs import Unread
+from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Budget, Priority
 from flakewarden.model.jobs import Conclusion, Job, Origin
 from flakewarden.quarantine import issue_cache

@@ -18,5 +18,5 @@ def holding_shares(repo: StoredRepo, shares: Iterable[int]) -> Iterator[None]:
     """Waits for their other readers, in any process. Look at the backlog only afterwards."""
     with ExitStack() as held:
         for share in sorted(set(shares)):  # all in one order, so that none waits for another that waits
-            held.enter_context(repo.store.reader_lock(share))
+            held.enter_context(repo.store.reader_lock(str(share)))
         yield

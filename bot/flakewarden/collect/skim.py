@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.context import StoredRepo
-from flakewarden.db.runs import Unread
+from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Priority
+from flakewarden.model.jobs import reporting_jobs
 
 
 def without_reports(repo: StoredRepo, ci: CiProvider, runs: Sequence[Unread], pulled: Pulled) -> set[Unread]:
     """Of plain green `runs`. The repository's own list of artifacts tells, a hundred to a request."""
-    reporting = _reporting_workflows(repo) if runs and repo.policy.jobs.logs else None
-    green = [run for run in runs if reporting is not None and run.status.run.workflow not in reporting]
+    if not (runs and repo.policy.jobs.logs):
+        return set()
+    reporting = _reporting_workflows(repo)
+    green = [run for run in runs if run.status.run.workflow not in reporting]
     # Past a page for each run, opening them would be cheaper. And it may prove to have been in vain.
     if not (pages := min(len(green), ci.budget.spare(Priority.GREEN) // 2)):
         return set()
@@ -30,10 +33,14 @@ def skim(repo: StoredRepo, runs: Sequence[Unread], pulled: Pulled) -> list[Unrea
     """Count as read those `without_reports`. Gives the ones whose workflow proves to write some."""
     reporting = _reporting_workflows(repo)
     skimmed = [run.status for run in runs if run.status.run.workflow not in reporting]
-    repo.store.runs.mark_skimmed(skimmed)
+    repo.store.backlog.mark_skimmed(skimmed)
     pulled.runs += len(skimmed)
     return [run for run in runs if run.status.run.workflow in reporting]
 
 
+def known_to_report(repo: StoredRepo) -> set[tuple[str, str]]:
+    return reporting_jobs(repo.store.jobs.one_of_each_kind(repo.clock() - repo.policy.reach))
+
+
 def _reporting_workflows(repo: StoredRepo) -> set[str]:
-    return {workflow for workflow, _ in repo.store.jobs.reporting(repo.clock() - repo.policy.reach)}
+    return {workflow for workflow, _ in known_to_report(repo)}

@@ -8,6 +8,8 @@ from flakewarden.errors import ConfigError
 from flakewarden.model.policy import Policy
 from flakewarden.model.policy_file import REPOSITORY_POLICY, override_policy
 
+_GUESS = "main"  # at the default branch, until GitHub has named it
+
 
 def stored_policy(base: Policy, repository: RepositoryRow) -> Policy:
     source = f"{REPOSITORY_POLICY} in {repository.name}"
@@ -29,4 +31,12 @@ def refresh_policy(
         policy = stored_policy(base, current)
     if current != stored:
         store.update(own_policy=current.own_policy, default_branch=current.default_branch)
+        if trunk := trunk_name(policy, default_branch):
+            store.uploads.follow_trunk(trunk)
     return policy, error
+
+
+def trunk_name(policy: Policy, default_branch: str | None) -> str | None:
+    """Where an upload that names no branch goes. None if trunk is only known by patterns."""
+    names = (*policy.jobs.trunk, default_branch or _GUESS)
+    return next((name for name in names if not set(name) & set("*?[") and policy.jobs.is_trunk(name)), None)

@@ -1,21 +1,22 @@
 """Stores jobs and their results: a bit for each test that never failed, and a row for each that did."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from pyroaring import BitMap
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, Row, delete, func, select, update
 
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
-from flakewarden.db.excerpts import Excerpts
 from flakewarden.db.failure_texts import within_text_limit
 from flakewarden.db.job_rows import JOB_COLUMNS, job_row, stored_job
-from flakewarden.db.schema import excerpts, jobs, repeats, results, runs, sources
+from flakewarden.db.runs import run_of
+from flakewarden.db.schema import excerpts, jobs, repeats, results, runs
+from flakewarden.db.sources import Problems, Sources
 from flakewarden.model.jobs import Job, Run
 from flakewarden.model.logs import JobLog
 from flakewarden.model.results import Doubt, Report, Result, add_up
@@ -66,9 +67,9 @@ class _AlreadyStoredError(Exception):
 
 
 class Jobs:
-    def __init__(self, database: Database, repository_id: int, catalog: Catalog) -> None:
+    def __init__(self, database: Database, repository_id: int, catalog: Catalog, sources: Sources) -> None:
         self._database, self._repository_id, self._catalog = database, repository_id, catalog
-        self.excerpts = Excerpts(database, repository_id, catalog)
+        self._sources = sources
 
     def note(self, listed: Iterable[Job]) -> None:
         """Record that jobs ran. Until a report is added to one, it is a gap."""
@@ -84,10 +85,8 @@ class Jobs:
             with self._database.writing() as connection:
                 connection.execute(statement, rows)
 
-    def add_report(
-        self, job: Job, report: Report, origins: Mapping[str, str], log: JobLog | None = None
-    ) -> bool:
-        """Store `report`, whole or not at all, unless one of its `origins` (key: problem) was.
+    def add_report(self, job: Job, report: Report, sources: Problems, log: JobLog | None = None) -> bool:
+        """Store `report`, whole or not at all, unless one of its `sources` was.
 
         `log` is the job's own, if the report was made from it.
         """
@@ -101,7 +100,8 @@ class Jobs:
                     BitMap(islice(in_order, len(report.skipped))),
                     dict(zip(in_order, rows, strict=True)),
                 )
-                self._claim(connection, job.run, origins)
+                if not self._sources.claim(connection, job.run, sources):
+                    raise _AlreadyStoredError
                 self._merge(connection, job, report, found, log)
         except _AlreadyStoredError:
             return False
@@ -125,30 +125,21 @@ class Jobs:
         with self._database.reading() as connection:
             return connection.scalar(query.limit(1)) is not None
 
-    def add_sources(self, run: Run, origins: Mapping[str, str]) -> None:
-        """Record sources that gave no evidence, so that they are not fetched again."""
-        with self._database.writing() as connection:
-            connection.execute(
-                self._database.insert(sources).on_conflict_do_nothing(), self._sources(run, origins)
-            )
-
-    def reporting(self, since: datetime) -> set[tuple[str, str]]:
-        """What `reporting_jobs` would give of the stored jobs, without loading them."""
-        query = (
-            select(runs.c.workflow, jobs.c.name)
+    def one_of_each_kind(self, since: datetime) -> list[Job]:
+        """Of the jobs with results, one for each name and way of getting them. All would be slow to load."""
+        chosen = (
+            select(func.max(jobs.c.id))
             .join_from(jobs, runs)
             .where(jobs.c.repository_id == self._repository_id, jobs.c.ended_at >= since)
-            .where(jobs.c.ran.is_not(None), jobs.c.log.is_(None), jobs.c.tied)
-            .distinct()
+            .where(jobs.c.ran.is_not(None))
+            .group_by(runs.c.workflow, jobs.c.name, jobs.c.tied, jobs.c.log.is_(None))
         )
         with self._database.reading() as connection:
-            return {(workflow, name) for workflow, name in connection.execute(query)}
-
-    def _claim(self, connection: Connection, run: Run, origins: Mapping[str, str]) -> None:
-        for row in self._sources(run, origins):
-            insert = self._database.insert(sources).values(row).on_conflict_do_nothing()
-            if connection.scalar(insert.returning(sources.c.key)) is None:
-                raise _AlreadyStoredError
+            rows = connection.execute(select(*JOB_COLUMNS).where(jobs.c.id.in_(chosen))).all()
+            of_rows = select(runs).filter_by(repository_id=self._repository_id)
+            of_rows = of_rows.where(runs.c.id.in_({row.run_id for row in rows}))
+            run_by_id = {row.id: run_of(row) for row in connection.execute(of_rows)}
+        return [stored_job(row, run_by_id[row.run_id]) for row in rows]
 
     def _merge(
         self, connection: Connection, job: Job, report: Report, found: _Results, log: JobLog | None
@@ -195,10 +186,6 @@ class Jobs:
                     for test, result in found.rows.items()
                 ],
             )
-
-    def _sources(self, run: Run, origins: Mapping[str, str]) -> list[dict[str, Any]]:
-        own = {"repository_id": self._repository_id, "run_id": run.id}
-        return [own | {"key": key, "problem": problem} for key, problem in sorted(origins.items())]
 
 
 def _counted_in(log: JobLog | None) -> int:

@@ -109,9 +109,6 @@ class Repositories:
     def update(self, repository_id: int, **values: Any) -> None:
         with self._database.writing() as connection:
             _set(connection, repository_id, **values)
-            if branch := values.get("default_branch"):
-                guessed = update(runs).filter_by(repository_id=repository_id, branch_guessed=True)
-                connection.execute(guessed.values(branch=branch, branch_guessed=False))
 
     def _note_former(self, connection: Connection, former: str, to: RepositoryRow) -> None:
         insert = self._database.insert(former_names).values(key=former.lower(), repository_id=to.id)

@@ -143,7 +143,7 @@ runs = Table(
     Column("read", Integer, nullable=False),  # the last attempt that was read
     Column("unread_since", Moment),  # when the first attempt after it began
     Column("failing_since", Moment),
-    Column("branch_guessed", Boolean, nullable=False, server_default=false()),  # until the default is known
+    Column("branch_guessed", Boolean, nullable=False, server_default=false()),  # an upload named none
     # Requests were short, so it counts as read though green jobs of it were not.
     Column("passed_over", Boolean, nullable=False, server_default=false()),
     Column("edition", Integer, nullable=False, server_default="0"),  # in which it last gained results

@@ -6,16 +6,22 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from flakewarden.db.advice import AdviceLog
+from flakewarden.db.backlog import Backlog
 from flakewarden.db.catalog import Catalog
 from flakewarden.db.database import Database
 from flakewarden.db.evidence import load_evidence
+from flakewarden.db.excerpts import Excerpts
 from flakewarden.db.issues import Issues
 from flakewarden.db.jobs import Jobs
 from flakewarden.db.prune import Deleted, prune_runs
 from flakewarden.db.report_files import ReportFiles
 from flakewarden.db.repositories import Repositories, RepositoryRow
+from flakewarden.db.reruns import RerunLog
 from flakewarden.db.runs import Runs
+from flakewarden.db.sources import Sources
 from flakewarden.db.unfinished_reads import UnfinishedReads
+from flakewarden.db.uploads import Uploads
 from flakewarden.model.identity import Key, TestId
 from flakewarden.model.issues import LONG_AGO
 from flakewarden.model.policy import Policy
@@ -29,10 +35,16 @@ class Store:
         self._database, self._id = database, repository_id
         self._catalog = Catalog(database, repository_id)
         self.runs = Runs(database, repository_id)
-        self.jobs = Jobs(database, repository_id, self._catalog)
+        self.backlog = Backlog(database, repository_id)
+        self.uploads = Uploads(database, repository_id)
+        self.sources = Sources(database, repository_id)
+        self.jobs = Jobs(database, repository_id, self._catalog, self.sources)
+        self.excerpts = Excerpts(database, repository_id, self._catalog)
         self.report_files = ReportFiles(database, repository_id)
         self.unfinished_reads = UnfinishedReads(database, repository_id)
         self.issues = Issues(database, repository_id)
+        self.advice = AdviceLog(database, repository_id)
+        self.reruns = RerunLog(database, repository_id)
 
     def repository(self) -> RepositoryRow:
         return Repositories(self._database).get(self._id)
@@ -44,9 +56,9 @@ class Store:
         """Held from reading the issues to the last write, so that two writers never act on one state."""
         return self._database.lock(f"repository-{self._id}")
 
-    def reader_lock(self, share: int | None = None) -> AbstractContextManager[None]:
-        """Held while pulling, or reading one share of the runs, so that a second reader finds them read."""
-        return self._database.lock(f"reading-{self._id}-{'all' if share is None else share}")
+    def reader_lock(self, part: str) -> AbstractContextManager[None]:
+        """Held while reading that part of the runs, so that a second reader finds it read."""
+        return self._database.lock(f"reading-{self._id}-{part}")
 
     def prune(self, before: datetime, *, dry_run: bool) -> Deleted:
         return prune_runs(self._database, self._id, before, dry_run=dry_run)
@@ -82,10 +94,10 @@ class Store:
         # What a listing that is still under way will reach is unread, and not unseen.
         read_from = self.runs.read_from(policy, now)
         unseen_until = max(
-            min(repository.listed_from or LONG_AGO, read_from), self.runs.last_unread_red(read_from)
+            min(repository.listed_from or LONG_AGO, read_from), self.backlog.last_unread_red(read_from)
         )
         with self._database.reading() as connection:
-            unread_since = self.runs.unread_since(connection, start, now)
+            unread_since = self.backlog.unread_since(connection, start, now)
             if repository.listed_from and repository.listed_from > start:
                 unread_since = start  # older runs have not even been listed
             evidence = load_evidence(
@@ -98,7 +110,7 @@ class Store:
                 listed=listed,
                 failing=failing,
             )
-            passed_over = self.runs.passed_over(connection, window_start)
+            passed_over = self.backlog.passed_over(connection, window_start)
         return replace(
             evidence, unread_since=unread_since, unseen_until=unseen_until, passed_over=passed_over
         )

@@ -22,7 +22,7 @@ class ForkCost:
 
 def failures_in_forks(repo: StoredRepo, tests: Collection[TestId], since: datetime) -> list[Job]:
     """The untrusted jobs in which any of `tests`, which share a stem, failed. Oldest first."""
-    excerpts, matching = repo.store.jobs.excerpts, repo.policy.tests.matching
+    excerpts, matching = repo.store.excerpts, repo.policy.tests.matching
     run_ids = excerpts.untrusted_runs_naming(stem_of(min(tests).name), since)
     runs = [status.run for status in repo.store.runs.among(run_ids)]
     failed = [
@@ -41,7 +41,7 @@ def fork_cost(repo: StoredRepo, overview: Overview, runs: Iterable[Run]) -> Fork
             return failed <= flaky
         return overview.job_flakes.explaining(excerpt.job) is not None
 
-    excerpts = repo.store.jobs.excerpts.of(runs, (), repo.policy.tests.matching)
+    excerpts = repo.store.excerpts.of(runs, (), repo.policy.tests.matching)
     recovered = recoveries(excerpt.job for excerpt in excerpts)
     lost = [excerpt for excerpt in excerpts if excerpt.job in recovered]
     return ForkCost(len(lost), sum(excerpt.job.minutes for excerpt in lost), sum(map(is_known, lost)))

@@ -106,5 +106,5 @@ def overview_of(repo: StoredRepo, intake: Intake) -> Overview:
         job_flakes,
         losses(evidence, verdicts, job_flakes, start, now, muted=muted, reran=reran),
         spells_in(known.issues),
-        health(evidence, known, start, len(repo.store.runs.unread(start)), intake.problems(start)),
+        health(evidence, known, start, len(repo.store.backlog.unread(start)), intake.problems(start)),
     )

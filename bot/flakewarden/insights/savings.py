@@ -39,10 +39,10 @@ def saved_by_muting(evidence: Evidence, start: datetime) -> list[Job]:
 
 def saved_by_reruns(repo: StoredRepo, job_flakes: JobFlakes, start: datetime) -> list[Job]:
     """Red jobs that passed in a re-run which the bot asked for, forks' too."""
-    reruns = [rerun for rerun in repo.store.runs.reruns.since(start) if rerun.answer is not Answer.REFUSED]
+    reruns = [rerun for rerun in repo.store.reruns.since(start) if rerun.answer is not Answer.REFUSED]
     asked = {rerun.run_id for rerun in reruns}
     untrusted = [status.run for status in repo.store.runs.among(asked) if not status.run.trusted]
-    excerpts = repo.store.jobs.excerpts.of(untrusted, (), repo.policy.tests.matching)
+    excerpts = repo.store.excerpts.of(untrusted, (), repo.policy.tests.matching)
     recovered = job_flakes.recoveries | recoveries(excerpt.job for excerpt in excerpts)
     # The bot asks only for a second attempt. A later one was a person's.
     return [job for job, passed in recovered.items() if job.run.id in asked and passed.attempt == 2]

@@ -79,7 +79,7 @@ class _Adviser:
     def __init__(self, repo: ConnectedRepo, knowledge: Knowledge, advised: Advised) -> None:
         self._repo, self._knowledge, self._advised = repo, knowledge, advised
         self._trunk = Trunk(knowledge.evidence)
-        self._rules, self._log = repo.policy.pull_requests, repo.store.runs.advice
+        self._rules, self._log = repo.policy.pull_requests, repo.store.advice
         self._state, self._since = repo.store.repository(), repo.clock() - repo.policy.reach
         self._messenger = Messenger(repo, advised)
         self._checking = self._rules.check and self._messenger.may_check
@@ -206,7 +206,7 @@ class _Adviser:
             for issue, entry in knowledge.fixed_by(pull.fixes)
             for spelling in (entry.test, knowledge.names.target(issue, entry))
         ]
-        excerpts = self._repo.store.jobs.excerpts.of(runs, turned_on, knowledge.policy.tests.matching)
+        excerpts = self._repo.store.excerpts.of(runs, turned_on, knowledge.policy.tests.matching)
         reruns = [
             (status, self._reruns[status.run.id])
             for status in tip.runs
@@ -220,5 +220,5 @@ class _Adviser:
 
     @cached_property
     def _reruns(self) -> dict[int, Rerun]:
-        asked = self._repo.store.runs.reruns.since(self._since)
+        asked = self._repo.store.reruns.since(self._since)
         return {rerun.run_id: rerun for rerun in asked if rerun.answer is not Answer.REFUSED}

@@ -13,7 +13,7 @@ from flakewarden.rules.evidence import Evidence
 def first_attempt(repo: StoredRepo, evidence: Evidence, run: Run) -> list[Excerpt]:
     """A fork's jobs are kept only as excerpts, and trunk's only as evidence."""
     if run.is_proposal(repo.policy.jobs):
-        excerpts = repo.store.jobs.excerpts.of([run], (), repo.policy.tests.matching)
+        excerpts = repo.store.excerpts.of([run], (), repo.policy.tests.matching)
     else:
         excerpts = _from_evidence(evidence, run)
     return [excerpt for excerpt in excerpts if excerpt.job.attempt == 1]

@@ -66,7 +66,7 @@ class _Stage:
     def __init__(self, repo: ConnectedRepo, knowledge: Knowledge, *, dry_run: bool) -> None:
         self._repo, self._knowledge, self._dry_run = repo, knowledge, dry_run
         self._now = now = repo.clock()
-        self._github, self._log = Rerunner(repo.remote.api, repo.name), repo.store.runs.reruns
+        self._github, self._log = Rerunner(repo.remote.api, repo.name), repo.store.reruns
         self._listed = repo.store.runs.listed(now - DAY)
         self._asked = self._log.since(now - DAY)
 

@@ -11,7 +11,7 @@ from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_loop import read_runs
 from flakewarden.context import StoredRepo
-from flakewarden.db.runs import Unread
+from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Priority
 from flakewarden.github.errors import RateLimitedError, UnavailableError
 from flakewarden.model.jobs import Conclusion, RunStatus
@@ -71,8 +71,9 @@ def cause_of(stop: str) -> str:
 
 def unread(repo: StoredRepo, least: Worth = Worth.OTHER) -> list[Unread]:
     """Those of one worth are newest first. One that could not be read before goes last, to block no other."""
-    start, runs = repo.clock() - repo.policy.reach, repo.store.runs
-    wanted = [run for run in runs.unread(start) + runs.unread_untrusted(start) if worth(run.status) <= least]
+    start, backlog = repo.clock() - repo.policy.reach, repo.store.backlog
+    runs = backlog.unread(start) + backlog.unread_untrusted(start)
+    wanted = [run for run in runs if worth(run.status) <= least]
     return sorted(wanted, key=lambda run: (run.failing_since is not None, worth(run.status)))
 
 

@@ -37,7 +37,7 @@ class ScanResult:
 
     @property
     def flaky(self) -> list[Verdict]:
-        return [it for it in self.tests if it.status is not Status.BROKEN and not it.has_only_blips]
+        return [test for test in self.tests if test.status is not Status.BROKEN and not test.has_only_blips]
 
     @property
     def suspects(self) -> list[Verdict]:

@@ -31,7 +31,7 @@ def read_share(repo: ConnectedRepo, share: int, pulled: Pulled, *, is_stopping: 
         return is_stopping() or (done > 0 and time.monotonic() > deadline)
 
     budget = repo.remote.api.budget
-    waiting = repo.store.runs.others_waiting(repo.clock() - repo.policy.reach)
+    waiting = repo.store.backlog.others_waiting(repo.clock() - repo.policy.reach)
     rested = repo.clock() - (repo.store.repository().starved_since or repo.clock())
     budget.take_turn(Turn(waiting, rested, lists_are_due=False))
     with holding_shares(repo, [share]):

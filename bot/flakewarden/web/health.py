@@ -60,7 +60,9 @@ class _Stored(Collector):
             if repository.synced_at:
                 synced.add_metric([repo.name], repository.synced_at.timestamp())
             if repository.issues_read_at:
-                unread.add_metric([repo.name], len(repo.store.runs.unread(repo.clock() - repo.policy.reach)))
+                unread.add_metric(
+                    [repo.name], len(repo.store.backlog.unread(repo.clock() - repo.policy.reach))
+                )
                 actions = [test["action"] for test in export(repo, cached_issues(repo))["tests"]]
                 for action in ("skip", "mute"):
                     disabled.add_metric([repo.name, action], actions.count(action))

@@ -11,8 +11,8 @@ from flakewarden.collect.read_logs import RunLogs
 from flakewarden.collect.read_loop import OnProgress
 from flakewarden.collect.read_run import read_run
 from flakewarden.context import ConnectedRepo, StoredRepo
+from flakewarden.db.backlog import Unread
 from flakewarden.db.repositories import Repositories
-from flakewarden.db.runs import Unread
 from flakewarden.db.scratch import scratch_database
 from flakewarden.db.store import Store
 from flakewarden.github.errors import BlockedError, GitHubError
