@@ -42,6 +42,7 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_flakewarden.repro.probe import install
 
         install(config)
+        options.hide_variables(config)
     elif hasattr(config, "workerinput"):
         if plan := config.workerinput.get(WORKER_INPUT_KEY):
             from pytest_flakewarden.plan import Plan
@@ -52,3 +53,4 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_flakewarden.controller import Controller
 
         config.pluginmanager.register(Controller(config, chosen))
+        options.hide_variables(config)

@@ -20,7 +20,7 @@ from pytest_flakewarden.collector import RecordCollector
 from pytest_flakewarden.completeness import Completeness
 from pytest_flakewarden.hard_timeouts import before_hard_timeout
 from pytest_flakewarden.junit import JUnitReport
-from pytest_flakewarden.options import Options, hide_variables, repro_budget
+from pytest_flakewarden.options import Options, repro_budget
 from pytest_flakewarden.plan import Plan
 from pytest_flakewarden.repro.replay import replay_properties
 from pytest_flakewarden.selection import Selection
@@ -42,7 +42,6 @@ class Controller:
         fixed = listed.fixed_by(self._read_fixes(listed))
         self._plan = Plan(entries, fixed=fixed, times=options.repeat, rerun_disabled=options.rerun_disabled)
         self._check_rootdir(config)
-        hide_variables(config)
 
     def _read_list(self) -> DisabledList:
         if source := self._options.list_source:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
-from flakewarden_shared.failures import shape_id
-
 MAX_FAILURE_CHARACTERS = 4000
 _MAX_MESSAGE_CHARACTERS = 1000
 _REPORT_ATTRIBUTE = "flakewarden_record"
@@ -72,6 +70,8 @@ RECORD = pytest.StashKey[RunRecord]()
 
 def shape_of(report: pytest.TestReport) -> str:
     """From the same text as in a JUnit report, so that flakes seen without the plugin have the same shape."""
+    from flakewarden_shared.failures import shape_id  # slow to import, and a green job has no use for it
+
     crash = getattr(report.longrepr, "reprcrash", None)
     return shape_id(f"{crash.message}\n\n{report.longrepr}" if crash else str(report.longrepr))
 

@@ -1,5 +1,6 @@
 """A small project on disk, real pytest runs in it, and what they leave behind."""
 
+import gc
 import json
 import multiprocessing
 import os
@@ -15,7 +16,7 @@ INHERITED = ("FLAKEWARDEN_", "GITHUB_", "PYTEST_")
 
 # To import pytest is two thirds of a small run. So each run is a fork of a process that has done only that.
 PROCESSES = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
-multiprocessing.set_forkserver_preload(["pytest", "pdb", "unittest", __name__])
+multiprocessing.set_forkserver_preload(["pytest", "pdb", "unittest", "_pytest.junitxml", __name__])
 
 # Lets a test in a project do one thing on its first call and another later, whichever process makes it.
 COUNTER = """
@@ -90,6 +91,7 @@ class Project:
 
 def _pytest(arguments, folder, variables, output_file):
     """Becomes `python -m pytest`."""
+    gc.freeze()  # or a collection would copy every page that it shares
     output = os.open(output_file, os.O_WRONLY)
     os.dup2(output, 1)
     os.dup2(output, 2)

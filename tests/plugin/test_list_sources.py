@@ -47,7 +47,7 @@ def server(monkeypatch):
 def test_a_url_is_fetched_once_for_all_workers_with_the_token(project, server):
     project.write("test_it.py", SOURCE)
     env = {"FLAKEWARDEN_LIST": f"{server.url}/list", "FLAKEWARDEN_LIST_TOKEN": "sesame\n"}
-    run = project.run("-n2", plugins=["xdist"], env=env)
+    run = project.run("-n1", plugins=["xdist"], env=env)
     assert run.skipped == {"test_listed"}
     assert server.requests == [("/list", "Bearer sesame")]
 

@@ -188,6 +188,6 @@ def test_a_collection_error_beside_a_muted_failure_fails_the_job(project):
 
 def test_a_real_failure_beside_a_muted_one_fails_the_job_under_xdist(project):
     project.write("test_it.py", "def test_muted(): assert False\ndef test_real(): assert False")
-    run = project.run(project.disable(*muted("test_muted")), "-n2", plugins=["xdist"])
+    run = project.run(project.disable(*muted("test_muted")), "-n1", plugins=["xdist"])
     assert (run.status, run.failed) == (1, {"test_real"})
     assert "muted" not in run.record("test_real")

@@ -70,11 +70,11 @@ def flag(project):
 
 @pytest.mark.parametrize(
     ("arguments", "attempts"),
-    [(["-n1"], "failed"), (["--flakewarden-rerun-disabled", "--flakewarden-repeat=2"], "failed,failed")],
+    [([], "failed"), (["--flakewarden-rerun-disabled", "--flakewarden-repeat=2"], "failed,failed")],
 )
 def test_a_pull_request_runs_the_tests_of_the_issues_it_closes_for_real(project, flag, arguments, attempts):
     event = write_event(project, title="Fix #1", body="Also closes #2")
-    run = project.run(flag, *arguments, plugins=["xdist"], env={"GITHUB_EVENT_PATH": str(event)})
+    run = project.run(flag, *arguments, env={"GITHUB_EVENT_PATH": str(event)})
     assert (run.status, run.failed) == (1, {"test_skipped", "test_muted"})
     assert run.attempts("test_skipped") == attempts
     assert "2 run for real, as this pull request closes the issue" in run.output

@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from tests.plugin.project import muted
 
 SOURCE = """
@@ -28,10 +30,16 @@ UNTIDY_VICTIM = """
 
     def test_victim():
         assert os.environ.setdefault("OWNER", str(os.getpid())) == str(os.getpid())
-        assert "LITTER" not in os.environ
+        assert not {"LITTER", "FLAKEWARDEN_JOB_ID"} & set(os.environ)
 """
 VICTIM = "test_it.py::test_victim"
 POLLUTERS = ["test_it.py::test_polluter[it's]", "test_it.py::test_polluter[1]"]
+
+
+@pytest.fixture(autouse=True)
+def _few_new_processes(project):
+    """Nothing here is left to luck, which is what the checks are many for."""
+    project.write("conftest.py", "from pytest_flakewarden.repro import search\nsearch.CHECKS_AFTER_FORKS = 1")
 
 
 def test_a_failed_job_is_replayed_down_to_its_polluters_and_a_command_that_fails(project):
@@ -60,8 +68,9 @@ def test_a_rerun_disabled_job_reports_the_cause_of_a_test_that_passes_alone(proj
     project.write("test_it.py", UNTIDY_VICTIM)
     project.write("test_b.py", "import os\ndef test_polluter(): os.environ['LITTER'] = '1'")
     flags = ["--flakewarden-rerun-disabled", "--flakewarden-repeat=2", "--flakewarden-repro-budget=900"]
+    variables = {"PYTHONHASHSEED": "0", "FLAKEWARDEN_JOB_ID": "7"}
 
-    run = project.run(project.disable(*muted("test_victim")), *flags, env={"PYTHONHASHSEED": "0"})
+    run = project.run(project.disable(*muted("test_victim")), *flags, env=variables)
 
     assert (run.status, run.attempts("test_victim")) == (0, "passed,passed")
     assert run.record("test_victim")["cause"].splitlines() == [

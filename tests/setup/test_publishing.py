@@ -39,19 +39,16 @@ def test_only_a_change_is_committed(bot, github, repo):
 
 
 def test_a_list_past_a_megabyte_is_committed_only_when_it_changes(bot, github, repo):
-    for group in range(22):
-        members = "\n".join(f"test_{'x' * 1000}_{group}_{number} (suite): linux" for number in range(45))
-        body = f"disable the following tests:\n```\n{members}\n```"
-        issue = repo.open_issue(f"DISABLED MULTIPLE {group}", body, labels=["flakewarden: hold"])
+    issue = repo.open_issue(TITLE)
     bot.sync()
-    assert len(repo.file("disabled.json", BRANCH)) > 2**20
+    repo.put_file("disabled.json", repo.file("disabled.json", BRANCH) + b" " * 2**20, BRANCH)
     github.advance(timedelta(hours=1))
     github.requests.clear()
     bot.sync()
     assert not github.writes
     issue.close()
     bot.sync()
-    assert len(published(repo)) == 21 * 45
+    assert published(repo) == []
 
 
 @pytest.mark.parametrize("content", [None, b"", b"[]", b"\xff{", b'{"tests": []}'])

@@ -35,9 +35,8 @@ class Lab:
     def __init__(self, commands: Commands, target: str, budget: float) -> None:
         self.runs = 0
         self.failure = ""  # the latest
-        self.history: defaultdict[tuple[Experiment, bool], list[TrialOutcome]] = defaultdict(
-            list
-        )  # and if in a fork
+        # By trial, and whether it ran in a fork.
+        self.history: defaultdict[tuple[Experiment, bool], list[TrialOutcome]] = defaultdict(list)
         self._commands = commands
         self._target = target
         self._deadline = time.monotonic() + budget

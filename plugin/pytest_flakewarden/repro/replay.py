@@ -86,9 +86,8 @@ def first_seeds(config: pytest.Config, commands: Commands, replay: Replay | None
     """Those of the failed job, else those that the user fixed."""
     hash_seeds = [replay.hash_seed if replay else None, fixed_hash_seed(), 0]
     random_seeds = [replay.random_seed if replay else None, config.getoption("randomly_seed", None), 0]
-    hash_seed, random_seed = (
-        next(seed for seed in seeds if isinstance(seed, int)) for seeds in (hash_seeds, random_seeds)
-    )
+    hash_seed = next(seed for seed in hash_seeds if isinstance(seed, int))
+    random_seed = next(seed for seed in random_seeds if isinstance(seed, int))
     # pytest-randomly seeds each test anew. With one seed for the run, any test that draws a number would
     # look like a polluter.
     return Experiment(hash_seed, random_seed if commands.seed_flag == RANDOMLY_SEED else None)

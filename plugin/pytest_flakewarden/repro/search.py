@@ -144,10 +144,8 @@ class CauseSearch:
         return findings.of_seeds(*self._failing_first(*pair))
 
     def _differ(self, one: Experiment, other: Experiment) -> bool:
-        return {self._lab.outcome(one), self._lab.outcome(other)} == {
-            TrialOutcome.PASSED,
-            TrialOutcome.FAILED,
-        }
+        outcomes = {self._lab.outcome(one), self._lab.outcome(other)}
+        return outcomes == {TrialOutcome.PASSED, TrialOutcome.FAILED}
 
     def _failing_first(self, one: Experiment, other: Experiment) -> tuple[Experiment, Experiment]:
         return (one, other) if self._lab.outcome(one) is TrialOutcome.FAILED else (other, one)
@@ -163,9 +161,7 @@ class CauseSearch:
         if not (finding and finding.failing and finding.passing):
             return None
         self._progress("checking a cause both ways")
-        in_forks = [trial._replace(files=self._suite.files) for trial in (finding.failing, finding.passing)]
-        forks = min(len(self._lab.history.get((trial, True), ())) for trial in in_forks)
-        times = CHECKS_AFTER_FORKS if forks > CHECKS and len(set(in_forks)) == 2 else CHECKS
+        times = CHECKS_AFTER_FORKS if self._held_in_forks(finding.failing, finding.passing) else CHECKS
         if _holds(finding.failing, finding.passing, self._lab.run_as_pasted, times):
             return finding
         self._progress("that was not it")
@@ -173,6 +169,12 @@ class CauseSearch:
             self._lab.stop_forking()
             return self._checked(guess)
         return None
+
+    def _held_in_forks(self, failing: Experiment, passing: Experiment) -> bool:
+        """A fork has every file collected, so it cannot tell trials apart that differ only in those."""
+        in_forks = {trial._replace(files=self._suite.files) for trial in (failing, passing)}
+        runs = [len(self._lab.history.get((trial, True), ())) for trial in in_forks]
+        return len(in_forks) == 2 and min(runs) > CHECKS
 
     def _unsteady(self) -> dict[Experiment, list[TrialOutcome]]:
         """The trials that have both passed and failed, the simplest first."""
