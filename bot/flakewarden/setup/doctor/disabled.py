@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue, State
-from flakewarden.model.jobs import Conclusion
+from flakewarden.model.jobs import Conclusion, Job
 from flakewarden.model.policy import Policy
 from flakewarden.rules.evidence import Evidence
 from flakewarden.setup.doctor.findings import Finding, Level, some
@@ -23,7 +23,9 @@ _CURE = (
 
 
 @dataclass(frozen=True)
-class _Ran:
+class _Sighting:
+    """A disabled test that ran in a job."""
+
     test: TestId
     position: int  # of the job
     state: State
@@ -38,49 +40,54 @@ def check(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterat
         text = "The list is not published and no job shows that it reads one, so only re-runs act on it."
         yield Finding(_CHECK, Level.OK, text)
         return
-    jobs, ran = evidence.timeline.jobs, list(_ran(evidence, policy, issues))
+    jobs, sightings = evidence.timeline.jobs, list(_sightings(evidence, policy, issues))
     failures = defaultdict(set)
-    for it in (it for it in ran if it.failed):
-        failures[it.position].add(it.test)
+    for seen in sightings:
+        if seen.failed:
+            failures[seen.position].add(seen.test)
 
-    def is_to_blame(it: _Ran) -> bool:
+    def is_to_blame(seen: _Sighting) -> bool:
         """`gate` leaves a failure in the report, so only a job with no other cause to fail tells."""
-        job = jobs[it.position]
-        alone = job.reading is not None and job.reading.failed <= len(failures[it.position])
-        is_left_to_reruns = policy.reruns.enabled and not job.has_report and it.state is State.MUTED
-        return it.failed and job.conclusion is Conclusion.FAILURE and alone and not is_left_to_reruns
+        job = jobs[seen.position]
+        alone = job.reading is not None and job.reading.failed <= len(failures[seen.position])
+        is_left_to_reruns = policy.reruns.enabled and not job.has_report and seen.state is State.MUTED
+        return seen.failed and job.conclusion is Conclusion.FAILURE and alone and not is_left_to_reruns
 
-    def shows_no_list(it: _Ran) -> bool:
-        """The plugin and `gate --output` name their platforms in the report. A forgiven failure shows too."""
-        job = jobs[it.position]
-        is_forgiven = it.failed and job.conclusion is Conclusion.SUCCESS
-        # A log has no such sign to give, and a team that uploads no reports may have chosen re-runs alone.
-        is_signed = job.reading is not None and bool(job.reading.platforms)
-        return job.has_report and not (is_signed or it.muted or is_forgiven)
+    def shows_no_list(seen: _Sighting) -> bool:
+        """A log has no sign of one to give, and a team that uploads no reports may have chosen re-runs."""
+        job = jobs[seen.position]
+        is_forgiven = seen.failed and job.conclusion is Conclusion.SUCCESS
+        return job.has_report and not (_reads_list(job) or seen.muted or is_forgiven)
 
-    def finding(found: list[_Ran], level: Level, what: str) -> Finding:
-        tests, names = some(str(it.test) for it in found), some(jobs[it.position].name for it in found)
+    def finding(found: list[_Sighting], level: Level, what: str) -> Finding:
+        tests = some(str(seen.test) for seen in found)
+        names = some(jobs[seen.position].name for seen in found)
         return Finding(_CHECK, level, what.format(tests, names), _CURE, jobs[found[0].position].url)
 
-    if red := list(filter(is_to_blame, ran)):
+    if red := list(filter(is_to_blame, sightings)):
         yield finding(red, Level.PROBLEM, "Although disabled, {} still failed {}.")
-    elif running := [it for it in ran if it.state is State.SKIPPED]:
+    elif running := [seen for seen in sightings if seen.state is State.SKIPPED]:
         what = "Although listed as skipped, {} still ran in {}. That is right only where `gate` cannot skip."
         yield finding(running, Level.WARNING, what)
-    elif unmuted := list(filter(shows_no_list, ran)):
+    elif unmuted := list(filter(shows_no_list, sightings)):
         what = "Although listed as muted, {} ran in {} with no sign of the plugin or `gate`."
         yield finding(unmuted, Level.WARNING, what)
     else:
         yield Finding(_CHECK, Level.OK, "No recent job on trunk went against the list.")
 
 
+def _reads_list(job: Job) -> bool:
+    """The plugin and `gate --output` name their platforms in the report."""
+    return job.reading is not None and bool(job.reading.platforms)
+
+
 def _relies_on_reruns(evidence: Evidence, policy: Policy) -> bool:
-    is_read = any(job.reading and job.reading.platforms for job in evidence.timeline.jobs)
+    is_read = any(map(_reads_list, evidence.timeline.jobs))
     return policy.reruns.enabled and not policy.publish.branch and not is_read
 
 
-def _ran(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterator[_Ran]:
-    """Disabled tests that ran in the last trunk job that had them. A pull request may run them on purpose."""
+def _sightings(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterator[_Sighting]:
+    """In the last trunk job that had each test. A pull request may run it on purpose."""
     timeline = evidence.timeline
     entries = [(issue, entry) for issue in issues if issue.is_open for entry in issue.entries]
     covered = policy.tests.matching.covered((entry.test for _, entry in entries), evidence.histories)
@@ -91,12 +98,13 @@ def _ran(evidence: Evidence, policy: Policy, issues: Sequence[Issue]) -> Iterato
         bound = usable & timeline.on(entry.platforms) & timeline.started_since(since + _GRACE)
         for test in covered.get(entry.test, ()):
             history = evidence.histories[test]
-            last = {
-                timeline.lanes[position]: position for position in bound & (history.ran | history.skipped)
-            }
+            had_it = bound & (history.ran | history.skipped)
+            last = {timeline.lanes[position]: position for position in had_it}
             for latest in (position for position in last.values() if position in history.ran):
                 # A flaky test mostly passes, and only a failure shows whether it is muted.
                 position = max(bound & history.never_passed & timeline.in_lane(latest), default=latest)
                 result = history.results.get(position)
                 failed = result is not None and result.fails_job
-                yield _Ran(test, position, issue.state, failed, muted=result is not None and result.muted)
+                yield _Sighting(
+                    test, position, issue.state, failed, muted=result is not None and result.muted
+                )

@@ -22,9 +22,8 @@ _MOST_ARTIFACTS = 5
 def check(sample: Sample, policy: Policy, issues: Sequence[Issue]) -> Iterator[Finding]:
     timeline = sample.recent.timeline
     # Only the last report of each job, so that what has been mended is no longer named.
-    latest = list(
-        {(it.run.workflow, it.name): at for at, it in enumerate(timeline.jobs) if it.has_report}.values()
-    )
+    reporting = [(position, job) for position, job in enumerate(timeline.jobs) if job.has_report]
+    latest = list({(job.run.workflow, job.name): position for position, job in reporting}.values())
     yield from _workflow(sample.last_sync)
     yield _reports(sample, policy)
     yield from _logs(timeline)
@@ -46,16 +45,17 @@ def _workflow(last_sync: RunStatus | None) -> Iterator[Finding]:
 def _reports(sample: Sample, policy: Policy) -> Finding:
     """Of regular jobs: no other shows a flake."""
     timeline, stored = sample.recent.timeline, sample.stored.timeline
-    if not (reported := [job for at in timeline.regular if (job := timeline.jobs[at]).reading]):
+    regular = [timeline.jobs[position] for position in timeline.regular]
+    if not any(job.reading for job in regular):
         return _no_reports(sample.pulled, policy)
-    if not any(it.usable & it.trunk & it.regular for it in (timeline, stored)):
+    if not any(known.usable & known.trunk & known.regular for known in (timeline, stored)):
         return Finding(
             "reports",
             Level.WARNING,
             "No recent report is from trunk, nor any log, and no test is disabled without a flake there.",
             "Run the tests on pushes to trunk too, or name your trunk in jobs.trunk.",
         )
-    if not (reported := [job for job in reported if job.has_report]):
+    if not (reported := [job for job in regular if job.has_report]):
         return Finding("reports", Level.OK, "No job uploads one, and none has to: logs are read instead.")
     runs = counted(len({job.run.id for job in reported}), "recent run")
     return Finding("reports", Level.OK, f"Reports came from {counted(len(reported), 'job')} in {runs}.")
@@ -84,10 +84,9 @@ def _no_reports(pulled: Pulled, policy: Policy) -> Finding:
         cure += f" Or, if {some(pulled.ignored_artifacts)} may hold reports, name that in jobs.artifacts."
     if not policy.jobs.logs:
         cure += " Or take `logs = false` out of [jobs], so that logs are read."
-    wanted = "a test report that could be used" + (
-        ", or the log of a known runner" if policy.jobs.logs else ""
-    )
-    text = f"No regular job gave {wanted}, in {counted(pulled.runs, 'recent run')}."
+    or_log = ", or the log of a known runner" if policy.jobs.logs else ""
+    runs = counted(pulled.runs, "recent run")
+    text = f"No regular job gave a test report that could be used{or_log}, in {runs}."
     return Finding("reports", Level.PROBLEM, text, cure)
 
 
@@ -103,8 +102,7 @@ def _reruns(timeline: Timeline) -> Iterator[Finding]:
         yield Finding(
             "reruns",
             Level.WARNING,
-            f"Skipped tests cannot recover through {some(job.name for job in stuck)}, "
-            "which last failed with no test green.",
+            f"Skipped tests cannot recover through {_names(stuck)}, which last failed with no test green.",
             "See its log. It must install and collect the tests as your test job does.",
             stuck[0].url,
         )
@@ -136,22 +134,23 @@ def _uploads(sample: Sample) -> Finding:
             gaps = find_gaps(failed, reporting_jobs(same.values()))
             # "Re-run all jobs" erases an attempt's artifacts, so only last attempts tell.
             silent += [job for job in gaps if (job.run.id, job.attempt + 1, job.key) not in same]
+    if not silent and shown:
+        return Finding("uploads", Level.OK, "Failed jobs upload their reports too.")
     if not silent:
-        text = (
-            "Failed jobs upload their reports too."
-            if shown
-            else "No failed job shows yet whether it uploads."
-        )
-        return Finding("uploads", Level.OK, text)
+        return Finding("uploads", Level.OK, "No failed job shows yet whether it uploads.")
     return Finding(
         "uploads",
         # Once, a job may simply have failed before its tests.
         Level.PROBLEM if len(silent) > 1 else Level.WARNING,
-        f"Reports from {some(job.name for job in silent)} came only on success: "
+        f"Reports from {_names(silent)} came only on success: "
         f"none from {counted(len(silent), 'failed job')}. The failures stay unseen.",
         "Add `if: ${{ !cancelled() }}` to the step that uploads them.",
         silent[-1].url,
     )
+
+
+def _names(jobs: list[Job]) -> str:
+    return some(job.name for job in jobs)
 
 
 def _platforms(timeline: Timeline, latest: list[int], policy: Policy) -> Iterator[Finding]:
@@ -168,19 +167,19 @@ def _platforms(timeline: Timeline, latest: list[int], policy: Policy) -> Iterato
             untold[lane.platform].append(job)
 
     if nowhere:
-        text = f"No platform matches {some(it.name for it in nowhere)}, so a flake there disables everywhere."
+        text = f"No platform matches {_names(nowhere)}, so a flake there disables everywhere."
         cure = "Put the system in the job's name, or add a [[platforms]] rule that matches it."
         yield Finding("platforms", Level.WARNING, text, cure, nowhere[0].url)
     for word, jobs in unknown.items():
         text = (
-            f'Reports from {some(it.name for it in jobs)} name the platform "{word}", for which the policy '
+            f'Reports from {_names(jobs)} name the platform "{word}", for which the policy '
             "has no rule. A flake there is disabled more widely than it need be."
         )
         cure = f'Add [[platforms]] with name = "{word}" to the policy, or mend the spelling in the job.'
         yield Finding("platforms", Level.WARNING, text, cure, jobs[0].url)
     for platform, jobs in untold.items():
         text = (
-            f"A flake in {some(it.name for it in jobs)} is disabled on {platform}, but the plugin there "
+            f"A flake in {_names(jobs)} is disabled on {platform}, but the plugin there "
             "does not know that it is on it, and would ignore the entry."
         )
         cure = f"Set FLAKEWARDEN_PLATFORM to {platform} in the job."
