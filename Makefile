@@ -35,7 +35,7 @@ plugin-check:
 	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	$(PYTHON) -m venv "$$scratch"; \
 	"$$scratch/bin/pip" install --quiet ./plugin 'pytest==8.0.*' 'pytest-rerunfailures==14.0' \
-		'pytest-subtests==0.13.*' pytest-xdist flaky pytest-timeout pytest-asyncio anyio pytest-randomly; \
+		'pytest-subtests==0.13.*' pytest-xdist flaky pytest-timeout pytest-asyncio anyio pytest-randomly pytest-cov; \
 	"$$scratch/bin/pytest" --quiet --numprocesses=auto -p no:randomly --confcutdir=tests/plugin tests/plugin
 
 gate-check: .venv/.tools

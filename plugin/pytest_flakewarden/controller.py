@@ -18,6 +18,7 @@ from flakewarden_shared.sources import ListError, is_url, without_secrets
 from pytest_flakewarden import WORKER_INPUT_KEY
 from pytest_flakewarden.collector import RecordCollector
 from pytest_flakewarden.completeness import Completeness
+from pytest_flakewarden.coverage_floor import waive_coverage_floor
 from pytest_flakewarden.hard_timeouts import before_hard_timeout
 from pytest_flakewarden.junit import JUnitReport
 from pytest_flakewarden.options import Options, repro_budget
@@ -42,6 +43,8 @@ class Controller:
         fixed = listed.fixed_by(self._read_fixes(listed))
         self._plan = Plan(entries, fixed=fixed, times=options.repeat, rerun_disabled=options.rerun_disabled)
         self._check_rootdir(config)
+        if options.rerun_disabled:
+            waive_coverage_floor(config)
 
     def _read_list(self) -> DisabledList:
         if source := self._options.list_source:

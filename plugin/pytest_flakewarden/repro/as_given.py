@@ -9,6 +9,7 @@ from collections.abc import Generator, Sequence
 import pytest
 from _pytest import runner
 
+from pytest_flakewarden.coverage_floor import waive_coverage_floor
 from pytest_flakewarden.repro.command_lines import node_id_of
 from pytest_flakewarden.repro.trials import files_of
 
@@ -20,6 +21,7 @@ class AsGiven:
     def __init__(self, config: pytest.Config, node_ids: Sequence[str]) -> None:
         """A file among `node_ids` is only collected. With no test among them, all that is collected runs."""
         vars(config.option).update(_OVERRIDES)
+        waive_coverage_floor(config)
         self._tests = [node_id for node_id in node_ids if "::" in node_id]
         if self._tests:
             config.args = [str(config.rootpath / file) for file in files_of(node_ids)]
