@@ -31,8 +31,9 @@ def riskiest_last(repo: StoredRepo, runs: Sequence[Unread]) -> list[list[Unread]
 def read_or_put_aside(repo: StoredRepo, status: RunStatus, pulled: Pulled, read: Callable[[], None]) -> None:
     """Raises only what would befall every other run too."""
     try:
-        problem = _KILLS if _is_resting(repo, status) else ""
-        if not problem:
+        if _is_resting(repo, status):
+            problem = _KILLS
+        else:
             with repo.store.unfinished_reads.watching(status.run, repo.clock()):
                 read()
             return

@@ -12,7 +12,7 @@ from flakewarden.collect.put_aside import read_or_put_aside, riskiest_last
 from flakewarden.collect.read_run import LeftOut, read_run
 from flakewarden.collect.sample import LISTINGS, Sampler
 from flakewarden.collect.shares import holding_shares, share_of
-from flakewarden.collect.skim import known_to_report, skim, without_reports
+from flakewarden.collect.skim import known_to_report, skim_green, skim_idle, without_reports
 from flakewarden.context import StoredRepo
 from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Priority
@@ -49,8 +49,9 @@ def read_runs(
 ) -> Sequence[Unread]:
     """Gives the runs that a pause left. If it stops for any other cause, `pulled` says why."""
     whole_before = pulled.whole_runs
-    loop = _Loop(repo, ci, pulled, should_pause, lambda done: on_progress(done, len(runs)))
-    for group in riskiest_last(repo, runs):
+    with_jobs = skim_idle(repo, runs, pulled)
+    loop = _Loop(repo, ci, pulled, should_pause, lambda done: on_progress(done, len(with_jobs)))
+    for group in riskiest_last(repo, with_jobs):
         for priority, part in by_priority(repo, group).items():
             with ci.budget.spending_on(priority):
                 if priority is Priority.RED:
@@ -86,7 +87,7 @@ class _Loop:
         unopened = self.open(self._sampler.in_order(to_open, priority), priority)
         # Last, as the others show which workflows write reports. There, a job without one is a gap.
         if quiet:
-            with_gaps = skim(self._repo, [run for run in runs if run in quiet], self._pulled)
+            with_gaps = skim_green(self._repo, [run for run in runs if run in quiet], self._pulled)
             unopened += self.open(with_gaps, priority)
         if self._pulled.is_short:
             self._repo.store.backlog.pass_over([run.status for run in unopened if not run.can_wait])
@@ -133,7 +134,7 @@ class _Loop:
 def _note_starving(repo: StoredRepo, pulled: Pulled) -> None:
     """The longer a repository starves, the larger its next turn."""
     since = repo.store.repository().starved_since
-    is_starving = pulled.is_short and not pulled.runs
+    is_starving = pulled.is_short and not (pulled.reports or pulled.logs)
     if is_starving != bool(since):
         repo.store.update(starved_since=repo.clock() if is_starving else None)
 

@@ -22,8 +22,7 @@ def read_run(
     """Whether the run is dealt with. If not, what was stored stays, and the next sync tries the rest."""
     status, is_whole = run.status, True
     try:
-        if not (status.idle and status.attempt == 1):
-            is_whole = _read(repo, ci, run, pulled, left_out)
+        is_whole = _read(repo, ci, run, pulled, left_out)
     except BlockedError:
         raise
     except GoneError:

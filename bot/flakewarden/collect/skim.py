@@ -1,13 +1,20 @@
-"""Which green runs need not be opened, as they hold no report. Most of a repository's runs may be such."""
+"""Which runs need not be opened: those that started no job, and green ones that hold no report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.context import StoredRepo
 from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Priority
-from flakewarden.model.jobs import reporting_jobs
+from flakewarden.model.jobs import RunStatus, reporting_jobs
+
+
+def skim_idle(repo: StoredRepo, runs: Sequence[Unread], pulled: Pulled) -> list[Unread]:
+    """Count as read those that started no job. Gives the others."""
+    idle = {run.status for run in runs if run.status.idle and run.status.attempt == 1}
+    _count_as_read(repo, idle, pulled)
+    return [run for run in runs if run.status not in idle]
 
 
 def without_reports(repo: StoredRepo, ci: CiProvider, runs: Sequence[Unread], pulled: Pulled) -> set[Unread]:
@@ -29,17 +36,20 @@ def without_reports(repo: StoredRepo, ci: CiProvider, runs: Sequence[Unread], pu
     return found
 
 
-def skim(repo: StoredRepo, runs: Sequence[Unread], pulled: Pulled) -> list[Unread]:
+def skim_green(repo: StoredRepo, runs: Sequence[Unread], pulled: Pulled) -> list[Unread]:
     """Count as read those `without_reports`. Gives the ones whose workflow proves to write some."""
     reporting = _reporting_workflows(repo)
-    skimmed = [run.status for run in runs if run.status.run.workflow not in reporting]
-    repo.store.backlog.mark_skimmed(skimmed)
-    pulled.runs += len(skimmed)
+    _count_as_read(repo, [run.status for run in runs if run.status.run.workflow not in reporting], pulled)
     return [run for run in runs if run.status.run.workflow in reporting]
 
 
 def known_to_report(repo: StoredRepo) -> set[tuple[str, str]]:
     return reporting_jobs(repo.store.jobs.one_of_each_kind(repo.clock() - repo.policy.reach))
+
+
+def _count_as_read(repo: StoredRepo, statuses: Collection[RunStatus], pulled: Pulled) -> None:
+    repo.store.backlog.mark_skimmed(statuses)
+    pulled.runs += len(statuses)
 
 
 def _reporting_workflows(repo: StoredRepo) -> set[str]:
