@@ -92,3 +92,9 @@ def test_a_database_that_fails_is_explained(new_site):
     response = new_site.get(new_site.url)
     assert response.status_code == 503
     assert "Check FLAKEWARDEN_DATABASE_URL" in response.text
+
+
+@pytest.mark.parametrize(("most", "is_cut"), [(150, True), (210, False)])
+def test_a_search_says_when_it_left_tests_out(site, monkeypatch, most, is_cut):
+    monkeypatch.setattr("flakewarden.insights.search.MOST_FOUND", most)
+    assert ("only the first" in site.get(site.repository("acme/crowd"), params={"q": "sound"}).text) is is_cut

@@ -46,13 +46,14 @@ def test_a_muted_test_is_said_to_be_broken_where_it_still_runs(new_site, github,
     flake(github, repo)
     new_site.sync(repo)
     good = push(github, repo, job(WINDOWS, test_slice=PASS))
-    bad = [push(github, repo, job(test_slice=PASS), job(WINDOWS, test_slice=FAIL)) for _ in range(8)]
+    broken = job(WINDOWS, test_slice=FAIL, message="OSError: in use")
+    bad = [push(github, repo, job(test_slice=PASS), broken) for _ in range(8)]
     new_site.sync(repo)
     pages = [shown(new_site, url) for url in (new_site.repository(), new_site.test("test_slice"))]
     for text in (why(new_site, "test_slice"), *pages):
         assert "It is broken on windows: its last 8 trunk results" in text
         assert f"since {bad[0].sha[:7]}, and last passed on {good.sha[:7]}" in text
-    assert "The last flake failed with:" in why(new_site, "test_slice")  # and not the job on Windows
+    assert why(new_site, "test_slice").endswith("OSError: in use")  # and not what it flaked with
     assert f"broken in {WINDOWS}" in listed(new_site)[0][-1]
 
 
@@ -101,7 +102,7 @@ def test_each_test_has_its_own_age_and_owner(new_site, github, repo):
         ("@acme/b", "1 day"),
         ("@acme/b", "1 day"),
     ]
-    assert "2 disabled, 1 recovered, median 10.0 days to fix" in page
+    assert "2 newly disabled, 1 recovered, median 10.0 days to fix" in page
 
 
 def test_a_rate_counts_from_the_close_and_tries_are_told(new_site, github, repo):
@@ -165,11 +166,11 @@ def test_any_dates_can_be_shown(new_site, github, repo):
         return shown(new_site, f"{new_site.repository()}?from={first}&to={last}")
 
     early = between(began + 5 * DAY, began)
-    assert "1 disabled, 1 recovered, median 3.0 days to fix" in early
+    assert "1 newly disabled, 1 recovered, median 3.0 days to fix" in early
     assert "1 of 1 red job lost" in early
     late = between(began + 5 * DAY, "")
-    assert ("0 disabled, 0 recovered" in late, "In all, 1 recovery" in late) == (True, True)
-    assert "1 disabled, 1 recovered" in between("0001-01-01", "9999-12-31")
+    assert ("0 newly disabled, 0 recovered" in late, "In all, 1 recovery" in late) == (True, True)
+    assert "1 newly disabled, 1 recovered" in between("0001-01-01", "9999-12-31")
     assert '"soon" is not a date' in between("soon", "")
 
 

@@ -6,7 +6,7 @@ from itertools import islice, starmap
 
 from flakewarden.context import StoredRepo
 from flakewarden.insights.overview import Overview
-from flakewarden.model.identity import Key, TestId
+from flakewarden.model.identity import TestId
 from flakewarden.model.issues import Issue
 from flakewarden.model.platforms import Platforms, covers
 from flakewarden.rules.job_flakes import JobFlake
@@ -35,6 +35,7 @@ class Search:
         self.text, self._platforms = text.strip()[:MAX_LENGTH], platforms
         pasted = next(filter(None, (pattern.search(self.text) for pattern in _PASTED)), None)
         asked = TestId.parse(self.text)
+        self.is_cut_short = False  # `lists` left out some of the others
         self._scope = asked.scope
         self._words = set(_plain(pasted["test"] if pasted else f"{asked.suite} {asked.name}").split())
 
@@ -68,7 +69,7 @@ class Search:
     def _finds_job_flake(self, flake: JobFlake) -> bool:
         return self.finds(TestId(" ".join(flake.job_names), flake.step))
 
-    def _others(self, repo: StoredRepo, overview: Overview) -> list[Key]:
+    def _others(self, repo: StoredRepo, overview: Overview) -> list[TestId]:
         """The first stored tests that it finds, but for those that the overview lists."""
         if not self._words:
             return []
@@ -76,7 +77,8 @@ class Search:
         listed |= {verdict.test for verdict in (*overview.suspects, *overview.broken, *overview.failing)}
         near = starmap(TestId, repo.store.tests_holding(re.findall("[a-z0-9_]+", " ".join(self._words))))
         found = list(islice((test for test in near if self._holds(test, self._words)), MOST_FOUND))
-        return [test for test in distinct_tests(found) if test not in listed]
+        self.is_cut_short = len(found) == MOST_FOUND
+        return [TestId(*test) for test in distinct_tests(found) if test not in listed]
 
     def _words_left(self, disabled_on: tuple[str, ...]) -> set[str]:
         """All but those that name a platform on which the test is disabled."""

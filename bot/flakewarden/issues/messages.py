@@ -164,8 +164,8 @@ def _evidence(verdict: Verdict, fix_hints: FixHints, *, named: bool) -> Iterator
             for text, count in fix_hints.failures[:_MAX_FAILURES]
         ]
         yield "\n".join(["| Jobs | Failure |", "|--:|---|", *rows])
-    if verdict.message.strip():
-        yield f"<details><summary>One in full</summary>\n\n{block(verdict.message)}\n\n</details>"
+    if verdict.flake_message.strip():
+        yield f"<details><summary>One in full</summary>\n\n{block(verdict.flake_message)}\n\n</details>"
 
 
 def _share(rate: Rate) -> str:

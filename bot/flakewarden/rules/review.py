@@ -158,7 +158,7 @@ class Review:
         last_failure, message = None, ""
         if failed := history.failed & self._regular:
             last_failure = self.evidence.timeline.jobs[failed.max()]
-            message = (flakes[-1].result.message if flakes else "") or history.results[failed.max()].message
+            message = history.results[failed.max()].message
         return Verdict(
             test,
             Status.HEALTHY,

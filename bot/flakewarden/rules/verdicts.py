@@ -39,7 +39,7 @@ class Verdict:
     needs: tuple[Need, ...] = ()  # to recover
     notices: tuple[str, ...] = ()
     last_failure: Job | None = None
-    message: str = ""
+    message: str = ""  # of its last failure
     issue: int | None = None
     guard: Guard | None = None
     breakages: tuple[Breakage, ...] = ()  # where it runs, and is broken on trunk
@@ -53,6 +53,11 @@ class Verdict:
         if self.status is not Status.MUTED or not self.platforms:
             return ""
         return describe_guard(self.guard)
+
+    @property
+    def flake_message(self) -> str:
+        """Its last failure may be a real bug's."""
+        return (self.flakes[-1].result.message if self.flakes else "") or self.message
 
     @property
     def score(self) -> int:

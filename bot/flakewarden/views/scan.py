@@ -132,9 +132,8 @@ def _section(heading: str, entries: Sequence[_Entry], shown: int, width: int) ->
 
 
 def _test_entry(verdict: Verdict) -> _Entry:
-    latest = verdict.flakes[-1]
-    error = headline(latest.result.message or verdict.message)
-    return _Entry(verdict.score, str(verdict.test), error, latest.job.url)
+    error = headline(verdict.flake_message)
+    return _Entry(verdict.score, str(verdict.test), error, verdict.flakes[-1].job.url)
 
 
 def _job_entry(flake: JobFlake) -> _Entry:

@@ -34,9 +34,6 @@ def as_text(verdict: Verdict, known: KnownIssues) -> str:
         lines += ["", "  Flakes, newest first:", *map(_flake_text, reversed(verdict.flakes[-_MOST_FLAKES:]))]
     if verdict.last_failure:
         lines += ["", f"  Last failure: {verdict.last_failure.url or verdict.last_failure.name}"]
-        latest = verdict.flakes[-1] if verdict.flakes else None
-        if latest and latest.result.message and latest.job != verdict.last_failure:
-            lines.append("  The last flake failed with:")
         lines += [f"    {line}" for line in verdict.message.splitlines()[:_MOST_LINES]]
     return "\n".join(line.rstrip() for line in lines)
 
@@ -55,7 +52,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
         "needs": [{"have": need.have, "want": need.want, "text": need.text} for need in verdict.needs],
         "notices": verdict.notices,
         "guard": verdict.guard and guard_json(verdict.guard),
-        "failure": verdict.message,
+        "failure": verdict.message if verdict.breakages else verdict.flake_message,
     }
 
 

@@ -12,7 +12,7 @@ from flakewarden.insights.details import details_of
 from flakewarden.insights.overview import Overview
 from flakewarden.insights.overview_cache import OverviewCache
 from flakewarden.insights.period import period_of
-from flakewarden.insights.search import MOST_FOUND, Search
+from flakewarden.insights.search import Search
 from flakewarden.issues.repeat import repeat_command
 from flakewarden.model.identity import TestId
 from flakewarden.quarantine import issue_cache
@@ -50,7 +50,6 @@ class Pages:
         pages = {key: page_of(request, key, items, ROWS) for key, items in lists.items()}
         values = {
             "search": search,
-            "most_found": MOST_FOUND,
             "period": period,
             "date_problem": dates.problem,
             "test_count": repo.store.count_tests(),

@@ -17,7 +17,6 @@ from flakewarden.insights.grid import Sign
 from flakewarden.insights.period import whole_period
 from flakewarden.issues import links, untrusted
 from flakewarden.model import platforms, wording
-from flakewarden.model.identity import TestId
 from flakewarden.web.dashboard.paging import Page
 from flakewarden_shared.failures import headline
 
@@ -70,7 +69,6 @@ _templates.filters |= {
 _templates.tests["web_address"] = re.compile("https?://").match
 _templates.globals |= {
     "Sign": Sign,
-    "TestId": TestId,
     "links": links,
     "timedelta": timedelta,
     "whole_period": whole_period,
