@@ -77,7 +77,7 @@ def shows_pass(log: JobLog, test: Key, runner: str, failed_in: LoggedRun | None 
     fresh = [run for run in runs if "" not in run.cached and not _holds(run.cached, test[0])]
     named = [run.tests[test].outcome for run in fresh if test in run.tests]
     if named:
-        return Outcome.PASSED in named and all(it in (Outcome.PASSED, Outcome.SKIPPED) for it in named)
+        return Outcome.PASSED in named and set(named) <= {Outcome.PASSED, Outcome.SKIPPED}
     if any(run.muted for run in runs):
         return False
     return any(_implies_pass(run, test[0], bool(runner), failed_in) for run in fresh)
