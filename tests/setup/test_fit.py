@@ -224,7 +224,13 @@ def downstream_shop(
     session.cd(f"{scratch}/shop")
     session.run("pytest")
 """
-OTHER_CHECKOUT = {"uses": "actions/checkout@v5", "with": {"repository": "acme/shop", "path": "other"}}
+
+
+def checkout(**inputs):
+    return {"uses": "actions/checkout@v5", "with": inputs}
+
+
+OTHER_CHECKOUT = checkout(repository="acme/shop", path="other")
 
 
 @pytest.mark.parametrize(
@@ -232,7 +238,12 @@ OTHER_CHECKOUT = {"uses": "actions/checkout@v5", "with": {"repository": "acme/sh
     [
         ([OTHER_CHECKOUT, {"run": "pytest", "working-directory": "other/api"}], False),
         (["git clone https://github.com/acme/shop.git --depth 1", "cd shop && pytest"], False),
+        (["git clone --depth=1 https://github.com/acme/shop .", "pytest"], False),
         (["nox -s downstream_${{ matrix.project }}"], False),
+        (["nox -s 'downstream_shop(${{ matrix.version }})'"], False),
+        ([checkout(repository="acme/shop"), checkout(path="ours"), "pytest"], False),
+        ([checkout(repository="acme/shop"), checkout(path="ours"), "cd ours && pytest"], True),
+        ([checkout(repository="${{ github.event.pull_request.head.repo.full_name }}"), "pytest"], True),
         (['nox -s "$SESSION"'], True),
         ([OTHER_CHECKOUT, "pytest"], True),
         (["git clone https://github.com/acme/shop\ncd shop\npip install .\ncd ..\npytest"], True),

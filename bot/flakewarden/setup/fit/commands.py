@@ -30,7 +30,7 @@ _RUNNERS = {
     "maven": _words(r"mvnw?( \S+)* (test|verify|package|install)"),
     "gradle": _words(r"gradlew?( \S+)* \S*(test|Test|check|build)"),
     "dotnet": _words(r"dotnet test"),
-    "other": _words(r"rspec|phpunit|ctest|ginkgo|(bazel|bazelisk|swift|mix|deno|bun|rake|rails) test"),
+    "other": _words(r"rspec|phpunit|ctest|ginkgo|(bazel|bazelisk|swift|mix|deno|bun|rake|rails|richgo) test"),
 }
 _RUNS_NO_TESTS = re.compile(
     r"^\W*(echo|printf|which|grep|cat|rm|mkdir)\b"
@@ -52,7 +52,7 @@ class Invocation:
     runner: str
     through: tuple[str, ...] = ()  # such as ("make", "tox"), outermost first
     context: str = ""  # the text of the scripts on the way
-    is_downstream: bool = False  # a nox session runs it in a clone of another repository
+    is_downstream: bool = False  # a nox session runs it on another repository's code
 
 
 def invocations(script: str, folder: Path, depth: int = 0) -> Iterator[Invocation]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flakewarden.setup.fit import makefiles
-from flakewarden.setup.fit.clones import ends_in_clone
 from flakewarden.setup.fit.commands import MAX_DEPTH, Invocation, invocations
 from flakewarden.setup.fit.documents import EXPRESSION, Table, table, text_of
+from flakewarden.setup.fit.downstream import is_in_another_repository
 from flakewarden.setup.fit.workflows import WorkflowJob, Workflows
 
 # The runners that `gate` cannot reach through a script, and their commands.
@@ -77,20 +77,13 @@ class TestJob:
     @property
     def is_downstream(self) -> bool:
         """Whether all its tests are another repository's."""
-        set_up = "\n".join(_as_script(step.definition) for step in self.steps)
-
-        def is_in_clone(step: JobStep) -> bool:
-            script = f"cd {step.folder}\n{step.definition['run']}"
-            return ends_in_clone(script, after=set_up) or all(found.is_downstream for found in step.tests)
-
-        return all(is_in_clone(step) for step in self.steps if step.tests)
-
-
-def _as_script(step: Table) -> str:
-    inputs = table(step.get("with"))
-    if "repository" in inputs and "checkout" in str(step.get("uses")):
-        return f"git clone {inputs['repository']} {inputs.get('path', '')}"
-    return str(step.get("run", ""))
+        definitions = [step.definition for step in self.steps]
+        return all(
+            is_in_another_repository(step.definition["run"], step.folder, definitions)
+            or all(found.is_downstream for found in step.tests)
+            for step in self.steps
+            if step.tests
+        )
 
 
 def as_test_job(job: WorkflowJob, workflows: Workflows) -> TestJob | None:

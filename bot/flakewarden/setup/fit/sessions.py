@@ -5,7 +5,6 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from flakewarden.setup.fit.clones import ends_in_clone
 from flakewarden.setup.fit.documents import read_text
 
 # In the order in which tox looks, each with what shows that it holds tox's settings.
@@ -17,6 +16,7 @@ _CHOICE = re.compile(r"\s(?:-[efst]|--sessions?)[ =]?(\S+)")
 _NO_TESTS = re.compile(
     r"lint|typ(e|ing)|mypy|pyright|docs?\b|changelog|style|format|fmt|flake8|ruff|pre-commit|build"
 )
+_FETCHES_AND_ENTERS = re.compile(r"(?s)(git[\W_]{1,4}clone|extractall).*\.(cd|chdir)\(")
 _FUNCTION = re.compile(r"(?ms)^def (\w+)(.*?)(?=^[^\s)]|\Z)")
 
 
@@ -30,14 +30,15 @@ def settings(tool: str, folder: Path) -> str:
 
 
 def is_downstream(command: str, noxfile: str) -> bool:
-    """Whether every session that the command may choose ends in a clone of another repository."""
-    patterns = [re.sub(r"\$\{?\w+\}?", "*", name).strip("\"'") for name in _chosen(command)]
+    """Whether every session that the command may choose fetches other code, and then enters a folder."""
+    names = [name.strip("\"'").partition("(")[0] for name in _chosen(command)]
+    patterns = [re.sub(r"\$\{?\w+\}?", "*", name) for name in names]
     bodies = [
         body
         for name, body in _FUNCTION.findall(noxfile)
         if any(fnmatch(name, pattern) for pattern in patterns)
     ]
-    return bool(bodies) and all(map(ends_in_clone, bodies))
+    return bool(bodies) and all(map(_FETCHES_AND_ENTERS.search, bodies))
 
 
 def _chosen(command: str) -> list[str]:
