@@ -306,3 +306,9 @@ def test_an_outage_is_a_finding_and_keeps_those_before_it(bot, github, sound):
     out = bot("doctor", status=1).out
     assert "ok       token" in out
     assert "problem  reports: GitHub's rate limit is used up" in out
+
+
+def test_it_gives_up_when_github_keeps_failing_and_does_not_blame_the_jobs(bot, github, repo):
+    flake(github, repo, times=4)
+    github.fail(faults.server_error(), path="/jobs$", times=None)
+    assert troubles(bot)["reports"].startswith("problem: GitHub keeps failing")

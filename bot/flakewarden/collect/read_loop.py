@@ -17,7 +17,7 @@ from flakewarden.context import StoredRepo
 from flakewarden.db.backlog import Unread
 from flakewarden.github.budget import Priority
 from flakewarden.github.errors import GitHubError, RateLimitedError
-from flakewarden.model.jobs import find_gaps
+from flakewarden.model.jobs import RunStatus, find_gaps
 
 OnProgress = Callable[[int, int], None]
 
@@ -64,6 +64,16 @@ def read_runs(
     if pulled.runs:
         _warn_of_gaps(repo, pulled)
     return loop.left
+
+
+def open_runs(repo: StoredRepo, ci: CiProvider, runs: Sequence[RunStatus], on_progress: OnProgress) -> Pulled:
+    """Read runs that are new to the database, each as closely as a red one."""
+    pulled = Pulled()
+    repo.store.runs.note(runs)
+    loop = _Loop(repo, ci, pulled, lambda done: False, lambda done: on_progress(done, len(runs)))
+    with ci.budget.spending_on(Priority.RED):
+        loop.open([Unread(status, read=0, failing_since=None) for status in runs], Priority.RED)
+    return pulled
 
 
 class _Loop:

@@ -1,4 +1,4 @@
-"""The runs that `doctor` judges by."""
+"""The runs that `doctor` looks at."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,13 +8,12 @@ from itertools import islice, zip_longest
 from flakewarden.collect.provider import CiProvider
 from flakewarden.collect.pulled import Pulled
 from flakewarden.collect.read_logs import RunLogs
-from flakewarden.collect.read_loop import OnProgress
-from flakewarden.collect.read_run import read_run
+from flakewarden.collect.read_loop import OnProgress, open_runs
 from flakewarden.context import ConnectedRepo, StoredRepo
-from flakewarden.db.backlog import Unread
 from flakewarden.db.repositories import Repositories
 from flakewarden.db.scratch import scratch_database
 from flakewarden.db.store import Store
+from flakewarden.errors import FlakewardenError
 from flakewarden.github.errors import BlockedError, GitHubError
 from flakewarden.model.issues import Issue
 from flakewarden.model.jobs import Conclusion, RunStatus
@@ -40,17 +39,16 @@ def stored(repo: StoredRepo, issues: Sequence[Issue]) -> Sample:
 
 def fresh(repo: ConnectedRepo, issues: Sequence[Issue], *, runs: int, on_progress: OnProgress) -> Sample:
     """Read as a sync does, but into an empty database: a sync never looks at an artifact twice."""
-    by_workflow, pulled = _finished(repo), Pulled()
+    by_workflow = _finished(repo)
     # Runs that only wake it are not trusted, so they are not among these.
-    syncs = (it for it in by_workflow.pop(SYNC_WORKFLOW, ()) if it.conclusion is not Conclusion.CANCELLED)
+    syncs = [run for run in by_workflow.pop(SYNC_WORKFLOW, ()) if run.conclusion is not Conclusion.CANCELLED]
     # Workflows take turns, so that a busy one with no tests cannot hide the others.
     newest = [status for turn in zip_longest(*by_workflow.values()) for status in turn if status][:runs]
     with scratch_database() as database:
         scratch = replace(repo, store=Store(database, Repositories(database).ensure(repo.name).id))
-        scratch.store.runs.note(newest)
-        for done, status in enumerate(newest):
-            on_progress(done, len(newest))
-            read_run(scratch, repo.remote.actions, Unread(status, read=0, failing_since=None), pulled)
+        pulled = open_runs(scratch, repo.remote.actions, newest, on_progress)
+        if pulled.stopped:
+            raise FlakewardenError(pulled.stopped)
         if repo.policy.jobs.logs:
             for status in {status.run.workflow: status for status in reversed(newest)}.values():
                 _try_green_logs(scratch, repo.remote.actions, status, pulled)
@@ -58,7 +56,7 @@ def fresh(repo: ConnectedRepo, issues: Sequence[Issue], *, runs: int, on_progres
     known = _evidence(repo, issues)
     # Reports that are uploaded to us are in no artifact.
     is_uploaded = not pulled.reports and any(not job.run.workflow for job in known.timeline.jobs)
-    return Sample(known if is_uploaded else recent, known, pulled, next(syncs, None))
+    return Sample(known if is_uploaded else recent, known, pulled, syncs[0] if syncs else None)
 
 
 def _try_green_logs(repo: StoredRepo, ci: CiProvider, status: RunStatus, pulled: Pulled) -> None:
