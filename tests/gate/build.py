@@ -1,4 +1,4 @@
-"""Lists and commands for the gate to judge."""
+"""Lists and commands for the gate."""
 
 import json
 import sys

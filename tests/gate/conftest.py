@@ -8,10 +8,11 @@ from tests.gate.build import list_of
 
 
 @pytest.fixture(autouse=True)
-def _quick_node(monkeypatch):
-    """Each Node would parse the certificates, and npm would look for a newer self."""
-    monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
+def _quick_runners(monkeypatch):
+    monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)  # each Node would parse them
     monkeypatch.setenv("npm_config_update_notifier", "false")
+    monkeypatch.setenv("GOGC", "off")
+    monkeypatch.setenv("GOFLAGS", "-vet=off")
 
 
 @pytest.fixture

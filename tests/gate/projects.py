@@ -16,13 +16,13 @@ NODE_MODULES = Path(
 # In "flake", `total` fails only its first try.
 _JAVASCRIPT = """
 describe('cart', () => {
+  test('sound', () => expect(globalThis.wasSetUp).toBe(true));
   test('total', () => {
     const isFirstTry = !fs.existsSync('tried');
     fs.writeFileSync('tried', '');
     if (process.env.SCENE.includes('bug')) null.price;
     expect(process.env.SCENE.includes('flake') && isFirstTry ? 503 : 200).toBe(200);
   });
-  test('sound', () => expect(globalThis.wasSetUp).toBe(true));
   test('upload', () => {
     if (process.env.SCENE.includes('crash')) process.kill(process.pid, 'SIGKILL');
   });
@@ -37,13 +37,9 @@ class Project:
     command: list[str]
     files: dict[str, str]
     suite: str
+    alone: list[str]  # starts the runner with no script around it
     flaky: str  # the names of its tests
     crashing: str
-
-    @property
-    def program(self):
-        """Starts a JavaScript runner with no script around it."""
-        return f"node_modules/.bin/{self.runner}"
 
     def create(self, folder):
         need(shutil.which(self.command[0]), f"{self.command[0]} is not installed")
@@ -70,6 +66,7 @@ JEST = Project(
         "cart.test.js": "const fs = require('fs');" + _JAVASCRIPT,
     },
     "cart.test.js",
+    ["node_modules/.bin/jest"],
     "cart total",
     "cart upload",
 )
@@ -86,6 +83,7 @@ VITEST = Project(
         "cart.test.js": "import fs from 'fs';" + _JAVASCRIPT,
     },
     "cart.test.js",
+    ["node_modules/.bin/vitest", "run"],
     "cart > total",
     "cart > upload",
 )
@@ -101,12 +99,13 @@ PLAYWRIGHT = Project(
         f"const {{ describe }} = test; {_SET_UP}{_JAVASCRIPT}",
     },
     "cart.test.js",
+    ["node_modules/.bin/playwright", "test"],
     "cart › total",
     "cart › upload",
 )
 GO = Project(
     "go",
-    ["go", "test", "-count=1", "-vet=off", "./..."],
+    ["go", "test", "-count=1", "./..."],
     {
         "go.mod": "module shop.test/cart\n\ngo 1.20\n",
         "cart_test.go": """
@@ -126,6 +125,7 @@ GO = Project(
         """,
     },
     "shop.test/cart",
+    ["go", "test", "-count=1"],
     "TestCart/total_(net)",
     "TestUpload",
 )

@@ -22,9 +22,9 @@ def flakewarden(tmp_path):
     return run
 
 
-def test_inspect_prints_only_json_with_one_entry_for_each_test(flakewarden, tmp_path):
+def test_inspect_prints_only_json_with_one_entry_for_each_test(bot, tmp_path):
     (tmp_path / "cut.xml").write_text(REPORT[:-3])
-    shown = json.loads(flakewarden("inspect", "cut.xml", "--json").stdout)
+    shown = bot("inspect", "cut.xml", "--json").json
     assert [(test["name"], test["outcome"], test["passes"], test["failures"]) for test in shown["tests"]] == [
         ("off", "skipped", 0, 0),
         ("retried", "flaky", 1, 1),
@@ -34,18 +34,16 @@ def test_inspect_prints_only_json_with_one_entry_for_each_test(flakewarden, tmp_
     assert shown["warnings"][0].startswith("cut.xml is cut short")
 
 
-def test_inspect_lists_what_failed_and_counts_the_rest(flakewarden, tmp_path):
+def test_inspect_lists_what_failed_and_counts_the_rest(bot, tmp_path):
     (tmp_path / "junit.xml").write_text(REPORT)
-    output = flakewarden("inspect", ".").stdout
+    output = bot("inspect", ".").out
     assert "retried (s)" in output
     assert "sound" not in output
     assert "1 passed, 1 failed, 1 flaky, 1 skipped in 1 report." in output
 
 
-def test_inspecting_a_path_that_does_not_exist_is_a_wrong_call(flakewarden):
-    done = flakewarden("inspect", "junti.xml")
-    assert done.returncode == 2
-    assert "junti.xml does not exist" in done.stderr
+def test_inspecting_a_path_that_does_not_exist_is_a_wrong_call(bot):
+    assert "junti.xml does not exist" in bot("inspect", "junti.xml", status=2).err
 
 
 def test_gate_exits_0_and_links_what_it_forgave(flakewarden, tmp_path):

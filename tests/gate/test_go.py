@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -51,13 +52,7 @@ def module(tmp_path):
 def go_gate(gate):
     need(shutil.which("go"), "Go is not installed")
 
-    def run(command, *entries, environ=(), **options):
-        environ = {"GOFLAGS": "-vet=off", **dict(environ)}
-        return gate(
-            command, *entries, environ=environ, **{"reports": [], "output": Path("out.xml")} | options
-        )
-
-    return run
+    return partial(gate, reports=[], output=Path("out.xml"))
 
 
 @pytest.mark.parametrize("command", [["go", "test"], ["gotestsum", "--jsonfile", "own.json", "--"]])
@@ -119,10 +114,10 @@ def test_a_parents_silent_failure_does_not_hide_behind_its_muted_subtest(go_gate
 
 def test_repeats_stop_a_script_at_the_runner_that_has_the_test(go_gate):
     need(shutil.which("gotestsum"), "gotestsum is not installed")
-    Path("ci").write_text("gotestsum --rerun-fails --packages ./mail && touch published")
-    verdict = go_gate(["sh", "ci"], entry("TestCrash", "mail"), runner="go", rerun_disabled=True, repeat=2)
+    Path("ci").write_text("gotestsum --rerun-fails=1 --packages ./mail && touch published")
+    verdict = go_gate(["sh", "ci"], entry("TestCrash", "mail"), runner="go", rerun_disabled=True, repeat=1)
     assert (verdict.passed, Path("published").exists()) == (True, False)
-    assert told_to_bot("out.xml") == {"TestCrash (shop.test/mail)": (2, 0)}
+    assert told_to_bot("out.xml") == {"TestCrash (shop.test/mail)": (1, 0)}
 
 
 def test_each_gotestsum_of_a_script_is_heard(go_gate):

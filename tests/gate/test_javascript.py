@@ -47,7 +47,7 @@ def test_in_a_workspace_each_package_is_a_scope_and_a_muted_failure_stops_none(g
 
 def test_the_projects_own_report_stays_whole_and_tells_of_the_retries(gate):
     JEST.create(Path())
-    command = ["npx", "jest", "--reporters=default", "--reporters=jest-junit"]
+    command = [*JEST.alone, "--reporters=default", "--reporters=jest-junit"]
     named_by_default = [entry | {"suite": entry["name"]} for entry in entries(JEST)]
 
     assert gate(command, *named_by_default, environ={"SCENE": "flake crash"}).passed
@@ -68,12 +68,13 @@ def test_a_step_that_fails_after_a_muted_failure_fails_the_gate(gate):
 
 def test_vitest_that_its_settings_stop_early_or_that_fails_outside_a_test_fails_the_gate(gate):
     VITEST.create(Path())
-    Path("vitest.config.mjs").write_text("export default { test: { globals: true, bail: 1 } };")
+    config = Path("vitest.config.mjs")
+    config.write_text(config.read_text().replace("globals", "bail: 1, globals"))
     with Path(VITEST.suite).open("a") as tests:
         tests.write("afterAll(() => { throw new Error('untidy'); });")
 
     verdict = gate(
-        [VITEST.program, "run"],
+        VITEST.alone,
         {"suite": VITEST.suite, "name": VITEST.flaky},
         reports=[],
         environ={"SCENE": "bug"},
@@ -103,7 +104,7 @@ def test_a_repeat_names_playwrights_project_if_the_projects_own_report_does(gate
     config = Path("playwright.config.js")
     config.write_text(config.read_text().replace("outputFile", "includeProjectInTestName: true, outputFile"))
     listed = {"suite": PLAYWRIGHT.suite, "name": f"[api] {PLAYWRIGHT.flaky}"}
-    command = [PLAYWRIGHT.program, "test"]
+    command = PLAYWRIGHT.alone
 
     verdict = gate(command, listed, STALE, reports=[], rerun_disabled=True, repeat=1, environ={"SCENE": ""})
 
@@ -114,8 +115,8 @@ def test_a_repeat_names_playwrights_project_if_the_projects_own_report_does(gate
 def test_a_rerun_disabled_job_passes_when_the_listed_tests_are_all_elsewhere(gate, project):
     project.create(Path())
     Path("own.xml").write_text("of an earlier run")
-    flags = ["run", "--reporter", "junit", "--outputFile=own.xml"] if project is VITEST else []
-    command = [project.program, *flags, *(["test"] if project is PLAYWRIGHT else [])]
+    flags = ["--reporter", "junit", "--outputFile=own.xml"] if project is VITEST else []
+    command = [*project.alone, *flags]
 
     verdict = gate(command, STALE, reports=[], rerun_disabled=True)
 
@@ -132,7 +133,7 @@ def test_a_crash_that_jest_gets_over_is_recorded_and_does_not_fail_the_gate(gate
             fs.writeFileSync('tried', '');
             process.exit(1);
         });""")
-    command = [JEST.program, "--workerIdleMemoryLimit=4GB"]  # the limit forces a worker
+    command = [*JEST.alone, "--workerIdleMemoryLimit=4GB"]  # the limit forces a worker
 
     assert gate(command, reports=[], output=Path("out.xml")).passed
 
@@ -157,7 +158,7 @@ def test_in_a_package_the_names_from_a_json_report_are_skipped_and_retried(gate,
     JEST.create(Path("api"))
     monkeypatch.chdir("api")
     listed = [entry | {"suite": f"api/{JEST.suite}"} for entry in entries(JEST)]
-    command = ["node_modules/.bin/jest", "--json", "--outputFile=own.json"]
+    command = [*JEST.alone, "--json", "--outputFile=own.json"]
     options = {"reports": ["own.json"], "disabled_list": "../disabled.json", "runner": "jest"}
 
     verdict = gate(command, *listed, environ={"SCENE": "flake crash"}, **options)

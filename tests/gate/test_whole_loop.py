@@ -27,10 +27,10 @@ def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(
     project.create(checkout := tmp_path / "checkout")
     bot.policy(POLICY)
 
-    def ci(scene, **options):
+    def ci(scene, command=project.alone, **options):
         (checkout / "disabled.json").write_text(json.dumps(bot("export").json))
         (checkout / "tried").unlink(missing_ok=True)
-        asked = GateOptions(project.command, disabled_list="disabled.json", output=Path("out.xml"), **options)
+        asked = GateOptions(command, disabled_list="disabled.json", output=Path("out.xml"), **options)
         with chdir(checkout):
             verdict = run_gate(asked, {**os.environ, "SCENE": scene})
         return verdict, (checkout / "out.xml").read_text()
@@ -56,7 +56,7 @@ def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(
     assert bot.disabled() == {project.flaky: ("mute", ["linux"]), project.crashing: ("skip", ["linux"])}
 
     # The flake is retried, and the crash is skipped.
-    verdict, _ = retried = ci("flake crash")
+    verdict, _ = retried = ci("flake crash", project.command)
     assert (verdict.passed, names(verdict.forgiven)) == (True, [project.flaky])
     assert [(tried.failures, tried.passes) for tried in verdict.repeated.values()] == [(1, 1)]
     push(github, repo, job(retried))
@@ -68,7 +68,7 @@ def test_a_flake_and_a_crash_are_disabled_guarded_repeated_and_closed(
 
     # Both are mended, and are repeated until they come back.
     capfd.readouterr()
-    verdict, _ = repeats = ci("", rerun_disabled=True, repeat=2)
+    verdict, _ = repeats = ci("", project.command, rerun_disabled=True, repeat=2)
     assert "\nthe next step ran" not in capfd.readouterr().out
     assert {test.name: tried.passes for test, tried in verdict.repeated.items()} == {
         project.flaky: 2,

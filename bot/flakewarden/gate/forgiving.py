@@ -50,6 +50,7 @@ class Forgiver:
         return not (self.found.failed or self.problems or self.tries.problems)
 
     def _settle_run(self, command: GatedCommand, run: GatedRun) -> None:
+        """A script's bad status may have other causes too, so it must succeed without what is forgiven."""
         found, self.tries = self._sort(command, run, self.tries)
         newly_forgiven = found.forgiven.keys() - found.echoes - self.found.forgiven.keys()
         self.found.absorb(found)
@@ -70,19 +71,13 @@ class Forgiver:
     def _sort(self, command: GatedCommand, run: GatedRun, earlier: Tries) -> tuple[SortedFailures, Tries]:
         """After any tries that are still to be made. Gives those together with the `earlier` ones."""
         listings = [respelt(listing, run.report) for listing in self._listings]
-        failures = failures_in(run)
-        listed = listings_by_test(listings, failures, command.scope)
-        has_bug = any(test not in listed and failures[test].doubt is not Doubt.PARENT for test in failures)
-        is_unclear = not command.can_go_past_failures(run) and script_problems(run)
-        # A try that passed might start a script's later steps, although the gate is sure to fail.
-        if run.out_of_reach or (command.is_script and (has_bug or is_unclear)):
-            tries = Tries()
-        else:
+        tries = Tries()
+        if _may_try_again(command, run, listings):
             tries = try_listed(command, run, listings, self._repeat, done=earlier.results)
         tries.absorb(earlier)
-        failures |= {test: result for test, result in tries.results.items() if result.failures}
+        tried = {test: result for test, result in tries.results.items() if result.failures}
         retried = tries.results.keys() - tries.unreached
-        return sort_failures(failures, listings, command.scope, retried), tries
+        return sort_failures(failures_in(run) | tried, listings, command.scope, retried), tries
 
     def _check_parents(self, command: GatedCommand) -> None:
         """Go's `t.Fail` prints nothing, so a failed subtest would cover for it."""
@@ -90,10 +85,21 @@ class Forgiver:
             return
         command.leave_out(self.found.forgiven.keys() - self.found.echoes)
         run = command.run_only(parents, f"{counted(len(parents), 'parent')}, without the forgiven subtests")
-        failures = failures_in(run)
-        own = {
-            test: failures[test] for test in parents if test in failures and failed_silently(failures[test])
-        }
+        silent = {test: result for test, result in failures_in(run).items() if failed_silently(result)}
+        own = {parent: silent[parent] for parent in parents if parent in silent}
         found = sort_failures(own, self._listings, command.scope, retried=())
         found.failed = dict.fromkeys(found.failed, "it fails without its forgiven subtests too")
         self.found.absorb(found)
+
+
+def _may_try_again(command: GatedCommand, run: GatedRun, listings: Sequence[Listing]) -> bool:
+    """Not a script that is sure to fail the gate: a try that passed might start its later steps."""
+    if run.out_of_reach:
+        return False
+    if not command.is_script:
+        return True
+    failures = failures_in(run)
+    unlisted = failures.keys() - listings_by_test(listings, failures, command.scope)
+    if any(failures[test].doubt is not Doubt.PARENT for test in unlisted):
+        return False
+    return command.can_go_past_failures(run) or not script_problems(run)

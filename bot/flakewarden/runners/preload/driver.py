@@ -21,12 +21,10 @@ class PreloadDriver(Driver):
     waits = True
 
     def __init__(self, program: str) -> None:
-        self._sign = re.compile(
-            rf"(?<![\w.=-])(?:{program}|{_STARTS_SCRIPTS})(?:\.cmd|\.[cm]?js)?(?![\w./\\-])"
-        )
+        self._program = program
 
     def recognises(self, command: Sequence[str]) -> bool:
-        return self._sign.search(" ".join(command)) is not None
+        return _may_start(self._program, command)
 
     def may_reach(self, scope: str, working_scope: str) -> bool:
         """Each package of a workspace is a scope, and picks its own tests."""
@@ -66,6 +64,9 @@ class PreloadDriver(Driver):
 
 
 def with_witness(launch: Launch, orders: Orders) -> Launch:
+    """Other commands are left alone, since some programs that embed Node refuse its options."""
+    if not _may_start("jest|vitest|playwright|mocha|node", launch.command):
+        return launch
     return _preloading(launch, "witness.cjs", FLAKEWARDEN_ALARMS=str(orders.folder / _ALARMS))
 
 
@@ -73,6 +74,11 @@ def witnessed(orders: Orders) -> list[str]:
     """What runners under Node left out of the project's own reports, as clauses."""
     alarms = orders.folder / _ALARMS
     return list(dict.fromkeys(alarms.read_text("utf-8").splitlines())) if alarms.exists() else []
+
+
+def _may_start(programs: str, command: Sequence[str]) -> bool:
+    sign = rf"(?<![\w.=-])(?:{programs}|{_STARTS_SCRIPTS})(?:\.cmd|\.[cm]?js)?(?![\w./\\-])"
+    return re.search(sign, " ".join(command)) is not None
 
 
 def _preloading(launch: Launch, script: str, **variables: str) -> Launch:

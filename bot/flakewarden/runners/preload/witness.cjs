@@ -23,7 +23,7 @@ function overhear(listen) {
 
 function overhearMocha() {
   overhear((runner, event, test) => {
-    if (event === 'fail' && runner.suite && (runner.suite._bail || test?.parent?._bail)) {
+    if (event === 'fail' && runner.suite && test && test.parent && (test.parent._bail || runner.suite._bail)) {
       soundAlarm('Mocha is set to stop at a failure. Turn off `bail`, so that the other tests run');
     }
   });
@@ -33,16 +33,17 @@ function overhearMocha() {
 function overhearNode() {
   let lastNesting = 0;
   overhear((_, event, test) => {
-    if (event !== 'test:pass' && event !== 'test:fail') return;
+    if ((event !== 'test:pass' && event !== 'test:fail') || !test || !test.details) return;
     const isParent = test.nesting < lastNesting;
     lastNesting = test.nesting;
-    if (event === 'test:fail' && isParent && !test.todo && test.details.error.failureType !== 'subtestsFailed') {
+    const { error } = test.details;
+    if (isParent && error && error.failureType !== 'subtestsFailed' && !test.todo) {
       soundAlarm(`${test.name} failed outside its subtests`);
     }
   });
 }
 
-if (/[\\/]_?mocha(\.js|[\\/]lib[\\/]cli(?:[\\/]cli\.c?js)?)?$/.test(process.argv[1])) overhearMocha();
+if (/[\\/]_?mocha(\.js|[\\/]lib[\\/]cli[\\/]cli\.c?js)?$/.test(process.argv[1])) overhearMocha();
 if (process.env.NODE_TEST_CONTEXT || process.execArgv.includes('--test')) overhearNode();
 
 module.exports = { soundAlarm };
