@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from pyroaring import BitMap
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, Executable, Row, bindparam, select, update
 
 from flakewarden.db.database import Database
 from flakewarden.db.schema import former_names, repositories, runs
@@ -123,8 +124,13 @@ def _displace(connection: Connection, repository: RepositoryRow) -> None:
 
 
 def _one(connection: Connection, **where: Any) -> RepositoryRow | None:
-    row = connection.execute(select(repositories).filter_by(**where)).one_or_none()
+    row = connection.execute(_query_by(*where), where).one_or_none()
     return _repository(row) if row else None
+
+
+@cache  # every stage of a sync asks, and building the query takes longer than running it
+def _query_by(column: str) -> Executable:
+    return select(repositories).where(repositories.c[column] == bindparam(column))
 
 
 def _set(connection: Connection, repository_id: int, **values: Any) -> None:

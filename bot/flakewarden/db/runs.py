@@ -30,6 +30,7 @@ class Runs:
     def __init__(self, database: Database, repository_id: int) -> None:
         self._database, self._repository_id = database, repository_id
         self._own = runs.c.repository_id == repository_id
+        self._newest = self._where(runs.c.trusted).order_by(runs.c.created_at.desc()).limit(window.MOST_RUNS)
 
     def note(self, statuses: Iterable[RunStatus]) -> None:
         """Record what a listing shows. A stale one moves nothing back."""
@@ -66,8 +67,7 @@ class Runs:
             connection.execute(statement, row)
 
     def window_start(self, policy: Policy, now: datetime) -> datetime:
-        query = self._where(runs.c.trusted).order_by(runs.c.created_at.desc()).limit(window.MOST_RUNS)
-        with self._database.reading() as connection, connection.execute(query) as rows:
+        with self._database.reading() as connection, connection.execute(self._newest) as rows:
             return window.window_start(map(run_of, rows), policy, now)
 
     def read_from(self, policy: Policy, now: datetime) -> datetime:

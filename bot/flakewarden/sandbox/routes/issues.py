@@ -34,7 +34,8 @@ def get_issue(call: Call, repo: SandboxRepository, number: int) -> Response:
 
 @routes.on("GET", "/repos/{repo}/issues/{number}/events")
 def list_events(call: Call, repo: SandboxRepository, number: int) -> Response:
-    return page(call, open_conversation(call, repo, number).events, lambda it: shapes.event(repo, it))
+    events = open_conversation(call, repo, number).events
+    return page(call, events, lambda event: shapes.event(repo, event))
 
 
 @routes.on("POST", "/repos/{repo}/issues")
