@@ -3,9 +3,11 @@ import os
 import shutil
 import uuid
 from contextlib import closing
+from functools import cache
 
 import psycopg
 import pytest
+from cryptography.hazmat.primitives import serialization
 from hypothesis import HealthCheck, settings
 from sqlalchemy import Engine, event
 from sqlalchemy.engine.default import DefaultDialect
@@ -75,9 +77,14 @@ def bot(github, repo, database_url, tmp_path, monkeypatch):
     return Bot(github, database_url, tmp_path, monkeypatch)
 
 
+# Every App in the sandbox has the same key, and checking it takes longer than a sync.
+_load_key_once = cache(serialization.load_pem_private_key)
+
+
 @pytest.fixture
-def installation(bot, github, repo):
+def installation(bot, github, repo, monkeypatch):
     """Makes the bot an App that is installed on `repo`, with every secret set."""
+    monkeypatch.setattr(serialization, "load_pem_private_key", _load_key_once)
     app = github.add_app()
     bot.set(
         GITHUB_TOKEN=None,

@@ -6,7 +6,6 @@ import sys
 from itertools import takewhile
 
 import httpx
-import pytest
 
 
 def start(folder, *arguments):
@@ -62,9 +61,9 @@ def test_the_demo_tells_its_story_serves_its_dashboard_and_leaves_nothing_behind
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("flags", "message"), [(["--serve"], "Cannot listen"), ([], "Add --serve")])
-def test_a_port_that_cannot_be_used_is_refused_before_the_story(tmp_path, flags, message):
+def test_a_port_that_cannot_be_used_is_refused_before_the_story(bot, tmp_path):
+    assert "Add --serve" in bot("demo", "--port", 8000, status=2).err
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        demo = start(tmp_path, *flags, "--port", str(taken.getsockname()[1]))
+        demo = start(tmp_path, "--serve", "--port", str(taken.getsockname()[1]))
         (line,) = demo.communicate(timeout=60)[0].splitlines()
-    assert (demo.returncode, message in line) == (2, True)
+    assert (demo.returncode, "Cannot listen" in line) == (2, True)

@@ -1,9 +1,10 @@
 import pytest
 
-from tests.web.site import open_site
+from tests.web.site import Site, open_warden
 
 
 @pytest.fixture
 def new_site(github, database_url):
-    with open_site(github, database_url) as site:
-        yield site
+    """With no server."""
+    with open_warden(github, database_url) as warden:
+        yield Site(None, github, warden)

@@ -1,13 +1,12 @@
 import pytest
 
-from tests.service.running import Process
+from tests.service.running import Process, hurry
 
 
 @pytest.fixture(autouse=True)
-def _no_scheduled_sync(request):
-    """A sync that the clock happened to start would hide a webhook that did nothing."""
+def _no_waiting(request, monkeypatch):
     if "bot" in request.fixturenames:
-        request.getfixturevalue("bot").policy('schedule = "0 0 29 2 *"')
+        hurry(request.getfixturevalue("bot"), monkeypatch)
 
 
 @pytest.fixture

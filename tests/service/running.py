@@ -26,12 +26,20 @@ def eventually(condition):
     deadline, pause = time.monotonic() + _PATIENCE, 0.02
     while not (found := condition()):
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(pause := min(pause * 1.5, 0.5))
+        time.sleep(pause := min(pause * 1.5, 0.15))
     return found
 
 
+def hurry(bot, monkeypatch):
+    """No delays for a service in threads, and no scheduled sync: it would hide a webhook that did nothing."""
+    bot.policy('schedule = "0 0 29 2 *"')
+    monkeypatch.setattr("flakewarden.service.task._BURST_SECONDS", 0.02)
+    monkeypatch.setattr("flakewarden.service.daemon._MERGE_SECONDS", 0)
+
+
 class Client(httpx.Client):
-    def __init__(self, url):
+    def __init__(self, url, queue=None):
+        self._queue = queue  # if it is in this process, and so cheaper to ask than /metrics
         super().__init__(base_url=url, timeout=_PATIENCE, follow_redirects=True, verify=NO_TLS)
 
     def deliver(self, webhook):
@@ -51,7 +59,7 @@ class Client(httpx.Client):
         return found and float(found[1])
 
     def settle(self):
-        eventually(lambda: self.metric("queued_tasks") == 0)
+        eventually(lambda: (self._queue.backlog() if self._queue else self.metric("queued_tasks")) == 0)
 
 
 @contextmanager
@@ -63,9 +71,10 @@ def in_threads(bot, *, loopback=True, dry_run=False, settled=True):
             service.working(),
             serving(create_app(service, loopback=loopback), "127.0.0.1", 0) as url,
             service.scheduled(),
-            Client(url) as client,
+            Client(url, service.queue) as client,
         ):
-            eventually(lambda: not (settled and service.queue.backlog()))
+            if settled:
+                client.settle()
             yield client
 
 

@@ -155,7 +155,7 @@ def test_events_follow_a_rename_and_not_a_new_holder_of_the_old_name(bot, github
 
 
 def test_the_schedule_catches_up_after_an_outage(bot, github, repo, installation, monkeypatch):
-    monkeypatch.setattr("flakewarden.service.daemon.Crontab", lambda _: IntervalTrigger(seconds=1))
+    monkeypatch.setattr("flakewarden.service.daemon.Crontab", lambda _: IntervalTrigger(seconds=0.3))
     flake(github, repo)
     github.fail(faults.server_error(), times=None)
     with in_threads(bot, settled=False) as client:

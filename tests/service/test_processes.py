@@ -65,9 +65,11 @@ def test_a_killed_workers_task_is_taken_over(
     bot, github, repo, installation, postgres_url, start, finished_runs
 ):
     bot.set(FLAKEWARDEN_DATABASE_URL=postgres_url)
-    processes = [start("serve", "--port", 0), start("serve", "--port", 0), start("worker"), start("worker")]
+    processes = [start("serve", "--port", 0), start("serve", "--port", 0)]
+    processes += [start("worker", "--metrics-port", 0), start("worker")]
     for worker in processes[2:]:
         worker.says("Working for")
+    assert_serves_only_metrics(processes[2])
     with processes[0].client() as first, processes[1].client() as second:
         eventually(lambda: first.disabled() == [])
         first.settle()
@@ -103,6 +105,13 @@ def test_a_killed_workers_task_is_taken_over(
         assert connection.execute("SELECT count(*) FROM sources").fetchone() == (12,)
 
 
+def assert_serves_only_metrics(process):
+    with process.client() as client:
+        assert client.metric("queued_tasks") is not None
+        assert [client.get(path).status_code for path in ("/healthz", "/metrics")] == [200, 401]
+        assert client.get(LIST, headers=READER).status_code == 404
+
+
 @contextmanager
 def frozen(processes):
     for process in processes:
@@ -122,13 +131,14 @@ def announce(bot, installation, run):
 
 
 def test_the_daemon_syncs_at_start_despite_a_failing_repository(bot, github, repo, start, finished_runs):
-    bot.set(GITHUB_REPOSITORY=None)
+    bot.set(GITHUB_REPOSITORY=None, FLAKEWARDEN_API_TOKEN=API_TOKEN)
     bot.policy('repositories = ["acme/gone", "acme/widgets"]')
     finished_runs(3)
 
-    daemon = start("daemon")
+    daemon = start("daemon", "--metrics-port", 0)
     daemon.says("error +acme/gone: GitHub has no repository")
     daemon.says("info +acme/widgets: Opened #1")
+    assert_serves_only_metrics(daemon)
     daemon.stop()
 
     assert daemon.log.endswith("Stopped.\n")
@@ -173,15 +183,3 @@ def _own_logging(monkeypatch):
     yield
     logging.captureWarnings(False)
     logging.getLogger("flakewarden").setLevel(logging.NOTSET)
-
-
-@pytest.mark.parametrize("command", ["daemon", "worker"])
-def test_a_daemon_or_worker_serves_metrics_and_nothing_else(bot, installation, start, request, command):
-    if command == "worker":
-        bot.set(FLAKEWARDEN_DATABASE_URL=request.getfixturevalue("postgres_url"))
-    process = start(command, "--metrics-port", 0)
-    with process.client() as client:
-        assert client.metric("queued_tasks") is not None
-        assert [client.get(path).status_code for path in ("/healthz", "/metrics")] == [200, 401]
-        assert client.get(LIST, headers=READER).status_code == 404
-    process.stop()

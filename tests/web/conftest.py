@@ -9,14 +9,14 @@ from tests.web.site import TOKEN, add_crowd, add_odd, add_widgets, open_site
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
+def site(tmp_path_factory, migrated_sqlite):
     """Shared, so no test may change it."""
     folder = tmp_path_factory.mktemp("dashboard")
     with pytest.MonkeyPatch.context() as patch, Sandbox() as github:
         patch.setenv("no_proxy", "127.0.0.1")
-        with open_site(github, f"sqlite:///{folder}/site.db") as site:
+        with open_site(github, f"sqlite:///{shutil.copy(migrated_sqlite, folder)}") as site:
             add_widgets(site)
-            add_crowd(site)
+            add_crowd(site, folder)
             add_odd(site, folder)
             site.sync(github.add_repository("acme/empty"))
             yield site
@@ -34,7 +34,10 @@ def browser():
     program = shutil.which("chromium") or shutil.which("google-chrome")
     need(program, "The dashboard's tests need chromium or google-chrome on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--no-proxy-server"])
+        yield playwright.chromium.launch(
+            executable_path=program,
+            args=["--no-proxy-server", "--disable-gpu", "--disable-software-rasterizer"],
+        )
 
 
 @pytest.fixture(scope="module")

@@ -30,7 +30,7 @@ ODD_FAILURE = f"</pre><script>alert(1)</script> leaked {GITHUB_TOKEN}"
 
 @dataclass
 class Site:
-    url: str
+    url: str | None
     github: Sandbox
     warden: Warden
 
@@ -55,8 +55,7 @@ class Site:
         ingest(ours, [Source(folder / "junit.xml", "junit.xml")], Upload(**about))
 
 
-@contextmanager
-def open_site(github, database_url, *, token=TOKEN, **settings):
+def open_warden(github, database_url, *, token=TOKEN, **settings):
     settings = Settings.model_construct(
         database_url=SecretStr(database_url),
         token=SecretStr(github.token),
@@ -64,8 +63,12 @@ def open_site(github, database_url, *, token=TOKEN, **settings):
         api_token=token and SecretStr(token),
         **settings,
     )
-    policy = parse_policy(b"github.write_interval = 0", "policy")
-    with closing(Warden(settings, policy, clock=github.now)) as warden:
+    return closing(Warden(settings, parse_policy(b"github.write_interval = 0", "policy"), clock=github.now))
+
+
+@contextmanager
+def open_site(github, database_url, **settings):
+    with open_warden(github, database_url, **settings) as warden:
         app = create_app(Service(warden), loopback=True)
         with serving(app, "127.0.0.1", 0) as url:
             yield Site(url, github, warden)
@@ -98,14 +101,14 @@ def add_widgets(site):
     site.sync(repo)
 
 
-def add_crowd(site):
+def add_crowd(site, folder):
     """More suspects and commits than fit on a page."""
     repo = site.github.add_repository("acme/crowd")
     sound = {f"test_sound_{number}": PASS for number in range(200)}
     push(site.github, repo, job(LINUX, sound | {f"test_{number:02}": RETRIED for number in range(45)}))
-    for _ in range(31):
-        push(site.github, repo, job())
     site.sync(repo)
+    for number in range(31):
+        site.upload("acme/crowd", folder, junit({"test_sound": PASS}), job=LINUX, sha=f"{number:07}")
 
 
 def add_odd(site, folder):

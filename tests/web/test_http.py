@@ -13,19 +13,15 @@ from flakewarden.sandbox import faults, webhooks
 from flakewarden.web import lists, server
 from tests.bot import API_TOKEN
 from tests.ci import LINUX, RETRIED, SUITE, TITLE, flake, junit
-from tests.service.running import LIST, READER, REPORTS, UPLOADER, dump, eventually, in_threads
+from tests.service.running import LIST, READER, REPORTS, UPLOADER, dump, eventually, hurry, in_threads
 
 REPORT, JOB = junit({"test_slice": RETRIED}), {"job": LINUX, "sha": "4f2a9c1"}
 FOR_VIEWERS = ("/", "/metrics", "/docs", "/openapi.json")
 
 
 @pytest.fixture(autouse=True)
-def _no_scheduled_sync(bot):
-    bot.policy('schedule = "0 0 29 2 *"')
-
-
-@pytest.fixture(autouse=True)
-def _no_cache(monkeypatch):
+def _no_waiting(bot, monkeypatch):
+    hurry(bot, monkeypatch)
     monkeypatch.setattr(lists, "_FRESH_SECONDS", 0)
 
 

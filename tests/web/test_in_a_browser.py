@@ -3,7 +3,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from flakewarden.quarantine import issue_cache, queries
 from tests.ci import LINUX, SUITE, WINDOWS
 from tests.web.site import GITHUB_TOKEN, ODD_NAME, TOKEN
 
@@ -76,7 +75,7 @@ def test_the_first_page_lists_the_repositories(page, site):
     expect(page.get_by_role("heading", level=1)).to_have_text("acme/widgets")
 
 
-def test_a_repository_shows_what_is_disabled_suspect_and_broken(page, site):
+def test_a_repository_shows_what_is_disabled_suspect_broken_and_not_obeyed(page, site):
     page.goto(site.repository())
     assert rows(page, "disabled") == [
         f"test_slice {SUITE} skipped on linux 87 of 150 passes on linux @acme/views 2 days #1"
@@ -89,22 +88,11 @@ def test_a_repository_shows_what_is_disabled_suspect_and_broken(page, site):
     expect(page.locator("#losses")).to_contain_text("1 of 7 red jobs lost to flakes")
     expect(page.locator("#losses")).to_contain_text("1 CI minute lost")
 
-    page.get_by_role("link", name="#1").click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text("DISABLED test_slice")
-
-
-def test_a_repository_shows_what_was_not_read_or_obeyed(page, site):
-    page.goto(site.repository())
     for text in ("Reports missing3", "Runs unread0", "#3 by stranger", '"linx" is not a platform'):
         expect(page.locator("#problems")).to_contain_text(text)
 
-
-@pytest.mark.parametrize("name", ["test_slice", "test_cache", "test_math", "test_sound", "test_typo"])
-def test_a_verdict_is_the_one_that_why_gives(page, site, name):
-    ours = site.warden.stored("acme/widgets")
-    (verdict,) = queries.why(ours, issue_cache.cached_issues(ours).issues, name).verdicts
-    page.goto(site.test(name))
-    expect(page.locator(".reason")).to_have_text(verdict.reason)
+    page.get_by_role("link", name="#1").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("DISABLED test_slice")
 
 
 def test_a_test_shows_its_rates_and_its_failures(page, site):
@@ -129,21 +117,12 @@ def test_the_grid_tells_results_apart_without_colour_and_links_to_the_logs(page,
     expect(page.get_by_role("heading", level=1)).to_contain_text("CI #4")
 
 
-@pytest.mark.parametrize(
-    ("text", "section", "name"),
-    [
-        ("@ACME/views", "disabled", "test_slice"),
-        ("views cach", "suspects", "test_cache"),
-        ("tests/test_views.py::TestViews::test_math", "broken", "test_math"),
-        ("zip", "others", "test_zip[gz]"),
-    ],
-)
-def test_search_finds_any_test_by_name_node_id_or_owner(page, site, text, section, name):
+def test_a_search_leads_from_one_test_to_another(page, site):
     page.goto(site.test("test_sound"))
-    search(page, text)
-    expect(page.locator("main .name")).to_have_text([name])
-    page.locator(f"#{section} .name").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    search(page, "zip")
+    expect(page.locator("main .name")).to_have_text(["test_zip[gz]"])
+    page.locator("#others .name").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("test_zip[gz]")
 
 
 def test_paging_shows_each_test_once_and_keeps_the_search(page, site):
@@ -203,10 +182,15 @@ def test_the_keyboard_alone_reaches_a_test_and_can_pass_over_its_grid(page, site
     expect(page.locator(":focus")).to_contain_text("OSError")
 
 
-def test_every_page_fits_a_phone_and_is_legible_in_light_and_dark(page, site):
+def test_every_page_fits_a_phone_is_legible_in_light_and_dark_and_needs_no_other_host(page, site):
+    asked, messages = len(site.github.requests), []
+    page.on("console", lambda message: messages.append(message.text))
     page.set_viewport_size({"width": 320, "height": 640})
     for url in every_page(site):
-        page.goto(url)
+        assert "default-src 'none'" in page.goto(url).headers["content-security-policy"]
+        loaded = page.evaluate("performance.getEntriesByType('resource').map(it => it.name)")
+        assert loaded
+        assert all(name.startswith(f"{site.url}/static/") for name in loaded)
         assert page.evaluate("document.documentElement.scrollWidth") == 320, url
         backgrounds = set()
         for scheme in ("light", "dark"):
@@ -214,6 +198,8 @@ def test_every_page_fits_a_phone_and_is_legible_in_light_and_dark(page, site):
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
             assert page.evaluate(LEAST_CONTRAST) >= 4.5, (url, scheme)
         assert len(backgrounds) == 2
+    assert not [text for text in messages if "Security Policy" in text]
+    assert len(site.github.requests) == asked
 
 
 def test_the_header_of_a_phone_keeps_its_parts_apart(page, site):
@@ -222,15 +208,3 @@ def test_the_header_of_a_phone_keeps_its_parts_apart(page, site):
     brand, leave, crumb = (page.locator(name).bounding_box() for name in (".brand", ".leave", ".crumb"))
     assert brand["x"] + brand["width"] <= leave["x"]
     assert brand["y"] + brand["height"] <= crumb["y"]
-
-
-def test_pages_load_nothing_from_elsewhere_and_never_ask_github(page, site):
-    asked, messages = len(site.github.requests), []
-    page.on("console", lambda message: messages.append(message.text))
-    for url in every_page(site):
-        assert "default-src 'none'" in page.goto(url).headers["content-security-policy"]
-        loaded = page.evaluate("performance.getEntriesByType('resource').map(it => it.name)")
-        assert loaded
-        assert all(name.startswith(f"{site.url}/static/") for name in loaded)
-    assert not [text for text in messages if "Security Policy" in text]
-    assert len(site.github.requests) == asked

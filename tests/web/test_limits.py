@@ -13,6 +13,7 @@ from fastapi import FastAPI, Request
 from flakewarden.web import server
 from flakewarden.web.bodies import MIB, Bodies
 from flakewarden.web.dashboard import guesses
+from tests.service.running import NO_TLS
 from tests.web.site import TOKEN, open_site
 
 
@@ -46,7 +47,7 @@ def stall(url, size):
 
 
 def post(url, size):
-    return httpx.post(url, content=bytes(size), trust_env=False, timeout=30)
+    return httpx.post(url, content=bytes(size), verify=NO_TLS, trust_env=False, timeout=30)
 
 
 def test_stalled_bodies_get_only_so_much_room_and_never_crowd_out_a_small_one(url):
@@ -73,7 +74,7 @@ def test_a_caller_that_never_ends_its_head_is_hung_up_on(url, sent, monkeypatch)
 
 
 def test_the_login_takes_ten_wrong_tokens_a_minute(github, database_url):
-    with open_site(github, database_url) as site, httpx.Client(trust_env=False) as client:
+    with open_site(github, database_url) as site, httpx.Client(verify=NO_TLS, trust_env=False) as client:
 
         def sign_in(token):
             return client.post(f"{site.url}/login", data={"token": token}).status_code

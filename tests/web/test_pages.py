@@ -1,7 +1,10 @@
+import re
 from datetime import timedelta
 
 import pytest
+from markupsafe import escape
 
+from flakewarden.quarantine import issue_cache, queries
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SUITE, TITLE, flake, job, junit, push
 from tests.scan.build import not_installing, recover
 
@@ -98,3 +101,24 @@ def test_a_database_that_fails_is_explained(new_site):
 def test_a_search_says_when_it_left_tests_out(site, monkeypatch, most, is_cut):
     monkeypatch.setattr("flakewarden.insights.search.MOST_FOUND", most)
     assert ("only the first" in site.get(site.repository("acme/crowd"), params={"q": "sound"}).text) is is_cut
+
+
+@pytest.mark.parametrize("name", ["test_slice", "test_cache", "test_math", "test_sound", "test_typo"])
+def test_a_verdict_is_the_one_that_why_gives(site, name):
+    ours = site.warden.stored("acme/widgets")
+    (verdict,) = queries.why(ours, issue_cache.cached_issues(ours).issues, name).verdicts
+    assert f'<p class="reason">{escape(verdict.reason)}</p>' in site.get(site.test(name)).text
+
+
+@pytest.mark.parametrize(
+    ("text", "section", "name"),
+    [
+        ("@ACME/views", "disabled", "test_slice"),
+        ("views cach", "suspects", "test_cache"),
+        ("tests/test_views.py::TestViews::test_math", "broken", "test_math"),
+    ],
+)
+def test_search_finds_any_test_by_name_node_id_or_owner(site, text, section, name):
+    page = site.get(site.repository(), params={"q": text}).text.replace("<wbr>", "")
+    assert re.findall(r'<section class="card" id="(\w+)"', page) == [section]
+    assert re.findall(r'class="name"[^>]*>([^<]*)', page) == [name]

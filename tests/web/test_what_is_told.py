@@ -16,6 +16,7 @@ from flakewarden.sync import sync
 from flakewarden.views import disabled, verdicts
 from tests.ci import FAIL, LINUX, PASS, RETRIED, SKIP, SUITE, TITLE, WINDOWS, flake, job, junit, push, rerun
 from tests.scan.build import failing, green, recover
+from tests.service.running import NO_TLS
 from tests.web.site import TOKEN
 
 DAY = timedelta(days=1)
@@ -198,5 +199,5 @@ def test_long_names_keep_their_ends(new_site, tmp_path):
 def test_a_mistyped_address_gives_a_browser_a_page_and_a_program_json(site):
     for accept, kind in (("text/html,*/*", "text/html"), ("*/*", "application/json")):
         headers = {"Accept": accept, "Authorization": f"Bearer {TOKEN}"}
-        response = httpx.get(f"{site.url}/repo/acme", headers=headers, trust_env=False)
+        response = httpx.get(f"{site.url}/repo/acme", headers=headers, verify=NO_TLS, trust_env=False)
         assert (response.status_code, kind in response.headers["content-type"]) == (404, True)

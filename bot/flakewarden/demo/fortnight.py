@@ -42,7 +42,7 @@ class Fortnight:
         self._listed = {TestId(entry["suite"], entry["name"]): entry for entry in disabled["tests"]}
         end = self._github.now() + timedelta(days=1)
         self._nightly()
-        pushes = self._luck.randint(3, 6)
+        pushes = self._luck.randint(2, 4)
         for number in range(pushes):
             self._github.advance((end - self._github.now()) / (pushes - number) - timedelta(hours=1))
             self._push(is_first=number == 0)

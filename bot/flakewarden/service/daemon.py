@@ -23,6 +23,7 @@ from flakewarden.service.worker import Worker
 log = logging.getLogger(__name__)
 
 _PRUNE_SCHEDULE = "17 3 * * *"
+_MERGE_SECONDS = 2  # every server keeps the same schedule, and this delay makes their tasks one
 _GRACE_SECONDS = 7  # with the HTTP server's own, less than the ten after which Docker kills
 
 
@@ -79,8 +80,7 @@ class Service:
 
     def _put_now_and_on(self, schedule: Crontab, kind: TaskKind) -> None:
         self._put(kind, delay=0)
-        # Every server does this at the same moment, and the delay makes their tasks one.
-        self._scheduler.add_job(self._put, schedule, args=(kind,), kwargs={"delay": 2})
+        self._scheduler.add_job(self._put, schedule, args=(kind,), kwargs={"delay": _MERGE_SECONDS})
 
     def _put(self, kind: TaskKind, *, delay: float) -> None:
         try:

@@ -5,13 +5,13 @@ from flakewarden.context import Newcomer, StoredRepo, Warden
 from flakewarden.github.webhooks import Event, InstallationChanged, IssueChanged, RunChanged
 from flakewarden.issues.reading import is_ours
 from flakewarden.model.jobs import RunStatus
-from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon
+from flakewarden.service.task import Queue, Task, TaskKind, reconcile_soon, sync_all_soon
 
 
 def schedule(warden: Warden, queue: Queue, event: Event) -> bool:
     """Whether the event is any of our business."""
     if isinstance(event, InstallationChanged):
-        queue.put(Task(TaskKind.SYNC_ALL), delay=1)
+        sync_all_soon(queue)
         return True
     name = event.repository
     stored = warden.storage.repositories.find(name)

@@ -23,6 +23,7 @@ class Pool(StrEnum):
 
 
 THREADS = {Pool.QUICK: 2, Pool.SLOW: 3}
+_BURST_SECONDS = 0.5  # a task waits this long, so that a burst of events becomes one
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,14 @@ class Queue(Protocol):
     def stop(self) -> None: ...
 
 
+def sync_all_soon(queue: Queue) -> None:
+    queue.put(Task(TaskKind.SYNC_ALL), delay=_BURST_SECONDS)
+
+
 def reconcile_soon(queue: Queue, repository: str) -> None:
-    """The delay lets a burst of events become one task."""
-    queue.put(Task(TaskKind.RECONCILE, repository), delay=0.5)
+    queue.put(Task(TaskKind.RECONCILE, repository), delay=_BURST_SECONDS)
 
 
 def consider_soon(queue: Queue, repository: str) -> None:
     """For results that came with no request, and as a rule call for none."""
-    queue.put(Task(TaskKind.CONSIDER, repository), delay=0.5)
+    queue.put(Task(TaskKind.CONSIDER, repository), delay=_BURST_SECONDS)
