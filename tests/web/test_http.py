@@ -145,6 +145,7 @@ def test_a_bad_request_gets_a_clear_refusal_and_changes_nothing(
         (upload(params={"job": LINUX}), 400, "sha is missing"),
         (upload(params=JOB | {"brnach": "fix"}), 400, "brnach is unknown"),
         (upload(params=JOB | {"at": "yesterday"}), 400, "at is not valid"),
+        (upload(params=JOB | {"started_at": "2999-01-01T00:00:00Z"}), 400, "after the job's end"),
         (upload(params=JOB | {"attempt": 0}), 400, "attempt"),
         (upload(url="/api/repos/acme/wigdets/reports"), 404, "acme/wigdets"),
         (upload(url="/api/repos/acme/a%00b/reports"), 400, "not a repository"),
