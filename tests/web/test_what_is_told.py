@@ -201,3 +201,10 @@ def test_a_mistyped_address_gives_a_browser_a_page_and_a_program_json(site):
         headers = {"Accept": accept, "Authorization": f"Bearer {TOKEN}"}
         response = httpx.get(f"{site.url}/repo/acme", headers=headers, verify=NO_TLS, trust_env=False)
         assert (response.status_code, kind in response.headers["content-type"]) == (404, True)
+
+
+def test_a_quiet_repositorys_charts_begin_with_its_first_result(new_site, github, repo):
+    rerun(github, push(github, repo, job(test_a=FAIL)), job(test_a=PASS))
+    new_site.sync(repo)
+    github.advance(20 * DAY)
+    assert "1 of 1 red job lost" in shown(new_site, new_site.repository())
