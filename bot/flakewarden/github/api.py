@@ -156,7 +156,6 @@ class Api:
         if reply.status < 300:
             return reply
         if until := _limited_until(reply, self.clock()):
-            self.budget.allowance.note_refusal(until=until)
             raise RateLimitedError(until)
         said = f"GitHub answered {reply.request} with {reply.status}{_message(reply)}."
         if reply.status == 401:

@@ -20,7 +20,7 @@ _SHORTEST_TURN = 10  # a smaller share would read nothing
 _FOR_OTHER_WORKFLOWS = 200  # a fifth of what a workflow's token has
 _FOR_LAST_REDS = 30  # red runs come unevenly, and in the hour's last minutes nothing else is kept for them
 _MARGIN = 0.1  # of the limit
-_SILENCE = timedelta(minutes=1)  # after a refusal, as GitHub may ban a client that keeps asking
+_SILENCE = timedelta(minutes=1)  # once none is left, as GitHub may ban a client that keeps asking
 
 
 class Priority(IntEnum):
@@ -68,6 +68,7 @@ class _Window:
     limit: int
     remaining: int
     resets_at: datetime
+    told_at: datetime
 
     def scaled(self, requests: int) -> float:
         return requests * min(self.limit / _SMALL_LIMIT, 1)
@@ -87,7 +88,6 @@ class Allowance:
         self.clock = clock
         self.is_shared = False  # with the repository's other workflows
         self._window: _Window | None = None
-        self._refusal: tuple[datetime, datetime] | None = None  # when it came, and when the limit ends
 
     @property
     def window(self) -> _Window | None:
@@ -99,17 +99,13 @@ class Allowance:
         told = [headers.get(f"x-ratelimit-{name}", "") for name in ("limit", "remaining", "reset")]
         if all(map(str.isdecimal, told)):
             limit, remaining, reset = map(int, told)
-            self._window = _Window(limit, remaining, datetime.fromtimestamp(reset + 1, UTC))
-
-    def note_refusal(self, *, until: datetime) -> None:
-        self._refusal = self.clock(), until
+            self._window = _Window(limit, remaining, datetime.fromtimestamp(reset + 1, UTC), self.clock())
 
     def check(self) -> None:
-        """Refuses what GitHub has just said that it will."""
-        if refusal := self._refusal:
-            refused_at, until = refusal
-            if refused_at <= self.clock() < min(refused_at + _SILENCE, until):
-                raise RateLimitedError(until)
+        """Refuses if GitHub has just said that no request is left."""
+        window = self.window
+        if window and not window.remaining and abs(self.clock() - window.told_at) < _SILENCE:
+            raise RateLimitedError(window.resets_at)
 
 
 class Budget:
