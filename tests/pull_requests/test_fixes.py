@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from flakewarden.sandbox import SandboxJob
-from tests.ci import FAIL, LINUX, PASS, RETRIED, SKIP, SUITE, flake, job, push
+from tests.ci import FAIL, LINUX, PASS, RERUN_LINUX, RETRIED, SKIP, SUITE, flake, job, push, rerun
 from tests.collect import logs
 from tests.plugin.project import Project
 from tests.pull_requests.build import FLAKY, NEW, TURNED_ON, reporting, said, sections
@@ -74,6 +74,52 @@ def test_the_comment_weighs_real_pytests_repeats_a_single_pass_and_a_skip(bot, g
     assert bot("export").json["tests"][0]["fails_one_in"] == 7
 
 
+def tried(attempts, name=LINUX, **properties):
+    """As the plugin records it."""
+    properties["attempts"] = ",".join({"P": "passed", "F": "failed"}[attempt] for attempt in attempts)
+    if "F" in attempts:
+        properties["failure"] = "AssertionError: 1 != 2"
+    inner = "".join(
+        f'<property name="flakewarden.{key}" value="{text}"/>' for key, text in properties.items()
+    )
+    inner = f"<properties>{inner}</properties>"
+    if "P" not in attempts:
+        inner += "<failure>AssertionError: 1 != 2</failure>"
+    report = f'<testsuite><testcase classname="{SUITE}" name="test_slice">{inner}</testcase></testsuite>'
+    return replace(reporting(report, "success" if "P" in attempts else "failure"), name=name)
+
+
+@pytest.mark.parametrize(
+    ("flakes", "since", "is_proof"),
+    [
+        (["F"], [], False),
+        (["FP", "FFFFF"], [], False),
+        (["FP"], [tried("PP", RERUN_LINUX, cause="It fails after test_a.&#10;pytest")], False),
+        (["FP"], [tried("P" * 50, RERUN_LINUX), tried("FP")], False),
+        (["F"], [tried("PPFPP", RERUN_LINUX)], True),
+    ],
+    ids=["never retried", "outlasts its retries", "has a cause", "passes alone", "fails some repeats"],
+)
+def test_repeats_prove_a_fix_only_of_a_flake_that_comes_and_goes_in_a_job(
+    bot, github, repo, flakes, since, is_proof
+):
+    for attempts in (flakes * 3)[:3]:
+        for _ in range(4):
+            push(github, repo, tried("P"))
+        run = push(github, repo, tried(attempts))
+        if "P" not in attempts:
+            rerun(github, run, tried("P"))
+    bot.sync()
+    for ran in since:
+        push(github, repo, ran)
+    pull = repo.open_pull_request("Mend", "Fixes #1")
+    push(github, repo, tried("P" * 50), pull_request=pull)
+    bot.sync()
+    assert "passed 50 times in 1 job." in said(pull)
+    assert ("under 1%" in said(pull)) is is_proof
+    assert ("so each job counts once. **That is no proof yet.**" in said(pull)) is not is_proof
+
+
 def test_a_green_log_tells_a_pass_from_a_skip_and_unopened_runs_count(bot, github, repo):
     for _ in range(3):
         for _ in range(5):
@@ -84,7 +130,7 @@ def test_a_green_log_tells_a_pass_from_a_skip_and_unopened_runs_count(bot, githu
     push(github, repo, logs.passing(), pull_request=passed)
     push(github, repo, logs.passing(marks="s.", summary="1 passed, 1 skipped"), pull_request=skipped)
     bot.sync()
-    assert "passed in 1 job. **That is no proof yet.** It used to fail about 1 try in 7" in said(passed)
+    assert "passed in 1 job. **That is no proof yet.** It used to fail about 1 job in 7" in said(passed)
     assert "nothing was proved" in said(skipped)
 
 

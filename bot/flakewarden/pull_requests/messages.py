@@ -171,17 +171,28 @@ def _trial(trial: Trial, *, pending: bool) -> str:
 
 def _strength(trial: Trial) -> str:
     """How much its passes show."""
-    if not trial.fails_one_in:
-        ruled_out = _rarest_ruled_out(trial.passes)
-        shown = f"rules out only a flake of 1 try in {ruled_out} or worse" if ruled_out else "proves little"
+    if trial.tries_are_independent:
+        return _odds(trial.passes, trial.fails_one_in, unit="try", proof="passes")
+    odds = _odds(trial.telling_jobs, trial.fails_one_in, unit="job", proof="jobs")
+    if trial.passes == trial.telling_jobs:
+        return odds
+    return f"Its flake may depend on a job's order, seed or machine, so each job counts once. {odds}"
+
+
+def _odds(passes: int, fails_one_in: int, *, unit: str, proof: str) -> str:
+    if not fails_one_in:
+        ruled_out = _rarest_ruled_out(passes)
+        shown = (
+            f"rules out only a flake of 1 {unit} in {ruled_out} or worse" if ruled_out else "proves little"
+        )
         return f"Its rate of failure there is not known, so that {shown}."
-    luck = luck_needed(trial.passes, trial.fails_one_in)
-    before = f"It used to fail about 1 try in {trial.fails_one_in:,}"
+    luck = luck_needed(passes, fails_one_in)
+    before = f"It used to fail about 1 {unit} in {fails_one_in:,}"
     if luck <= ENOUGH_LUCK:
         return f"{before}, so the chance of that with no fix is under {ENOUGH_LUCK:.0%}."
     chance = f"the chance of that with no fix is {min(luck, 0.99):.0%}"
-    needed = tries_to_prove(trial.fails_one_in)
-    return f"**That is no proof yet.** {before}, so {chance}. Proof takes {needed:,} passes."
+    needed = tries_to_prove(fails_one_in)
+    return f"**That is no proof yet.** {before}, so {chance}. Proof takes {needed:,} {proof}."
 
 
 def _rarest_ruled_out(passes: int) -> int:

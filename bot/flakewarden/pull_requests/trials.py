@@ -12,8 +12,9 @@ from flakewarden.model.issues import Issue, Memory
 from flakewarden.model.jobs import Job
 from flakewarden.model.platforms import covers
 from flakewarden.model.pull_requests import Excerpt
-from flakewarden.rules.evidence import Evidence
+from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.knowledge import Knowledge, Listing
+from flakewarden.rules.repeats import tries_are_independent
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class Trial:
     passed: int  # jobs
     failed: int  # on any try, in any attempt
     passes: int  # tries, in the jobs that tell most
+    telling_jobs: int
     fails_one_in: int
+    tries_are_independent: bool  # else a job is one chance to fail, however many tries it makes
 
 
 def pulls_with_fixes(repo: ConnectedRepo, issues: Sequence[Issue]) -> list[Listed]:
@@ -53,8 +56,19 @@ def trial_of(listing: Listing, excerpts: Sequence[Excerpt], knowledge: Knowledge
     memory = issue.marker.memories.get(entry.test, Memory())
     flaked_in = {job.name for job in memory.flaked_in}
     alike = [count for job, count in passes.items() if lane_of(job).name in flaked_in]
-    rate = memory.fails_one_in if alike else 0
-    return Trial(entry.test, issue, len(passes), failed, sum(alike or passes.values()), rate)
+    telling = alike or passes.values()
+    histories = knowledge.evidence.histories
+    history = History.of_all([histories[test] for test in names.covered(issue, entry, histories)])
+    return Trial(
+        entry.test,
+        issue,
+        passed=len(passes),
+        failed=failed,
+        passes=sum(telling),
+        telling_jobs=len(telling),
+        fails_one_in=memory.fails_one_in if alike else 0,
+        tries_are_independent=tries_are_independent(memory, history, knowledge.timeline),
+    )
 
 
 def _passes(listing: Listing, excerpt: Excerpt, knowledge: Knowledge) -> int:

@@ -4,12 +4,11 @@ from flakewarden.model.identity import TestId
 from flakewarden.model.jobs import Job
 from flakewarden.rules.evidence import History
 from flakewarden.rules.failure_kinds import failure_kinds
+from flakewarden.rules.repeats import passes_alone
 from flakewarden.rules.review import Review
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import Diagnosis, FixHints
 from flakewarden_shared.failures import headline
-
-_ENOUGH_REPEATS = 20
 
 
 def find_fix_hints(listed: TestId, review: Review) -> FixHints:
@@ -23,7 +22,7 @@ def find_fix_hints(listed: TestId, review: Review) -> FixHints:
         failures=tuple((kind.headline, kind.regular) for kind in kinds),
         first_flaky=None if first is None else timeline.jobs[first],
         last_clean=None if first is None else _last_clean(first, history, timeline),
-        passes_alone=_passes_alone(history, review),
+        passes_alone=passes_alone(history, review.window, timeline),
         file=next((result.file for result in latest_first if result.file), ""),
         node_id=next((result.node_id for result in latest_first if result.node_id), ""),
         runner=next((result.runner for result in latest_first if result.runner), ""),
@@ -54,14 +53,3 @@ def _last_clean(first_flake: int, history: History, timeline: Timeline) -> Job |
     passes = timeline.trunk_order.results_back_from(first_flake, history.clean)
     earlier = (timeline.jobs[position] for position in passes)
     return next((job for job in earlier if job.run.sha != sha), None)
-
-
-def _passes_alone(history: History, review: Review) -> bool:
-    """It never fails when repeated, yet has failed since in a regular job there, so it is not just fixed."""
-    timeline = review.evidence.timeline
-    alone = (history.ran & review.window & timeline.trunk) - timeline.regular
-    if history.failed & alone or history.passes(alone & history.clean, timeline) < _ENOUGH_REPEATS:
-        return False
-    there = timeline.on({timeline.lanes[position].platform for position in alone})
-    in_suite = history.failed & review.window & timeline.regular & timeline.trunk & there
-    return bool(in_suite) and in_suite.max() > alone.min()
