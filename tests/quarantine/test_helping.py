@@ -166,16 +166,17 @@ def test_a_muted_test_that_fails_every_time_is_called_broken_once(bot, github, r
 def test_go_and_rust_tests_show_their_owners_even_in_an_issue_opened_by_hand(bot, github, repo):
     repo.put_file("crates/cart/src/sums.rs", "")
     repo.put_file("CODEOWNERS", "* @all\n/crates/cart/ @rust\n/web/ @gophers\n")
-    package = f"github.com/{repo.name}/v2/web"
-    repo.open_issue(f"DISABLED TestA ({package})", "Platforms: linux")
+    repo.put_file("go.mod", "module go.acme.io/store/v2\n")
+    repo.open_issue("DISABLED TestA (go.acme.io/store/v2/web)", "Platforms: linux")
+    repo.open_issue("DISABLED sums::tests::adds (cart)", "Platforms: linux")
     panic = "thread 'a' panicked at crates/cart/src/sums.rs:3:5:\nno stock"
     for _ in range(3):
         push(github, repo, failing_with({("cart", "sums::tests::t0"): panic}))
     bot.sync()
     assert "Owner: `@gophers`." in repo.issues[1].body
-    assert "Owner: `@rust`." in repo.issues[2].body
-    assert "| `no stock` |" in repo.issues[2].body
-    assert "cargo test -p cart --lib -- --exact sums::tests::t0" in repo.issues[2].body
+    assert all("Owner: `@rust`." in repo.issues[number].body for number in (2, 3))
+    assert "| `no stock` |" in repo.issues[3].body
+    assert "cargo test -p cart --lib -- --exact sums::tests::t0" in repo.issues[3].body
 
 
 def test_owners_that_were_not_found_are_looked_up_at_the_next_write_and_then_no_more(bot, github, repo):

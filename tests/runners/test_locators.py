@@ -3,6 +3,7 @@ import pytest
 from flakewarden.issues.repeat import repeat_command, sighting_of
 from flakewarden.model import identity
 from flakewarden.rules.verdicts import FixHints
+from flakewarden.runners.locator import Checkout
 from flakewarden.runners.registry import locator_of
 
 
@@ -45,6 +46,8 @@ def test_a_python_test_is_found_in_its_file(suite, hints, address):
         ("tests.checks.TestCart", "test_a", {}),
         ("test.cart_test", "test_a", {"file": "test/cart_test.rb"}),
         ("cart_test", "adds an item", {}),
+        ("shop", "CartTest::testAdds", {}),
+        ("shop", "cart::adds", {"file": "cart.cpp"}),
         ("com.shop.CartTest", "adds an item", {}),
     ],
 )
@@ -84,7 +87,23 @@ def test_there_is_no_command_when_the_runner_or_the_file_is_in_doubt(suite, name
 def test_the_command_and_the_source_are_of_the_same_runner(suite, name, failure, start, path):
     seen = sighting_of(identity.TestId(suite, name), FixHints(latest_failure=failure))
     assert command(suite, name, latest_failure=failure).startswith(start)
-    assert locator_of(seen).source_paths(seen, "shop")[0] == path
+    assert locator_of(seen).source_paths(seen, Checkout("shop", {}.get))[0] == path
+
+
+@pytest.mark.parametrize(
+    ("package", "scope", "folder"),
+    [
+        ("go.acme.io/store/v2", "", ""),
+        ("go.acme.io/store/v2/shop/cart", "", "shop/cart/"),
+        ("go.acme.io/store/v2/web", "web", "web/"),
+        ("acme/api/auth", "backend", "backend/auth/"),
+        ("github.com/acme/shop/v3/lint", "", "lint/"),
+    ],
+)
+def test_a_go_packages_folder_is_what_follows_its_modules_path(package, scope, folder):
+    files = {"go.mod": "// module old\nmodule go.acme.io/store/v2\r\n", "backend/go.mod": 'module "acme/api"'}
+    seen = sighting_of(identity.TestId(package, "TestA", scope), FixHints())
+    assert locator_of(seen).source_paths(seen, Checkout("shop", files.get)) == [f"{folder}package_test.go"]
 
 
 @pytest.mark.parametrize(

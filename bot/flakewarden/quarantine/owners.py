@@ -14,6 +14,7 @@ from flakewarden.issues.repeat import sighting_of
 from flakewarden.model.identity import TestId
 from flakewarden.model.raw_issue import HOLD, MUTED, SKIPPED
 from flakewarden.rules.verdicts import FixHints
+from flakewarden.runners.locator import Checkout
 from flakewarden.runners.registry import locator_of
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # in GitHub's order
@@ -30,9 +31,9 @@ class OwnerFinder:
 
     def of(self, tests: Mapping[TestId, FixHints]) -> dict[TestId, list[str]]:
         """People, each with an "@", and labels. A test that is left out is for a later write to look up."""
-        places = {test: tuple(self._guesses(test, hints)) for test, hints in tests.items()}
-        owners = {}
+        places, owners = {}, {}
         with _as_far_as_github_answers():
+            places = {test: tuple(self._guesses(test, hints)) for test, hints in tests.items()}
             for place in list(dict.fromkeys(places.values()))[:_MOST_FILES]:
                 owners[place] = self._owners_at(place)
         return {test: owners[place] for test, place in places.items() if place in owners}
@@ -47,15 +48,14 @@ class OwnerFinder:
         # A test's file cannot give its issue a meaning.
         return [name for name in owners if name.lower() not in (SKIPPED, MUTED, HOLD)]
 
-    def _guesses(self, test: TestId, hints: FixHints) -> Iterator[str]:
+    def _guesses(self, test: TestId, hints: FixHints) -> list[str]:
         """Where in the repository the test may be, likeliest first."""
         seen = sighting_of(test, hints)
         locator = locator_of(seen)
-        paths = locator.source_paths(seen, self._repo.name.partition("/")[2])
+        paths = locator.source_paths(seen, Checkout(self._repo.name.partition("/")[2], self._text))
         if folder := locator.folder_of(seen):  # Go's paths are whole already
             paths = [*(f"{folder}/{path}" for path in paths if not path.endswith(".go")), *paths]
-        # The path comes from a report and goes into a URL.
-        yield from (path for path in paths if len(path) < 500 and not {"", ".", ".."} & set(path.split("/")))
+        return paths
 
     def teams(self) -> list[str]:
         """All that CODEOWNERS names."""
@@ -76,6 +76,9 @@ class OwnerFinder:
         return CodeOwners("\n".join(valid))
 
     def _read(self, path: str) -> str | None:
+        # The path comes from a report and goes into a URL.
+        if len(path) >= 500 or {"", ".", ".."} & set(path.split("/")):
+            return None
         file = self._repo.remote.contents.file(path)
         return as_text(file.content) if file else None
 

@@ -5,7 +5,7 @@ import re
 from flakewarden.model.identity import TestId
 from flakewarden.runners.dialect import Dialect, Signs
 from flakewarden.runners.entries import PASS, SKIP, Batch, Findings
-from flakewarden.runners.locator import Locator, Sighting
+from flakewarden.runners.locator import Checkout, Locator, Sighting
 
 _CLASS = re.compile(r"([a-z]\w*\.)+[A-Z][\w$]*")
 _METHOD = re.compile(r"(\w+)([(\[{].*)?", re.DOTALL)
@@ -45,9 +45,9 @@ class JvmLocator(Locator):
             and (in_trace or not like_python)
         )
 
-    def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
+    def source_paths(self, seen: Sighting, checkout: Checkout) -> list[str]:
         if seen.file:
-            return super().source_paths(seen, repo_name)
+            return super().source_paths(seen, checkout)
         source = seen.test.suite.partition("$")[0].replace(".", "/")
         return [f"src/test/java/{source}.java", f"src/test/kotlin/{source}.kt"]
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from flakewarden.model.identity import TestId
@@ -36,6 +37,14 @@ class Sighting:
         return not seen or any(extension in extensions for extension in seen)
 
 
+@dataclass(frozen=True)
+class Checkout:
+    """The repository in which a test is looked for."""
+
+    name: str  # without its owner
+    read: Callable[[str], str | None]  # the text of a file, if there is one
+
+
 class Locator:
     """Knows only what the report states. A runner overrides what it can work out."""
 
@@ -43,10 +52,10 @@ class Locator:
         """Say yes only if sure: no command is better than another runner's."""
         return False
 
-    def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
-        """Where in the repository the test may be, likeliest first. The name is without its owner."""
+    def source_paths(self, seen: Sighting, checkout: Checkout) -> list[str]:
+        """Where in the repository the test may be, likeliest first."""
         suite = seen.test.suite
-        return paths_in_checkout(seen.file or (suite if "/" in suite else ""), repo_name)
+        return paths_in_checkout(seen.file or (suite if "/" in suite else ""), checkout.name)
 
     def folder_of(self, seen: Sighting) -> str:
         """Where in the repository its runner was started, unless that is the top."""

@@ -3,7 +3,7 @@
 import re
 
 from flakewarden.runners.javascript import is_script
-from flakewarden.runners.locator import Locator, Sighting, from_checkout, paths_in_checkout
+from flakewarden.runners.locator import Checkout, Locator, Sighting, from_checkout, paths_in_checkout
 
 _SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
 _TEST_FRAME = re.compile(r"(?:[ (]|file://)((?:[A-Z]:)?[^\s():]{1,500}[._-](?:test|spec)\.[cm]?[jt]sx?):\d")
@@ -16,8 +16,8 @@ class ScriptLocator(Locator):
     def recognises(self, seen: Sighting) -> bool:
         return seen.runner == self.runner
 
-    def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
-        return paths_in_checkout(_stated_file(seen), repo_name)
+    def source_paths(self, seen: Sighting, checkout: Checkout) -> list[str]:
+        return paths_in_checkout(_stated_file(seen), checkout.name)
 
 
 def file_argument(seen: Sighting) -> list[str]:

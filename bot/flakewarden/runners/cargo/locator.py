@@ -2,19 +2,20 @@
 
 import re
 
-from flakewarden.runners.locator import Locator, Sighting, shell_loop
+from flakewarden.runners.locator import Checkout, Locator, Sighting, shell_loop
 
 _SUITE = re.compile(r"(?P<package>\w[\w-]*)(?:::(?:(?P<kind>bin|bench|example)/)?(?P<target>\w[\w-]*))?")
 _NAME = re.compile(r"[\w#]+(::[\w#]+)*")
+_MODULE_PATH = re.compile(r"[a-z][a-z\d_-]*::")
 _PANIC = re.compile(r"panicked at ([^\s:]+\.rs):\d")
 
 
 class CargoLocator(Locator):
     def recognises(self, seen: Sighting) -> bool:
-        is_rust = seen.runner == "cargo" or _PANIC.search(seen.failure)
+        is_rust = seen.runner == "cargo" or _PANIC.search(seen.failure) or _is_named_like_rust(seen)
         return bool(is_rust and _SUITE.fullmatch(seen.test.suite) and _NAME.fullmatch(seen.test.name))
 
-    def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
+    def source_paths(self, seen: Sighting, checkout: Checkout) -> list[str]:
         """A panic says where the package is, but may be in the code under test."""
         package, kind, target = _target(seen)
         panics = [path.replace("\\", "/") for path in _PANIC.findall(seen.failure)[:1]]
@@ -32,6 +33,12 @@ class CargoLocator(Locator):
         package, kind, target = _target(seen)
         selection = [f"--{kind}", target] if target else ["--lib"]
         return shell_loop(["cargo", "test", "-p", package, *selection, "--", "--exact", seen.test.name])
+
+
+def _is_named_like_rust(seen: Sighting) -> bool:
+    """Other languages put `::` after a class, which has a capital, or after a file."""
+    has_path = _MODULE_PATH.match(seen.test.name) or _MODULE_PATH.match(seen.test.suite)
+    return bool(has_path) and not seen.runner and seen.may_be_in("rs")
 
 
 def _target(seen: Sighting) -> tuple[str, str, str]:

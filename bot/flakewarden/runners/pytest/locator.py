@@ -4,7 +4,7 @@ import re
 import shlex
 
 from flakewarden.model.identity import TestId
-from flakewarden.runners.locator import Locator, Sighting, paths_in_checkout
+from flakewarden.runners.locator import Checkout, Locator, Sighting, paths_in_checkout
 
 _FUNCTION = re.compile(r"\w+(\[.*\])?", re.DOTALL)
 _TEST_MODULE = re.compile(r"test_[\w-]+|[\w-]+_test|tests")
@@ -15,8 +15,8 @@ class PytestLocator(Locator):
     def recognises(self, seen: Sighting) -> bool:
         return bool(_node_id(seen))
 
-    def source_paths(self, seen: Sighting, repo_name: str) -> list[str]:
-        return paths_in_checkout(seen.file or _node_id(seen).partition("::")[0], repo_name)
+    def source_paths(self, seen: Sighting, checkout: Checkout) -> list[str]:
+        return paths_in_checkout(seen.file or _node_id(seen).partition("::")[0], checkout.name)
 
     def repeat_command(self, seen: Sighting) -> str:
         # The search takes one test, so it gets the case that failed, even of an entry that covers all.
