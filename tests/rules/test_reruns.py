@@ -198,11 +198,27 @@ def test_a_job_that_does_work_passes_for_an_all_green_one_only_if_it_has_followe
             (name, False)
             for name in ("Release", "Run terraform apply", "Run docker push x", "Build and push")
         ),
+        *((name, False) for name in ("Publish latest image", "Publish to TestPyPI", "Redeploy staging")),
+        *((name, True) for name in ("Publish tests", "Publish the test summary")),
         *((name, True) for name in ("Release build", "Build (Release)", "Run docker/build-push-action@v6")),
     ],
 )
 def test_a_step_before_the_tests_is_known_for_a_deploy_by_its_name(flaky, step, expected):
     assert ruling(flaky, TRUNK, red(steps=steps(step, stopped_in="Smoke tests"))).rerun is expected
+
+
+@pytest.mark.parametrize(
+    ("name", "conclusion", "expected"),
+    [
+        ("Deploy a preview", Conclusion.SUCCESS, False),
+        ("Deploy a preview", Conclusion.SKIPPED, True),
+        ("Deploy the report to Pages", Conclusion.SUCCESS, True),
+        ("Stop the servers", Conclusion.SUCCESS, True),
+    ],
+)
+def test_a_step_that_runs_despite_the_failure_may_deploy_too(flaky, name, conclusion, expected):
+    listed = (*steps(stopped_in="Run tests"), Step(4, name, conclusion))
+    assert ruling(flaky, TRUNK, red(steps=listed)).rerun is expected
 
 
 @pytest.mark.parametrize(
