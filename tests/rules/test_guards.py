@@ -328,6 +328,15 @@ def test_whatever_may_be_its_flake_does_both(flake):
     assert streak_after(flake) == (5, 84)
 
 
+def test_blips_that_recur_in_a_new_way_keep_the_issue_open():
+    ci = flaky()
+    for _ in range(4):
+        ci.run(*[PASS] * 12, failed("refused"), PASS)
+        ci.wait(days=1)
+        assert Kind.CLOSE not in ci.sync()
+    assert ci.verdict().needs[0].have == 1
+
+
 def test_a_failure_counts_once_a_rerun_proves_it_though_only_the_marker_holds_the_gap_before():
     ci = flaky()
     ci.run(*[PASS] * 20)

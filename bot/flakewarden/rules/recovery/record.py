@@ -1,5 +1,6 @@
 """Which of a disabled test's passes and failures bear on its recovery."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -61,15 +62,21 @@ class TrackRecord:
             return self.history.failed
         guard, results = self.memory.known_flakes.guard, self.history.results
         blips, proved = BitMap(), self.history.failed & self.history.passed
+        blipped_on: defaultdict[str, set[str]] = defaultdict(set)  # commits, by shape
         for flake in flakes:
-            (blips if flake.proof is Proof.BLIP else proved).add(flake.position)
+            if flake.proof is Proof.BLIP:
+                blips.add(flake.position)
+                blipped_on[flake.result.shape].add(flake.job.run.sha)
+            else:
+                proved.add(flake.position)
 
         def is_own(position: int) -> bool:
             result = results[position]
             if not guard.shapes.isdisjoint(result.shapes):
                 return position in proved or position in blips or not is_caught(result, guard)
-            # A blip in a new way may be a revert, and a branch's flake that branch's own bug.
-            return "" in result.shapes or (position in proved and position in self.deciding)
+            # One blip in a new way may be a revert, and a branch's flake that branch's own bug.
+            recurs = position in blips and len(blipped_on[result.shape]) > 1
+            return "" in result.shapes or recurs or (position in proved and position in self.deciding)
 
         return BitMap(filter(is_own, self.history.failed))
 
