@@ -80,6 +80,8 @@ def test_only_a_pass_in_that_job_makes_a_rerun(ci, again):
         ("tests ({}/3)", [Proof.RERUN]),
         ("tests (3.12, {} of 3)", [Proof.RERUN]),
         ("e2e / chunk-{}", [Proof.RERUN]),
+        ("test (shard={})", [Proof.RERUN]),
+        ("test (shard: {}/4)", [Proof.RERUN]),
         ("tests (3.1{}/3.13)", []),
         ("tests ({})", []),
     ],

@@ -55,7 +55,7 @@ class JobsPolicy(Table):
     logs: bool = True  # read a job with no report from its log
     rerun_disabled: Regex = TimedPattern("rerun[-_ ]disabled")
     shard: Regex = TimedPattern(
-        r"(?i)\b(?:shard|split|chunk)[ _-]?\d+(?:(?:/| of )\d+)?|(?<![\w./])\d+(?:/| of )\d+(?![\w./])"
+        r"(?i)\b(?:shard|split|chunk)[ _=:#-]{0,2}\d+(?:(?:/| of )\d+)?|(?<![\w./])\d+(?:/| of )\d+(?![\w./])"
     )
 
     def is_trunk(self, branch: str) -> bool:
