@@ -181,6 +181,13 @@ def test_a_subtest_speaks_for_its_parent(gating, github, repo):
     assert (conclusion, list(found)) == ("success", [FLAKY])
 
 
+def test_no_subtest_speaks_for_a_parent_that_printed_an_error_of_its_own(gating, github, repo):
+    repo.open_issue(f"DISABLED TestA/sub ({SUITE})")
+    both = job(tests={"TestA": FAIL, "TestA/sub": FAIL}, message="    a_test.go:3: the total is wrong")
+    conclusion, found = verdict(gating, github, repo, both)
+    assert (conclusion, list(found)) == ("failure", [NEW, FLAKY])
+
+
 @pytest.mark.parametrize(
     ("flakes", "policy", "expected"),
     [

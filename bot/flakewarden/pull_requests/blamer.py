@@ -18,6 +18,7 @@ from flakewarden.pull_requests.trunk import Trunk
 from flakewarden.rules.knowledge import Knowledge, Listing
 from flakewarden.rules.steps import failed_besides_tests, skipped_after_failure
 from flakewarden.rules.verdicts import Status
+from flakewarden.runners.registry import UNKNOWN_DIALECT
 from flakewarden_shared.failures import shape
 from flakewarden_shared.guard import Guard
 
@@ -61,7 +62,11 @@ class Blamer:
     def _failed_tests(self, excerpt: Excerpt) -> dict[TestId, Result]:
         if self._knowledge.timeline.lane_of(excerpt.job).rerun_disabled:
             return {}  # it is there to run what fails
-        return without_parents(self._knowledge.names.as_reported(excerpt.failures, excerpt.job))
+        failures = self._knowledge.names.as_reported(excerpt.failures, excerpt.job)
+        # A parent may have failed an assertion of its own, for which no subtest speaks.
+        is_own = UNKNOWN_DIALECT.shows_own_failure
+        own = {test: result for test, result in failures.items() if is_own(result.message)}
+        return without_parents(failures) | own
 
     def _fails_job(self, result: Result, listings: Sequence[Listing]) -> bool:
         """A test that is turned on is repeated, and fails its job whatever passes came before."""
