@@ -17,7 +17,7 @@ from flakewarden.runners.driver import Stop
 MAX_MINUTES = 30  # of all the repeats. A job that is cancelled for its time writes no report
 
 
-class Repeater:
+class GroupRepeater:
     """The tests take turns in groups, which start as one."""
 
     def __init__(self, command: GatedCommand, listings: Sequence[Listing], times: int) -> None:

@@ -14,7 +14,7 @@ from flakewarden.gate.listings import Listing, ListUnavailable, load_listings
 from flakewarden.gate.options import GateOptions
 from flakewarden.gate.output import JobRecord, add_to_reports, write_output
 from flakewarden.gate.problems import why_incomplete
-from flakewarden.gate.repeats import Repeater
+from flakewarden.gate.repeats import GroupRepeater
 from flakewarden.model.identity import TestId
 from flakewarden.model.results import Result
 from flakewarden.runners.driver import Launch
@@ -125,7 +125,7 @@ def _rerun_disabled(
     command: GatedCommand, listings: Sequence[Listing], options: GateOptions
 ) -> tuple[GateVerdict, JobRecord]:
     """Such a job is there to count failures, so it forgives them all. It fails only if it cannot count."""
-    repeater = Repeater(command, listings, options.repeat)
+    repeater = GroupRepeater(command, listings, options.repeat)
     repeater.repeat()
     tries = repeater.tries
     verdict = GateVerdict(0, repeated=tries.results, problems=tries.problems, warnings=repeater.warnings)

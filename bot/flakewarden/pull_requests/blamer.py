@@ -15,7 +15,7 @@ from flakewarden.pull_requests.job_names import covers_job
 from flakewarden.pull_requests.tips import BranchTip
 from flakewarden.pull_requests.trials import trial_of
 from flakewarden.pull_requests.trunk import Trunk
-from flakewarden.rules.knowledge import Knowledge, Listing
+from flakewarden.rules.knowledge import IssueListing, Knowledge
 from flakewarden.rules.steps import failed_besides_tests, skipped_after_failure
 from flakewarden.rules.verdicts import Status
 from flakewarden.runners.registry import UNKNOWN_DIALECT
@@ -68,12 +68,14 @@ class Blamer:
         own = {test: result for test, result in failures.items() if is_own(result.message)}
         return without_parents(failures) | own
 
-    def _fails_job(self, result: Result, listings: Sequence[Listing]) -> bool:
+    def _fails_job(self, result: Result, listings: Sequence[IssueListing]) -> bool:
         """A test that is turned on is repeated, and fails its job whatever passes came before."""
         is_turned_on = any(listing in self._turned_on for listing in listings)
         return result.has_unmuted_failure if is_turned_on else result.fails_job
 
-    def _of_test(self, test: TestId, result: Result, job: Job, listings: Sequence[Listing]) -> Failure | None:
+    def _of_test(
+        self, test: TestId, result: Result, job: Job, listings: Sequence[IssueListing]
+    ) -> Failure | None:
         """None for a test that passed on a retry, unless its author should hear of that."""
         record = self._trunk.record(test, job, self._pull.base)
         failure = Failure(Group.NEW, job, test, result.message, trunk_record=record)
@@ -90,7 +92,7 @@ class Blamer:
             return replace(failure, group=Group.NEW_FLAKE, remark=Remark.RETRIED, issue=disabled.issue)
         return None
 
-    def _has_to_pass(self, listing: Listing) -> bool:
+    def _has_to_pass(self, listing: IssueListing) -> bool:
         """A pull request that names none of a group's tests may mean just those that pass."""
         if listing not in self._turned_on:
             return False
@@ -99,7 +101,7 @@ class Blamer:
         return not has_mended_some or bool(self._pull.fixes.named([listing.entry.test.name]))
 
     def _explained(
-        self, failure: Failure, test: TestId, result: Result, job: Job, listings: Sequence[Listing]
+        self, failure: Failure, test: TestId, result: Result, job: Job, listings: Sequence[IssueListing]
     ) -> Failure:
         disabled = self._disabled_in(job, listings)
         issue = disabled.issue if disabled else None
@@ -126,7 +128,7 @@ class Blamer:
             return replace(failure, remark=Remark.SUSPECT)
         return failure
 
-    def _disabled_in(self, job: Job, listings: Sequence[Listing]) -> Listing | None:
+    def _disabled_in(self, job: Job, listings: Sequence[IssueListing]) -> IssueListing | None:
         platforms = self._knowledge.timeline.lane_of(job).platforms
         return next((listing for listing in listings if covers(listing.entry.platforms, platforms)), None)
 

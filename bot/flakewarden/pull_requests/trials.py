@@ -13,7 +13,7 @@ from flakewarden.model.jobs import Job
 from flakewarden.model.platforms import covers
 from flakewarden.model.pull_requests import Excerpt
 from flakewarden.rules.evidence import Evidence, History
-from flakewarden.rules.knowledge import Knowledge, Listing
+from flakewarden.rules.knowledge import IssueListing, Knowledge
 from flakewarden.rules.repeats import tries_are_independent
 
 
@@ -42,7 +42,7 @@ def pulls_with_fixes(repo: ConnectedRepo, issues: Sequence[Issue]) -> list[Liste
     return []
 
 
-def trial_of(listing: Listing, excerpts: Sequence[Excerpt], knowledge: Knowledge) -> Trial:
+def trial_of(listing: IssueListing, excerpts: Sequence[Excerpt], knowledge: Knowledge) -> Trial:
     (issue, entry), names, lane_of = listing, knowledge.names, knowledge.timeline.lane_of
     failed, passes = 0, dict[Job, int]()
     for excerpt in excerpts:
@@ -71,7 +71,7 @@ def trial_of(listing: Listing, excerpts: Sequence[Excerpt], knowledge: Knowledge
     )
 
 
-def _passes(listing: Listing, excerpt: Excerpt, knowledge: Knowledge) -> int:
+def _passes(listing: IssueListing, excerpt: Excerpt, knowledge: Knowledge) -> int:
     """Of the least tried test that the listing covers."""
     job, names = excerpt.job, knowledge.names
     passed = {test.within(""): 1 for test in excerpt.passed or _passed_by_log(job, knowledge.evidence)}

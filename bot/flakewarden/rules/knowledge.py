@@ -18,7 +18,7 @@ from flakewarden_shared.fixes import Fixes
 from flakewarden_shared.guard import Guard
 
 
-class Listing(NamedTuple):
+class IssueListing(NamedTuple):
     """One test in one open issue."""
 
     issue: Issue
@@ -55,11 +55,11 @@ class Knowledge:
     def names(self) -> ReportNames:
         return ReportNames(self.evidence, self.policy.tests.matching)
 
-    def listings(self, tests: Collection[TestId]) -> Mapping[TestId, list[Listing]]:
+    def listings(self, tests: Collection[TestId]) -> Mapping[TestId, list[IssueListing]]:
         """Those that cover each of a job's tests, on any platform."""
         if not tests:
             return {}
-        every = [Listing(issue, entry) for issue in self.open_issues for entry in issue.entries]
+        every = [IssueListing(issue, entry) for issue in self.open_issues for entry in issue.entries]
         targets = [self.names.target(issue, entry, tests) for issue, entry in every]
         covered = self.policy.tests.matching.covered(targets, tests)
         by_test = defaultdict(list)
@@ -68,6 +68,6 @@ class Knowledge:
                 by_test[test].append(listing)
         return {test: by_test[test] for test in tests}
 
-    def fixed_by(self, fixes: Fixes) -> list[Listing]:
+    def fixed_by(self, fixes: Fixes) -> list[IssueListing]:
         """The tests that a pull request turns on."""
-        return [Listing(issue, entry) for issue in self.open_issues for entry in issue.fixed_by(fixes)]
+        return [IssueListing(issue, entry) for issue in self.open_issues for entry in issue.fixed_by(fixes)]

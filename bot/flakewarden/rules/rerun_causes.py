@@ -14,7 +14,7 @@ from flakewarden.model.wording import counted
 from flakewarden.rules.deploys import has_done_work, sign_of_deploy
 from flakewarden.rules.flakes import Flake, Proof, broken_jobs
 from flakewarden.rules.job_flakes import follows_failure
-from flakewarden.rules.knowledge import Knowledge, Listing
+from flakewarden.rules.knowledge import IssueListing, Knowledge
 from flakewarden.rules.steps import failed_besides_tests, failed_up_to_tests
 from flakewarden.rules.timeline import Timeline
 from flakewarden.rules.verdicts import Status
@@ -111,7 +111,7 @@ def _rule_on_job_flake(job: Job, knowledge: Knowledge) -> Ruling:
     return Ruling(True, f'{job.name} failed like a job flake of the step "{flake.step}".')
 
 
-def _refusal_if_fixed(listings: Sequence[Listing], fixes: Fixes) -> Ruling | None:
+def _refusal_if_fixed(listings: Sequence[IssueListing], fixes: Fixes) -> Ruling | None:
     for issue, entry in listings:
         if entry in issue.fixed_by(fixes):
             return Ruling(False, f"failed, though the pull request says that it fixes #{issue.number}")
@@ -119,7 +119,7 @@ def _refusal_if_fixed(listings: Sequence[Listing], fixes: Fixes) -> Ruling | Non
 
 
 def _rule_on_test(
-    test: TestId, result: Result, job: Job, listings: Sequence[Listing], knowledge: Knowledge
+    test: TestId, result: Result, job: Job, listings: Sequence[IssueListing], knowledge: Knowledge
 ) -> Ruling:
     """The reason follows the test's name."""
     if result.doubt:
