@@ -19,7 +19,7 @@ from tests.web.site import TOKEN, open_site
 
 @pytest.fixture
 def bodies():
-    return Bodies(limit=2 * MIB, room=3 * MIB, seconds=60, cure="")
+    return Bodies(limit=2 * MIB, room=3 * MIB, seconds=60, too_large="")
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from flakewarden.reports import Source, read_reports
 from flakewarden.sandbox import Sandbox, SandboxArtifact, SandboxJob, SandboxRepository
 
 PLATFORMS = ("cpu", "gpu")
-_SEED = 334  # any will do; with this one the flakes come early, and the story is short
+_SEED = 58  # any will do; with this one the flakes come early, and the story is short
 _JOB_TIME = timedelta(minutes=4)
 _FOREIGN = ("FLAKEWARDEN_", "GITHUB_", "GH_", "PYTEST_")
 _PYTEST = (sys.executable, "-B", "-m", "pytest", "-ppytest_flakewarden", "--tb=short")

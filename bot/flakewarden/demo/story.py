@@ -68,7 +68,6 @@ class Story:
             "1. A flaky test and a broken one",
             f"{_FLAKY} fails now and then on gpu. The second commit really breaks test_discount.",
         )
-        self._ci.nightly(self._disabled())
         self._push()
         self._ci.edit("(100 - percent)", "(100 + percent)")
         self._until(self._push, lambda: any(verdict.score == 2 for verdict in self._decided()))

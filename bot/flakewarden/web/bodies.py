@@ -21,7 +21,7 @@ class Bodies:
     limit: int  # the bytes of one
     room: int  # the bytes of all the large ones together
     seconds: float  # for one to arrive
-    cure: str  # for one that is too large
+    too_large: str  # what its sender is told
     _held: int = 0
 
     @asynccontextmanager
@@ -44,7 +44,7 @@ class Bodies:
 
     def _check_size(self, size: int) -> None:
         if size > self.limit:
-            raise HTTPException(413, f"The body passes the limit of {self.limit // MIB:,} MiB. {self.cure}")
+            raise HTTPException(413, self.too_large)
 
     def _take(self, count: int) -> None:
         if self._held + count > self.room:

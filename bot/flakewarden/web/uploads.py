@@ -54,10 +54,9 @@ class Receipt(BaseModel):
 
 def routes(service: Service) -> APIRouter:
     router, warden, parsing = APIRouter(), service.warden, asyncio.Semaphore(_PARSED_AT_ONCE)
-    limit = warden.settings.max_upload_mib * MIB
-    bodies = Bodies(
-        limit, _HELD_AT_ONCE * limit, _WAIT_SECONDS, "Zip it, or raise FLAKEWARDEN_MAX_UPLOAD_MIB."
-    )
+    mib = warden.settings.max_upload_mib
+    too_large = f"The body passes the limit of {mib:,} MiB. Zip it, or raise FLAKEWARDEN_MAX_UPLOAD_MIB."
+    bodies = Bodies(mib * MIB, _HELD_AT_ONCE * mib * MIB, _WAIT_SECONDS, too_large)
 
     @router.post(
         "/api/repos/{owner}/{repo}/reports",

@@ -17,7 +17,7 @@ _ROOM = 64 * MIB  # anyone may send one, and it must be whole before its signatu
 
 def routes(service: Service) -> APIRouter:
     router, secret = APIRouter(), service.warden.settings.webhook_secret
-    bodies = Bodies(MAX_BYTES, _ROOM, SHORT_WAIT, "GitHub sends no such event.")
+    bodies = Bodies(MAX_BYTES, _ROOM, SHORT_WAIT, f"GitHub sends no event of over {MAX_BYTES // MIB} MiB.")
 
     def take(name: str, body: bytes) -> bool:
         event = read_event(name, body)
