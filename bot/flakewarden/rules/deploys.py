@@ -45,7 +45,7 @@ def _doubtful_steps(job: Job, failed: Sequence[Job], policy: Policy) -> Iterator
     late = list(filter(_is_named_so, afterwards))
     if job.conclusion is Conclusion.CANCELLED:
         tests_end = _last_test_step(job, failed, policy)
-        late += [step for step in begun if step.number > tests_end]
+        late += [step for step in reversed(begun) if step.number > tests_end]
     yield from (step for step in late if not _KEEPS_RESULTS.search(step.name))
 
 
