@@ -37,6 +37,16 @@ PLAYWRIGHT = """  a.spec.js:2:1 \u203a adds
 GO = "=== RUN   TestA\n    a_test.go:2: got 3, want 4\n    a_test.go:9: cleaning up\n--- FAIL: TestA (0.03s)"
 RUST = "thread 'a' (3) panicked at src/a.rs:2:5:\nassertion `left == right` failed\n  left: 3\n right: 4"
 JVM = "org.opentest4j.AssertionFailedError: expected: <4> but was: <3>\n\tat shop.ATest.adds(ATest.java:2)"
+ASSERTJ = "Expecting actual:\n  3\nto be greater than:\n  4"
+SUREFIRE = f"java.lang.AssertionError: \n\n{ASSERTJ}\n\tat shop.ATest.adds(ATest.java:2)"
+TESTIFY = "    a_test.go:2: \n    \tError Trace:\t/src/a_test.go:2\n    \tError:      \tShould be empty\n"
+NODE_REPORT = """onetwo
+[Error [ERR_TEST_FAILURE]: one
+two] {
+  cause: RangeError: one
+  two
+      at f (/src/a.test.js:2:9) {
+    expected: true"""
 PINNED = {
     PYTEST: "78403f33e5",
     UNITTEST: "52d536489d",
@@ -44,8 +54,8 @@ PINNED = {
     VITEST: "f89030c6eb",
     PLAYWRIGHT: "27a34c5133",
     GO: "98b7f91576",
-    RUST: "160423241b",
-    JVM: "a6e4ac3f25",
+    RUST: "c9243da4e3",
+    JVM: "ed5506badf",
 }
 
 PROJECT = """
@@ -83,6 +93,18 @@ def test_chained():
         {}["a"]
     except KeyError:
         raise ValueError("no")
+
+def test_task_group():
+    try:
+        check(5)
+    except AssertionError as error:
+        raise ExceptionGroup("unhandled errors", [error, error]) from None
+
+def test_other_task_group():
+    try:
+        {}["a"]
+    except KeyError as error:
+        raise ExceptionGroup("unhandled errors", [error, error]) from None
 
 def test_control_characters():
     raise ValueError("got \\x00 and \\x07")
@@ -128,11 +150,36 @@ def test_javascripts_assertions_in_the_same_words_are_told_apart_by_their_column
         ("Unknown Error: plain", "Error: plain"),
         ("at f (a.test.js:2:9)", "Error: \n    at f (/src/a.test.js:2:9)"),
         ("no &quot;row&quot;", 'Error: no "row"'),
+        (f"{ASSERTJ}\n{SUREFIRE}", SUREFIRE),
+        (NODE_REPORT, "one\ntwo\n    at f (/src/a.test.js:2:9)"),
+        (f"Error: no such flag\n{GO}", GO),
     ],
-    ids=["joined lines", "a thrown string", "no message", "escaped twice"],
+    ids=["joined lines", "a thrown string", "no message", "escaped twice", "surefire", "node", "printed"],
 )
 def test_a_runners_report_and_log_may_spell_one_failure_differently(one, other):
     assert shape_id(one) == shape_id(other) != ""
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (JVM, JVM.replace("ATest.adds(ATest", "Cart.total(Cart")),
+        (RUST, RUST.replace(":2:5", ":2:31")),
+        (SUREFIRE, SUREFIRE.replace("greater", "less")),
+        (SUREFIRE, SUREFIRE.replace(" 4", " 200")),
+        (JVM, f"{JVM}\n\tSuppressed: java.io.IOException: closed"),
+        (PLAYWRIGHT, f"{PLAYWRIGHT}\n\n    TypeError: no price"),
+        (TESTIFY, TESTIFY + TESTIFY.replace("be empty", "be zero")),
+    ],
+    ids=["method", "column", "relation", "value", "clean-up", "soft assertion", "testify goes on"],
+)
+def test_another_place_or_a_further_error_is_another_shape(one, other):
+    assert shape_id(one) != shape_id(other)
+
+
+def test_the_number_of_a_lambda_and_a_repeat_of_the_error_do_not_count():
+    assert shape_id(JVM.replace("adds", "lambda$adds$7")) == shape_id(JVM)
+    assert shape_id(f"{JEST}\n\n{JEST}") == shape_id(JEST)
 
 
 def test_the_type_counts_though_a_reports_summary_leaves_it_out():
@@ -190,7 +237,8 @@ def test_pytest_gives_the_same_shapes_in_its_report_its_log_and_each_style(tmp_p
 
 def test_with_no_tracebacks_pytests_log_still_gives_the_shapes_of_its_report(tmp_path):
     in_report, in_log = pytest_shapes(tmp_path, "--tb=no")
-    assert in_log == in_report
+    unlike = [name for name in in_report if in_log[name] != in_report[name]]
+    assert unlike == ["test_task_group", "test_other_task_group"]  # the report still has a group's traceback
     assert ("",) not in in_log.values()
 
 

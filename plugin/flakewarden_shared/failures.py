@@ -10,7 +10,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import dropwhile, filterfalse
+from itertools import dropwhile, filterfalse, takewhile
 
 from flakewarden_shared.traces import FRAME, Trace, read_trace
 
@@ -33,6 +33,7 @@ _REMEMBERED = 4096
 _RECENT = 64  # whole messages, each of which is asked about several times running
 
 _ID_DIGITS = 10
+_MAX_ERRORS = 20
 _PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
 # Runners print these types in one place, and leave them out in another.
@@ -60,14 +61,21 @@ _EXPECTED = re.compile(
     re.IGNORECASE,
 )
 _EXPECTED_HINTS = ("expected", "want", "right", "assert ")  # it needs one, and they are far quicker to find
+_STATES_BOTH = re.compile(r"expected .* to ")  # Chai's words. Not every report has the diff that follows
 _DIFF_HEADING = re.compile(r"\s*- (?:Expected|Snapshot)")
 _DIFF_OF_EXPECTED = re.compile(r"\s*- +(.*)")
+_RELATION = re.compile(r"^(?:not )?to .*:\n.*", re.MULTILINE)  # AssertJ's, with the value under it
 _LOCATOR = re.compile(r"\s*(?:Locator:|- waiting for) +(.*)")
 _EXPECTED_WITHIN = 20  # lines of the error
 _CONSTANT = re.compile(r"(?<![\w.:/-])\d{1,3}(?![\w.:/-])")
 # Only a place, a test's name or an introduction: the next line has the message.
 _LEADS_IN = re.compile(r"\W*|\S+::\S+|.*:")
-_SCRIPT_COLUMN = re.compile(r"\.[cm]?[jt]sx?:\d+:(\d+)")
+# Where it failed, as far as no edit of another line changes that.
+_SPOT = re.compile(
+    r"\s*(?:at|\u276f) .*?\.[cm]?[jt]sx?:\d+:(\d+)"  # JavaScript's column, which is the matcher's
+    r"|\s*thread '.*:\d+:(\d+):$"  # Rust's column
+    r"|\s*at \S*?\.(?:lambda\$)?([^\W\d]+|<init>)(?:[\d$][\w$]*)?\([\w$]+\.(?:java|kt|scala|groovy):"  # a method
+)
 _SAYS_NOTHING = re.compile(
     r"|…:?|false == true|true == false|expected: <null> but was.*|expected: not <null>"
     r"|Should be (?:true|false)|expect\S*\(\)"
@@ -109,7 +117,11 @@ def shape_id(failure_text: str) -> str:
     trace = read_trace(failure_text)
     if not trace.error:
         return ""
-    parts = _with_source(trace) if trace.sources else _without_source(trace)
+    if trace.sources:
+        parts = _with_source(trace)
+    else:
+        distinct = dict.fromkeys(tuple(_without_source(error)) for error in trace.each_error()[:_MAX_ERRORS])
+        parts = [part for error in distinct for part in error]
     if not any(parts):
         parts = [trace.error[0].strip()]  # a bare type
     return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:_ID_DIGITS]
@@ -129,17 +141,16 @@ def _with_source(trace: Trace) -> list[str]:
 def _without_source(trace: Trace) -> list[str]:
     """What an assertion expected stands in for its source. If it says nothing, only its place is left."""
     first = _first_line(trace)
-    line, expected = _masked(first), _expected([first, *trace.error[1:_EXPECTED_WITHIN]])
+    details = takewhile(lambda line: not FRAME.match(line), trace.error[1:_EXPECTED_WITHIN])
+    line, expected = _masked(first), _expected([first] if _STATES_BOTH.match(first) else [first, *details])
     if _LEADS_IN.fullmatch(line):
         line = f"{line} {_masked(_second_line(trace))}".strip()
     if _SAYS_NOTHING.fullmatch(line) or expected.lower() in _BOOLEANS:
         return [line, _first_found(_PLACE.search, filterfalse(_FRAMEWORK.search, trace.error))]
     if trace.remarks:
         return sorted({f"{_masked(remark)} {_expected([remark])}" for remark in trace.remarks})
-    # JavaScript points at the matcher, so the column follows what was compared, and no edit elsewhere.
-    own_frames = filterfalse(_FRAMEWORK.search, filter(FRAME.match, trace.error))
-    column = _first_found(_SCRIPT_COLUMN.search, own_frames)
-    return [line, f"{expected} {column}" if column else expected]
+    spot = _first_found(_SPOT.match, filterfalse(_FRAMEWORK.search, trace.error))
+    return [line, f"{expected} {spot}" if spot else expected]
 
 
 def _expected(lines: list[str]) -> str:
@@ -150,6 +161,7 @@ def _expected(lines: list[str]) -> str:
     text = stated or " ".join(found[1] for found in map(_DIFF_OF_EXPECTED.match, diff) if found)
     if locator := _first_found(_LOCATOR.match, lines):
         text += f" {locator}"
+    text += " ".join(_RELATION.findall("\n".join(lines)))
     return " ".join([_masked(text), *_CONSTANT.findall(text)])
 
 
@@ -166,7 +178,7 @@ def _second_line(trace: Trace) -> str:
 
 
 def _first_found(find: Callable[[str], re.Match[str] | None], lines: Iterable[str]) -> str:
-    return next((found[1] for found in map(find, lines) if found), "")
+    return next((found[found.lastindex or 0] for found in map(find, lines) if found), "")
 
 
 def _masked(line: str) -> str:

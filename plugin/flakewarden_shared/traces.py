@@ -12,9 +12,22 @@ class Trace(NamedTuple):
     sources: list[str]  # the failing lines, outermost first; empty if the runner prints none
     remarks: tuple[str, ...] = ()  # other lines, any of which may be the error
 
+    def each_error(self) -> list[Trace]:
+        """A test goes on after a soft assertion, and its clean-up may fail too."""
+        starts = [0]
+        has_ended = False
+        for index, line in enumerate(self.error):
+            if has_ended and _FURTHER_ERROR.match(line):
+                starts.append(index)
+            has_ended = bool(_END_OF_ERROR.match(line)) if line else has_ended
+        errors = (self.error[start:end] for start, end in zip(starts, [*starts[1:], None]))
+        return [self._replace(error=error) for error in errors]
+
 
 _COLOUR = re.compile(r"(?:\x1b|␛|#x1B)\[[0-9;]*[A-Za-z]")
 _MAX_LINE = 1000
+# Surefire puts one before a message of several lines, as AssertJ's are.
+_BREAK_AFTER_TYPE = re.compile(r"^([a-z][\w.]*\.[A-Z][\w$]*): ?\r?\n\s*(?!\s|at )", re.MULTILINE)
 # What these hold changes with the version of Python and of each library.
 _LIBRARY = re.compile(r"(?:site|dist)-packages|lib(?:64)?[/\\](?:python|pypy)\d|(?:^|[/\\])Lib[/\\]|^<")
 
@@ -23,25 +36,31 @@ _PYTEST_PLACE = re.compile(r"(?P<path>[^\s>].*?):\d+:(?: (?P<short>in )?\S*)?$")
 _PYTEST_OUTPUT = re.compile(r"-+ Captured .* -+$")
 _PYTHON_PLACE = re.compile(r'\s*File "(?P<path>.*)", line \d+')
 _PYTHON_START = "Traceback (most recent call last):"
+_GROUP_START = "Exception Group Traceback"
+_GUTTER = re.compile(r"^ *\| ")
 _CHAINED = ("During handling of the above exception", "The above exception was the direct cause")
 
 _PLAYWRIGHT_TITLE = re.compile(r"\s*(?:\d+\) )?(?:\[.*\] \u203a )?\S+:\d+:\d+ \u203a ")
 _CODE_FRAME = re.compile(r"\s*(?:> *)?(?:\d+ |(?<=\s))\|")
+_DUMPED_ERROR = re.compile(r"\s*\{ +stack: '(\w+:?)")
+_NODE_CAUSE = re.compile(r"  cause: \[?")
 _RUST_PANIC = re.compile(r"\s*thread '.*panicked at .*:$")
-_GO_FAILED = re.compile(r"\s*(?:Error:\s|panic: )")
+_GO_FAILED = re.compile(r" *\tError:\s|\s*panic: ")
 _GO_LOGGED = re.compile(r"\s*[\w.-]+\.go:\d+:")
 _TYPE = re.compile(r"^(?:Unknown )?[\w.$]+(?: \[\w+\])?: ")
 FRAME = re.compile(r"\s*(?:at|\u276f) ")
+_END_OF_ERROR = re.compile(r"\s*(?:at |Error Trace:|\.\.\. \d+ more)")
+_FURTHER_ERROR = re.compile(r"\s*(?:\w*Error|Suppressed): ")
 # Runners' own lines, which come before what the test said.
 _PREAMBLE = re.compile(r"\s*($|Failed$|=== |--- FAIL|\w*\s*Trace:|● |FAIL |\[…\]$)")
 
 
 def read_trace(text: str) -> Trace:
     text = _COLOUR.sub("", text).replace("&quot;", '"')  # Node's report escapes its quotes twice
+    text = _BREAK_AFTER_TYPE.sub(r"\1: ", text)
     lines = [line[:_MAX_LINE].rstrip() for line in text.splitlines()]
     # Each style needs its sign, which is quicker to find than a look at each line.
-    styles = {"E": _pytest, _PYTHON_START: _python, "\u203a": _playwright, ".go:": _go, "panicked at": _rust}
-    for sign, read in styles.items():
+    for sign, read in _STYLES.items():
         if sign in text and (trace := read(lines)):
             return trace
     return _plain(lines)
@@ -84,6 +103,11 @@ def _python(lines: list[str]) -> Trace | None:
     return Trace(lines[end:], sources)
 
 
+def _exception_group(lines: list[str]) -> Trace | None:
+    """A task group's own message is the same, whatever went wrong in it."""
+    return _python([_GUTTER.sub("", line) for line in lines])
+
+
 def _last_exception(lines: list[str]) -> list[str]:
     links = [index for index, line in enumerate(lines) if line.startswith(_CHAINED)]
     return lines[links[-1] :] if links else lines
@@ -95,6 +119,14 @@ def _playwright(lines: list[str]) -> Trace | None:
         return None
     first_try = takewhile(lambda line: not line.lstrip().startswith("Retry #"), lines[title + 1 :])
     return _plain(list(first_try))
+
+
+def _node(lines: list[str]) -> Trace | None:
+    """Its report wraps the test's error in one of its own. Its log is read without the type."""
+    cause = _index_of(_NODE_CAUSE, lines)
+    if cause is None or not any(map(FRAME.match, lines[cause:])):
+        return None
+    return _plain([_TYPE.sub("", _NODE_CAUSE.sub("", lines[cause])), *lines[cause + 1 :]])
 
 
 def _go(lines: list[str]) -> Trace | None:
@@ -122,6 +154,8 @@ def _plain(lines: list[str]) -> Trace:
     lines = [line for line in told if not ("|" in line and _CODE_FRAME.match(line))]
     if lines and FRAME.match(lines[0]):  # Jest's log leaves out an error that has no message
         return Trace(["Error", *lines], [])
+    if dumped := _DUMPED_ERROR.match("".join(lines[:2])):  # and Vitest prints its fields
+        return Trace([dumped[1], *filter(FRAME.match, lines)], [])
     return Trace(_without_summary(lines), [])
 
 
@@ -134,10 +168,20 @@ def _without_summary(lines: list[str]) -> list[str]:
         if summary in line and _TYPE.sub("", line.strip()) == summary:
             return lines[index:]
     # Where a writer does not escape line breaks, XML joins the lines of the message into one.
-    words = summary.split()
-    repeated = _TYPE.sub("", " ".join(lines[1:]).lstrip()).split(maxsplit=len(words))
-    return lines[1:] if repeated[: len(words)] == words else lines
+    first = _TYPE.sub("", lines[1].strip())
+    return lines[1:] if first and summary.startswith(first) else lines
 
 
 def _index_of(pattern: re.Pattern[str], lines: list[str]) -> int | None:
     return next((index for index, line in enumerate(lines) if pattern.match(line)), None)
+
+
+_STYLES = {
+    "E": _pytest,
+    _GROUP_START: _exception_group,
+    _PYTHON_START: _python,
+    "\u203a": _playwright,
+    "ERR_TEST_FAILURE": _node,
+    ".go:": _go,
+    "panicked at": _rust,
+}

@@ -15,7 +15,7 @@ from tests.reports.build import (
 )
 
 SHARED = Doubt.SHARED_TITLE
-TEARDOWN = '<error message="failed on teardown with &quot;boom&quot;"/>'
+TEARDOWN = '<error message="failed on teardown with &quot;untidy&quot;"/>'
 
 
 def pytest_suite(*cases, tests=99, at="10:00"):
@@ -101,6 +101,7 @@ def test_running_everything_three_times_makes_nothing_flaky():
 def test_a_failure_and_its_teardown_error_are_one_attempt_and_no_sign_of_retries():
     report = read(pytest_suite(case("a", FAILURE), case("a", TEARDOWN), case("b"), case("b"), tests=3))
     assert attempts(report) == {"a": (0, 1, 0), "b": (2, 0, 0, SHARED)}
+    assert len(report.results["s", "a"].shapes) == 2
 
 
 def test_a_cut_before_the_last_try_of_a_broken_test_makes_no_flake():

@@ -19,6 +19,8 @@ _FORMAT = re.compile(
 _ONLY_JEST_WRITES = ("numRuntimeErrorTestSuites", "openHandles", "wasInterrupted")
 _SKIPPED = ("pending", "skipped", "todo", "disabled")
 _MAX_TRIES = 1000
+# Vitest gives only the stack of a timeout, which it took when the test was declared.
+_UNTOLD_TIMEOUT = re.compile(r"^Error: STACK_TRACE_ERROR(?=\n +at task )")
 _UNTOLD_HOOK = Result(
     failures=1, doubt=Doubt.PSEUDO_TEST, message="A hook failed. Vitest's JSON does not say which."
 )
@@ -96,10 +98,11 @@ class _TestFile:
         if self._by_jest:
             invocations = test.get("invocations")
             tries = invocations if isinstance(invocations, int) and 0 < invocations <= _MAX_TRIES else 1
-            failures, errors = tries - passes, [*list_in(test, "retryReasons", str), *errors[:1]]
+            failures, errors = tries - passes, [*list_in(test, "retryReasons", str), *errors]
         else:
             # Vitest lists the errors of all tries as one. A try may have several, so they are not counted.
             failures = int(bool(errors) or not passes)
+            errors = [_UNTOLD_TIMEOUT.sub("Error: Test timed out in …ms.", error) for error in errors]
         if not failures:
             return PASS
         told = add_up([failure("", error) for error in errors[:_MAX_TRIES] or [""]], one_test=True)

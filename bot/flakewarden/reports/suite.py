@@ -66,12 +66,22 @@ class Suite:
             self._recorded.add(key, recorded)
         elif case.failed_in_teardown and key in self._failed_in_call:
             self._failed_in_call.remove(key)  # pytest's second entry for one attempt
+            self._add_shapes(key, case.result().shapes)
         else:
             self.batch.add(key, case.result())
             if case.failed_in_call:
                 self._failed_in_call.add(key)
             if case.is_marked_retry:
                 self._signs.marked_retries.append(key)
+
+    def _add_shapes(self, key: Key, shapes: Collection[str]) -> None:
+        """To the latest entry of that name."""
+        latest = self.batch.repeats.get(key, [self.batch.tests[key]])[-1]
+        extended = latest.with_shapes([*latest.shapes, *shapes])
+        if key in self.batch.repeats:
+            self.batch.repeats[key][-1] = extended
+        else:
+            self.batch.tests[key] = extended
 
     def settle(self, *, whole: bool) -> None:
         """Give each name a single result."""

@@ -5,6 +5,7 @@ const fs = require('fs');
 const { createRequire } = require('module');
 const path = require('path');
 const { pathToFileURL } = require('url');
+const { inspect } = require('util');
 const { takeFlag } = require('../preload/flags.cjs');
 const matching = require('../preload/matching.cjs');
 const orders = require('../preload/orders.cjs');
@@ -142,18 +143,18 @@ function testsIn(block, suite, titles) {
 
 function testOf(task, suite, name) {
   const { state, retryCount = 0, errors = [] } = task.result || {};
-  const texts = errors.map(describe);
   return {
     suite,
     name,
     scope: orders.scope,
     attempts: [...Array(retryCount).fill('failed'), ATTEMPTS[state] || 'skipped'],
-    failures: retryCount || !texts.length ? texts : [texts.join('\n')],
+    failures: errors.map(describe),
     neverEnded: !hasEnded(task),
   };
 }
 
 function describe(error) {
+  if (!error.message && !error.stack) return inspect(error); // a thrown object, as Vitest prints it
   const frames = (error.stack || '').split('\n').filter((line) => /^\s+at /.test(line));
   return [`${error.name || 'Error'}: ${error.message}`, error.diff, frames.join('\n')]
     .filter(Boolean)
