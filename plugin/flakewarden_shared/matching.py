@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from flakewarden_shared.redaction import CUT_FROM_NAME, cut_from_name
 
 ANY_MODULE = "__main__."
 SCOPE_JOINT = ":"  # between a folder and a project
+_GO_MODULE = "."  # gotestsum's log calls the package at a module's root so
+_GO_TESTS = ("Test", "Example", "Fuzz")
+_SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 
 # Each is a suite, a name and perhaps a scope.
 _Listed = TypeVar("_Listed", bound=tuple[str, ...])
@@ -31,6 +35,19 @@ def ends_alike(suite: str, other: str) -> bool:
     return shorter == longer or (bool(shorter) and longer.endswith((f".{shorter}", f"/{shorter}")))
 
 
+def is_script(path: str) -> bool:
+    return _SCRIPT.search(path) is not None
+
+
+def may_be_in(suite: str, test: tuple[str, ...]) -> bool:
+    """Whether a log may give the test that suite."""
+    if suite == _GO_MODULE:
+        return test[1].startswith(_GO_TESTS)
+    if test[0] == test[1] and is_script(suite):  # by default, jest-junit's suite is only the name again
+        return True
+    return ends_alike(suite, test[0])
+
+
 def bare_title(test: tuple[str, ...]) -> str:
     """Without a project before it or tags after it. Playwright's log and report differ in those."""
     return _untagged(_without_project(test))
@@ -38,7 +55,7 @@ def bare_title(test: tuple[str, ...]) -> str:
 
 def may_be_logged_as(logged: tuple[str, ...], test: tuple[str, ...]) -> bool:
     """Whether a name from a log may be that of a test in a report."""
-    if not ends_alike(logged[0], test[0]):
+    if not may_be_in(logged[0], test):
         return False
     has_its_title = _untagged(test[1]) in (logged[1], _without_project(logged))
     return logged[1] == test[1] or (has_its_title and covers_scope("".join(logged[2:]), "".join(test[2:])))
@@ -56,6 +73,13 @@ def _untagged(title: str) -> str:
     while len(words) > 1 and words[-1].startswith("@"):
         words.pop()
     return " ".join(words)
+
+
+def _in_outermost_packages(tests: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    packages = {test[0] for test in tests}
+    folders = tuple(f"{package}/" for package in packages)
+    outermost = {package for package in packages if not package.startswith(folders)}
+    return [test for test in tests if test[0] in outermost]
 
 
 def stem_of(name: str) -> str:
@@ -100,9 +124,11 @@ class Matching:
 
     def as_reported(self, logged: tuple[str, ...], tests: Iterable[tuple[str, ...]]) -> tuple[str, str]:
         """The suite and name of the one test that a name from a log fits. Otherwise its own."""
+        if logged[0] == _GO_MODULE:
+            tests = _in_outermost_packages(list(tests))
         fitting = set()
         for test in tests:
-            if not ends_alike(logged[0], test[0]):
+            if not may_be_in(logged[0], test):
                 continue
             if logged[1] in self.spellings(test[1]):
                 fitting.add((test[0], logged[1]))

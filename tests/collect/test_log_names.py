@@ -144,7 +144,36 @@ def test_playwrights_report_may_lack_the_project_and_keep_a_tag(bot, github, rep
     bot("gate", "--list", "list.json", "--platform", "linux", "--reports", "junit.xml", "--", *command)
 
     uploads = [SandboxArtifact("junit-{job_id}", {"junit.xml": playwright_report(reported)})]
-    for _ in range(4):
+    push(github, repo, SandboxJob(LINUX, artifacts=uploads))
+    bot.sync()
+    assert bot.why(f"{reported} (cart.spec.ts)")["flakes"] == 3
+
+    for _ in range(3):
         push(github, repo, SandboxJob(LINUX, artifacts=uploads))
+    bot.sync()
+    assert [issue.state for issue in repo.issues.values()] == ["closed"]
+
+
+def jest_log(*, fails):
+    failed = "FAIL src/cart.test.js\n  ● cart \u203a pays\n\n    no reply\n"
+    counts = "1 failed, 1 total" if fails else "1 passed, 1 total"
+    output = f"{failed if fails else 'PASS src/cart.test.js'}\nTest Suites: {counts}\nTests: {counts}"
+    return SandboxJob(LINUX, "failure" if fails else "success", log=step("npx jest", output))
+
+
+def test_jest_junit_may_name_no_file(bot, github, repo):
+    bot.policy(QUICK_RECOVERY)
+    for _ in range(3):
+        rerun(github, push(github, repo, jest_log(fails=True)), jest_log(fails=False))
+    bot.sync()
+    assert entry(bot)["suite"] == "src/cart.test.js"
+
+    test = ("cart pays", "cart pays")
+    flake(github, repo, test=test)
+    bot.sync()
+    assert [found["flakes"] for found in bot("why", "cart pays", "--json").json["tests"]] == [6]
+
+    for _ in range(4):
+        push(github, repo, job(tests={test: PASS}))
     bot.sync()
     assert [issue.state for issue in repo.issues.values()] == ["closed"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from flakewarden.runners.go.launcher import import_path, within
+from flakewarden.runners.go.launcher import package_names, within
 from tests.gate.build import GUARD, guard_against_cold, told_to_bot
 from tests.needs import need
 
@@ -147,5 +147,18 @@ def test_a_repeat_stays_within_the_commands_own_run_flag(chosen, patterns):
 
 def test_a_package_belongs_to_the_nearest_module(tmp_path):
     (tmp_path / "mail/go.mod").write_text('// module old\r\nmodule "shop.test/post/v2" // moved\r\n')
-    assert import_path(tmp_path / "mail/smtp") == "shop.test/post/v2/smtp"
-    assert import_path(tmp_path / "cart") == "shop.test/cart"
+    assert package_names(tmp_path / "mail/smtp") == ["shop.test/post/v2/smtp", "smtp"]
+    assert package_names(tmp_path / "cart") == ["shop.test/cart", "cart"]
+
+
+def test_the_short_names_in_gotestsums_log_are_skipped_and_forgiven_in_their_own_package(go_gate):
+    failing = 'package %s\n\nimport "testing"\n\nfunc TestCrash(t *testing.T) { t.Fail() }\n'
+    Path("shop_test.go").write_text(failing % "shop")
+    Path("mail/mail_test.go").write_text(failing % "mail")
+    at_root = {"suite": ".", "name": "TestCrash", "from_log": True}
+    skipped = at_root | {"suite": "cart", "action": "skip"}
+
+    verdict = go_gate(["go", "test", "-run=TestCrash", "./..."], at_root, skipped)
+
+    assert list(verdict.forgiven) == [("shop.test", "TestCrash")]
+    assert (list(verdict.failed), verdict.problems) == ([("shop.test/mail", "TestCrash")], [])

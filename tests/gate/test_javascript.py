@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from flakewarden_shared.failures import shape_id
 from tests.gate.build import GUARD, told_to_bot
 from tests.gate.projects import JEST, NODE_MODULES, PLAYWRIGHT, VITEST
 from tests.needs import need
 from tests.reports.build import read
 
+FLAKE = "expect(received).toBe(expected) // Object.is equality\nExpected: 200\n at cart.test.js:8:76"
 STALE = {"suite": "tests.test_io", "name": "test_big"}
 
 
@@ -45,6 +47,42 @@ def test_in_a_workspace_each_package_is_a_scope_and_a_muted_failure_stops_none(g
     )
 
 
+FAILING = """
+test('empty', () => { throw new RangeError(); });
+test('slow', () => new Promise(() => {}), 1);
+test('mock', () => { const f = (globalThis.vi ?? jest).fn(); f(2); expect(f).toHaveBeenCalledWith(1); });
+test('throws', () => expect(() => null.price).toThrow('no stock'));
+describe('untidy', () => {
+  afterEach(() => null.close());
+  test('twice', () => expect(1).toBe(2));
+});
+"""
+
+
+@pytest.mark.parametrize(
+    ("project", "flags"),
+    [
+        (JEST, "--reporters=default --reporters=jest-junit --json --outputFile=own.json"),
+        (VITEST, "--reporter=default --reporter=junit --reporter=json --outputFile.json=own.json"),
+    ],
+    ids=["jest", "vitest"],
+)
+def test_the_log_the_reports_and_gate_give_each_error_the_same_shape(gate, capfd, project, flags):
+    project.create(Path())
+    Path(project.suite).write_text(FAILING)
+    environ = {"FORCE_COLOR": "1", "JEST_JUNIT_OUTPUT_NAME": "own.xml"}
+
+    gate([*project.alone, *flags.split()], reports=[], output=Path("out.xml"), environ=environ)
+
+    texts = [Path(name).read_text() for name in ("out.xml", "own.xml", "own.json")]
+    ours, *others = (
+        sorted(result.shapes for result in read(text).results.values())
+        for text in [*texts, "".join(capfd.readouterr())]
+    )
+    assert sorted(map(len, ours)) == [1, 1, 1, 1, 2]
+    assert others == [ours] * 3
+
+
 def test_the_projects_own_report_stays_whole_and_tells_of_the_retries(gate):
     JEST.create(Path())
     command = [*JEST.alone, "--reporters=default", "--reporters=jest-junit"]
@@ -55,6 +93,17 @@ def test_the_projects_own_report_stays_whole_and_tells_of_the_retries(gate):
     report = read(Path("junit.xml").read_text())
     assert (report.passed, report.skipped) == ([("cart sound",) * 2], [(JEST.crashing,) * 2])
     assert [(result.failures, result.passes) for result in report.results.values()] == [(1, 1)]
+
+
+def test_a_test_that_is_listed_under_jest_junits_default_name_keeps_that_name(gate):
+    JEST.create(Path())
+    listed = [entry | {"suite": entry["name"]} for entry in entries(JEST)]
+    listed[0]["guard"] = GUARD | {"shapes": [shape_id(FLAKE)]}
+
+    verdict = gate(JEST.alone, *listed, reports=[], output=Path("out.xml"), environ={"SCENE": "flake crash"})
+
+    assert verdict.passed
+    assert told_to_bot("out.xml") == {"cart sound (cart.test.js)": (1, 0), "cart total (cart total)": (1, 1)}
 
 
 def test_a_step_that_fails_after_a_muted_failure_fails_the_gate(gate):

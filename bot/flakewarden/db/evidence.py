@@ -21,7 +21,7 @@ from flakewarden.rules.evidence import Evidence, History
 from flakewarden.rules.logs import add_implied_passes, join_log_names
 from flakewarden.rules.namesakes import tell_apart
 from flakewarden.runners.javascript import is_script
-from flakewarden_shared.matching import bare_title, ends_alike, stem_of
+from flakewarden_shared.matching import SCOPE_JOINT, bare_title, may_be_in, stem_of
 
 _PROJECT = re.compile(r"^\[[^\]]*\] ")  # which a log of Playwright puts before a title
 
@@ -86,15 +86,19 @@ def _by_name(
 def _with_namesakes(connection: Connection, catalog: Catalog, tests: Iterable[Key]) -> Numbered:
     """In any scope, and under any spelling that a log and a report may differ in."""
     suites_by_name = defaultdict(set)
-    for suite, name, *_ in tests:
+    for suite, name, *scope in tests:
         suites_by_name[name].add(suite)
         if is_script(suite):
-            suites_by_name[_PROJECT.sub("", name)].add(suite)
+            title, project = bare_title((suite, name, *scope)), "".join(scope).rpartition(SCOPE_JOINT)[2]
+            for spelling in (_PROJECT.sub("", name), f"[{project}] {title}"):
+                suites_by_name[spelling].add(suite)
     candidates = catalog.called(connection, suites_by_name)
     if any(map(is_script, chain.from_iterable(suites_by_name.values()))):
         candidates = chain(candidates, catalog.tagged(connection))
     for number, test in candidates:
         suite, name, *_ = test
         suites = suites_by_name.get(name) or suites_by_name.get(bare_title(test), set())
-        if suite in suites or any(ends_alike(suite, other) for other in suites):
+        if suite in suites or any(
+            may_be_in(other, test) or may_be_in(suite, (other, name)) for other in suites
+        ):
             yield number, test

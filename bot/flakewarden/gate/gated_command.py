@@ -91,7 +91,7 @@ class GatedCommand(ExitStack):
                 skip=self._skip,
                 only=only,
                 stop=stop,
-                may_forgive=bool(only or self._muted),
+                muted=self._muted,
                 wants_report=not self._options.reports,
                 from_logs=self._from_logs,
                 must_wait=status_for is not None,

@@ -42,10 +42,15 @@ class Orders:
     skip: Sequence[TestId] = ()
     only: Sequence[TestId] | None = None  # each once, with no retries or coverage. None is all of them
     stop: Stop = Stop.NEVER
-    may_forgive: bool = False  # so a failure should not end the run, and a retry may follow
+    muted: Sequence[TestId] = ()
     wants_report: bool = True  # False if `gate` reads the reports that the command writes anyway
     from_logs: Collection[TestId] = ()  # their suites may have more or fewer leading folders
     must_wait: bool = False  # a runner that can is to wait, before it exits, to be told its status
+
+    @property
+    def may_forgive(self) -> bool:
+        """So a failure should not end the run, and a retry may follow."""
+        return bool(self.only or self.muted)
 
     @property
     def reports(self) -> Path:

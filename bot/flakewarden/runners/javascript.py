@@ -3,15 +3,11 @@
 import re
 
 from flakewarden.model.identity import TestId
+from flakewarden_shared.matching import is_script as is_script
 
-_SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _PATH = re.compile(r"(\S*|/.*|[A-Z]:\\.*|.*/.*\.(test|spec))\.[cm]?[jt]sx?", re.DOTALL)
 _LIBRARY = re.compile(r"(?!Test|Spec)[A-Z][a-z0-9]*\.js")  # a title such as Node.js
 _TEST_FILE = re.compile(r"[._-](test|spec)\.\w+$|__tests__[/\\]")
-
-
-def is_script(path: str) -> bool:
-    return _SCRIPT.search(path) is not None
 
 
 def may_name_a_file(name: str) -> bool:

@@ -16,6 +16,7 @@ from flakewarden.model.identity import TestId
 from flakewarden.runners.arguments import program_of, split_at, take
 from flakewarden.runners.driver import Driver, Launch, Orders, OutOfReach
 from flakewarden.runners.project_report import collect_report, expect_report
+from flakewarden_shared.matching import may_be_in
 
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _OWN_EXEC = re.compile(r"""(?:^|[\s'"])--?exec[= ]""")
@@ -93,14 +94,17 @@ def _by_package(tests: Iterable[TestId]) -> dict[str, list[str]]:
 def _cut_down(launch: Launch, tests: Sequence[TestId]) -> Launch:
     """Leave the first run's coverage alone, and do not link every package's tests again."""
     _, words = take(launch.command, "-coverprofile", "--coverprofile", "-coverpkg", "--coverpkg")
-    wanted = {test.suite for test in tests}
     command: list[str] = []
     for word in words:
         is_pattern = word.endswith("/...") and not word.startswith("-") and "-C" not in words
         packages = _ask_go(launch, "list", "-e", "-find", *word.split()).split() if is_pattern else []
-        chosen = [package for package in packages if package in wanted] or [word]
+        chosen = [package for package in packages if _may_hold(package, tests)] or [word]
         command += [" ".join(chosen)] if command[-1:] == ["--packages"] else chosen
     return replace(launch, command=command)
+
+
+def _may_hold(package: str, tests: Sequence[TestId]) -> bool:
+    return any(may_be_in(test.suite, (package, test.name)) for test in tests)
 
 
 def _printing_report(launch: Launch, orders: Orders) -> Launch:

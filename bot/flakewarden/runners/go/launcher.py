@@ -29,8 +29,8 @@ def main(orders_file: Path, binary: str, *arguments: str) -> int:
     if not binary.removesuffix(".exe").endswith(".test"):  # `go run` comes through here too
         return become([binary, *flags])
     orders_file.with_name("reached").touch()
-    package = import_path(Path.cwd())
-    if skipped := orders["skip"].get(package):
+    spellings = package_names(Path.cwd())
+    if skipped := [name for package in spellings for name in orders["skip"].get(package, [])]:
         # The first alternative that fits a test's name decides, so whole tests go ahead of subtests.
         patterns = [*map(exactly, skipped), last_value(flags, "skip")]
         patterns.sort(key=lambda pattern: "/" in pattern)
@@ -38,7 +38,7 @@ def main(orders_file: Path, binary: str, *arguments: str) -> int:
     if orders["only"] is None:
         return become([binary, *flags])
 
-    names = orders["only"].get(package, [])
+    names = [name for package in spellings for name in orders["only"].get(package, [])]
     status, has_run = 0, False
     if wanted := within(last_value(flags, "run"), names):
         status, has_run = run_watching([binary, *with_flags(flags, run="|".join(wanted), count="1")], names)
@@ -69,12 +69,14 @@ def run_watching(command: list[str], names: list[str]) -> tuple[int, bool]:
     return tests.returncode, has_run
 
 
-def import_path(folder: Path) -> str:
+def package_names(folder: Path) -> list[str]:
+    """Its import path, and its place in the module, by which gotestsum's log calls it."""
     for root in (folder, *folder.parents):
         manifest = root / "go.mod"
         if manifest.is_file() and (module := _MODULE.search(manifest.read_text("utf-8", "replace"))):
-            return "/".join([module[1], *folder.relative_to(root).parts])
-    return ""
+            place = folder.relative_to(root)
+            return ["/".join([module[1], *place.parts]), place.as_posix()]
+    return []
 
 
 def exactly(name: str) -> str:

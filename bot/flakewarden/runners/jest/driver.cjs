@@ -9,9 +9,11 @@ const report = require('../preload/report.cjs');
 const ATTEMPTS = { passed: 'passed', failed: 'failed' };
 const DEFAULT_REPORTERS = [['default', {}]];
 
-// As jest-junit and Jest's own output name it.
+// As Jest's own output names it. By default jest-junit tells no file, and a test listed so keeps its history.
 function identify(file, titles) {
-  return { suite: orders.relativePath(orders.cwd, file), name: titles.join(' ').trim(), scope: orders.scope };
+  const name = titles.join(' ').trim();
+  const suite = orders.fileless.includes(name) ? name : orders.relativePath(orders.cwd, file);
+  return { suite, name, scope: orders.scope };
 }
 
 function steeredConfig(jestConfig) {
@@ -102,7 +104,7 @@ function testsOf({ testFilePath, testResults, testExecError, failureMessage }) {
       ...Array(Math.max((result.invocations || 1) - 1, 0)).fill('failed'),
       ATTEMPTS[result.status] || 'skipped',
     ],
-    failures: [...(result.retryReasons || []), result.failureMessages.join('\n')].filter(Boolean),
+    failures: [...(result.retryReasons || []), ...result.failureMessages].filter(Boolean),
   }));
   if (!testExecError) return tests;
   const { suite } = identify(testFilePath, []);

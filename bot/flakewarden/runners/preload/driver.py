@@ -39,6 +39,9 @@ class PreloadDriver(Driver):
             "scope": orders.scope,
             "skip": entries(orders.skip),
             "only": None if orders.only is None else entries(orders.only),
+            "fileless": [
+                test.name for test in (*orders.muted, *(orders.only or ())) if test.suite == test.name
+            ],
             "stop": orders.stop,
             "wantsReport": orders.wants_report,
             "mustWait": orders.must_wait,

@@ -23,7 +23,7 @@ const fromCheckout = `${path.posix.join(given.scope, relativePath(given.cwd, cwd
 // Without `wantsReport`, the project's reporter chose the suites, and they may be anything.
 // Those from a JSON report start at the checkout.
 function asNamedHere(entry) {
-  if (given.wantsReport) return entry;
+  if (given.wantsReport) return { ...entry, anySuite: entry.suite === entry.name };
   const suite = entry.suite.startsWith(fromCheckout) ? entry.suite.slice(fromCheckout.length) : entry.suite;
   return { ...entry, suite, anySuite: !/\.[cm]?[jt]sx?$/.test(suite) };
 }
@@ -46,6 +46,7 @@ module.exports = {
   scope,
   skip,
   only,
+  fileless: given.fileless, // the listed names whose suite is the name again
   stop: given.stop,
   mustWait: given.mustWait,
   gatePid: given.gatePid,
