@@ -74,7 +74,8 @@ _LEADS_IN = re.compile(r"\W*|\S+::\S+|.*:")
 _SPOT = re.compile(
     r"\s*(?:at|\u276f) .*?\.[cm]?[jt]sx?:\d+:(\d+)"  # JavaScript's column, which is the matcher's
     r"|\s*thread '.*:\d+:(\d+):$"  # Rust's column
-    r"|\s*at \S*?\.(?:lambda\$)?([^\W\d]+|<init>)(?:[\d$][\w$]*)?\([\w$]+\.(?:java|kt|scala|groovy):"  # a method
+    r"|\s*at \S*?\.(?:lambda\$)?([^\W\d]+|<init>)(?:[\d$][\w$]*)?"  # the JVM's method
+    r"\([\w$]+\.(?:java|kt|scala|groovy):"
 )
 _SAYS_NOTHING = re.compile(
     r"|…:?|false == true|true == false|expected: <null> but was.*|expected: not <null>"

@@ -8,10 +8,13 @@ from pathlib import Path
 
 from flakewarden.runners import preload
 from flakewarden_shared.matching import Matching, ends_alike
+from flakewarden_shared.redaction import cut_from_name
 from tests.needs import need
 
 SUITES = ["a.test.js", "web/a.test.js", "data.test.js"]
 NAMES = ["sum", "sum[1]", "sum[1] twice", "sum[a[0]]", "[api] sum", "[api] sum[1]", "summary"]
+SECRET = "opens ?password=hunter2 twice"
+NAMES += [SECRET, SECRET.replace("2", "3"), cut_from_name(SECRET)]
 SCOPES = ["", ".", "web", "api", "web:api", "web:a:b", "a:b"]
 ASKING = """
 const { covers } = require(process.argv[1]);

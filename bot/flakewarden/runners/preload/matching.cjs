@@ -12,9 +12,18 @@ function coversSuite(entry, suite) {
   return entry.anySuite || entry.suite === suite || (entry.fromLog && endsAlike);
 }
 
+// The tag that stands for a secret is from a hash of the whole name. A browser has no such hash at hand.
+function isCutFrom(listed, name) {
+  const [start, tag, ...rest] = listed.split(/\[secret-([0-9a-f]{4})\]/);
+  if (!tag || !name.startsWith(start) || !name.endsWith(rest.pop())) return false;
+  const crypto = globalThis.process?.getBuiltinModule?.('crypto');
+  return Boolean(crypto?.createHash('sha256').update(name).digest('hex').startsWith(tag));
+}
+
 function covers(entry, { suite, name, scope }) {
   const stem = name.endsWith(']') ? name.split('[')[0] || name : name;
-  return [name, stem].includes(entry.name) && coversSuite(entry, suite) && coversScope(entry.scope, scope);
+  const coversName = [name, stem].includes(entry.name) || isCutFrom(entry.name, name);
+  return coversName && coversSuite(entry, suite) && coversScope(entry.scope, scope);
 }
 
 function isLeftOut({ skip, only }, test) {
@@ -22,4 +31,4 @@ function isLeftOut({ skip, only }, test) {
   return only ? !isIn(only) : isIn(skip);
 }
 
-module.exports = { coversScope, coversSuite, covers, isLeftOut };
+module.exports = { coversScope, coversSuite, isCutFrom, covers, isLeftOut };
