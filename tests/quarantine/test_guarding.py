@@ -71,12 +71,15 @@ def test_a_pull_request_is_told_of_a_failure_unlike_the_flakes_even_if_a_retry_p
     assert new in sections(said(retried[1]))["Muted, but flaked in a new way"]
 
 
-def test_muting_by_hand_takes_the_guard_off_the_list(bot, github, repo):
+def test_the_issues_command_takes_the_guard_off_and_mutes_nowhere_else(bot, github, repo):
     flake(github, repo)
     bot.sync()
     assert bot("export").json["tests"][0]["guard"]["retries"] == 4
-    bot("disable", "test_slice", "--mute", "--platform=linux")
+    advised = re.search("`flakewarden (disable .*?)`", repo.issues[1].body)[1]
+    bot(*advised.replace("TEST", "test_slice").replace("PLATFORM", "linux").split())
     flake(github, repo, times=1)
     bot.sync()
-    assert "guard" not in bot("export").json["tests"][0]
+    (listed,) = bot("export").json["tests"]
+    assert "guard" not in listed
+    assert listed["platforms"] == ["linux"]
     assert "It has no guard" in repo.issues[1].body

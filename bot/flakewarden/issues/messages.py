@@ -220,7 +220,10 @@ def _how_to_enable(issue: Issue, policy: Policy) -> str:
     ]
     if any(issue.guard(entry.test) for entry in issue.entries):
         ways.append("If a flake fails a trunk job, re-run it. Once that passes, the guard forgives it.")
-        ways.append("To forgive every failure, run `flakewarden disable --mute` with the test's name.")
+        ways.append(
+            "To forgive every failure, run `flakewarden disable TEST --mute --platform PLATFORM`, "
+            "with a platform where it is muted."
+        )
     if issue.state is State.SKIPPED and policy.recover.probation:
         ways.append(f"To run it without failing CI, add the label `{MUTED}`.")
     ways.append(f"To enable it now, close this issue. To enable it on one platform, {narrow}.")
