@@ -1,4 +1,5 @@
 import re
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -25,3 +26,9 @@ def test_every_link_leads_somewhere():
 
 def test_the_readme_leads_to_every_page():
     assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} <= set(links(ROOT / "README.md"))
+
+
+def test_both_packages_have_the_changelogs_newest_version():
+    newest = re.findall(r"(?m)^## (\d\S*)", (ROOT / "CHANGELOG.md").read_text("utf-8"))[0]
+    for folder in (ROOT, ROOT / "plugin"):
+        assert tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]["version"] == newest
