@@ -343,6 +343,22 @@ def test_a_report_that_the_job_writes_already_is_the_one_uploaded(init):
     assert upload["with"]["path"] == "out/unit.xml"
 
 
+@pytest.mark.parametrize(
+    "step",
+    [
+        "flakewarden gate --reports junit.xml --platform gpu -- npx jest -- a",
+        "python -m flakewarden.gate --platform='gpu' \\\n  --list $LIST -- \\\n  npx jest -- a",
+        {"uses": "acme/flakewarden@4f2a9c1", "with": {"command": "npx jest -- a", "platform": "gpu"}},
+    ],
+    ids=["the command", "over several lines", "the Action"],
+)
+def test_tests_that_are_under_gate_already_are_found_and_get_only_one(init, step):
+    made = init({CI: workflow(step)})
+    for tests, _upload in (printed(made), rerun_jobs(made)["rerun-disabled-test"]["steps"]):
+        assert tests["with"]["command"] == "npx jest -- a"
+        assert tests["env"] == {"FLAKEWARDEN_PLATFORM": "gpu"}
+
+
 def test_with_autoload_off_the_printed_step_still_loads_the_plugin(init, tmp_path):
     env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-q"}
     _, step, upload = printed(init({CI: workflow("pytest", env=env), "test_a.py": "def test_a(): pass"}))

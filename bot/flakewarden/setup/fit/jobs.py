@@ -9,6 +9,7 @@ from flakewarden.setup.fit import makefiles
 from flakewarden.setup.fit.commands import MAX_DEPTH, Invocation, invocations
 from flakewarden.setup.fit.documents import EXPRESSION, Table, table, text_of
 from flakewarden.setup.fit.downstream import is_in_another_repository
+from flakewarden.setup.fit.gated import without_gate
 from flakewarden.setup.fit.workflows import WorkflowJob, Workflows
 
 # The runners that `gate` cannot reach through a script, and their commands.
@@ -100,6 +101,10 @@ def _examined(step: Table, job: WorkflowJob, workflows: Workflows) -> list[JobSt
 
 def _parts(step: Table, job: WorkflowJob, root: Path, action: str) -> list[JobStep]:
     """`gate` must wrap the tests alone, so a plain list of commands becomes a step for each."""
+    if (bare := without_gate(step)) is not step:
+        parts = _parts(bare, job, root, action)
+        if any(part.tests for part in parts):
+            return parts
     if not isinstance(step.get("run"), str):
         return [JobStep(step, step, ".", (), action)]
     defaults = {} if action else table(table(job.definition.get("defaults")).get("run"))
