@@ -359,6 +359,14 @@ def test_tests_that_are_under_gate_already_are_found_and_get_only_one(init, step
         assert tests["env"] == {"FLAKEWARDEN_PLATFORM": "gpu"}
 
 
+def test_a_script_that_runs_gate_gets_no_second_one(init):
+    made = init({CI: workflow("npm test"), "package.json": scripts(test="flakewarden gate -- jest")})
+    (job,) = made.jobs
+    assert not job.steps
+    assert "runs `gate` inside a script" in job.notes[0]
+    assert not (made.root / scaffold.RERUN_WORKFLOW).exists()
+
+
 def test_with_autoload_off_the_printed_step_still_loads_the_plugin(init, tmp_path):
     env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-q"}
     _, step, upload = printed(init({CI: workflow("pytest", env=env), "test_a.py": "def test_a(): pass"}))

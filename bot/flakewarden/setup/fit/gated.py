@@ -8,11 +8,15 @@ _GATE = re.compile(r"(?:\S+ -m )?\S*flakewarden[ .]gate\b(?P<options>(?:\\\n|.)*
 _PLATFORM = re.compile(r"--platform[= ][\"']?((?:\$\{\{.*?\}\}|[^\s\"'])+)")
 
 
+def calls_gate(script: str) -> bool:
+    return bool(_GATE.search(script))
+
+
 def without_gate(step: Table) -> Table:
     inputs = table(step.get("with"))
     if "command" in inputs and "flakewarden" in text_of(step):
         return _from_action(step, inputs)
-    if not isinstance(script := step.get("run"), str) or not _GATE.search(script):
+    if not isinstance(script := step.get("run"), str) or not calls_gate(script):
         return step
     platforms = [name for gate in _GATE.finditer(script) for name in _PLATFORM.findall(gate["options"])]
     return _on(",".join(dict.fromkeys(platforms)), step | {"run": _GATE.sub("", script)})

@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import shorten
 
 from flakewarden.setup.fit.documents import EXPRESSION, Table, dump, read_text, table, text_of
+from flakewarden.setup.fit.gated import calls_gate
 from flakewarden.setup.fit.jobs import STEERED_DIRECTLY, JobStep, TestJob
 from flakewarden.setup.fit.sessions import PassEnv
 
@@ -45,9 +46,13 @@ class Wiring:
     def wire(self, step: JobStep) -> list[Table]:
         """The steps that take its place. None, with a note, if it needs a person."""
         script = str(step.definition["run"]).strip()
-        if all(found.runner == "pytest" for found in step.tests):
+        if any(calls_gate(found.context) for found in step.tests):
+            obstacle = "runs `gate` inside a script. To repeat disabled tests, pass that `--rerun-disabled`."
+        elif all(found.runner == "pytest" for found in step.tests):
             return [*self._install_plugin(), self._under_plugin(step)]
-        if obstacle := self._obstacle(step):
+        else:
+            obstacle = self._obstacle(step)
+        if obstacle:
             self._note(f"`{shorten(script, 60, placeholder=' …')}` {obstacle}")
             return []
         return [self._under_gate(step)]
