@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from flakewarden.reports import Source, read_reports
+from flakewarden.runners.cargo.panics import failure_from
 from flakewarden_shared.failures import shape_id
 
 LOGS = Path(__file__).parents[1] / "reports" / "logs"
@@ -141,3 +142,16 @@ def test_nextests_aborts_and_timeouts_have_the_shapes_of_its_report(tmp_path):
 """
     shapes = {name: result.shape for name, result in failures_in(tmp_path, log).items()}
     assert shapes == {"aborts": shape_id("process aborted with signal 6 (SIGABRT)"), "hangs": ""}
+
+
+@pytest.mark.parametrize(
+    ("printed", "reported"),
+    [
+        ("connecting", 'Error: "refused"'),
+        ("---- adds stdout ----", "note: test did not panic as expected at src/lib.rs:6:28"),
+        ("thread '<unnamed>' panicked at a.rs:5:41:\ninner", "thread 'adds' panicked at a.rs:5:65:\nouter"),
+    ],
+    ids=["a returned error", "no panic", "another thread"],
+)
+def test_what_a_rust_test_prints_before_its_failure_is_left_out_as_in_nextests_report(printed, reported):
+    assert failure_from(f"running 1 test\n{printed}\n{reported}\n").shape == shape_id(reported)
