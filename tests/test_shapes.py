@@ -153,8 +153,13 @@ def test_javascripts_assertions_in_the_same_words_are_told_apart_by_their_column
         (f"{ASSERTJ}\n{SUREFIRE}", SUREFIRE),
         (NODE_REPORT, "one\ntwo\n    at f (/src/a.test.js:2:9)"),
         (f"Error: no such flag\n{GO}", GO),
+        ("[2mno [31mrow[39m  at all\nError: no row\n\nat all", "Error: no row\n\nat all"),
+        ("TestingLibraryElementError: Unable to find", "Error: Unable to find"),
     ],
-    ids=["joined lines", "a thrown string", "no message", "escaped twice", "surefire", "node", "printed"],
+    ids=[
+        *("joined lines", "a thrown string", "no message", "escaped twice"),
+        *("surefire", "node", "printed", "colours", "renamed"),
+    ],
 )
 def test_a_runners_report_and_log_may_spell_one_failure_differently(one, other):
     assert shape_id(one) == shape_id(other) != ""

@@ -38,7 +38,8 @@ _PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
 # Runners print these types in one place, and leave them out in another.
 _PLAIN_TYPE = re.compile(
-    r"^(?:(?:Unknown )?Error|AssertionError|AssertionFailedError|ComparisonFailure)(?: \[\w+\])?(?::\s*|$)"
+    r"^(?:(?:Unknown )?Error|AssertionError|AssertionFailedError|ComparisonFailure"
+    r"|TestingLibraryElementError)(?: \[\w+\])?(?::\s*|$)"
 )
 _COMPARISON = re.compile(r"assert |AssertionError")
 _VALUE = re.compile(r"""b?'[^']*'|b?"[^"]*"|<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|\([^()]*\)""")

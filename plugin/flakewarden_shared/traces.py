@@ -25,6 +25,7 @@ class Trace(NamedTuple):
 
 
 _COLOUR = re.compile(r"(?:\x1b|␛|#x1B)\[[0-9;]*[A-Za-z]")
+_COLOUR_REMAINS = re.compile(r"\[[0-9;]+m")  # Vitest's report drops only the escape character
 _MAX_LINE = 1000
 # Surefire puts one before a message of several lines, as AssertJ's are.
 _BREAK_AFTER_TYPE = re.compile(r"^([a-z][\w.]*\.[A-Z][\w$]*): ?\r?\n\s*(?!\s|at )", re.MULTILINE)
@@ -168,8 +169,8 @@ def _without_summary(lines: list[str]) -> list[str]:
         if summary in line and _TYPE.sub("", line.strip()) == summary:
             return lines[index:]
     # Where a writer does not escape line breaks, XML joins the lines of the message into one.
-    first = _TYPE.sub("", lines[1].strip())
-    return lines[1:] if first and summary.startswith(first) else lines
+    first = _COLOUR_REMAINS.sub("", _TYPE.sub("", lines[1].strip()))
+    return lines[1:] if first and _COLOUR_REMAINS.sub("", summary).startswith(first) else lines
 
 
 def _index_of(pattern: re.Pattern[str], lines: list[str]) -> int | None:
