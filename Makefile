@@ -1,16 +1,18 @@
 # Every target sets up what it needs, from Python 3.11+ alone.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
+
+# Most of what is installed is never imported, so a module is compiled at its first use, and kept.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint format wheel-check plugin-check gate-check bench clean
 
 demo: .venv/.product
 	@$(BIN)/flakewarden demo
 
-# Many tests start a process, and each would compile the package again.
 test: .venv/.tools
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --dist=worksteal $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -82,6 +82,7 @@ def test_postgresql_going_down_mid_sync_gives_one_message_and_loses_nothing(bot,
 def test_a_sqlite_file_that_may_not_grow_gives_one_message_and_loses_nothing(bot, github, repo, command):
     three_flakes(github, repo, MANY)
     (bot.folder / "big.xml").write_text(junit(MANY))
+    bot.set(PYTHONDONTWRITEBYTECODE=1)  # the limit would cut a large module's short
     process = bot.spawn(
         *command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400_000,) * 2)
     )

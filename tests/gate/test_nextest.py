@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.gate.build import GUARD, guard_against_cold, told_to_bot
-
-pytestmark = pytest.mark.skipif(not shutil.which("cargo-nextest"), reason="cargo-nextest is not installed")
+from tests.needs import need
 
 CRATE = {
     "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
@@ -30,6 +29,7 @@ NEXTEST = ["cargo", "nextest", "run", "-j1", "-E", "not test(slow)"]
 
 @pytest.fixture
 def nextest_gate(gate, tmp_path):
+    need(shutil.which("cargo-nextest"), "cargo-nextest is not installed. Run .ci/install-runners.")
     for name, text in CRATE.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)

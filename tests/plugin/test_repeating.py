@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 import pytest
 
 from tests.plugin.project import ISSUES, entry, muted
@@ -138,7 +136,6 @@ def test_a_test_is_repeated_fifty_times_by_default_also_under_xdist_and_flaky(pr
     assert (run.status, run.attempts("test_flaky")) == (0, "failed" + ",passed" * 49)
 
 
-@pytest.mark.skipif(not find_spec("pytest_cov"), reason="only `make plugin-check` installs pytest-cov")
 @pytest.mark.parametrize(("flag", "status"), [(RERUN, 0), ("--flakewarden-as-given", 0), ("-q", 1)])
 def test_a_run_of_a_few_chosen_tests_need_not_reach_the_coverage_floor(project, flag, status):
     project.write("test_it.py", "def test_listed(): pass")
