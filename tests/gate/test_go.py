@@ -107,9 +107,32 @@ def test_disabled_tests_are_repeated_once_a_run_within_the_commands_own_choice(g
 def test_a_parents_silent_failure_does_not_hide_behind_its_muted_subtest(go_gate, bug):
     verdict = go_gate(["go", "test", "-run=API", "./cart"], *SKIPS, entry(COLD), environ={"BUG": bug})
     assert verdict.failed == (
-        {("shop.test/cart", "TestAPI"): "it fails without its forgiven subtests too"} if bug else {}
+        {("shop.test/cart", "TestAPI"): "it fails without its forgiven tests too"} if bug else {}
     )
     assert (("shop.test/cart", COLD) in verdict.forgiven, verdict.problems) == (True, [])
+
+
+LEAKY = """\
+package mail
+
+import ("os"; "testing")
+
+var leaked bool
+
+func TestMain(m *testing.M) {
+	if m.Run() != 0 || leaked { os.Exit(1) }
+}
+func TestSend(t *testing.T) { leaked = os.Getenv("BUG") != "" }
+func TestCold(t *testing.T) { t.Fatal("timed out") }
+"""
+
+
+@pytest.mark.parametrize("bug", ["", "1"])
+def test_a_packages_own_check_does_not_hide_behind_its_muted_test(go_gate, bug):
+    Path("mail/leak_test.go").write_text(LEAKY)
+    verdict = go_gate(["go", "test", "./mail"], entry("TestCold", "mail"), environ={"BUG": bug})
+    assert [test.suite for test in verdict.failed] == (["shop.test/mail"] if bug else [])
+    assert (verdict.passed, list(verdict.forgiven)) == (not bug, [("shop.test/mail", "TestCold")])
 
 
 def test_repeats_stop_a_script_at_the_runner_that_has_the_test(go_gate):

@@ -10,6 +10,7 @@ from flakewarden.gate.runs import GatedRun
 from flakewarden.gate.tries import Tries, try_listed
 from flakewarden.model.results import Doubt
 from flakewarden.model.wording import counted
+from flakewarden.reports import parents_of
 
 
 class Forgiver:
@@ -42,7 +43,7 @@ class Forgiver:
         if self._has_failed_runner and self._may_pass:
             self.problems.append("A runner failed before its report showed why, which may end a script.")
         if self._may_pass and not run.out_of_reach:
-            self._check_parents(command)
+            self._check_what_is_covered(command, run)
         self.problems += self.tries.problems
 
     @property
@@ -79,16 +80,25 @@ class Forgiver:
         retried = tries.results.keys() - tries.unreached
         return sort_failures(failures_in(run) | tried, listings, command.scope, retried), tries
 
-    def _check_parents(self, command: GatedCommand) -> None:
-        """Go's `t.Fail` prints nothing, so a failed subtest would cover for it."""
-        if command.has_succeeded or not (parents := sorted(self.found.echoes - self.tries.passed_parents)):
+    def _check_what_is_covered(self, command: GatedCommand, first: GatedRun) -> None:
+        """In Go, a failed test covers for a silent failure of its parent, or of its package."""
+        if command.has_succeeded:
             return
+        parents = self.found.echoes - self.tries.passed_parents
+        packages = set(filter(command.may_fail_unseen, {test.suite for test in self.found.forgiven}))
+        if not (parents or packages):
+            return
+        in_packages = {test for test in first.ran() if test.suite in packages and not any(parents_of(test))}
         command.leave_out(self.found.forgiven.keys() - self.found.echoes)
-        run = command.run_only(parents, f"{counted(len(parents), 'parent')}, without the forgiven subtests")
-        silent = {test: result for test, result in failures_in(run).items() if failed_silently(result)}
-        own = {parent: silent[parent] for parent in parents if parent in silent}
+        run = command.run_only(sorted(parents | in_packages), "what holds the forgiven tests, without them")
+        own = {
+            test: result
+            for test, result in failures_in(run).items()
+            if (test in parents and failed_silently(result))
+            or (test.suite in packages and result.doubt is Doubt.PSEUDO_TEST)
+        }
         found = sort_failures(own, self._listings, command.scope, retried=())
-        found.failed = dict.fromkeys(found.failed, "it fails without its forgiven subtests too")
+        found.failed = dict.fromkeys(found.failed, "it fails without its forgiven tests too")
         self.found.absorb(found)
 
 

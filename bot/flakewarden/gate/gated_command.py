@@ -45,6 +45,9 @@ class GatedCommand(ExitStack):
         """Whether only a run without the failed tests shows what the rest of the command makes of it."""
         return self.is_script and not self._driver.waits and not run.out_of_reach
 
+    def may_fail_unseen(self, suite: str) -> bool:
+        return self._driver.may_fail_unseen(self._plain, suite)
+
     def within_reach(self, tests: Collection[TestId]) -> list[TestId]:
         return [test for test in tests if self._driver.may_reach(test.scope, self.scope)]
 

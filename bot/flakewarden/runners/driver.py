@@ -89,6 +89,10 @@ class Driver:
         """The user's command, made to follow the orders. May raise `OutOfReach`."""
         raise OutOfReach("the command names none that gate can drive")
 
+    def may_fail_unseen(self, plain: Launch, suite: str) -> bool:
+        """Whether the suite has checks of its own, of which no report tells once a test has failed."""
+        return False
+
     def meanwhile(self, orders: Orders) -> None:
         """Called again and again while the command runs."""
 

@@ -41,6 +41,12 @@ class GoDriver(Driver):
             return _printing_report(launch, orders) if orders.wants_report else launch
         return _under_gotestsum(launch, orders)
 
+    def may_fail_unseen(self, plain: Launch, suite: str) -> bool:
+        """A `TestMain` may look for leaks, say, and tells of them only by the exit status."""
+        folder = _ask_go(plain, "list", "-e", "-find", "-f={{.Dir}}", "--", suite).strip()
+        sources = Path(folder).glob("*_test.go") if folder else ()
+        return any(b"func TestMain(" in source.read_bytes() for source in sources)
+
     def meanwhile(self, orders: Orders) -> None:
         """A script's next gotestsum would write over the report. This one goes on under the new name."""
         with suppress(OSError):  # there is none yet, or Windows holds it
