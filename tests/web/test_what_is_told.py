@@ -10,6 +10,7 @@ import pytest
 from pydantic import SecretStr
 
 from flakewarden.context import Warden
+from flakewarden.insights.overview_cache import OverviewCache
 from flakewarden.quarantine import issue_cache, queries
 from flakewarden.quarantine.deciding import decide_all
 from flakewarden.sync import sync
@@ -203,7 +204,10 @@ def test_a_mistyped_address_gives_a_browser_a_page_and_a_program_json(site):
         assert (response.status_code, kind in response.headers["content-type"]) == (404, True)
 
 
-def test_a_quiet_repositorys_charts_begin_with_its_first_result(new_site, github, repo):
+def test_a_quiet_repositorys_charts_begin_with_its_first_result(new_site, github, repo, monkeypatch):
+    monkeypatch.delattr(
+        OverviewCache, "of_all_kept"
+    )  # a second decision, which the usual dates must not need
     rerun(github, push(github, repo, job(test_a=FAIL)), job(test_a=PASS))
     new_site.sync(repo)
     github.advance(20 * DAY)

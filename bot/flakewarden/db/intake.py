@@ -35,6 +35,11 @@ class Intake:
                 for query, table in zip(queries, (runs, jobs, sources), strict=True)
             )
 
+    def has_jobs(self, start: datetime, end: datetime) -> bool:
+        query = select(jobs.c.id).filter_by(repository_id=self._repository_id)
+        with self._database.reading() as connection:
+            return connection.scalar(query.where(jobs.c.ended_at.between(start, end)).limit(1)) is not None
+
     def problems(self, since: datetime) -> list[Problem]:
         """The commonest complaints about reports. Forks' are left out: a stranger could fill the list."""
         query = (

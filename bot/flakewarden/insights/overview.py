@@ -44,6 +44,7 @@ class Overview:
     verdicts: tuple[Verdict, ...]
     job_flakes: JobFlakes
     days: list[Day]
+    first_whole_day: date
     spells: list[TestSpell]
     health: Health
     stale: bool = False  # a newer one is on its way
@@ -51,11 +52,6 @@ class Overview:
     @property
     def today(self) -> date:
         return self.days[-1].date
-
-    @property
-    def first_whole_day(self) -> date:
-        """The window begins in the middle of a day."""
-        return min(self.days[0].date + timedelta(days=1), self.today)
 
     @property
     def disabled(self) -> list[Disabled]:
@@ -105,6 +101,15 @@ def overview_of(repo: StoredRepo, intake: Intake) -> Overview:
         verdicts,
         job_flakes,
         losses(evidence, verdicts, job_flakes, start, now, muted=muted, reran=reran),
+        _first_whole_day(start, now, intake, has_stretched=window > policy.disable.window),
         spells_in(known.issues),
         health(evidence, known, start, len(repo.store.backlog.unread(start)), intake.problems(start)),
     )
+
+
+def _first_whole_day(start: datetime, now: datetime, intake: Intake, *, has_stretched: bool) -> date:
+    """A window begins in the middle of a day. One that has stretched may begin with that day's first job."""
+    midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
+    if has_stretched and not intake.has_jobs(midnight, start):
+        return start.date()
+    return min(start + timedelta(days=1), now).date()

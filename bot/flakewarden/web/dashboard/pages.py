@@ -40,10 +40,7 @@ class Pages:
         repo = self._repo(request)
         overview = self._overviews.overview(repo)
         search = Search(request.query_params.get("q", ""), repo.policy.platforms)
-        # A window that has stretched begins with a result, which the charts must not leave out.
-        has_stretched = overview.window > repo.policy.disable.window
-        usual_start = overview.days[0].date if has_stretched else overview.first_whole_day
-        dates = dates_of(request, usual_start, overview.today)
+        dates = dates_of(request, overview.first_whole_day, overview.today)
         is_in_window = dates.first >= overview.first_whole_day
         covering = overview if is_in_window else self._overviews.of_all_kept(repo)
         period = period_of(covering, dates.first, dates.last)
