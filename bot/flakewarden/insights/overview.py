@@ -1,12 +1,12 @@
 """A repository at a glance."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from flakewarden.context import StoredRepo
 from flakewarden.db.intake import Intake
 from flakewarden.insights.health import Health, health
-from flakewarden.insights.losses import Day, losses
+from flakewarden.insights.losses import Day, day_of, losses
 from flakewarden.insights.savings import saved_by_muting, saved_by_reruns
 from flakewarden.insights.spells import TestSpell, spells_in
 from flakewarden.model.issues import Issue
@@ -109,7 +109,7 @@ def overview_of(repo: StoredRepo, intake: Intake) -> Overview:
 
 def _first_whole_day(start: datetime, now: datetime, intake: Intake, *, has_stretched: bool) -> date:
     """A window begins in the middle of a day. One that has stretched may begin with that day's first job."""
-    midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
-    if has_stretched and not intake.has_jobs(midnight, start):
-        return start.date()
-    return min(start + timedelta(days=1), now).date()
+    first = day_of(start)
+    if has_stretched and not intake.has_jobs(datetime.combine(first, time(), UTC), start):
+        return first
+    return min(first + timedelta(days=1), day_of(now))
